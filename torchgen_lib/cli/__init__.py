@@ -1,0 +1,1 @@
+"""The commands, each imported on demand."""

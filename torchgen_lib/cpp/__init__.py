@@ -1,0 +1,1 @@
+"""C++ types, the signature of each calling convention, and translation between them."""

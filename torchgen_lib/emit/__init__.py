@@ -1,0 +1,1 @@
+"""Pure functions from the model to text, one module for each family of outputs."""

@@ -1,0 +1,1 @@
+"""YAML to model: every check, and the derived operators."""

@@ -1,0 +1,1 @@
+"""Frozen data that describes operators. No I/O and no C++."""

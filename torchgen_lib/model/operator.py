@@ -1,0 +1,110 @@
+"""An operator as declared, and the groups that related operators form."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from torchgen_lib.model.dispatch import BackendIndex
+from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.ufunc import UfuncInnerLoop
+from torchgen_lib.support.diagnostics import Location
+
+ATEN = "aten"
+
+
+def cpp_namespace_of(namespace: str) -> str:
+    return "at" if namespace == ATEN else namespace
+
+
+class Precomputed(NamedTuple):
+    """Values that a structured meta function hands to the kernel."""
+
+    replaces: str | None
+    """The argument whose place they take; with None they follow the inputs."""
+    values: tuple[Argument, ...]
+
+
+# Compared and hashed by identity, which makes an operator a cheap key for what is derived from it.
+@dataclass(frozen=True, eq=False)
+class NativeFunction:
+    """One overload. The fields after `func` are the YAML keys of the same names, with their defaults."""
+
+    namespace: str
+    func: FunctionSchema
+    variants: tuple[str, ...] = ("function",)
+    tags: tuple[str, ...] = ()
+    device_check: bool = True
+    device_guard: bool = True
+    python_module: str | None = None
+    category_override: str | None = None
+    manual_cpp_binding: bool = False
+    manual_kernel_registration: bool = False
+    use_const_ref_for_mutable_tensors: bool = False
+    cpp_no_default_args: tuple[str, ...] = ()
+    structured: bool = False
+    structured_delegate: str | None = None
+    structured_inherits: str | None = None
+    precomputed: tuple[Precomputed, ...] = ()
+    ufunc_inner_loop: tuple[UfuncInnerLoop, ...] = ()
+    autogen: tuple[str, ...] = ()
+    composite_keys: tuple[str, ...] = ()
+    """The composite dispatch keys that have a kernel for it."""
+    generated: bool = False
+    """Whether another entry's `autogen` derived it."""
+    location: Location | None = None
+
+    @property
+    def root_name(self) -> str:
+        return self.func.name.root
+
+    @property
+    def cpp_namespace(self) -> str:
+        return cpp_namespace_of(self.namespace)
+
+    @property
+    def is_structured_variant(self) -> bool:
+        return self.structured or self.structured_delegate is not None
+
+
+class NativeFunctionsGroup(NamedTuple):
+    """The forms of one operation. It has at least a functional and an out= form."""
+
+    functional: NativeFunction
+    out: NativeFunction
+    inplace: NativeFunction | None = None
+    mutable: NativeFunction | None = None
+
+    @property
+    def functions(self) -> list[NativeFunction]:
+        return [f for f in self if f is not None]
+
+    @property
+    def root_name(self) -> str:
+        return self.functional.root_name
+
+    @property
+    def structured(self) -> bool:
+        return self.out.structured
+
+
+class NativeFunctionsViewGroup(NamedTuple):
+    """A view operator, the operator that copies instead, and the one that turns `self` into the view."""
+
+    view: NativeFunction
+    view_copy: NativeFunction | None = None
+    view_inplace: NativeFunction | None = None
+
+
+@dataclass(frozen=True)
+class OperatorSet:
+    """All that an operator file declares and derives."""
+
+    native_functions: tuple[NativeFunction, ...]
+    backend_indices: Mapping[str, BackendIndex]
+    """By dispatch key; only keys that have a kernel."""
+    groups: tuple[NativeFunctionsGroup, ...]
+    view_groups: tuple[NativeFunctionsViewGroup, ...]
+    tags: tuple[str, ...]
+    """The tags that the tags file defines."""

@@ -1,0 +1,1 @@
+"""Which files exist, which operators each needs, and how they are cut into shards."""

@@ -1,0 +1,1 @@
+"""Diagnostics, text templates and output files."""

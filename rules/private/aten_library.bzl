@@ -1,0 +1,104 @@
+"""Generates ATen's dispatch code, and compiles it into a library for each dispatch key."""
+
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load(":aten_plan.bzl", "plan_aten")
+load(":aten_sources.bzl", "generate_aten")
+load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
+load(":compilation.bzl", "cc_object", "cuda_object", "generated_headers")
+load(":cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
+
+_CUDA_HEADERS = Label("//third_party/cuda:headers")
+_WHEEL_HEADERS = Label("//third_party/torch:handwritten_headers")
+
+_STANDARD = ["-std=c++20"]
+
+def aten_library(
+        *,
+        name,
+        native_functions = None,
+        tags_yaml = None,
+        templates = None,
+        dispatch_keys = None,
+        shards = {},
+        ufuncs = ["add"],
+        ufunc_deps = [],
+        torch_headers = None,
+        deps = [],
+        copts = [],
+        nvcc_opts = [],
+        **kwargs):
+    """Generates ATen's dispatch code, and compiles it into a library for each dispatch key.
+
+    The libraries are `:<name>_<Key>`, `:<name>_schema`, `:<name>_operators`, `:<name>_backend_select` and
+    `:<name>_composite_kernels`; `:<name>` depends on them all. `:<name>_headers` is the public headers.
+
+    Args:
+      name: The target's name, and the directory of the outputs.
+      native_functions: As for `aten_sources`.
+      tags_yaml: As for `aten_sources`.
+      templates: As for `aten_sources`.
+      dispatch_keys: As for `aten_sources`.
+      shards: As for `aten_sources`.
+      ufuncs: As for `aten_sources`.
+      ufunc_deps: Libraries that offer each ufunc's `<ATen/native/ufunc/NAME.h>`. Only the ufuncs' kernels see them.
+      torch_headers: A library of PyTorch's hand-written headers. By default the torch wheel's.
+      deps: Further libraries, for every compile and link.
+      copts: Options for the C++ compiler, one word each.
+      nvcc_opts: Options for nvcc, one word each, such as the GPU architectures.
+      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+    """
+    check_common_attributes("aten_library", kwargs)
+    plan = plan_aten(dispatch_keys = dispatch_keys, shards = shards, ufuncs = ufuncs)
+    if not ufunc_deps and any([source.kind != "dispatch" for source in plan.sources]):
+        fail("`ufunc_deps` must offer <ATen/native/ufunc/{}.h>, which torch's wheel lacks".format(ufuncs[0]))
+    files = generate_aten(name, plan, native_functions, tags_yaml, templates, kwargs)
+
+    # One target for what all compiles share, which also lets `torch_headers` be a select().
+    private = for_inner_targets(kwargs)
+    native.alias(name = name + "/torch_headers", actual = torch_headers or _WHEEL_HEADERS, **private)
+    base = name + "/deps"
+    cc_library(name = base, deps = [name + "/torch_headers"] + deps, **private)
+
+    headers = name + "_headers"
+    generated_headers(name = headers, header_sets = [files.header_sets[each] for each in plan.public_headers], deps = [base], **kwargs)
+
+    objects = {}
+    for source in plan.sources:
+        objects[source.library] = objects.get(source.library, []) + _compile(
+            source,
+            name = "{}/compile/{}".format(name, source.slice),
+            src = files.sources[source.slice],
+            header_sets = [files.header_sets[each] for each in source.header_sets],
+            deps = [base] + _cuda_headers(source.library) + (ufunc_deps if source.kind.endswith("kernel") else []),
+            copts = _STANDARD + (nvcc_opts if source.kind == "cuda_kernel" else copts),
+            **private
+        )
+    for library, srcs in objects.items():
+        cc_library(
+            name = "{}_{}".format(name, library),
+            srcs = srcs,
+            deps = [headers, base] + _generated_kernels(name, library),
+            # Nothing refers to a registration, so the linker would drop it.
+            alwayslink = True,
+            linkstatic = True,
+            **kwargs
+        )
+    cc_library(name = name, deps = ["{}_{}".format(name, library) for library in objects], **kwargs)
+
+def _compile(source, **attributes):
+    """Declares the compiles of one source, and returns their labels."""
+    defines = ["AT_PER_OPERATOR_HEADERS"]
+    if source.kind != "dispatch":
+        defines += CAPABILITY_DEFINES
+    if source.kind == "cpu_kernel":
+        return cpu_kernel_objects(local_defines = defines, **attributes)
+    compile_rule = cuda_object if source.kind == "cuda_kernel" else cc_object
+    compile_rule(local_defines = defines, **attributes)
+    return [attributes["name"]]
+
+def _cuda_headers(library):
+    return [_CUDA_HEADERS] if library.endswith("CUDA") else []
+
+def _generated_kernels(name, library):
+    """The explicit composite keys register the kernels that are generated for view copies and `autogen`."""
+    return [name + "_composite_kernels"] if library.startswith("CompositeExplicit") else []

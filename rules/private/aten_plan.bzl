@@ -1,0 +1,128 @@
+"""Which slices and files ATen's generation has. Plain Starlark: nothing here is particular to Bazel.
+
+A build system must know every output's name before the YAML is read, so this mirrors the generator's planner.
+"""
+
+_LAYOUTS = ["", "Sparse", "SparseCsr", "Quantized", "NestedTensor"]
+
+DEFAULT_DISPATCH_KEYS = [layout + device for device in ["CPU", "CUDA", "Meta"] for layout in _LAYOUTS] + [
+    "MkldnnCPU",
+    "CompositeImplicitAutograd",
+    "CompositeImplicitAutogradNestedTensor",
+    "CompositeExplicitAutograd",
+    "CompositeExplicitAutogradNonFunctional",
+    "ZeroTensor",
+    "NestedTensorHPU",
+    "SparseXPU",
+    "SparseCsrXPU",
+    "NestedTensorXPU",
+]
+
+OPT_IN_DISPATCH_KEYS = ["XPU", "MPS", "SparseMPS", "SparseCsrMPS", "MTIA"]
+
+# What is sharded besides the dispatch keys.
+FAMILIES = ["Operators", "RegisterSchema", "CompositeViewCopyKernels", "headers"]
+
+# All else has one shard.
+DEFAULT_SHARDS = {
+    "CPU": 8,
+    "CUDA": 12,
+    "CompositeExplicitAutograd": 6,
+    "CompositeExplicitAutogradNonFunctional": 4,
+    "CompositeImplicitAutograd": 4,
+    "CompositeViewCopyKernels": 4,
+    "Meta": 6,
+    "Operators": 12,
+    "RegisterSchema": 4,
+    "headers": 8,
+}
+
+_CORE = "core_headers"
+
+def plan_aten(*, dispatch_keys, shards, ufuncs):
+    """Checks a macro's attributes, and names what they generate.
+
+    Args:
+      dispatch_keys: The keys to generate, or None for the default ones.
+      shards: Shard counts by key or family, where they differ from the defaults.
+      ufuncs: The names of the ufuncs in the YAML.
+
+    Returns:
+      A struct of `arguments` for the plan command; the names of all `slices`, of the `header_sets` among them and
+      of the `public_headers` among those; and `sources`, each a struct as `_source` makes it.
+    """
+    keys = DEFAULT_DISPATCH_KEYS if dispatch_keys == None else dispatch_keys
+    _check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
+    _check_names("ufuncs", ufuncs)
+    counts = _shard_counts(list(keys) + FAMILIES, shards)
+
+    public = [_CORE, "umbrella_headers"] + _shards("headers", counts["headers"])
+    sources = _shared_sources(counts, public)
+    for key in keys:
+        sources += [_source(name, key, [name, _CORE]) for name in _shards("Register" + key, counts[key])]
+    for ufunc in ufuncs:
+        sources += [source for source in _ufunc_sources(ufunc) if source.library in keys]
+
+    arguments = [word for item in counts.items() for word in ["--shards", "%s=%d" % item]]
+    arguments += [word for ufunc in ufuncs for word in ["--ufunc", ufunc]]
+    return struct(
+        arguments = arguments,
+        header_sets = public + [source.slice for source in sources if source.slice in source.header_sets],
+        public_headers = public,
+        slices = public + [source.slice for source in sources],
+        sources = sources,
+    )
+
+def _source(name, library, header_sets, kind = "dispatch"):
+    """Describes the source file of the slice `name`.
+
+    Args:
+      name: The slice.
+      library: The dispatch key, or other group of sources, to which it belongs.
+      header_sets: The slices whose generated headers it reads.
+      kind: "dispatch", or for a ufunc "stub", "cpu_kernel" or "cuda_kernel".
+    """
+    file = name + (".cu" if kind == "cuda_kernel" else ".cpp")
+    return struct(file = file, header_sets = header_sets, kind = kind, library = library, slice = name)
+
+def _shards(prefix, count):
+    return ["%s_%d" % (prefix, index) for index in range(count)]
+
+def _shared_sources(counts, public):
+    sources = [
+        _source("Functions", "operators", public),
+        _source("TensorMethods", "operators", [_CORE]),
+        _source("RegisterBackendSelect", "backend_select", ["RegisterBackendSelect", _CORE]),
+    ]
+    sources += [_source(name, "schema", [_CORE]) for name in _shards("RegisterSchema", counts["RegisterSchema"])]
+    for family, library in [("Operators", "operators"), ("CompositeViewCopyKernels", "composite_kernels")]:
+        sources += [_source(name, library, [name, _CORE]) for name in _shards(family, counts[family])]
+    return sources
+
+def _ufunc_sources(ufunc):
+    # These see only TensorBase, and so read no generated header.
+    return [
+        _source("UfuncCPU_" + ufunc, "CPU", [], "stub"),
+        _source("UfuncCPUKernel_" + ufunc, "CPU", [], "cpu_kernel"),
+        _source("UfuncCUDA_" + ufunc, "CUDA", [], "cuda_kernel"),
+    ]
+
+def _shard_counts(names, shards):
+    if type(shards) != type({}):
+        fail("`shards` must be a dict such as {\"CPU\": 8}, not %r" % (shards,))
+    _check_names("shards", list(shards), names)
+    for name, count in shards.items():
+        if type(count) != type(1) or count < 1:
+            fail("`shards` gives %r for %r, but a count must be a positive integer" % (count, name))
+    return {name: shards.get(name, DEFAULT_SHARDS.get(name, 1)) for name in sorted(names)}
+
+def _check_names(attribute, names, known = None):
+    if type(names) not in [type([]), type(())]:
+        fail("`%s` decides which files exist, so it must be a plain list of names, not %r" % (attribute, names))
+    for index, name in enumerate(names):
+        if type(name) != type("") or not name.replace("_", "").isalnum():
+            fail("`%s` has %r, which is not a name" % (attribute, name))
+        if known != None and name not in known:
+            fail("`%s` has %r, which is not one of: %s" % (attribute, name, ", ".join(sorted(known))))
+        if name in names[:index]:
+            fail("`%s` has %r twice" % (attribute, name))

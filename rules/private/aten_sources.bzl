@@ -1,0 +1,81 @@
+"""Generates ATen's sources and headers."""
+
+load(":aten_plan.bzl", "plan_aten")
+load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
+load(":generation.bzl", "header_set", "plan_genrule", "source_genrule", "templates_directory")
+
+_WHEEL_OPERATORS = Label("//third_party/torch:native_functions")
+_WHEEL_TAGS = Label("//third_party/torch:tags_yaml")
+_WHEEL_TEMPLATES = Label("//third_party/torch:templates")
+
+def aten_sources(
+        *,
+        name,
+        native_functions = None,
+        tags_yaml = None,
+        templates = None,
+        dispatch_keys = None,
+        shards = {},
+        ufuncs = ["add"],
+        **kwargs):
+    """Generates ATen's sources and headers, without compiling them.
+
+    `:<name>` is every source and the public headers, `:<name>_headers` the public headers as include roots, and
+    `:<name>/src/<file>` one source.
+
+    Args:
+      name: The target's name, and the directory of the outputs.
+      native_functions: `native_functions.yaml`. By default the torch wheel's.
+      tags_yaml: `tags.yaml`. By default the torch wheel's.
+      templates: One target with the files of ATen's `templates` directory. By default the torch wheel's.
+      dispatch_keys: The keys to generate. By default all but those of MPS, MTIA and dense XPU.
+      shards: Shard counts by dispatch key or family, where they differ from the defaults.
+      ufuncs: The operators that have a `ufunc_inner_loop`.
+      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+    """
+    check_common_attributes("aten_sources", kwargs)
+    plan = plan_aten(dispatch_keys = dispatch_keys, shards = shards, ufuncs = ufuncs)
+    files = generate_aten(name, plan, native_functions, tags_yaml, templates, kwargs)
+    native.filegroup(name = name + "_headers", srcs = [files.header_sets[each] for each in plan.public_headers], **kwargs)
+    native.filegroup(name = name, srcs = files.sources.values() + [name + "_headers"], **kwargs)
+
+def generate_aten(name, plan, native_functions, tags_yaml, templates, common):
+    """Declares the generation of everything in `plan`.
+
+    Args:
+      name: The prefix of the targets.
+      plan: From `plan_aten`.
+      native_functions: As for `aten_sources`.
+      tags_yaml: As for `aten_sources`.
+      templates: As for `aten_sources`.
+      common: The common attributes. Only the source files get its `visibility`.
+
+    Returns:
+      A struct of the labels of the `sources` and of the `header_sets`, each by slice.
+    """
+    private = for_inner_targets(common)
+
+    # Under names of our own, the inputs may be a select(), and their labels stay out of the commands.
+    inputs = {"--native-functions": name + "/native_functions", "--tags": name + "/tags_yaml"}
+    native.alias(name = inputs["--native-functions"], actual = native_functions or _WHEEL_OPERATORS, **private)
+    native.alias(name = inputs["--tags"], actual = tags_yaml or _WHEEL_TAGS, **private)
+    directory = name + "/templates"
+    templates_directory(name = directory, src = templates or _WHEEL_TEMPLATES, **private)
+
+    slices = {each: "{}/slices/{}.json".format(name, each) for each in plan.slices}
+    plan_genrule(
+        name = name + "/plan",
+        inputs = inputs,
+        templates = directory,
+        arguments = plan.arguments,
+        slices = slices.values(),
+        **private
+    )
+
+    sources = {source.slice: "{}/src/{}".format(name, source.file) for source in plan.sources}
+    for each, out in sources.items():
+        source_genrule(name = "{}/generate/{}".format(name, each), slice = slices[each], templates = directory, out = out, **common)
+    header_sets = {each: "{}/include/{}".format(name, each) for each in plan.header_sets}
+    for each, target in header_sets.items():
+        header_set(name = target, slice = slices[each], templates = directory, **private)
+    return struct(header_sets = header_sets, sources = sources)

@@ -1,0 +1,44 @@
+"""The repository of the machine's CUDA toolkit."""
+
+_TOP = "#$ TOP="
+
+def _find_toolkit(repository_ctx):
+    """A directory that was asked for is the only one tried, so that naming an empty one turns CUDA off."""
+    chosen = repository_ctx.attr.path or repository_ctx.getenv("CUDA_HOME")
+    if chosen:
+        return repository_ctx.path(chosen)
+    repository_ctx.getenv("PATH")  # Makes the search a dependency.
+    nvcc = repository_ctx.which("nvcc")
+    if nvcc:
+        # It may be a wrapper script, so ask it where it lives.
+        for line in repository_ctx.execute([nvcc, "--dryrun", "-c", "probe.cu"]).stderr.splitlines():
+            if line.startswith(_TOP):
+                return repository_ctx.path(line.removeprefix(_TOP).strip())
+    return repository_ctx.path("/usr/local/cuda")
+
+def _cuda_repository_impl(repository_ctx):
+    toolkit = _find_toolkit(repository_ctx)
+    nvcc = toolkit.get_child("bin/nvcc")
+    repository_ctx.watch(nvcc)
+    if not nvcc.exists or not toolkit.get_child("include/cuda_runtime.h").exists:
+        repository_ctx.template("BUILD.bazel", repository_ctx.attr._absent_build_file, executable = False)
+        return
+
+    for name in ["bin", "include", "nvvm"]:
+        repository_ctx.symlink(toolkit.get_child(name), name)
+    repository_ctx.symlink(toolkit.get_child("lib64" if toolkit.get_child("lib64").exists else "lib"), "lib")
+    complete = all([toolkit.get_child("include", name).exists for name in ["cublas_v2.h", "cusolverDn.h", "cusparse.h"]])
+    repository_ctx.template("BUILD.bazel", repository_ctx.attr._build_file, executable = False, substitutions = {
+        '["%{libraries}"]': repr([] if complete else ["@torchgen_cuda_libraries//:headers"]),
+    })
+
+cuda_repository = repository_rule(
+    implementation = _cuda_repository_impl,
+    attrs = {
+        "path": attr.string(doc = "The toolkit's directory."),
+        "_absent_build_file": attr.label(default = "//third_party/cuda:absent.BUILD.bazel"),
+        "_build_file": attr.label(default = "//third_party/cuda:cuda.BUILD.bazel"),
+    },
+    configure = True,
+    doc = "Links in the CUDA toolkit. Without one, its targets and all that depend on them are incompatible.",
+)

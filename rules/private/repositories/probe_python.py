@@ -1,0 +1,24 @@
+"""Describes the running interpreter, as JSON."""
+
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036
+    sys.exit("Python 3.10 or newer is needed, not " + sys.version.split()[0])
+
+import json
+import os
+import site
+import sysconfig
+from importlib import metadata
+
+json.dump(
+    {
+        # The first sees a virtual environment's packages; the second is the program behind it.
+        "executable": sys.executable,
+        "binary": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
+        "version": " ".join([sys.version.split()[0], sysconfig.get_config_var("SOABI")]),
+        "site_directories": [path for path in site.getsitepackages() if os.path.isdir(path)],
+        "installed": sorted(each.name + "==" + each.version for each in metadata.distributions() if each.name),
+    },
+    sys.stdout,
+)

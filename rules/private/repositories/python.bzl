@@ -1,0 +1,59 @@
+"""The repository of the Python interpreter that runs the generator."""
+
+load("//rules/private:shell.bzl", "quote")
+
+INTERPRETER_ATTRS = {
+    "python_interpreter": attr.label(doc = "A Python executable. By default `$TORCHGEN_PYTHON`, or else `python3`."),
+    "_probe": attr.label(default = ":probe_python.py"),
+}
+
+def find_python(repository_ctx):
+    """Finds the interpreter, and fetches the repository again when that or its installed packages change.
+
+    Args:
+      repository_ctx: The context of a repository rule with `INTERPRETER_ATTRS`.
+
+    Returns:
+      A struct of what probe_python.py reports.
+    """
+    if repository_ctx.attr.python_interpreter:
+        command = repository_ctx.path(repository_ctx.attr.python_interpreter)
+    else:
+        name = repository_ctx.getenv("TORCHGEN_PYTHON") or "python3"
+        command = name if "/" in name else _which(repository_ctx, name)
+    result = repository_ctx.execute([command, "-I", "-c", repository_ctx.read(repository_ctx.attr._probe)])
+    if result.return_code:
+        fail("cannot use {} as Python; set TORCHGEN_PYTHON or `python_interpreter`:\n{}".format(command, result.stderr))
+    python = struct(**json.decode(result.stdout))
+    repository_ctx.watch(python.binary)
+    for directory in python.site_directories:
+        repository_ctx.path(directory).readdir(watch = "auto")
+    return python
+
+def _which(repository_ctx, name):
+    repository_ctx.getenv("PATH")  # Makes the search a dependency.
+    return repository_ctx.which(name) or fail("no {} on PATH; set TORCHGEN_PYTHON or `python_interpreter`".format(name))
+
+def _python_repository_impl(repository_ctx):
+    python = find_python(repository_ctx)
+    label = repository_ctx.attr.python_interpreter
+    if not label:
+        # Commands name this link, and so are the same on every machine.
+        repository_ctx.symlink(python.binary, "bin/python3")
+    repository_ctx.file("version.txt", python.version + "\n", executable = False)
+    repository_ctx.file("installed.txt", "\n".join(python.installed) + "\n", executable = False)
+    repository_ctx.file("environment.sh", '#!/bin/sh\nexec {} "$@"\n'.format(quote(python.executable)), legacy_utf8 = False)
+    repository_ctx.template("BUILD.bazel", repository_ctx.attr._build_file, executable = False, substitutions = {
+        '"%{interpreter}"': repr(str(label or "bin/python3")),
+        '["%{runtime}"]': repr([str(runtime) for runtime in repository_ctx.attr.python_runtime]),
+    })
+
+python_repository = repository_rule(
+    implementation = _python_repository_impl,
+    attrs = INTERPRETER_ATTRS | {
+        "python_runtime": attr.label_list(doc = "The other files that the interpreter needs."),
+        "_build_file": attr.label(default = "//third_party/python:python.BUILD.bazel"),
+    },
+    configure = True,
+    doc = "Makes a Python interpreter and its version inputs of actions.",
+)

@@ -1,0 +1,9 @@
+"""Quoting for shell commands."""
+
+def quote(text):
+    """Returns `text` as one shell word."""
+    return "'" + text.replace("'", "'\\''") + "'"
+
+def make_variable(words):
+    """Returns the value of a Make variable that a genrule's shell reads as exactly `words`."""
+    return " ".join([quote(word) for word in words]).replace("$", "$$")

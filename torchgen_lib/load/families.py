@@ -1,0 +1,81 @@
+"""Finds the entries that are forms of one operation: functional, in-place, out= and mutable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from torchgen_lib.load.aten_exceptions import DEFAULTS_FOR_GROUPING
+from torchgen_lib.load.entry import Entry
+from torchgen_lib.load.yaml_nodes import Document, Fault
+from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
+from torchgen_lib.model.schema import SchemaKind
+from torchgen_lib.support.diagnostics import did_you_mean
+
+Family = dict[SchemaKind, Entry]
+_Parameters = tuple[tuple[str, str, "str | None"], ...]
+
+
+class Signature(NamedTuple):
+    """What the forms of an operation share: the schema of its functional form, less what may differ."""
+
+    namespace: str
+    name: str
+    positional: _Parameters
+    keyword_only: _Parameters
+    returns: tuple[str, ...]
+
+
+def signature_of(f: NativeFunction) -> Signature:
+    func = f.func
+    positional = [(a.name, a.type.text, a.default) for a in func.positional]
+    if defaults := DEFAULTS_FOR_GROUPING.get((f.namespace, func.name.name, func.name.overload_name)):
+        positional = [(name, type, defaults.get(name, default)) for name, type, default in positional]
+    # The out= form of a factory takes dtype, layout and device from its out argument.
+    keyword_only = [(a.name, a.type.text, a.default) for a in func.keyword_only if a not in func.tensor_options]
+    returns = [r.type.text for r in func.returns] + [a.type.text for a in func.unreturned_mutations]
+    return Signature(f.namespace, func.name.plain_name, tuple(positional), tuple(keyword_only), tuple(returns))
+
+
+def find_families(entries: Iterable[Entry], document: Document) -> dict[Signature, Family]:
+    families: dict[Signature, Family] = {}
+    for entry in entries:
+        first = families.setdefault(signature_of(entry.function), {}).setdefault(entry.function.func.kind, entry)
+        if first is not entry:
+            message = f"'{entry.name}' has the same arguments and returns as '{first.name}'"
+            document.report(entry.fault("func", message, f"that is at {first.function.location}"))
+    return families
+
+
+def group_of(family: Family) -> NativeFunctionsGroup | None:
+    if SchemaKind.functional not in family or SchemaKind.out not in family:
+        return None
+    return NativeFunctionsGroup(**{kind.name: entry.function for kind, entry in family.items()})
+
+
+def structured_family_faults(family: Family, declared: dict[tuple[str, str], Entry]) -> Iterator[Fault]:
+    """Every other form delegates to the out= form if that is structured; otherwise none does."""
+    out = family.get(SchemaKind.out)
+    structured = out if out and out.function.structured else None
+    for entry in family.values():
+        delegate = entry.function.structured_delegate
+        if delegate is not None and (structured is None or delegate != structured.name):
+            yield _wrong_delegate(entry, delegate, declared)
+        elif delegate is None and structured and entry is not structured:
+            message = f"'{entry.name}' is a form of the structured operator '{structured.name}'"
+            yield entry.fault("func", message, f"add `structured_delegate: {structured.name}`")
+    if structured and SchemaKind.functional not in family:
+        help = "declare one with the same inputs and defaults, and `structured_delegate`"
+        yield structured.fault("structured", f"'{structured.name}' has no functional form", help)
+
+
+def _wrong_delegate(entry: Entry, delegate: str, declared: dict[tuple[str, str], Entry]) -> Fault:
+    key = "structured_delegate"
+    target = declared.get((entry.function.namespace, delegate))
+    if target is None:
+        structured = [other.name for other in declared.values() if other.function.structured]
+        return entry.fault(key, f"no operator is named '{delegate}'", did_you_mean(delegate, structured))
+    if not target.function.structured:
+        return entry.fault(key, f"'{delegate}' is not structured", f"add `structured: True` at {target.function.location}")
+    help = f"the names, inputs, defaults and number of results must agree with {target.function.location}"
+    return entry.fault(key, f"'{delegate}' is not the out= form of '{entry.name}'", help)

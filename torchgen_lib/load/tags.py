@@ -1,0 +1,35 @@
+"""Reads `tags.yaml`."""
+
+from __future__ import annotations
+
+import os
+
+from torchgen_lib.load.values import as_identifier, as_mapping, as_text, as_word, entries_of
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+
+
+def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
+    """The names of the tags, sorted. Raises `InputError` with every fault in the file."""
+    document = Document(os.fspath(path))
+    tags: dict[str, Node] = {}
+    for entry in entries_of(document, "a list of tags, each starting with `- tag:`"):
+        try:
+            node = _tag_node(entry)
+            name = as_identifier(node)
+            if name in tags:
+                raise Fault(node, f"the tag '{name}' is defined twice", f"the first is at {document.location(tags[name])}")
+            tags[name] = node
+        except Fault as fault:
+            document.report(fault)
+    document.raise_if_faulty()
+    return tuple(sorted(tags))
+
+
+def _tag_node(entry: Node) -> Node:
+    fields = as_mapping(entry, "an entry with `tag` and `desc`")
+    for field in fields.values():
+        as_word(key_of(field)).among(("tag", "desc"), "key")
+    for name in ("tag", "desc"):
+        if name not in fields or not as_text(fields[name]).strip():
+            raise Fault(entry, f"this tag has no '{name}'")
+    return fields["tag"]

@@ -1,0 +1,20 @@
+"""Shards that stay put: an item's shard depends on its own key alone."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -> list[list[T]]:
+    """Each shard is sorted by key; items with equal keys keep their order."""
+    if count < 1:
+        raise ValueError(f"the number of shards must be at least 1, not {count}")
+    shards: list[list[T]] = [[] for _ in range(count)]
+    for item in sorted(items, key=key):
+        # Unlike hash(), a checksum is the same in every process.
+        shards[zlib.crc32(key(item).encode()) % count].append(item)
+    return shards

@@ -1,0 +1,62 @@
+"""Loads PyTorch operator declarations and writes generated files. Every name not listed here is private."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from torchgen_lib.load.operators import parse_native_yaml
+    from torchgen_lib.load.tags import parse_tags_yaml
+    from torchgen_lib.model.dispatch import BackendIndex
+    from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup, NativeFunctionsViewGroup, OperatorSet
+    from torchgen_lib.model.schema import FunctionSchema, SchemaKind
+    from torchgen_lib.model.schema_parser import SchemaError
+    from torchgen_lib.support.code_template import CodeTemplate
+    from torchgen_lib.support.diagnostics import InputError
+    from torchgen_lib.support.file_manager import FileManager
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BackendIndex",
+    "CodeTemplate",
+    "FileManager",
+    "FunctionSchema",
+    "InputError",
+    "NativeFunction",
+    "NativeFunctionsGroup",
+    "NativeFunctionsViewGroup",
+    "OperatorSet",
+    "SchemaError",
+    "SchemaKind",
+    "parse_native_yaml",
+    "parse_tags_yaml",
+]
+
+# Imported on first use: the step that writes a shard has no PyYAML.
+_MODULES = {
+    "BackendIndex": "model.dispatch",
+    "CodeTemplate": "support.code_template",
+    "FileManager": "support.file_manager",
+    "FunctionSchema": "model.schema",
+    "InputError": "support.diagnostics",
+    "NativeFunction": "model.operator",
+    "NativeFunctionsGroup": "model.operator",
+    "NativeFunctionsViewGroup": "model.operator",
+    "OperatorSet": "model.operator",
+    "SchemaError": "model.schema_parser",
+    "SchemaKind": "model.schema",
+    "parse_native_yaml": "load.operators",
+    "parse_tags_yaml": "load.tags",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -83,7 +83,9 @@ def _out_form(base: FunctionSchema) -> FunctionSchema:
     used = {alias for a in base.arguments if a.annotation for alias in a.annotation.alias_set}
     aliases = [letter for letter in ascii_lowercase if letter not in used]
     names = ["out"] if len(base.returns) == 1 else [f"out{i}" for i in range(len(base.returns))]
-    out = tuple(Argument(n, r.type, None, Annotation((a,), True)) for n, r, a in zip(names, base.returns, aliases))
+    out = tuple(
+        Argument(n, r.type, None, Annotation((a,), True)) for n, r, a in zip(names, base.returns, aliases, strict=False)
+    )
     # Lists cannot be returned by reference, so a form that fills one returns nothing.
     returns = tuple(Return(None, TENSOR, a.annotation) for a in out) if all(a.type == TENSOR for a in out) else ()
     keyword_only = tuple(a for a in base.keyword_only if a not in base.tensor_options)

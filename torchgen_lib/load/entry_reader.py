@@ -53,7 +53,9 @@ KEYS = frozenset((*_READERS, "func", "dispatch", "tags"))
 
 
 class EntryReader:
-    def __init__(self, document: Document, namespace: str, tags: Collection[str], ignored_keys: Collection[str]) -> None:
+    def __init__(
+        self, document: Document, namespace: str, tags: Collection[str], ignored_keys: Collection[str]
+    ) -> None:
         self._document = document
         self._namespace = namespace
         self._tags = frozenset(tags)

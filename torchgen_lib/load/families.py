@@ -76,6 +76,8 @@ def _wrong_delegate(entry: Entry, delegate: str, declared: dict[tuple[str, str],
         structured = [other.name for other in declared.values() if other.function.structured]
         return entry.fault(key, f"no operator is named '{delegate}'", did_you_mean(delegate, structured))
     if not target.function.structured:
-        return entry.fault(key, f"'{delegate}' is not structured", f"add `structured: True` at {target.function.location}")
+        return entry.fault(
+            key, f"'{delegate}' is not structured", f"add `structured: True` at {target.function.location}"
+        )
     help = f"the names, inputs, defaults and number of results must agree with {target.function.location}"
     return entry.fault(key, f"'{delegate}' is not the out= form of '{entry.name}'", help)

@@ -45,6 +45,7 @@ def parse_native_yaml(
         for fault in structured_family_faults(family, declared):
             document.report(fault)
     _by_name(entries, document)
+    _report_shared_structured_kernels(entries, document)
     view_groups = find_view_groups(families, document)
     document.raise_if_faulty()
 
@@ -70,6 +71,16 @@ def _duplicate(entry: Entry, first: Entry) -> Fault:
         return entry.fault(key, f"'{entry.name}' is declared twice", help)
     message = f"'{entry.name}' and '{first.name}' are both '{first.function.func.name.identifier}' in C++"
     return entry.fault(key, message, f"the first is at {first.function.location}")
+
+
+def _report_shared_structured_kernels(entries: Iterable[Entry], document: Document) -> None:
+    """A structured kernel is a class derived from one operator's meta class."""
+    owners: dict[BackendMetadata, Entry] = {}
+    for entry in entries:
+        for kernel in entry.kernels.values():
+            if kernel.structured and (first := owners.setdefault(kernel, entry)) is not entry:
+                message = f"the structured kernel '{kernel.kernel}' already serves '{first.name}'"
+                document.report(entry.fault("dispatch", message, f"that is at {first.function.location}"))
 
 
 def _complete(family: Family, tags: Collection[str], document: Document) -> list[Entry]:

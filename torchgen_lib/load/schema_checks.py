@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
@@ -14,15 +15,16 @@ from torchgen_lib.model.schema import Argument, FunctionSchema, Return, SchemaKi
 from torchgen_lib.model.schema_parser import SchemaError, parse_schema
 from torchgen_lib.model.types import TENSOR
 
-_CPP_KEYWORDS = frozenset(
-    """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
+_CPP_KEYWORD_TEXT = """\
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
     co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
     default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline
     int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register
     reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template
     this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
-    while xor xor_eq""".split()
-)
+    while xor xor_eq"""
+_CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
+_SHALLOW = re.compile(r"\w+(\[\d*\])?\??|Tensor\?\[\d*\]")
 _RETURNS = r"\)\s*->\s*(?!\s*[a-z*|]+\))(.+)$"
 
 
@@ -72,21 +74,25 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
         if argument.name in seen:
             yield _Problem(f"two arguments are named '{argument.name}'", f".*{_at_argument(argument.name)}")
         seen.add(argument.name)
-    for earlier, later in zip(func.positional, func.positional[1:]):
+    for earlier, later in pairwise(func.positional):
         if earlier.default is not None and later.default is None:
             message = f"'{later.name}' has no default, but follows '{earlier.name}', which has one"
-            yield _Problem(message, _at_argument(later.name), "move it forward, give it a default, or put `*` before it")
+            yield _Problem(
+                message, _at_argument(later.name), "move it forward, give it a default, or put `*` before it"
+            )
     if func.tensor_options and "options" in seen:
         yield _Problem("'options' is the C++ name of dtype, layout, device and pin_memory", _at_argument("options"))
 
 
-@lru_cache(maxsize=None)
+@cache
 def _problem_of_argument(argument: Argument) -> _Problem | None:
     name, type, default, _ = argument
     if name in _CPP_KEYWORDS or name == "dispatchKeySet":
         return _Problem(f"'{name}' is reserved in C++ and cannot name an argument", _at_argument(name))
     if "bool[]" in type.text.replace("SymBool", ""):
         return _Problem("a list of bool needs a size, as in `bool[3]`", r"\b(bool\s*\[\s*\])")
+    if type.base in ("Tensor", "SymInt") and not _SHALLOW.fullmatch(type.text):
+        return _Problem(f"PyTorch cannot pass an argument of the type {type}", _at_argument(name))
     if default is not None and not is_valid_default(default, type):
         where = rf"\b{name}\s*=\s*(\[[^\]]*\]|[^,)]+)"
         return _Problem(f"{default} is not a default for the type {type}", where, describe_defaults(type))
@@ -142,7 +148,9 @@ def _inplace_problems(func: FunctionSchema) -> Iterator[_Problem]:
         if func.returns:
             yield _Problem(f"an in-place operator on {self_argument.type} returns nothing", _RETURNS, "write `-> ()`")
     elif [r.annotation for r in func.returns] != [self_argument.annotation]:
-        yield _Problem("an in-place operator returns `self`", _RETURNS, f"write `-> Tensor({self_argument.annotation})`")
+        yield _Problem(
+            "an in-place operator returns `self`", _RETURNS, f"write `-> Tensor({self_argument.annotation})`"
+        )
 
 
 def _out_problems(func: FunctionSchema) -> Iterator[_Problem]:

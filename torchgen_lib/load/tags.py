@@ -17,7 +17,9 @@ def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
             node = _tag_node(entry)
             name = as_identifier(node)
             if name in tags:
-                raise Fault(node, f"the tag '{name}' is defined twice", f"the first is at {document.location(tags[name])}")
+                raise Fault(
+                    node, f"the tag '{name}' is defined twice", f"the first is at {document.location(tags[name])}"
+                )
             tags[name] = node
         except Fault as fault:
             document.report(fault)

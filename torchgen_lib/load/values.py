@@ -37,7 +37,9 @@ def expected(node: Node, what: str) -> Fault:
     subject = f"'{node.key.value}' needs" if node.key else "expected"
     if node.value is None:
         return Fault(key_of(node), f"{subject} {what}, but has no value")
-    found = f"'{node.value}'" if isinstance(node.value, str) else "a list" if isinstance(node.value, list) else "a mapping"
+    found = (
+        f"'{node.value}'" if isinstance(node.value, str) else "a list" if isinstance(node.value, list) else "a mapping"
+    )
     return Fault(node, f"{subject} {what}, not {found}")
 
 

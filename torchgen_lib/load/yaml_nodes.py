@@ -69,11 +69,15 @@ class Document:
 
     def _diagnostic(self, location: Location, message: str, help: str | None = None, width: int = 1) -> Diagnostic:
         lines = self._text.split("\n", location.line)
-        return Diagnostic(location, message, help, lines[location.line - 1] if location.line <= len(lines) else "", width)
+        return Diagnostic(
+            location, message, help, lines[location.line - 1] if location.line <= len(lines) else "", width
+        )
 
     def _locate_inside(self, start: Location, value: str, offset: int) -> Location:
         """Follows the value through the source, past quotes, escapes and folded line ends."""
-        position = sum(len(line) + 1 for line in self._text.split("\n", start.line)[: start.line - 1]) + start.column - 2
+        position = (
+            sum(len(line) + 1 for line in self._text.split("\n", start.line)[: start.line - 1]) + start.column - 2
+        )
         for character in "".join(value[: offset + 1].split()):
             position = self._text.find(character, position + 1)
             if position < 0:

@@ -11,7 +11,9 @@ from torchgen_lib.model.types import Annotation, Type, annotated
 
 FUNCTIONAL_SUFFIX = "_functional"
 # Python's augmented assignments: `__iand__` is the in-place form of `__and__`.
-_AUGMENTED = frozenset(f"i{name}" for name in "add and div lshift mod mul or pow rshift sub xor".split())
+_AUGMENTED = frozenset(
+    f"i{name}" for name in ["add", "and", "div", "lshift", "mod", "mul", "or", "pow", "rshift", "sub", "xor"]
+)
 _TENSOR_OPTIONS = [("dtype", "ScalarType"), ("layout", "Layout"), ("device", "Device"), ("pin_memory", "bool")]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import TypeVar
 
 from torchgen_lib.model.schema import Argument, FunctionSchema, OperatorName, Return
@@ -14,7 +14,7 @@ from torchgen_lib.support.diagnostics import did_you_mean
 T = TypeVar("T")
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
+_STRING = r"""(?:"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*')"""
 _HEAD = re.compile(rf"\s*(?:({_NAME})::)?({_NAME}(?:\.{_NAME})?)\s*")
 # One item of a list: up to the next comma or closing parenthesis that is not nested or quoted.
 _ITEM = re.compile(rf"""(?:[^,()\[\]"']+|\([^()]*\)|\[[^\[\]()]*\]|{_STRING})*""")
@@ -122,7 +122,7 @@ def _parse_at(parse: Callable[[str], T], item: str, offset: int) -> T:
 
 
 # ATen's 14,000 arguments have about 2,000 spellings.
-@lru_cache(maxsize=None)
+@cache
 def parse_argument(text: str) -> Argument:
     type, annotation, end = _parse_type(text)
     name = _WORD.match(text, end)
@@ -136,7 +136,7 @@ def parse_argument(text: str) -> Argument:
     return Argument(name[1], type, value, annotation)
 
 
-@lru_cache(maxsize=None)
+@cache
 def _parse_return(text: str) -> Return:
     type, annotation, end = _parse_type(text)
     name = _WORD.match(text, end)

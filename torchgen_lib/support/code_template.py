@@ -39,9 +39,8 @@ class CodeTemplate:
 
     def substitute(self, env: Mapping[str, object] | None = None, /, **values: object) -> str:
         """Keywords win over `env`. A placeholder with no value raises `InputError`."""
-        if env is not None:
-            values = {**env, **values} if values else env  # type: ignore[assignment]
-        pieces = []
+        values = {**env, **values} if env else values
+        pieces: list[str] = []
         end = 0
         for match, indentation in self._placeholders:
             try:

@@ -1,0 +1,5 @@
+import sys
+
+from torchgen_lib.cli.main import main
+
+sys.exit(main())

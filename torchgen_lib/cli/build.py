@@ -1,0 +1,51 @@
+"""The steps that the build rules run. They are private to the rules.
+
+`plan` reads the YAML and writes slices; `source` and `headers` each write one part of one slice.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Sequence
+
+from torchgen_lib.cli.running import PROGRAM, exit_status
+from torchgen_lib.plan.render import render
+from torchgen_lib.plan.slice_format import decode_tasks
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
+    parser.add_argument("step", choices=("plan", "source", "headers"))
+    parser.add_argument("slice", nargs="?")
+    parser.add_argument("--templates", required=True)
+    parser.add_argument("--native-functions")
+    parser.add_argument("--tags")
+    parser.add_argument("--shards", action="append", default=[])
+    parser.add_argument("--ufunc", action="append", default=[])
+    parser.add_argument("-o", "-d", dest="output", required=True)
+    options = parser.parse_args(argv)
+    if options.step != "plan":
+        return exit_status(lambda: _write_part(options.slice, options.step, options.templates, options.output))
+
+    from torchgen_lib.cli.build_plan import plan_slices  # Only this step needs PyYAML.
+
+    return exit_status(lambda: _write_outputs(options.output, plan_slices(options, parser)))
+
+
+def _write_part(slice_path: str, part: str, template_dir: str, output: str) -> None:
+    with open(slice_path, "rb") as file:
+        files = render(decode_tasks(file.read(), part), template_dir)
+    if part == "source":
+        _write_outputs(".", {output: "".join(files.values())})
+    else:
+        _write_outputs(output, files)
+
+
+def _write_outputs(folder: str, files: dict[str, str]) -> None:
+    """Plain writes: the build system clears old outputs, and discards those of a step that fails."""
+    for subfolder in {"", *map(os.path.dirname, files)}:
+        os.makedirs(os.path.join(folder, subfolder), exist_ok=True)
+    for path, text in files.items():
+        with open(os.path.join(folder, path), "wb") as file:
+            file.write(text.encode())

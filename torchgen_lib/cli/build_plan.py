@@ -1,0 +1,49 @@
+"""The build rules' plan step. A rule declares its outputs before the YAML is read; this checks that they fit."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Collection, Iterator
+
+from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.model.dispatch import DISPATCH_KEYS
+from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.plan.aten import AtenInputs, fault_at, plan_aten
+from torchgen_lib.plan.layout import HEADERS, SOURCE_FAMILIES, Layout
+from torchgen_lib.plan.slice_format import encode_slice
+from torchgen_lib.plan.slicing import cut_into_slices
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+
+
+def plan_slices(options: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+    """The text of each slice, by its file name."""
+    counts = shard_counts(options.shards, (*DISPATCH_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
+    layout = Layout(tuple(key for key in DISPATCH_KEYS if key in counts), counts, always_numbered=True)
+    plan = plan_aten(AtenInputs(options.native_functions, options.tags, options.templates), layout)
+    faults = [
+        *_undeclared_keys(plan.operators, layout.dispatch_keys),
+        *_mismatched_ufuncs(plan.operators, options.ufunc, options.native_functions),
+    ]
+    if faults:
+        raise InputError(*faults)
+    return {f"{name}.json": encode_slice(piece) for name, piece in cut_into_slices(plan, layout).items()}
+
+
+def _undeclared_keys(operators: OperatorSet, declared: Collection[str]) -> Iterator[Diagnostic]:
+    for key, backend in operators.backend_indices.items():
+        if key not in declared:
+            f = next(f for f in operators.native_functions if f.func.name in backend.index)
+            message = f"'{f.func.name}' has a {key} kernel, but the rule declares no sources for {key}"
+            yield fault_at(f, message, f'add "{key}" to the attribute `dispatch_keys`')
+
+
+def _mismatched_ufuncs(operators: OperatorSet, declared: Collection[str], path: str) -> Iterator[Diagnostic]:
+    found = {f.func.name.name: f for f in operators.native_functions if f.ufunc_inner_loop}
+    for name, f in found.items():
+        if name not in declared:
+            message = f"'{f.func.name}' is a ufunc, but the rule declares no sources for it"
+            yield fault_at(f, message, f'add "{name}" to the attribute `ufuncs`')
+    for name in declared:
+        if name not in found:
+            message = f"no operator named '{name}' has `ufunc_inner_loop`"
+            yield Diagnostic(Location(path), message, f'remove "{name}" from the attribute `ufuncs`')

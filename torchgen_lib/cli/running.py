@@ -1,0 +1,34 @@
+"""What every command shares: faults become messages and an exit status."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections.abc import Callable
+
+from torchgen_lib.support.diagnostics import InputError
+
+PROGRAM = "torchgen-lib"
+_INTERRUPTED = 130
+
+
+def exit_status(command: Callable[[], None]) -> int:
+    # The model has no cycles, and searching it for some would take a fifth of the run.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        command()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"{PROGRAM}: error: {place}{error.strerror}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print(f"{PROGRAM}: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    finally:
+        if was_collecting:
+            gc.enable()
+    return 0

@@ -1,0 +1,136 @@
+"""An operator's signature in each calling convention.
+
+| Convention | Used by                                | Out arguments | Tensor options      | Defaults |
+|------------|----------------------------------------|---------------|---------------------|----------|
+| dispatcher | `_ops::name::call`, registered kernels | last          | four parameters     | no       |
+| native     | hand-written kernels                   | last          | four parameters     | yes      |
+| API        | `at::name`, `Tensor::name`             | first         | one `TensorOptions` | yes      |
+| structured | `meta` and `impl`                      | last (`impl`) | none                | no       |
+"""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from torchgen_lib.cpp.literals import default_value
+from torchgen_lib.cpp.signature import Parameter, Signature, parameter
+from torchgen_lib.cpp.translate import TENSOR_OPTION_TYPES, translate
+from torchgen_lib.cpp.types import TENSOR_OPTIONS, TypeStyle, argument_type, returns_type, structured_type
+from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
+from torchgen_lib.model.schema import Argument
+
+_NATIVE_OPTIONS = {name: parameter(name, type, "{}") for name, type in TENSOR_OPTION_TYPES.items()}
+# Enough for ATen's operators twice over, while a long-lived process does not keep every model that it loads.
+_CACHE_SIZE = 1 << 14
+
+
+class ApiOverload(NamedTuple):
+    """One of the C++ functions that users call."""
+
+    name: str
+    signature: Signature
+    symint: bool
+    arguments: str
+    """Its parameters as the arguments of a dispatcher call."""
+
+
+@cache
+def _parameter(argument: Argument, style: TypeStyle, with_default: bool) -> Parameter:
+    name, type, default, _ = argument
+    value = default_value(default, type, style.symint) if with_default and default is not None else None
+    return parameter(name, argument_type(type, argument.is_write, style), value)
+
+
+def _style(f: NativeFunction, symint: bool) -> TypeStyle:
+    return TypeStyle(symint and f.func.has_symint, f.use_const_ref_for_mutable_tensors, f.is_structured_variant)
+
+
+def _returns(f: NativeFunction) -> str:
+    return returns_type(f.func.returns, f.use_const_ref_for_mutable_tensors)
+
+
+def dispatcher_signature(f: NativeFunction, symint: bool = True) -> Signature:
+    return _dispatcher_signature(f, symint and f.func.has_symint)
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def _dispatcher_signature(f: NativeFunction, symint: bool) -> Signature:
+    style = _style(f, symint)
+    return Signature(_returns(f), [_parameter(a, style, False) for a in f.func.arguments])
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def native_signature(f: NativeFunction, symint: bool) -> Signature:
+    if f.func.out:
+        return dispatcher_signature(f, symint)
+    style = _style(f, symint)
+    options = f.func.tensor_options
+    parameters = [_NATIVE_OPTIONS[a.name] if a in options else _parameter(a, style, True) for a in f.func.inputs]
+    return Signature(_returns(f), parameters)
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def api_overloads(f: NativeFunction) -> list[ApiOverload]:
+    """Up to four: with `int64_t` and with `SymInt`, each in the convenient order and in the schema's."""
+    func = f.func
+    target = dispatcher_signature(f)
+    overloads = []
+    for symint in (False, True) if func.has_symint else (False,):
+        stem = f"{func.name.name}_symint" if symint else func.name.name
+        signatures = [(f"{stem}_out" if func.out else stem, _convenient_signature(f, symint))]
+        if func.out or func.tensor_options:
+            signatures.append((f"{stem}_outf" if func.out else stem, dispatcher_signature(f, symint)))
+        overloads += [ApiOverload(name, sig, symint, translate(sig, target)) for name, sig in signatures]
+    return overloads
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def method_overloads(f: NativeFunction) -> list[ApiOverload]:
+    target = dispatcher_signature(f)
+    this = {"self": "const_cast<Tensor&>(*this)" if f.func.self_argument and f.func.self_argument.is_write else "*this"}
+    overloads = []
+    for name, function, symint, _ in api_overloads(f):
+        method = Signature(function.returns, [p for p in function.parameters if p.name != "self"])
+        overloads.append(ApiOverload(name, method, symint, translate(method, target, this)))
+    return overloads
+
+
+def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
+    func = f.func
+    style = _style(f, symint)
+    options = func.tensor_options
+    parameters = []
+    for argument in func.out + func.inputs:
+        if argument not in options:
+            parameters.append(_parameter(argument, style, argument.name not in f.cpp_no_default_args))
+        elif argument is options[0]:
+            parameters.append(parameter("options", TENSOR_OPTIONS, _options_default(options)))
+    return Signature(_returns(f), parameters)
+
+
+def _options_default(options: tuple[Argument, ...]) -> str | None:
+    dtype = options[0]
+    if dtype.default not in (None, "None"):
+        return default_value(dtype.default or "", dtype.type, False)
+    return "{}" if all(a.default == "None" for a in options) else None
+
+
+@cache
+def structured_parameter(argument: Argument) -> Parameter:
+    return parameter(argument.name, structured_type(argument.type))
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def meta_signature(group: NativeFunctionsGroup) -> Signature:
+    returns = "meta_return_ty" if group.out.precomputed else "void"
+    return Signature(returns, map(structured_parameter, group.functional.func.inputs))
+
+
+@lru_cache(maxsize=_CACHE_SIZE)
+def impl_signature(group: NativeFunctionsGroup) -> Signature:
+    out = group.out
+    replacements = {item.replaces: item.values for item in out.precomputed if item.replaces}
+    arguments = [value for a in out.func.inputs for value in replacements.get(a.name, (a,))]
+    arguments += [value for item in out.precomputed if item.replaces is None for value in item.values]
+    return Signature("void", map(structured_parameter, (*arguments, *out.func.out)))

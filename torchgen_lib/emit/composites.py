@@ -1,0 +1,107 @@
+"""Kernels that compute one form of an operator by calling another.
+
+The template supplies `clone_arg`, `resize_out_helper` and `copy_arg`, for tensors and for lists of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from torchgen_lib.cpp.conventions import dispatcher_signature, native_signature
+from torchgen_lib.cpp.names import operator_struct
+from torchgen_lib.cpp.signature import Signature
+from torchgen_lib.cpp.translate import translate
+from torchgen_lib.emit.text import function, paragraphs, schema_comment
+from torchgen_lib.model.operator import ATEN, NativeFunction
+from torchgen_lib.model.registration import DerivedKernel
+from torchgen_lib.model.schema import Argument
+from torchgen_lib.model.types import TENSOR
+
+_CONTIGUOUS_COPY = "clone(at::MemoryFormat::Contiguous)"
+# A copy has no need of strides that allow the view. Functionalization, which changes strides, relies on that.
+_VIEWS_OF_ANY_STRIDES = {(ATEN, "view"): "self.reshape_symint(size)"}
+
+
+def definitions(kernels: Iterable[DerivedKernel]) -> str:
+    return paragraphs(map(_definition, kernels))
+
+
+def _definition(derived: DerivedKernel) -> str:
+    f, kernel, target = derived
+    sig = native_signature(f, kernel.supports_symint)
+    body = _out_from_functional if f.func.out else _functional_from_mutating if f.generated else _copy_of_view
+    return f"{schema_comment(f)}\n{function(f'TORCH_API {sig.definition(kernel.kernel)}', body(f, target, sig))}"
+
+
+def _call(target: NativeFunction, sig: Signature, given: dict[str, str] | None = None) -> str:
+    return f"{operator_struct(target)}::call({translate(sig, dispatcher_signature(target), given)})"
+
+
+def _parts(variable: str, count: int) -> list[str]:
+    return [variable] if count == 1 else [f"std::get<{i}>({variable})" for i in range(count)]
+
+
+def _return(values: list[str]) -> list[str]:
+    if len(values) > 1:
+        return [f"return {{{', '.join(values)}}};"]
+    return [f"return {value};" for value in values]
+
+
+def _functional_from_mutating(f: NativeFunction, target: NativeFunction, sig: Signature) -> list[str]:
+    written = [a for a in target.func.arguments if a.is_write]
+    clones = {a.name: sig.local(f"{a.name}_clone") for a in written}
+    statements = [f"auto {clones[a.name]} = {_clone(a)};" for a in written]
+    call = _call(target, sig, clones)
+    if target.func.name.inplace or not target.func.returns:
+        statements.append(f"{call};")
+        values = [clones["self"] for _ in target.func.returns]
+    else:
+        result = sig.local("result")
+        statements.append(f"auto {result} = {call};")
+        values = _parts(result, len(target.func.returns))
+    return statements + _return(values + [clones[a.name] for a in target.func.unreturned_mutations])
+
+
+def _clone(argument: Argument) -> str:
+    name = argument.name
+    if argument.type.is_optional:
+        return f"{name}.has_value() && {name}->defined() ? std::make_optional(clone_arg(*{name})) : std::nullopt"
+    return f"clone_arg({name})"
+
+
+def _out_from_functional(f: NativeFunction, target: NativeFunction, sig: Signature) -> list[str]:
+    func = f.func
+    result = sig.local("result")
+    returned = list(func.out) if func.returns else []
+    statements = [f"const auto {result} = {_call(target, sig, _options_of(func.out[0], target))};"]
+    for argument, value in zip(
+        returned + func.unreturned_mutations, _parts(result, len(target.func.returns)), strict=True
+    ):
+        if argument in func.out:
+            statements.append(f"resize_out_helper({argument.name}, {value});")
+        if argument.type.is_optional:
+            statements.append(f"if ({value}.has_value()) copy_arg(*{argument.name}, *{value});")
+        else:
+            statements.append(f"copy_arg({argument.name}, {value});")
+    return statements + _return([a.name for a in returned])
+
+
+def _options_of(out: Argument, factory: NativeFunction) -> dict[str, str]:
+    options = {a.name: "{}" for a in factory.func.tensor_options}
+    if options and out.type == TENSOR:
+        options.update(dtype=f"{out.name}.scalar_type()", layout=f"{out.name}.layout()", device=f"{out.name}.device()")
+    return options
+
+
+def _copy_of_view(f: NativeFunction, view: NativeFunction, sig: Signature) -> list[str]:
+    call = _VIEWS_OF_ANY_STRIDES.get((view.namespace, str(view.func.name))) or _call(view, sig)
+    if [r.type for r in f.func.returns] == [TENSOR]:
+        return [f"return {call}.{_CONTIGUOUS_COPY};"]
+    parts, part = sig.local("parts"), sig.local("part")
+    return [
+        f"auto {parts} = {call};",
+        f"for (auto& {part} : {parts}) {{",
+        f"  {part} = {part}.{_CONTIGUOUS_COPY};",
+        "}",
+        f"return {parts};",
+    ]

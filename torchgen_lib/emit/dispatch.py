@@ -1,0 +1,78 @@
+"""One dispatch key's wrappers around its kernels, their registration, and the API that calls them directly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from torchgen_lib.cpp.conventions import api_overloads, dispatcher_signature, native_signature
+from torchgen_lib.cpp.names import direct_namespace
+from torchgen_lib.cpp.signature import Signature
+from torchgen_lib.cpp.translate import translate
+from torchgen_lib.emit import devices, kernels, structured
+from torchgen_lib.emit.text import function, in_namespace, paragraphs
+from torchgen_lib.model.dispatch import DISPATCH_KEYS
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.registration import Registration
+
+_INPLACE_META = (
+    'TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");',
+    "return self;",
+)
+
+
+def direct_declarations(functions: Iterable[NativeFunction]) -> list[str]:
+    return [f"TORCH_API {o.signature.declaration(o.name)};" for f in functions for o in api_overloads(f)]
+
+
+def support_code(key: str, registrations: Sequence[Registration]) -> str:
+    return structured.support_code(key) if any(r.group for r in registrations) else ""
+
+
+def definitions(key: str, registrations: Sequence[Registration]) -> str:
+    """For operators of one namespace. It declares the kernels itself: `<op>_native.h` changes with any backend."""
+    if not registrations:
+        return ""
+    first = registrations[0].function
+    impls = [f'm.impl("{r.function.func.name}", TORCH_FN({_wrapper_name(r)}));' for r in registrations]
+    library = function(f"TORCH_LIBRARY_IMPL({first.namespace}, {key}, m)", impls)
+    private = in_namespace("", paragraphs([*map(_wrapper, registrations), library]))
+    direct = paragraphs(map(_direct_definitions, registrations)) if DISPATCH_KEYS[key].direct_api else ""
+    own = in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
+    return paragraphs([kernels.declarations(registrations, with_defaults=False), own])
+
+
+def _wrapper_name(registration: Registration) -> str:
+    return f"wrapper_{registration.key}_{registration.function.func.name.identifier}"
+
+
+def _wrapper_signature(registration: Registration) -> Signature:
+    # Meta functions take plain integers. The dispatcher unpacks SymInts for a wrapper that does too.
+    return dispatcher_signature(registration.function, symint=registration.group is None)
+
+
+def _wrapper(registration: Registration) -> str:
+    key, f, kernel, group = registration
+    sig = _wrapper_signature(registration)
+    accelerator = DISPATCH_KEYS[key].accelerator
+    statements = devices.device_check(f, sig) if accelerator else []
+    if group:
+        statements += structured.statements(registration, group, sig)
+    elif kernel:
+        statements += devices.device_guard(f, sig, accelerator) if accelerator else []
+        arguments = translate(sig, native_signature(f, kernel.supports_symint))
+        statements.append(f"return {kernel.cpp_namespace}::{kernel.kernel}({arguments});")
+    else:
+        statements += _INPLACE_META
+    return function(sig.definition(_wrapper_name(registration)), statements)
+
+
+def _direct_definitions(registration: Registration) -> str:
+    wrapper = _wrapper_name(registration)
+    target = _wrapper_signature(registration)
+    usual = target is dispatcher_signature(registration.function)
+    return "\n\n".join(
+        [
+            f"{sig.definition(name)} {{\n  return {wrapper}({arguments if usual else translate(sig, target)});\n}}"
+            for name, sig, _, arguments in api_overloads(registration.function)
+        ]
+    )

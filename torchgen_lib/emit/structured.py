@@ -1,0 +1,51 @@
+"""The functional, in-place and out= forms of a structured operator, from its meta function and one kernel."""
+
+from __future__ import annotations
+
+from torchgen_lib.cpp.conventions import dispatcher_signature, impl_signature, meta_signature
+from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta_class
+from torchgen_lib.cpp.signature import Signature
+from torchgen_lib.cpp.translate import translate
+from torchgen_lib.emit.devices import ALLOCATORS
+from torchgen_lib.model.dispatch import META
+from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
+from torchgen_lib.model.registration import Registration
+from torchgen_lib.support.own_templates import own_template
+
+
+def support_code(key: str) -> str:
+    """Part of each source that needs it, so that a source needs no header that torchgen does not write."""
+    return own_template("StructuredOutputs.h").substitute(ALLOCATORS[key]._asdict())
+
+
+def statements(registration: Registration, group: NativeFunctionsGroup, sig: Signature) -> list[str]:
+    key, f, kernel, _ = registration
+    op = sig.local("op")
+    parent = f"{kernel.cpp_namespace}::{kernel_class(kernel)}" if kernel else qualified_meta_class(group)
+    targets = {a.name: f"{op}.outputs[{i}].target()" for i, a in enumerate(group.out.func.out)}
+    meta = f"{op}.meta({translate(sig, meta_signature(group))});"
+    if kernel:
+        precomputed = sig.local("precomputed")
+        values = {v.name: f"{precomputed}.{v.name}" for item in group.out.precomputed for v in item.values}
+        impl = f"{op}.impl({translate(sig, impl_signature(group), {**values, **targets})});"
+        work = [f"const auto {precomputed} = {meta}" if values else meta, impl]
+    elif key == META:
+        work = [meta]
+    else:
+        work = [
+            meta,
+            f"{operator_struct(group.out)}::call({translate(sig, dispatcher_signature(group.out), targets)});",
+        ]
+    results = ", ".join([f"{op}.outputs[{i}].finish()" for i in range(len(targets))])
+    return [_construction(f, parent, op), *work, f"return {{{results}}};" if len(targets) > 1 else f"return {results};"]
+
+
+def _construction(f: NativeFunction, parent: str, op: str) -> str:
+    count = len(f.func.returns)
+    if f.func.name.inplace:
+        given = "GivenOutput{self, Role::Self}"
+    elif f.func.out:
+        given = ", ".join([f"GivenOutput{{{a.name}, Role::Out}}" for a in f.func.out])
+    else:
+        return f"Structured<{parent}, NewOutput, {count}> {op};"
+    return f"Structured<{parent}, GivenOutput, {count}> {op}({given});"

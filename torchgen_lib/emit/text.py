@@ -1,0 +1,34 @@
+"""Shapes of C++ text that every emitter uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from torchgen_lib.model.operator import NativeFunction
+
+Env = Mapping[str, object]
+"""The values for a template's placeholders."""
+
+
+def function(head: str, statements: Iterable[str]) -> str:
+    """A definition; each statement is one line."""
+    body = "\n  ".join(statements)
+    return f"{head} {{\n  {body}\n}}"
+
+
+def paragraphs(texts: Iterable[str]) -> str:
+    return "\n\n".join([text for text in texts if text])
+
+
+def in_namespace(name: str, body: str) -> str:
+    """The anonymous namespace has the name ''. An empty body gives no text."""
+    spaced = f" {name}" if name else ""
+    return f"namespace{spaced} {{\n\n{body}\n\n}} // namespace{spaced}" if body else ""
+
+
+def include_lines(headers: Iterable[str]) -> list[str]:
+    return [f"#include <{header}>" for header in headers]
+
+
+def schema_comment(f: NativeFunction) -> str:
+    return f"// {f.namespace}::{f.func}"

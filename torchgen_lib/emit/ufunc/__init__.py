@@ -1,0 +1,1 @@
+"""Pointwise operators whose loops are generated around one C++ function template."""

@@ -1,0 +1,55 @@
+"""What the CPU and CUDA loops share: the dispatch stub, and the switch over dtypes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from torchgen_lib.cpp.conventions import impl_signature, structured_parameter
+from torchgen_lib.cpp.signature import Signature, parameter
+from torchgen_lib.emit.text import function
+from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.operator import NativeFunctionsGroup
+from torchgen_lib.model.types import TENSOR
+
+
+class Stub:
+    """The function pointer by which PyTorch picks the loop for a device and an instruction set."""
+
+    def __init__(self, group: NativeFunctionsGroup) -> None:
+        self.group = group
+        self.operator = group.out.func.name.name
+        self.name = f"{self.operator}_stub"
+        self.inputs = group.functional.func.inputs
+        self.tensors = [a for a in self.inputs if a.type == TENSOR]
+        self.constants = [a for a in self.inputs if a.type != TENSOR]
+        self.local = impl_signature(group).local
+        self.iter = self.local("iter")
+        iterator = parameter(self.iter, "TensorIteratorBase&")
+        self.signature = Signature("void", [iterator, *map(structured_parameter, self.constants)])
+
+    def declaration(self) -> str:
+        pointer = f"{self.operator}_fn"
+        types = ", ".join(p.type for p in self.signature.parameters)
+        return f"using {pointer} = void (*)({types});\nDECLARE_DISPATCH({pointer}, {self.name})"
+
+    def impl(self, kernel: BackendMetadata, callee: str, *first_arguments: str) -> str:
+        arguments = ", ".join([*first_arguments, "*this", *(a.name for a in self.constants)])
+        head = f"TORCH_IMPL_FUNC({kernel.kernel})({impl_signature(self.group).plain})"
+        return function(head, [f"{callee}({arguments});"])
+
+    @property
+    def switch_name(self) -> str:
+        return f"{self.operator}_kernel"
+
+    def switch(self, label: str, loops: Mapping[str, str]) -> str:
+        """Calls the function template that `loops` has for the dtype. An unsupported dtype's error has `label`."""
+        arguments = ", ".join(self.signature.names)
+        cases = [
+            f"    AT_DISPATCH_CASE(at::ScalarType::{dtype}, [&] {{ {loop}<scalar_t>({arguments}); }})"
+            for dtype, loop in loops.items()
+        ]
+        head = ["AT_DISPATCH_SWITCH(", f"    {self.iter}.common_dtype(),", f'    "{label}",']
+        return function(self.signature.definition(self.switch_name), [*head, *cases, ");"])
+
+    def loop_template(self, name: str, statements: list[str]) -> str:
+        return f"template <typename scalar_t>\n{function(self.signature.definition(name), statements)}"

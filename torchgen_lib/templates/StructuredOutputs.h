@@ -1,0 +1,138 @@
+// A structured operator's meta function announces each output; these classes provide it.
+
+struct NoDeviceGuard {};
+using OutputGuard = ${guard};
+
+inline void use_device(NoDeviceGuard&, Device) {}
+
+template <class Guard>
+void use_device(Guard& guard, Device device) {
+  const auto current = guard.current_device();
+  if (C10_LIKELY(!current.has_value())) {
+    guard.reset_device(device);
+  } else {
+    TORCH_INTERNAL_ASSERT(*current == device, "the outputs of a structured operator must be on one device");
+  }
+}
+
+struct OutputLayout {
+  IntArrayRef sizes;
+  IntArrayRef strides; // Empty where the memory format of `options` decides.
+  const TensorOptions& options;
+  bool strides_are_required;
+
+  Tensor allocate() const {
+    return strides.empty() ? ${empty}(sizes, ${options})
+                           : ${empty_strided}(sizes, strides, ${options});
+  }
+};
+
+// The result of a functional form.
+struct NewOutput {
+  Tensor tensor;
+
+  void prepare(const OutputLayout& layout) { tensor = layout.allocate(); }
+  Tensor& target() { return tensor; }
+  Tensor finish() { return std::move(tensor); }
+};
+
+enum class Role { Self, Out };
+
+// The caller's tensor. Where the kernel needs other strides, it writes to a proxy that is copied back.
+struct GivenOutput {
+  const Tensor& tensor;
+  Role role;
+  Tensor proxy{};
+
+  void prepare(const OutputLayout& layout) {
+    role == Role::Out ? resize(layout) : check_in_place(layout);
+    if (layout.strides_are_required && C10_UNLIKELY(tensor.strides() != layout.strides)) {
+      proxy = layout.allocate();
+    }
+  }
+
+  // A Tensor is a handle: neither the kernel nor the caller reseats it through this reference.
+  Tensor& target() { return proxy.defined() ? proxy : const_cast<Tensor&>(tensor); }
+
+  Tensor& finish() {
+    if (C10_UNLIKELY(proxy.defined())) {
+      tensor.copy_(proxy);
+    }
+    return const_cast<Tensor&>(tensor);
+  }
+
+  // Programs and PyTorch's tests match the wording of these errors.
+  template <class Value>
+  static void check_out(const char* property, const Value& wanted, const Value& found) {
+    TORCH_CHECK(wanted == found, "Expected out tensor to have ", property, " ", wanted, ", but got ", found, " instead");
+  }
+
+  template <class Value>
+  static void check_self(const char* property, const Value& wanted, const Value& found) {
+    TORCH_CHECK(
+        wanted == found,
+        "Bad in-place call: input tensor ", property, " ", found,
+        " and output tensor ", property, " ", wanted, " should match");
+  }
+
+  void check_in_place(const OutputLayout& layout) const {
+    check_self("dtype", layout.options.dtype(), tensor.dtype());
+    check_self("device", layout.options.device(), tensor.device());
+    check_self("size", layout.sizes, tensor.sizes());
+  }
+
+  void resize(const OutputLayout& layout) const {
+    check_out("dtype", layout.options.dtype(), tensor.dtype());
+    check_out("device", layout.options.device(), tensor.device());
+    if (!at::native::resize_output(tensor, layout.sizes)) {
+      return; // A tensor of the right size keeps the strides that the caller chose.
+    }
+    if (!layout.strides.empty()) {
+      tensor.as_strided_(layout.sizes, layout.strides);
+    } else if (const auto format = layout.options.memory_format_opt()) {
+      tensor.unsafeGetTensorImpl()->empty_tensor_restride(*format);
+    }
+  }
+};
+
+// `Names` is DimnameList in the versions of PyTorch that have named tensors, and nothing in the others.
+template <class Op, class Output, std::size_t Count, class... Names>
+struct WithOutputs final : Op {
+  std::array<Output, Count> outputs;
+  OutputGuard guard;
+
+  template <class... Given>
+  explicit WithOutputs(Given... given) : outputs{std::move(given)...} {}
+
+  void set_output_strided(
+      int64_t index, IntArrayRef sizes, IntArrayRef strides, TensorOptions options, Names... names) override {
+    provide(index, {sizes, strides, options, true}, names...);
+  }
+
+  void set_output_raw_strided(
+      int64_t index, IntArrayRef sizes, IntArrayRef strides, TensorOptions options, Names... names) override {
+    provide(index, {sizes, strides, options, false}, names...);
+  }
+
+  const Tensor& maybe_get_output(int64_t index) override { return outputs[index].target(); }
+
+  void provide(int64_t index, const OutputLayout& layout, Names... names) {
+    use_device(guard, layout.options.device());
+    outputs[index].prepare(layout);
+#if __has_include(<ATen/NamedTensorUtils.h>)
+    (namedinference::propagate_names_if_nonempty(outputs[index].tensor, names), ...);
+#endif
+    // A parent such as TensorIteratorBase keeps its own record of the output, once that exists.
+    using Default = decltype(&impl::MetaBase::set_output_raw_strided);
+    if constexpr (!std::is_same_v<decltype(&Op::set_output_raw_strided), Default>) {
+      Op::set_output_raw_strided(index, layout.sizes, layout.strides, layout.options, names...);
+    }
+  }
+};
+
+template <class Op, class Output, std::size_t Count>
+#if __has_include(<ATen/NamedTensorUtils.h>)
+using Structured = WithOutputs<Op, Output, Count, DimnameList>;
+#else
+using Structured = WithOutputs<Op, Output, Count>;
+#endif

@@ -63,11 +63,11 @@ class _Side:
     def start(self, arguments: list[str], environment: Mapping[str, str]) -> None:
         self._progress.write_text("start-up")
         files = [f"--outcomes={self._outcomes}", f"--progress={self._progress}"]
-        # Some samples are made by walking a set, so both sides need one hash seed.
+        # One hash seed, so that a sample made by walking a set is the same on both sides.
         shared = {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, recorder.__file__, *arguments, *files],
+                [sys.executable, "-B", recorder.__file__, *arguments, *files],
                 env={**os.environ, **shared, **environment},
                 stdout=log,
                 stderr=log,

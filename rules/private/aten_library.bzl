@@ -21,6 +21,10 @@ def aten_library(
         dispatch_keys = None,
         shards = {},
         ufuncs = ["add"],
+        selection = None,
+        force_schema_registration = False,
+        skip_dispatcher_op_registration = False,
+        static_dispatch_backends = [],
         ufunc_deps = [],
         torch_headers = None,
         deps = [],
@@ -40,6 +44,10 @@ def aten_library(
       dispatch_keys: As for `aten_sources`.
       shards: As for `aten_sources`.
       ufuncs: As for `aten_sources`.
+      selection: As for `aten_sources`.
+      force_schema_registration: As for `aten_sources`.
+      skip_dispatcher_op_registration: As for `aten_sources`.
+      static_dispatch_backends: As for `aten_sources`.
       ufunc_deps: Libraries that offer each ufunc's `<ATen/native/ufunc/NAME.h>`. Only the ufuncs' kernels see them.
       torch_headers: A library of PyTorch's hand-written headers. By default the torch wheel's.
       deps: Further libraries, for every compile and link.
@@ -48,10 +56,25 @@ def aten_library(
       **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
     """
     check_common_attributes("aten_library", kwargs)
-    plan = plan_aten(dispatch_keys = dispatch_keys, shards = shards, ufuncs = ufuncs)
+    plan = plan_aten(
+        dispatch_keys = dispatch_keys,
+        shards = shards,
+        ufuncs = ufuncs,
+        static_dispatch_backends = static_dispatch_backends,
+    )
     if not ufunc_deps and any([source.kind != "dispatch" for source in plan.sources]):
         fail("`ufunc_deps` must offer <ATen/native/ufunc/{}.h>, which torch's wheel lacks".format(ufuncs[0]))
-    files = generate_aten(name, plan, native_functions, tags_yaml, templates, kwargs)
+    files = generate_aten(
+        name = name,
+        plan = plan,
+        native_functions = native_functions,
+        tags_yaml = tags_yaml,
+        templates = templates,
+        common = kwargs,
+        selection = selection,
+        force_schema_registration = force_schema_registration,
+        skip_dispatcher_op_registration = skip_dispatcher_op_registration,
+    )
 
     # One target for what all compiles share, which also lets `torch_headers` be a select().
     private = for_inner_targets(kwargs)

@@ -39,13 +39,14 @@ DEFAULT_SHARDS = {
 
 _CORE = "core_headers"
 
-def plan_aten(*, dispatch_keys, shards, ufuncs):
+def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
     """Checks a macro's attributes, and names what they generate.
 
     Args:
       dispatch_keys: The keys to generate, or None for the default ones.
       shards: Shard counts by key or family, where they differ from the defaults.
       ufuncs: The names of the ufuncs in the YAML.
+      static_dispatch_backends: The keys whose kernels the entry points call directly.
 
     Returns:
       A struct of `arguments` for the plan command; the names of all `slices`, of the `header_sets` among them and
@@ -54,6 +55,7 @@ def plan_aten(*, dispatch_keys, shards, ufuncs):
     keys = DEFAULT_DISPATCH_KEYS if dispatch_keys == None else dispatch_keys
     _check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
     _check_names("ufuncs", ufuncs)
+    _check_names("static_dispatch_backends", static_dispatch_backends, keys)
     counts = _shard_counts(list(keys) + FAMILIES, shards)
 
     public = [_CORE, "umbrella_headers"] + _shards("headers", counts["headers"])
@@ -65,6 +67,7 @@ def plan_aten(*, dispatch_keys, shards, ufuncs):
 
     arguments = [word for item in counts.items() for word in ["--shards", "%s=%d" % item]]
     arguments += [word for ufunc in ufuncs for word in ["--ufunc", ufunc]]
+    arguments += [word for key in static_dispatch_backends for word in ["--static-dispatch-backend", key]]
     return struct(
         arguments = arguments,
         header_sets = public + [source.slice for source in sources if source.slice in source.header_sets],
@@ -118,7 +121,7 @@ def _shard_counts(names, shards):
 
 def _check_names(attribute, names, known = None):
     if type(names) not in [type([]), type(())]:
-        fail("`%s` decides which files exist, so it must be a plain list of names, not %r" % (attribute, names))
+        fail("`%s` is read before analysis, so it must be a plain list of names, not %r" % (attribute, names))
     for index, name in enumerate(names):
         if type(name) != type("") or not name.replace("_", "").isalnum():
             fail("`%s` has %r, which is not a name" % (attribute, name))

@@ -3,6 +3,7 @@
 load(":aten_plan.bzl", "plan_aten")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
 load(":generation.bzl", "header_set", "plan_genrule", "source_genrule", "templates_directory")
+load(":selection.bzl", "selection_flags")
 
 _WHEEL_OPERATORS = Label("//third_party/torch:native_functions")
 _WHEEL_TAGS = Label("//third_party/torch:tags_yaml")
@@ -17,6 +18,10 @@ def aten_sources(
         dispatch_keys = None,
         shards = {},
         ufuncs = ["add"],
+        selection = None,
+        force_schema_registration = False,
+        skip_dispatcher_op_registration = False,
+        static_dispatch_backends = [],
         **kwargs):
     """Generates ATen's sources and headers, without compiling them.
 
@@ -31,15 +36,34 @@ def aten_sources(
       dispatch_keys: The keys to generate. By default all but those of MPS, MTIA and dense XPU.
       shards: Shard counts by dispatch key or family, where they differ from the defaults.
       ufuncs: The operators that have a `ufunc_inner_loop`.
+      selection: A `torch_op_selection` of the operators to register. By default all.
+      force_schema_registration: Whether to register the schemas of unselected operators too.
+      skip_dispatcher_op_registration: Whether to leave out the registration of kernels with the dispatcher.
+      static_dispatch_backends: Dispatch keys whose kernels the entry points call directly, without the dispatcher.
       **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
     """
     check_common_attributes("aten_sources", kwargs)
-    plan = plan_aten(dispatch_keys = dispatch_keys, shards = shards, ufuncs = ufuncs)
-    files = generate_aten(name, plan, native_functions, tags_yaml, templates, kwargs)
+    plan = plan_aten(
+        dispatch_keys = dispatch_keys,
+        shards = shards,
+        ufuncs = ufuncs,
+        static_dispatch_backends = static_dispatch_backends,
+    )
+    files = generate_aten(
+        name = name,
+        plan = plan,
+        native_functions = native_functions,
+        tags_yaml = tags_yaml,
+        templates = templates,
+        common = kwargs,
+        selection = selection,
+        force_schema_registration = force_schema_registration,
+        skip_dispatcher_op_registration = skip_dispatcher_op_registration,
+    )
     native.filegroup(name = name + "_headers", srcs = [files.header_sets[each] for each in plan.public_headers], **kwargs)
     native.filegroup(name = name, srcs = files.sources.values() + [name + "_headers"], **kwargs)
 
-def generate_aten(name, plan, native_functions, tags_yaml, templates, common):
+def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common, **selection):
     """Declares the generation of everything in `plan`.
 
     Args:
@@ -49,6 +73,7 @@ def generate_aten(name, plan, native_functions, tags_yaml, templates, common):
       tags_yaml: As for `aten_sources`.
       templates: As for `aten_sources`.
       common: The common attributes. Only the source files get its `visibility`.
+      **selection: The attributes of `selection_flags`.
 
     Returns:
       A struct of the labels of the `sources` and of the `header_sets`, each by slice.
@@ -61,12 +86,14 @@ def generate_aten(name, plan, native_functions, tags_yaml, templates, common):
     native.alias(name = inputs["--tags"], actual = tags_yaml or _WHEEL_TAGS, **private)
     directory = name + "/templates"
     templates_directory(name = directory, src = templates or _WHEEL_TEMPLATES, **private)
+    selection_flags(name = name + "/selection", **(selection | private))
 
     slices = {each: "{}/slices/{}.json".format(name, each) for each in plan.slices}
     plan_genrule(
         name = name + "/plan",
         inputs = inputs,
         templates = directory,
+        selection = name + "/selection",
         arguments = plan.arguments,
         slices = slices.values(),
         **private

@@ -35,7 +35,8 @@ def cpu_kernel_objects(*, name, copts, local_defines, **kwargs):
         labels.append("{}.{}".format(name, capability))
         cc_object(
             name = labels[-1],
-            copts = copts + flags,
+            # gcc remarks that it passes vectors differently than its version 4.5 did.
+            copts = copts + flags + ["-Wno-psabi"],
             local_defines = local_defines + ["CPU_CAPABILITY=" + capability, "CPU_CAPABILITY_" + capability],
             **attributes
         )

@@ -25,18 +25,19 @@ templates_directory = rule(
 def _path(label):
     return "$(execpath {})".format(label)
 
-def plan_genrule(*, name, inputs, templates, arguments, slices, **kwargs):
+def plan_genrule(*, name, inputs, templates, selection, arguments, slices, **kwargs):
     """Reads the YAML, and writes every slice.
 
     Args:
       name: The genrule's name.
       inputs: The label of the one file that each flag takes.
       templates: A `templates_directory`.
+      selection: A `selection_flags`.
       arguments: Further words for the plan command.
       slices: The output files, all in one directory.
       **kwargs: Common attributes.
     """
-    words = ["$(GENERATOR) plan --templates $(TEMPLATES)", make_variable(arguments)]
+    words = ["$(GENERATOR) plan --templates $(TEMPLATES) $(SELECTION)", make_variable(arguments)]
     words += [flag + " " + _path(label) for flag, label in inputs.items()]
     native.genrule(
         name = name,
@@ -44,7 +45,7 @@ def plan_genrule(*, name, inputs, templates, arguments, slices, **kwargs):
         outs = slices,
         cmd = 'slice={} && {} -d "$${{slice%/*}}"'.format(_path(slices[0]), " ".join(words)),
         message = "Planning the shards",
-        toolchains = [_PLANNER, templates],
+        toolchains = [_PLANNER, templates, selection],
         **kwargs
     )
 

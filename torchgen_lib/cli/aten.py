@@ -10,58 +10,60 @@ import argparse
 import importlib.util
 import os
 
-from torchgen_lib.cli.shard_counts import shard_counts
-from torchgen_lib.plan.aten import AtenInputs, plan_aten
-from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout, keys_of_platforms
+from torchgen_lib.cli import aten_flags
+from torchgen_lib.cli.cmake_lists import write_cmake_lists
+from torchgen_lib.load.version import detect_version
+from torchgen_lib.plan.aten import AtenInputs, AtenPlan, plan_aten
+from torchgen_lib.plan.headers import TAG_ENUM
 from torchgen_lib.plan.render import render
+from torchgen_lib.plan.task import Task
 from torchgen_lib.support.file_manager import FileManager
 
-_IN_CHECKOUT = "aten/src/ATen"
+add_arguments = aten_flags.add_arguments
+
+# Only generated sources include these, and PyTorch's build expects them from `--generate sources`.
+_HEADERS_AMONG_SOURCES = ("FunctionalInverses.h", "ViewMetaClasses.h")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-s",
-        "--source-path",
-        "--aten",
-        metavar="DIR",
-        help=f"the folder with native/ and templates/ (default: {_IN_CHECKOUT}, or else the installed torch's)",
-    )
-    parser.add_argument(
-        "-d",
-        "--install-dir",
-        "--install_dir",
-        metavar="DIR",
-        default=f"build/{_IN_CHECKOUT}",
-        help="the output folder (default: %(default)s)",
-    )
-    parser.add_argument("--per-operator-headers", action="store_true", help="write headers for each operator in ops/")
-    parser.add_argument(
-        "--shards",
-        metavar="[NAME=]COUNT",
-        nargs="+",
-        action="extend",
-        default=[],
-        help=f"the number of sources for a dispatch key or for {', '.join(SOURCE_FAMILIES)}; without NAME, for each",
-    )
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    inputs = AtenInputs.under(flags.source_path or _default_source_path(parser))
+    version = detect_version(inputs.templates)
+    plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser))
+    parts = {name: tasks for name, tasks in _parts(plan).items() if name in flags.generate}
+    if not flags.dry_run:
+        # All is rendered first, so that a fault in a template leaves the folder as it was.
+        rendered = {name: render(tasks, inputs.templates, version) for name, tasks in parts.items()}
+        _write(rendered, flags.install_dir, flags.headeronly_install_dir)
+    if flags.output_dependencies:
+        tasks = [task for part in parts.values() for task in part]
+        write_cmake_lists(flags.output_dependencies, tasks, flags.install_dir, flags.xpu)
 
 
-def run(options: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    if not options.per_operator_headers:
-        parser.error("aggregated headers are not supported: pass --per-operator-headers")
-    keys = keys_of_platforms(())
-    layout = Layout(keys, shard_counts(options.shards, (*keys, *SOURCE_FAMILIES), parser))
-    inputs = AtenInputs.under(options.source_path or _default_source_path(parser))
-    plan = plan_aten(inputs, layout)
-    # All is rendered first, so that a fault in a template leaves the folder as it was.
-    files = render([*plan.headers.tasks, *plan.sources], inputs.templates)
-    with FileManager(options.install_dir, owner="aten") as manager:
-        manager.write_all(files)
+def _parts(plan: AtenPlan) -> dict[str, list[Task]]:
+    headers = plan.headers.tasks
+    return {
+        "headers": [task for task in headers if task.path not in _HEADERS_AMONG_SOURCES],
+        "sources": [task for task in headers if task.path in _HEADERS_AMONG_SOURCES] + plan.sources,
+        "declarations_yaml": [plan.declarations],
+    }
+
+
+def _write(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: str | None) -> None:
+    apart = {}
+    if headeronly_dir is not None and "headers" in parts:
+        apart[os.path.basename(TAG_ENUM)] = parts["headers"].pop(TAG_ENUM)
+    # Each part owns its files, so a run for one part does not take another's for stale.
+    for name, files in parts.items():
+        with FileManager(install_dir, owner=f"aten_{name}") as manager:
+            manager.write_all(files)
+    if headeronly_dir is not None and apart:
+        with FileManager(headeronly_dir, owner="aten_headeronly") as manager:
+            manager.write_all(apart)
 
 
 def _default_source_path(parser: argparse.ArgumentParser) -> str:
-    if os.path.isdir(_IN_CHECKOUT):
-        return _IN_CHECKOUT
+    if os.path.isdir(aten_flags.IN_CHECKOUT):
+        return aten_flags.IN_CHECKOUT
     package = importlib.util.find_spec("torchgen")  # Finds it without importing it.
     if package is None or not package.submodule_search_locations:
         parser.error("torch is not installed: give ATen's folder with -s")

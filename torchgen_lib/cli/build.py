@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from torchgen_lib.cli.running import PROGRAM, exit_status
 from torchgen_lib.plan.render import render
-from torchgen_lib.plan.slice_format import decode_tasks
+from torchgen_lib.plan.slice_format import decode_slice
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,8 +21,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--templates", required=True)
     parser.add_argument("--native-functions")
     parser.add_argument("--tags")
-    parser.add_argument("--shards", action="append", default=[])
-    parser.add_argument("--ufunc", action="append", default=[])
+    for flag in ("--shards", "--ufunc", "--selection", "--static-dispatch-backend"):
+        parser.add_argument(flag, action="append", default=[])
+    for flag in ("--force-schema-registration", "--skip-dispatcher-op-registration"):
+        parser.add_argument(flag, action="store_true")
     parser.add_argument("-o", "-d", dest="output", required=True)
     options = parser.parse_args(argv)
     if options.step != "plan":
@@ -35,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _write_part(slice_path: str, part: str, template_dir: str, output: str) -> None:
     with open(slice_path, "rb") as file:
-        files = render(decode_tasks(file.read(), part), template_dir)
+        tasks, version = decode_slice(file.read(), part)
+    files = render(tasks, template_dir, version)
     if part == "source":
         _write_outputs(".", {output: "".join(files.values())})
     else:

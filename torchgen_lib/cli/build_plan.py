@@ -4,29 +4,51 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Collection, Iterator
+from functools import reduce
 
+from torchgen_lib.cli.aten_flags import checked_keys
 from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.load.selection import parse_selection_yaml
+from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.plan.aten import AtenInputs, fault_at, plan_aten
 from torchgen_lib.plan.layout import HEADERS, SOURCE_FAMILIES, Layout
+from torchgen_lib.plan.options import Options
 from torchgen_lib.plan.slice_format import encode_slice
 from torchgen_lib.plan.slicing import cut_into_slices
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 
-def plan_slices(options: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
     """The text of each slice, by its file name."""
-    counts = shard_counts(options.shards, (*DISPATCH_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
-    layout = Layout(tuple(key for key in DISPATCH_KEYS if key in counts), counts, always_numbered=True)
-    plan = plan_aten(AtenInputs(options.native_functions, options.tags, options.templates), layout)
+    options = _options(flags, parser)
+    plan = plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options)
     faults = [
-        *_undeclared_keys(plan.operators, layout.dispatch_keys),
-        *_mismatched_ufuncs(plan.operators, options.ufunc, options.native_functions),
+        *_undeclared_keys(plan.operators, options.dispatch_keys),
+        *_mismatched_ufuncs(plan.operators, flags.ufunc, flags.native_functions),
     ]
     if faults:
         raise InputError(*faults)
-    return {f"{name}.json": encode_slice(piece) for name, piece in cut_into_slices(plan, layout).items()}
+    slices = cut_into_slices(plan, options.layout, flags.templates)
+    return {f"{name}.json": encode_slice(piece, options.version) for name, piece in slices.items()}
+
+
+def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:
+    counts = shard_counts(flags.shards, (*DISPATCH_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
+    keys = tuple(key for key in DISPATCH_KEYS if key in counts)
+    selections = list(map(parse_selection_yaml, flags.selection))
+    return Options(
+        detect_version(flags.templates),
+        keys,
+        tuple(key.name for key in DISPATCH_KEYS.values() if key.opt_in and key.name not in keys),
+        Layout(counts, always_numbered=True),
+        selection=reduce(Selection.union, selections) if selections else EVERYTHING,
+        force_schema_registration=flags.force_schema_registration,
+        skip_dispatcher_op_registration=flags.skip_dispatcher_op_registration,
+        static_dispatch_backends=checked_keys("static_dispatch_backends", flags.static_dispatch_backend, keys, parser),
+    )
 
 
 def _undeclared_keys(operators: OperatorSet, declared: Collection[str]) -> Iterator[Diagnostic]:

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 
 from torchgen_lib.cpp.signature import Parameter, Signature
 from torchgen_lib.cpp.types import CONST_TENSOR, MUTABLE_TENSOR, TENSOR_OPTIONS
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.schema import Argument
+from torchgen_lib.model.types import TENSOR
 
 TENSOR_OPTION_TYPES = {
     "dtype": "::std::optional<at::ScalarType>",
@@ -48,7 +51,7 @@ _CONVERSIONS = {
         "{0}.has_value() && {0}->defined() ? at::OptionalTensorRef(*{0}) : at::OptionalTensorRef()"
     ),
     ("const ::std::optional<at::Scalar> &", "at::OptionalScalarRef"): (
-        "at::OptionalScalarRef({0}.has_value() ? &*{0} : nullptr)"
+        "{0}.has_value() ? at::OptionalScalarRef(*{0}) : at::OptionalScalarRef()"
     ),
     ("const c10::List<::std::optional<at::Tensor>> &", "at::IOptTensorListRef"): "at::IOptTensorListRef({0})",
 }
@@ -63,6 +66,14 @@ def translate(source: Signature, target: Signature, given: Mapping[str, str] | N
         return ", ".join(source.names)
     types = {p.name: p.type for p in source.parameters}
     return ", ".join([given[p.name] if given and p.name in given else _expression(p, types) for p in target.parameters])
+
+
+def options_of_out(out: Argument, factory: NativeFunction) -> dict[str, str]:
+    """The tensor options, if it takes any, with which a functional form makes a tensor like `out`."""
+    options = {a.name: "{}" for a in factory.func.tensor_options}
+    if options and out.type == TENSOR:
+        options.update(dtype=f"{out.name}.scalar_type()", layout=f"{out.name}.layout()", device=f"{out.name}.device()")
+    return options
 
 
 def _expression(wanted: Parameter, types: Mapping[str, str]) -> str:

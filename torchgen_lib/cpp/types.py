@@ -10,6 +10,7 @@ from torchgen_lib.model.types import Type
 
 CONST_TENSOR = "const at::Tensor &"
 MUTABLE_TENSOR = "at::Tensor &"
+STRING = "::std::string_view"
 TENSOR_OPTIONS = "at::TensorOptions"
 
 # Every other base type is `at::` and its name.
@@ -17,7 +18,7 @@ _BASE_TYPES = {
     "int": "int64_t",
     "float": "double",
     "bool": "bool",
-    "str": "c10::string_view",
+    "str": STRING,
     "SymInt": "c10::SymInt",
     "SymBool": "c10::SymBool",
 }

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from torchgen_lib.cpp.conventions import ApiOverload, api_overloads, method_overloads
 from torchgen_lib.cpp.names import operator_struct
+from torchgen_lib.cpp.signature import prepend
+from torchgen_lib.emit.operators import KEY_SET_PARAMETER
 from torchgen_lib.emit.text import paragraphs, schema_comment
 from torchgen_lib.model.operator import NativeFunction
 
@@ -20,6 +22,20 @@ def method_declarations(methods: Iterable[NativeFunction]) -> list[str]:
 
 def method_definitions(methods: Iterable[NativeFunction]) -> str:
     return paragraphs(_method(f, overload) for f in methods for overload in method_overloads(f))
+
+
+def redispatch_functions(operators: Iterable[NativeFunction]) -> str:
+    """For a kernel that hands a call on to the dispatch keys below its own."""
+    return paragraphs([_redispatch_function(f, overload) for f in operators for overload in api_overloads(f)])
+
+
+def _redispatch_function(f: NativeFunction, overload: ApiOverload) -> str:
+    sig = overload.signature
+    return f"""\
+{schema_comment(f)}
+inline {sig.returns} {api_name(f, overload)}({prepend(KEY_SET_PARAMETER, sig.declared)}) {{
+  return {operator_struct(f)}::redispatch({prepend("dispatchKeySet", overload.arguments)});
+}}"""
 
 
 def api_name(f: NativeFunction, overload: ApiOverload) -> str:

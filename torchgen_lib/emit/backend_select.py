@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.names import operator_struct
+from torchgen_lib.emit.static_dispatch import KEY_OF_OPTIONS
 from torchgen_lib.emit.text import function, paragraphs, schema_comment
 from torchgen_lib.model.operator import NativeFunction
 
-_FROM_OPTIONS = "c10::DispatchKeySet(c10::computeDispatchKey(dtype, layout, device))"
 _LATER_KEYS = "c10::DispatchKeySet(c10::DispatchKeySet::FULL_AFTER, c10::DispatchKey::BackendSelect)"
 
 
@@ -34,7 +34,7 @@ def _name(f: NativeFunction) -> str:
 def _definition(f: NativeFunction) -> str:
     sig = dispatcher_signature(f)
     keys = sig.local("keys")
-    statements = [f"auto {keys} = {_FROM_OPTIONS};"]
+    statements = [f"auto {keys} = {KEY_OF_OPTIONS};"]
     if tensors := ", ".join(a.name for a in f.func.inputs if a.type.is_tensor_like):
         statements.append(f"{keys} = {keys} | c10::detail::multi_dispatch_key_set({tensors});")
         statements.append(f"{keys} = c10::impl::computeDispatchKeySet({keys}, {_LATER_KEYS});")

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from torchgen_lib.cpp.conventions import dispatcher_signature, native_signature
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.signature import Signature
-from torchgen_lib.cpp.translate import translate
-from torchgen_lib.emit.text import function, paragraphs, schema_comment
+from torchgen_lib.cpp.translate import options_of_out, translate
+from torchgen_lib.emit.text import function, paragraphs, return_statement, schema_comment, tuple_parts
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.registration import DerivedKernel
 from torchgen_lib.model.schema import Argument
@@ -37,16 +37,6 @@ def _call(target: NativeFunction, sig: Signature, given: dict[str, str] | None =
     return f"{operator_struct(target)}::call({translate(sig, dispatcher_signature(target), given)})"
 
 
-def _parts(variable: str, count: int) -> list[str]:
-    return [variable] if count == 1 else [f"std::get<{i}>({variable})" for i in range(count)]
-
-
-def _return(values: list[str]) -> list[str]:
-    if len(values) > 1:
-        return [f"return {{{', '.join(values)}}};"]
-    return [f"return {value};" for value in values]
-
-
 def _functional_from_mutating(f: NativeFunction, target: NativeFunction, sig: Signature) -> list[str]:
     written = [a for a in target.func.arguments if a.is_write]
     clones = {a.name: sig.local(f"{a.name}_clone") for a in written}
@@ -58,8 +48,8 @@ def _functional_from_mutating(f: NativeFunction, target: NativeFunction, sig: Si
     else:
         result = sig.local("result")
         statements.append(f"auto {result} = {call};")
-        values = _parts(result, len(target.func.returns))
-    return statements + _return(values + [clones[a.name] for a in target.func.unreturned_mutations])
+        values = tuple_parts(result, len(target.func.returns))
+    return statements + return_statement(values + [clones[a.name] for a in target.func.unreturned_mutations])
 
 
 def _clone(argument: Argument) -> str:
@@ -72,25 +62,15 @@ def _clone(argument: Argument) -> str:
 def _out_from_functional(f: NativeFunction, target: NativeFunction, sig: Signature) -> list[str]:
     func = f.func
     result = sig.local("result")
-    returned = list(func.out) if func.returns else []
-    statements = [f"const auto {result} = {_call(target, sig, _options_of(func.out[0], target))};"]
-    for argument, value in zip(
-        returned + func.unreturned_mutations, _parts(result, len(target.func.returns)), strict=True
-    ):
+    statements = [f"const auto {result} = {_call(target, sig, options_of_out(func.out[0], target))};"]
+    for argument, value in zip(func.mutations, tuple_parts(result, len(target.func.returns)), strict=True):
         if argument in func.out:
             statements.append(f"resize_out_helper({argument.name}, {value});")
         if argument.type.is_optional:
             statements.append(f"if ({value}.has_value()) copy_arg(*{argument.name}, *{value});")
         else:
             statements.append(f"copy_arg({argument.name}, {value});")
-    return statements + _return([a.name for a in returned])
-
-
-def _options_of(out: Argument, factory: NativeFunction) -> dict[str, str]:
-    options = {a.name: "{}" for a in factory.func.tensor_options}
-    if options and out.type == TENSOR:
-        options.update(dtype=f"{out.name}.scalar_type()", layout=f"{out.name}.layout()", device=f"{out.name}.device()")
-    return options
+    return statements + return_statement([a.name for a in func.out if func.returns])
 
 
 def _copy_of_view(f: NativeFunction, view: NativeFunction, sig: Signature) -> list[str]:

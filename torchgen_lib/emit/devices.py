@@ -8,7 +8,6 @@ from typing import NamedTuple
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.model.dispatch import EXPLICIT_NON_FUNCTIONAL, META
 from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.model.schema import Argument
 
 CUDA_HEADERS = (
     "ATen/cuda/ATenCUDAGeneral.h",
@@ -46,7 +45,7 @@ ALLOCATORS: Mapping[str, OutputAllocator] = {
 
 def device_check(f: NativeFunction, sig: Signature) -> list[str]:
     """Statements that fail unless the out and positional tensors are on one device."""
-    tensors = [a for a in f.func.out + f.func.positional if _has_devices(a)]
+    tensors = [a for a in f.func.out + f.func.positional if a.type.is_tensor_like]
     if not f.device_check or not tensors or (len(tensors) == 1 and not tensors[0].type.is_list):
         return []
     common = sig.local("common_device")
@@ -68,9 +67,5 @@ def device_guard(f: NativeFunction, sig: Signature, accelerator: str) -> list[st
         start = ["at::globalContext().lazyInitDevice(c10::DeviceType::CUDA);"] if accelerator == "CUDA" else []
         return [*start, f"const c10::DeviceGuard {guard}(c10::device_or_default(device));"]
     candidates = sorted(f.func.out + f.func.positional, key=lambda a: a.name != "self")
-    first = next((a for a in candidates if _has_devices(a) and "?[" not in a.type.text), None)
+    first = next((a for a in candidates if a.type.is_tensor_like and "?[" not in a.type.text), None)
     return [f"const c10::OptionalDeviceGuard {guard}(at::device_of({first.name}));"] if first else []
-
-
-def _has_devices(argument: Argument) -> bool:
-    return argument.type.is_tensor_like and not argument.type.text.endswith("]?")

@@ -13,6 +13,7 @@ from torchgen_lib.emit.text import function, in_namespace, paragraphs
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
+from torchgen_lib.model.versions import TorchVersion
 
 _INPLACE_META = (
     'TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");',
@@ -20,8 +21,9 @@ _INPLACE_META = (
 )
 
 
-def direct_declarations(functions: Iterable[NativeFunction]) -> list[str]:
-    return [f"TORCH_API {o.signature.declaration(o.name)};" for f in functions for o in api_overloads(f)]
+def direct_declarations(key: str, functions: Iterable[NativeFunction], version: TorchVersion) -> list[str]:
+    export = kernels.export_macro(key, version.exports)
+    return [f"{export} {o.signature.declaration(o.name)};" for f in functions for o in api_overloads(f)]
 
 
 def support_code(key: str, registrations: Sequence[Registration]) -> str:
@@ -29,16 +31,15 @@ def support_code(key: str, registrations: Sequence[Registration]) -> str:
 
 
 def definitions(key: str, registrations: Sequence[Registration]) -> str:
-    """For operators of one namespace. It declares the kernels itself: `<op>_native.h` changes with any backend."""
+    """For operators of one namespace, whose kernels are declared already."""
     if not registrations:
         return ""
     first = registrations[0].function
-    impls = [f'm.impl("{r.function.func.name}", TORCH_FN({_wrapper_name(r)}));' for r in registrations]
-    library = function(f"TORCH_LIBRARY_IMPL({first.namespace}, {key}, m)", impls)
+    impls = [f'm.impl("{r.function.func.name}", TORCH_FN({_wrapper_name(r)}));' for r in registrations if r.selected]
+    library = function(f"TORCH_LIBRARY_IMPL({first.namespace}, {key}, m)", impls) if impls else ""
     private = in_namespace("", paragraphs([*map(_wrapper, registrations), library]))
-    direct = paragraphs(map(_direct_definitions, registrations)) if DISPATCH_KEYS[key].direct_api else ""
-    own = in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
-    return paragraphs([kernels.declarations(registrations, with_defaults=False), own])
+    direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])
+    return in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
 
 
 def _wrapper_name(registration: Registration) -> str:
@@ -51,7 +52,7 @@ def _wrapper_signature(registration: Registration) -> Signature:
 
 
 def _wrapper(registration: Registration) -> str:
-    key, f, kernel, group = registration
+    key, f, kernel, group, _, _ = registration
     sig = _wrapper_signature(registration)
     accelerator = DISPATCH_KEYS[key].accelerator
     statements = devices.device_check(f, sig) if accelerator else []

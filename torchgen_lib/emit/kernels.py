@@ -2,42 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from torchgen_lib.cpp.conventions import impl_signature, meta_signature, native_signature, structured_parameter
 from torchgen_lib.cpp.names import kernel_class, meta_class, qualified_meta_class
 from torchgen_lib.cpp.signature import Parameter
 from torchgen_lib.cpp.types import without_reference
 from torchgen_lib.emit.text import in_namespace, paragraphs
-from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.operator import NativeFunctionsGroup
 from torchgen_lib.model.registration import Registration
+from torchgen_lib.model.versions import CUDA_KERNELS_IN_CPU_LIBRARY, TorchVersion
 from torchgen_lib.support.code_template import indent
 
-_EXPORT_MACROS = {"XPU": "TORCH_XPU_API"}
+_DEFAULT_EXPORT = "TORCH_API"
 
 
-def declarations(registrations: Iterable[Registration], *, with_defaults: bool) -> str:
+def export_macro(key: str, macros: Mapping[str, str]) -> str:
+    return macros.get(DISPATCH_KEYS[key].accelerator or "", _DEFAULT_EXPORT)
+
+
+def declarations(registrations: Iterable[Registration], version: TorchVersion, *, with_defaults: bool) -> str:
     """Each kernel once, in its namespace. C++ allows a default to be declared only once, so a source has none."""
-    by_namespace: dict[str, dict[str, str]] = {}
-    for key, f, kernel, group in registrations:
+    by_namespace: dict[str, dict[tuple[str, str], Registration]] = {}
+    for registration in registrations:
+        _, f, kernel, group, _, _ = registration
         if kernel is None or (group and f is not group.out):
             continue
         declared = by_namespace.setdefault(kernel.cpp_namespace, {})
-        if group:
-            declared.setdefault(kernel_class(kernel), kernel_class_declaration(key, kernel, group))
-        else:
-            sig = native_signature(f, kernel.supports_symint)
-            plain = sig.definition(kernel.kernel)
-            declared.setdefault(plain, f"TORCH_API {sig.declaration(kernel.kernel) if with_defaults else plain};")
-    return paragraphs(in_namespace(name, "\n".join(declared.values())) for name, declared in by_namespace.items())
+        identity = (kernel.kernel, "" if group else native_signature(f, kernel.supports_symint).plain)
+        first = declared.setdefault(identity, registration)
+        # A kernel that an accelerator shares with another backend is in the CPU library.
+        if DISPATCH_KEYS[first.key].accelerator and not DISPATCH_KEYS[registration.key].accelerator:
+            declared[identity] = registration
+    return paragraphs(
+        in_namespace(name, "\n".join([declaration(r, version, with_defaults=with_defaults) for r in declared.values()]))
+        for name, declared in by_namespace.items()
+    )
 
 
-def kernel_class_declaration(key: str, kernel: BackendMetadata, group: NativeFunctionsGroup) -> str:
-    return f"""\
-struct {_EXPORT_MACROS.get(key, "TORCH_API")} {kernel_class(kernel)} : public {qualified_meta_class(group)} {{
-  {impl_signature(group).definition("impl")};
-}};"""
+def declaration(registration: Registration, version: TorchVersion, *, with_defaults: bool) -> str:
+    key, f, kernel, group, _, _ = registration
+    assert kernel is not None
+    macros = version.structured_exports if group else version.exports
+    export = _DEFAULT_EXPORT if kernel.kernel in CUDA_KERNELS_IN_CPU_LIBRARY else export_macro(key, macros)
+    if group:
+        head = f"struct {export} {kernel_class(kernel)} : public {qualified_meta_class(group)}"
+        return f"{head} {{\n  {impl_signature(group).definition('impl')};\n}};"
+    sig = native_signature(f, kernel.supports_symint)
+    return f"{export} {sig.declaration(kernel.kernel) if with_defaults else sig.definition(kernel.kernel)};"
 
 
 def meta_classes(groups: Iterable[NativeFunctionsGroup]) -> str:

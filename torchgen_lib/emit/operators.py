@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.literals import string_literal
 from torchgen_lib.cpp.signature import prepend
-from torchgen_lib.emit.text import paragraphs, schema_comment
+from torchgen_lib.emit import static_dispatch
+from torchgen_lib.emit.text import function, paragraphs, schema_comment
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.registration import StaticRoute
 
 KEY_SET_PARAMETER = "c10::DispatchKeySet dispatchKeySet"
 
@@ -24,8 +26,8 @@ def declarations(functions: Iterable[NativeFunction]) -> str:
     return paragraphs(map(_declaration, functions))
 
 
-def definitions(functions: Iterable[NativeFunction]) -> str:
-    return paragraphs([_FIND_OPERATOR, *map(_definition, functions)])
+def definitions(calls: Iterable[NativeFunction | StaticRoute]) -> str:
+    return paragraphs([_FIND_OPERATOR, *map(_definition, calls)])
 
 
 def _declaration(f: NativeFunction) -> str:
@@ -43,18 +45,19 @@ struct TORCH_API {name.identifier} {{
 }};"""
 
 
-def _definition(f: NativeFunction) -> str:
+def _definition(call: NativeFunction | StaticRoute) -> str:
+    f = call.function if isinstance(call, StaticRoute) else call
     sig = dispatcher_signature(f)
     struct = f.func.name.identifier
     op = sig.local("op")
     find = f"static const auto {op} = findOperator<{struct}::schema>({struct}::name, {struct}::overload_name);"
     arguments = ", ".join(sig.names)
+    body = (
+        static_dispatch.statements(call) if isinstance(call, StaticRoute) else [find, f"return {op}.call({arguments});"]
+    )
     return f"""\
 {schema_comment(f)}
-{sig.returns} {struct}::call({sig.plain}) {{
-  {find}
-  return {op}.call({arguments});
-}}
+{function(sig.definition(f"{struct}::call"), body)}
 
 {sig.returns} {struct}::redispatch({prepend(KEY_SET_PARAMETER, sig.plain)}) {{
   {find}

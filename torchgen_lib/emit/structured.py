@@ -7,6 +7,7 @@ from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
 from torchgen_lib.emit.devices import ALLOCATORS
+from torchgen_lib.emit.text import return_statement
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.registration import Registration
@@ -19,7 +20,7 @@ def support_code(key: str) -> str:
 
 
 def statements(registration: Registration, group: NativeFunctionsGroup, sig: Signature) -> list[str]:
-    key, f, kernel, _ = registration
+    key, f, kernel = registration[:3]
     op = sig.local("op")
     parent = f"{kernel.cpp_namespace}::{kernel_class(kernel)}" if kernel else qualified_meta_class(group)
     targets = {a.name: f"{op}.outputs[{i}].target()" for i, a in enumerate(group.out.func.out)}
@@ -36,8 +37,8 @@ def statements(registration: Registration, group: NativeFunctionsGroup, sig: Sig
             meta,
             f"{operator_struct(group.out)}::call({translate(sig, dispatcher_signature(group.out), targets)});",
         ]
-    results = ", ".join([f"{op}.outputs[{i}].finish()" for i in range(len(targets))])
-    return [_construction(f, parent, op), *work, f"return {{{results}}};" if len(targets) > 1 else f"return {results};"]
+    results = [f"{op}.outputs[{i}].finish()" for i in range(len(targets))]
+    return [_construction(f, parent, op), *work, *return_statement(results)]
 
 
 def _construction(f: NativeFunction, parent: str, op: str) -> str:

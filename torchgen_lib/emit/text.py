@@ -32,3 +32,18 @@ def include_lines(headers: Iterable[str]) -> list[str]:
 
 def schema_comment(f: NativeFunction) -> str:
     return f"// {f.namespace}::{f.func}"
+
+
+def block(head: str, statements: Iterable[str]) -> list[str]:
+    """The lines of `head { statements }`."""
+    return [f"{head} {{" if head else "{", *["  " + statement for statement in statements], "}"]
+
+
+def tuple_parts(variable: str, count: int) -> list[str]:
+    """The values in a call's result, which is a tuple only if there are several."""
+    return [variable] if count == 1 else [f"std::get<{i}>({variable})" for i in range(count)]
+
+
+def return_statement(values: list[str]) -> list[str]:
+    """None for no values."""
+    return [f"return {{{', '.join(values)}}};"] if len(values) > 1 else [f"return {value};" for value in values]

@@ -9,7 +9,7 @@ from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family
 from torchgen_lib.load.views import is_view
 from torchgen_lib.load.yaml_nodes import Fault
-from torchgen_lib.model.dispatch import EXPLICIT, IMPLICIT, BackendMetadata
+from torchgen_lib.model.dispatch import EXPLICIT, BackendMetadata
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import FUNCTIONAL_SUFFIX, Argument, FunctionSchema, OperatorName, Return, SchemaKind
 from torchgen_lib.model.types import TENSOR, Annotation
@@ -48,7 +48,7 @@ def _underivable(entry: Entry, name: str, derivable: list[str]) -> Fault:
 
 def _needs_no_derived_forms(functions: list[NativeFunction]) -> bool:
     """Derived forms serve functionalization, which never sees an operator that is a view or decomposes."""
-    decomposes = all(IMPLICIT in f.composite_keys and "core" not in f.tags for f in functions)
+    decomposes = all(f.decomposes and "core" not in f.tags for f in functions)
     return decomposes or all(f.manual_cpp_binding for f in functions) or any(map(is_view, functions))
 
 
@@ -113,7 +113,8 @@ def _derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str
         device_check=False,
         device_guard=False,
         use_const_ref_for_mutable_tensors=source.use_const_ref_for_mutable_tensors,
-        composite_keys=(EXPLICIT,),
+        dispatch_keys=(EXPLICIT,),
+        abstract=source.abstract,
         generated=True,
         location=source.location,
     )

@@ -13,9 +13,10 @@ from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.structured_keys import read_inner_loops, read_precomputed
 from torchgen_lib.load.values import as_bool, as_identifier, as_mapping, as_word, as_words
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
-from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, BackendMetadata
+from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.schema import FunctionSchema
+from torchgen_lib.model.versions import SUPPORTED_VERSIONS
 from torchgen_lib.support.diagnostics import did_you_mean
 
 
@@ -49,6 +50,7 @@ _READERS: dict[str, Callable[[Node], object]] = {
     "use_const_ref_for_mutable_tensors": as_bool,
     "variants": _variants,
 }
+_IMPLICIT_KEYS = frozenset((IMPLICIT, IMPLICIT_NESTED))
 KEYS = frozenset((*_READERS, "func", "dispatch", "tags"))
 
 
@@ -108,7 +110,8 @@ class EntryReader:
             func = dataclasses.replace(func, namespace=None)
         table = self._kernels(fields, values, func, cpp_namespace_of(namespace))
         values["tags"] = tuple(sorted({*values.get("tags", ()), *self._tags & implied_tags(namespace, func)}))
-        values["composite_keys"] = tuple([key for key in COMPOSITE_KEYS if key in table])
+        values["dispatch_keys"] = tuple(sorted(table))
+        values["abstract"] = not table or "structured_delegate" in values or not _IMPLICIT_KEYS.issuperset(table)
         location = self._document.location(fields["func"])
         return Entry(NativeFunction(namespace, func, location=location, **values), table, fields)
 
@@ -143,5 +146,6 @@ def _is_key_list(key: str) -> bool:
 
 
 def _unknown_key(key: str, node: Node) -> Fault:
-    help = "indent it further, under `dispatch:`" if _is_key_list(key) else did_you_mean(key, KEYS)
-    return Fault(key_of(node), f"unknown key '{key}'", help)
+    if _is_key_list(key):
+        return Fault(key_of(node), f"unknown key '{key}'", "indent it further, under `dispatch:`")
+    return Fault(key_of(node), f"unknown key '{key}' ({SUPPORTED_VERSIONS})", did_you_mean(key, KEYS))

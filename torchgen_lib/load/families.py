@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from torchgen_lib.load.aten_exceptions import DEFAULTS_FOR_GROUPING
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.yaml_nodes import Document, Fault
+from torchgen_lib.model.aten_exceptions import DEFAULTS_FOR_GROUPING
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.support.diagnostics import did_you_mean

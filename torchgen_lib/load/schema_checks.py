@@ -24,7 +24,7 @@ _CPP_KEYWORD_TEXT = """\
     this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
     while xor xor_eq"""
 _CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
-_SHALLOW = re.compile(r"\w+(\[\d*\])?\??|Tensor\?\[\d*\]")
+_SHALLOW = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\d*\])?")
 _RETURNS = r"\)\s*->\s*(?!\s*[a-z*|]+\))(.+)$"
 
 
@@ -87,12 +87,12 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
 @cache
 def _problem_of_argument(argument: Argument) -> _Problem | None:
     name, type, default, _ = argument
-    if name in _CPP_KEYWORDS or name == "dispatchKeySet":
+    if name in _CPP_KEYWORDS or name in ("dispatchKeySet", "batch_rule"):
         return _Problem(f"'{name}' is reserved in C++ and cannot name an argument", _at_argument(name))
     if "bool[]" in type.text.replace("SymBool", ""):
         return _Problem("a list of bool needs a size, as in `bool[3]`", r"\b(bool\s*\[\s*\])")
     if type.base in ("Tensor", "SymInt") and not _SHALLOW.fullmatch(type.text):
-        return _Problem(f"PyTorch cannot pass an argument of the type {type}", _at_argument(name))
+        return _Problem(f"an argument of the type {type} is not supported", _at_argument(name))
     if default is not None and not is_valid_default(default, type):
         where = rf"\b{name}\s*=\s*(\[[^\]]*\]|[^,)]+)"
         return _Problem(f"{default} is not a default for the type {type}", where, describe_defaults(type))

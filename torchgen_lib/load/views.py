@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from torchgen_lib.load.aten_exceptions import NOT_VIEWS
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family, Signature
 from torchgen_lib.load.yaml_nodes import Document, Fault
+from torchgen_lib.model.aten_exceptions import NOT_VIEWS
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import ATEN, NativeFunction, NativeFunctionsViewGroup
 from torchgen_lib.model.schema import SchemaKind
@@ -41,14 +41,23 @@ def _copy_name(view: str) -> str:
     return f"{view.removesuffix('_inverse')}_scatter" if view.endswith("_inverse") else f"{view}_copy"
 
 
+def _views_first_argument(f: NativeFunction) -> bool:
+    aliased = tuple(a for a in f.func.arguments if a.annotation)
+    return (
+        aliased == f.func.positional[:1] and [a.type.text for a in aliased] == ["Tensor"] and len(f.func.returns) == 1
+    )
+
+
 def _group_fault(view: Entry, copy: Entry | None, inplace: Entry | None) -> Fault | None:
     f = view.function
-    decomposes = IMPLICIT in f.composite_keys
+    decomposes = f.decomposes
+    if not decomposes and not _views_first_argument(f):
+        return view.fault("func", "a view with kernels of its own views its first argument only, and has one result")
     if copy is None and f.namespace == ATEN and not decomposes and not f.root_name.endswith("_inverse"):
         help = f"declare '{f.root_name}_copy' with the same arguments, no alias annotations, and the tag view_copy"
         return view.fault("func", f"the view '{view.name}' has no copying form, which functionalization needs", help)
     if copy and "view_copy" not in copy.function.tags:
         return copy.fault("tags", f"'{copy.name}' is the copying form of '{view.name}' and needs the tag view_copy")
-    if inplace and decomposes and IMPLICIT not in inplace.function.composite_keys:
+    if inplace and decomposes and not inplace.function.decomposes:
         return inplace.fault("dispatch", f"'{inplace.name}' needs a {IMPLICIT} kernel, as '{view.name}' has one")
     return None

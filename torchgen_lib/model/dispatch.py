@@ -41,7 +41,7 @@ DISPATCH_KEYS: Mapping[str, DispatchKey] = {
         DispatchKey("ZeroTensor"),
         DispatchKey("NestedTensorHPU"),
         DispatchKey("XPU", "XPU", structured=True, direct_api=True, opt_in="xpu"),
-        *(DispatchKey(f"{layout}XPU", "XPU") for layout in ("Sparse", "SparseCsr", "NestedTensor")),
+        *(DispatchKey(f"{layout}XPU", "XPU", opt_in="xpu") for layout in ("Sparse", "SparseCsr", "NestedTensor")),
         DispatchKey("MPS", structured=True, direct_api=True, opt_in="mps"),
         *(DispatchKey(f"{layout}MPS", direct_api=True, opt_in="mps") for layout in ("Sparse", "SparseCsr")),
         DispatchKey("MTIA", structured=True, direct_api=True, opt_in="mtia"),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from torchgen_lib.model.dispatch import BackendIndex
+from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, BackendIndex
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.ufunc import UfuncInnerLoop
 from torchgen_lib.support.diagnostics import Location
@@ -49,8 +49,10 @@ class NativeFunction:
     precomputed: tuple[Precomputed, ...] = ()
     ufunc_inner_loop: tuple[UfuncInnerLoop, ...] = ()
     autogen: tuple[str, ...] = ()
-    composite_keys: tuple[str, ...] = ()
-    """The composite dispatch keys that have a kernel for it."""
+    dispatch_keys: tuple[str, ...] = ()
+    """The dispatch keys for which its own entry has a kernel."""
+    abstract: bool = True
+    """False if it decomposes into other operators on every backend."""
     generated: bool = False
     """Whether another entry's `autogen` derived it."""
     location: Location | None = None
@@ -62,6 +64,16 @@ class NativeFunction:
     @property
     def cpp_namespace(self) -> str:
         return cpp_namespace_of(self.namespace)
+
+    @property
+    def decomposes(self) -> bool:
+        """Whether it has a kernel that calls other operators, and gets its derivative from them."""
+        return IMPLICIT in self.dispatch_keys
+
+    @property
+    def has_fallback(self) -> bool:
+        """Whether it has a composite kernel, which serves the backends with none of their own."""
+        return not {IMPLICIT, EXPLICIT, EXPLICIT_NON_FUNCTIONAL}.isdisjoint(self.dispatch_keys)
 
     @property
     def is_structured_variant(self) -> bool:

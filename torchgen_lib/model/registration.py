@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT_NESTED, META, BackendMetadata
+from torchgen_lib.model.dispatch import (
+    EXPLICIT,
+    EXPLICIT_NON_FUNCTIONAL,
+    IMPLICIT,
+    IMPLICIT_NESTED,
+    META,
+    BackendMetadata,
+)
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup, OperatorSet
 
 
@@ -24,6 +31,10 @@ class Registration(NamedTuple):
     function: NativeFunction
     kernel: BackendMetadata | None = None
     group: NativeFunctionsGroup | None = None
+    selected: bool = True
+    """Whether the dispatcher is told of it."""
+    direct: bool = False
+    """Whether it can be called without the dispatcher, as `at::cpu::add` can."""
 
 
 class RegistrationIndex:
@@ -35,11 +46,8 @@ class RegistrationIndex:
         self._structured = {group.out: group for group in operators.groups if group.structured}
 
     def for_key(self, key: str) -> list[Registration]:
-        found = {r.function: r for r in self._implied(key)}
-        # Outside a structured group, a kernel that the YAML names replaces an implied one.
-        for named in self.named(key):
-            if named.function not in found or found[named.function].group is None:
-                found[named.function] = named
+        # A kernel that the YAML names replaces an implied one.
+        found = {r.function: r for r in (*self._implied(key), *self.named(key))}
         return [r for r in found.values() if not r.function.manual_kernel_registration]
 
     def named(self, key: str) -> Iterator[Registration]:
@@ -64,8 +72,7 @@ class RegistrationIndex:
 
 
 def _needs_inplace_meta(f: NativeFunction) -> bool:
-    has_fallback = f.composite_keys not in ((), (IMPLICIT_NESTED,))
-    return f.func.name.inplace and len(f.func.returns) == 1 and not has_fallback and not f.is_structured_variant
+    return f.func.name.inplace and len(f.func.returns) == 1 and not f.has_fallback
 
 
 class DerivedKernel(NamedTuple):
@@ -89,3 +96,33 @@ def derived_kernels(operators: OperatorSet) -> Iterator[DerivedKernel]:
     for view, copy, _ in operators.view_groups:
         if copy and copy.root_name == f"{view.root_name}_copy" and copy.func.name in non_functional:
             yield DerivedKernel(copy, non_functional[copy.func.name], view)
+
+
+class StaticRoute(NamedTuple):
+    """Where a call goes in a build that bypasses the dispatcher."""
+
+    function: NativeFunction
+    backends: tuple[str, ...]
+    """Those of the build's backends that have a kernel. A single one gets every call."""
+    fallback: str | None
+    """The composite key that gets the other calls."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.backends, self.fallback) if self.fallback and len(self.backends) != 1 else self.backends
+
+
+def static_routes(
+    functions: Iterable[NativeFunction], registrations: Mapping[str, Sequence[Registration]], backends: Sequence[str]
+) -> dict[NativeFunction, StaticRoute]:
+    if not backends:
+        return {}
+    composites = (EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, IMPLICIT_NESTED)
+    served = {key: {r.function for r in registrations.get(key, ())} for key in (*backends, *composites)}
+    return {
+        f: StaticRoute(
+            f, tuple(key for key in backends if f in served[key]), next((k for k in composites if f in served[k]), None)
+        )
+        for f in functions
+        if not f.manual_kernel_registration
+    }

@@ -165,11 +165,15 @@ class FunctionSchema:
             return SchemaKind.mutable
         return SchemaKind.functional
 
-    @property
-    def unreturned_mutations(self) -> list[Argument]:
-        """The written arguments that are not returned. A functional form returns them last, in this order."""
+    @cached_property
+    def mutations(self) -> tuple[Argument, ...]:
+        """The written arguments, in the order in which the functional form returns their new values."""
         written = [a for a in self.out + self.positional if a.annotation and a.is_write]
-        if not written:
-            return written
-        returned = [r.annotation for r in self.returns]
-        return sorted((a for a in written if a.annotation not in returned), key=lambda a: a.name != "self")
+        if len(written) > 1:
+            returned = [r.annotation for r in self.returns]
+            written.sort(key=lambda a: (a.annotation not in returned, a.name != "self"))
+        return tuple(written)
+
+    @property
+    def unreturned_mutations(self) -> tuple[Argument, ...]:
+        return self.mutations and self.mutations[sum([r.is_write for r in self.returns]) :]

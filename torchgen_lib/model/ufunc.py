@@ -19,7 +19,7 @@ LOOP_KINDS = (
 _INTEGRAL = ("Byte", "Char", "Short", "Int", "Long")
 _FLOATING = ("Float", "Double")
 _COMPLEX = ("ComplexFloat", "ComplexDouble")
-_FLOAT8 = tuple(f"Float8_{layout}" for layout in ("e5m2", "e5m2fnuz", "e4m3fn", "e4m3fnuz", "e8m0fnu"))
+_FLOAT8 = tuple(f"Float8_{layout}" for layout in ("e5m2", "e5m2fnuz", "e4m3fn", "e4m3fnuz", "e8m0fnu", "e5m3fnu"))
 DTYPES = ("Bool", *_INTEGRAL, "Half", "BFloat16", *_FLOATING, "ComplexHalf", *_COMPLEX, *_FLOAT8)
 DTYPE_CLASSES: Mapping[str, tuple[str, ...]] = {
     "Integral": _INTEGRAL,

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
+from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.plan.headers import HeaderPlan, plan_headers
-from torchgen_lib.plan.layout import Layout
 from torchgen_lib.plan.operator_index import OperatorIndex
+from torchgen_lib.plan.options import Options
 from torchgen_lib.plan.sources import plan_sources
 from torchgen_lib.plan.task import Task
-from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 
@@ -33,31 +33,32 @@ class AtenPlan(NamedTuple):
     operators: OperatorSet
     headers: HeaderPlan
     sources: list[Task]
+    declarations: Task
 
 
-def plan_aten(inputs: AtenInputs, layout: Layout) -> AtenPlan:
-    operators = parse_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=layout.ignored_keys)
-    index = OperatorIndex(operators, layout.dispatch_keys)
+def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
+    operators = parse_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
+    index = OperatorIndex(operators, options)
     headers = plan_headers(index)
-    if faults := [*_unsupported(operators, inputs.templates), *_header_clashes(index, headers)]:
+    if faults := [*_unsupported(operators, options.version), *_header_clashes(index, headers)]:
         raise InputError(*faults)
-    return AtenPlan(operators, headers, list(plan_sources(index, layout)))
+    declarations = Task("Declarations.yaml", "Declarations.yaml", index.functions)
+    return AtenPlan(operators, headers, plan_sources(index), declarations)
 
 
 def fault_at(f: NativeFunction, message: str, help: str | None = None) -> Diagnostic:
     return Diagnostic(f.location or Location("<generated>"), message, help)
 
 
-def _unsupported(operators: OperatorSet, template_dir: str) -> Iterator[Diagnostic]:
-    named_tensors = "NamedTensor.h" in CodeTemplate.from_file(os.path.join(template_dir, "TensorBody.h")).pattern
+def _unsupported(operators: OperatorSet, version: TorchVersion) -> Iterator[Diagnostic]:
     for f in operators.native_functions:
         if f.generated:
             continue
         if f.namespace != ATEN:
             message = f"'{f.namespace}::{f.func.name}' is not in the namespace {ATEN}"
             yield fault_at(f, message, "ATen's templates serve its own namespace only")
-        if not named_tensors and "Dimname" in [a.type.base for a in f.func.positional + f.func.keyword_only]:
-            yield fault_at(f, f"'{f.func.name}' takes a Dimname, but this version of PyTorch has no named tensors")
+        if not version.named_tensors and "Dimname" in [a.type.base for a in f.func.positional + f.func.keyword_only]:
+            yield fault_at(f, f"'{f.func.name}' takes a Dimname, but torch {version.name} has no named tensors")
 
 
 def _header_clashes(index: OperatorIndex, headers: HeaderPlan) -> Iterator[Diagnostic]:

@@ -2,31 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import Protocol, TypeVar
 
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
-from torchgen_lib.model.operator import OperatorSet
-from torchgen_lib.model.registration import Registration, RegistrationIndex
+from torchgen_lib.model.functionalization import recorded_views
+from torchgen_lib.model.operator import NativeFunction, OperatorSet
+from torchgen_lib.model.registration import RegistrationIndex, static_routes
+from torchgen_lib.plan.options import Options
 
 T = TypeVar("T")
+
+
+class AboutOneOperator(Protocol):
+    @property
+    def function(self) -> NativeFunction: ...
 
 
 class OperatorIndex:
     """All is sorted by root name, so that moving one operator past another in the YAML changes no file."""
 
-    def __init__(self, operators: OperatorSet, dispatch_keys: Sequence[str]) -> None:
+    def __init__(self, operators: OperatorSet, options: Options) -> None:
         index = RegistrationIndex(operators)
         self.operators = operators
-        self.functions = sorted(operators.native_functions, key=lambda f: f.root_name)
-        self.by_root = by_root(self.functions, lambda f: f.root_name)
+        self.options = options
+        self.functions = sorted(operators.native_functions, key=root_of)
+        self.by_root = by_root(self.functions, root_of)
         self.structured_by_root = by_root((g for g in operators.groups if g.structured), lambda g: g.root_name)
-        self.kernels_by_root = by_root((r for key in DISPATCH_KEYS for r in index.named(key)), registration_root)
-        self.registrations = {key: index.for_key(key) for key in dispatch_keys}
+        self.kernels_by_root = by_root((r for key in DISPATCH_KEYS for r in index.named(key)), function_root)
+        self.registrations = {key: index.for_key(key) for key in options.dispatch_keys}
+        self.views = sorted(recorded_views(operators), key=function_root)
+        self.static_routes = static_routes(self.functions, self.registrations, options.static_dispatch_backends)
 
 
-def registration_root(registration: Registration) -> str:
-    return registration.function.func.name.root
+def root_of(f: NativeFunction) -> str:
+    return f.func.name.root
+
+
+def function_root(item: AboutOneOperator) -> str:
+    return item.function.func.name.root
 
 
 def by_root(items: Iterable[T], root: Callable[[T], str]) -> dict[str, list[T]]:

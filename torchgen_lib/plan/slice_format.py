@@ -12,17 +12,22 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.functionalization import DecomposedView, MutationKernel, ViewKernel
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup, Precomputed
-from torchgen_lib.model.registration import DerivedKernel, Registration
+from torchgen_lib.model.registration import DerivedKernel, Registration, StaticRoute
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.schema_parser import parse_argument, parse_schema
 from torchgen_lib.model.ufunc import UfuncInnerLoop
+from torchgen_lib.model.versions import VERSIONS, TorchVersion
 from torchgen_lib.plan.render import OUTPUTS
 from torchgen_lib.plan.task import Task
 
 _RECORDS = {
     record.__name__: record
-    for record in (BackendMetadata, DerivedKernel, NativeFunctionsGroup, Precomputed, Registration, UfuncInnerLoop)
+    for record in (
+        *(BackendMetadata, NativeFunctionsGroup, Precomputed, UfuncInnerLoop),
+        *(DecomposedView, DerivedKernel, MutationKernel, Registration, StaticRoute, ViewKernel),
+    )
 }
 
 
@@ -32,19 +37,21 @@ class Slice(NamedTuple):
     """The source's own header set, or a part of the public headers."""
 
 
-def encode_slice(piece: Slice) -> str:
-    parts = {"source": [piece.source] if piece.source else [], "headers": piece.headers}
-    return json.dumps({name: _encode_tasks(tasks) for name, tasks in parts.items()}, separators=(",", ":"))
+def encode_slice(piece: Slice, version: TorchVersion) -> str:
+    source = _encode_tasks([piece.source] if piece.source else [])
+    content = {"version": version.name, "source": source, "headers": _encode_tasks(piece.headers)}
+    return json.dumps(content, separators=(",", ":"))
 
 
-def decode_tasks(data: bytes, part: str) -> list[Task]:
+def decode_slice(data: bytes, part: str) -> tuple[list[Task], TorchVersion]:
     """The tasks of the slice's `source` or `headers`."""
-    encoded = json.loads(data)[part]
-    functions = [_decode_function(*fields) for fields in encoded["functions"]]
-    return [
+    content = json.loads(data)
+    functions = [_decode_function(*fields) for fields in content[part]["functions"]]
+    tasks = [
         Task(path, output, _decode(items, functions), includes, label)
-        for path, output, items, includes, label in encoded["tasks"]
+        for path, output, items, includes, label in content[part]["tasks"]
     ]
+    return tasks, VERSIONS[content["version"]]
 
 
 def _encode_tasks(tasks: Sequence[Task]) -> dict[str, object]:

@@ -3,37 +3,52 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 
 from torchgen_lib.plan.aten import AtenPlan
-from torchgen_lib.plan.headers import INCLUDE_PREFIX, TAG_ENUM, operator_header
+from torchgen_lib.plan.headers import TAG_ENUM
+from torchgen_lib.plan.includes import INCLUDE_PREFIX, operator_header
 from torchgen_lib.plan.layout import HEADERS, Layout
+from torchgen_lib.plan.render import OUTPUTS, template_of
 from torchgen_lib.plan.slice_format import Slice
 from torchgen_lib.plan.task import Task
 from torchgen_lib.support.sharding import split_into_shards
 
-# ATen's templates, and the hand-written headers that they include, include these operators' headers.
-_ALWAYS_INCLUDED = ("clone", "empty", "scalar_tensor")
+# The hand-written headers that ATen's templates include, include these operators' headers.
+_ALWAYS_INCLUDED = ("empty", "scalar_tensor")
 # `ATen/core/enum_tag.h` is hand-written, and forwards to this.
 _MOVED = {TAG_ENUM: "torch/headeronly/core/enum_tag.h"}
+_INCLUDE = re.compile(r"^#include <(.+)>", re.M)
+_WITHOUT_PER_OPERATOR_HEADERS = re.compile(r"^#ifndef AT_PER_OPERATOR_HEADERS$.*?^#e", re.M | re.S)
 
 
-def cut_into_slices(plan: AtenPlan, layout: Layout) -> dict[str, Slice]:
+def cut_into_slices(plan: AtenPlan, layout: Layout, template_dir: str) -> dict[str, Slice]:
     """By name. Headers have the paths by which they are included."""
     headers = {(placed := _placed(task)).path: placed for task in plan.headers.tasks}
     core = _closure([*map(_include_path, plan.headers.core), *map(operator_header, _ALWAYS_INCLUDED)], headers)
     slices = {
         "core_headers": Slice(None, list(core.values())),
         "umbrella_headers": Slice(None, list(map(_placed, plan.headers.umbrellas))),
+        "Declarations": Slice(plan.declarations, ()),
+        # A rule declares this source before it can know whether the version has it.
+        "NativeAotStubs": Slice(None, ()),
     }
     for number, roots in enumerate(split_into_shards(plan.headers.by_root, str, layout.count(HEADERS))):
         paths = [_include_path(task) for root in roots for task in plan.headers.by_root[root]]
         slices[f"{HEADERS}_{number}"] = Slice(None, [headers[path] for path in paths if path not in core])
+    in_template = {output: _includes_of(output, template_dir) for output in {task.output for task in plan.sources}}
     for source in plan.sources:
         name = os.path.splitext(os.path.basename(source.path))[0]
-        own = [task for path, task in _closure(source.includes, headers).items() if path not in core]
-        slices[name] = Slice(source, own)
+        # `Functions.cpp` reads an umbrella header, and is compiled against the public headers.
+        read = {} if name == "Functions" else _closure([*source.includes, *in_template[source.output]], headers)
+        slices[name] = Slice(source, [task for path, task in read.items() if path not in core])
     return slices
+
+
+def _includes_of(output: str, template_dir: str) -> list[str]:
+    template = template_of(OUTPUTS[output], template_dir).pattern
+    return _INCLUDE.findall(_WITHOUT_PER_OPERATOR_HEADERS.sub("", template))
 
 
 def _include_path(header: Task) -> str:

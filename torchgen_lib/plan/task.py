@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from torchgen_lib.emit.text import Env
+from torchgen_lib.model.versions import TorchVersion
 
 
 class Task(NamedTuple):
@@ -25,7 +26,7 @@ class Output(NamedTuple):
     """A kind of file."""
 
     template: str
-    env: Callable[[Task], Env]
+    env: Callable[[Task, TorchVersion], Env]
     reads: frozenset[str] = frozenset()
     """The fields of `NativeFunction`, besides the namespace and the schema, on which the text depends.
 

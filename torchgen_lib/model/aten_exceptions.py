@@ -12,3 +12,12 @@ DEFAULTS_FOR_GROUPING: Mapping[tuple[str, str, str], Mapping[str, str]] = {(ATEN
 
 # These are tagged `inplace_view` because they change sizes and strides, but are views of nothing.
 NOT_VIEWS = frozenset((ATEN, name) for name in ("resize_", "resize_as_", "set_"))
+
+# ATen has a Functionalize kernel of its own for each of these, or lets the whole group fall back.
+FUNCTIONALIZED_BY_HAND = frozenset((ATEN, name) for name in ("lift", "lift_fresh", "resize_", "set_.source_Tensor"))
+
+# With no dtype given, these accumulate in the dtype of `out`, which their functional form cannot see.
+ACCUMULATE_IN_OUT_DTYPE = frozenset((ATEN, name) for name in ("cumprod.out", "cumsum.out"))
+
+# The functional form pads its result's rows, while `out` keeps the strides that it has.
+KEEP_OUT_STRIDES = frozenset([(ATEN, "_grouped_mm.out")])

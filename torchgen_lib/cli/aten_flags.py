@@ -1,0 +1,127 @@
+"""The flags of `aten`, which are those of `torchgen.gen`, and the options that they give."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.load.selection import OPERATOR_NAME, parse_selection_yaml, selection_of_names
+from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS
+from torchgen_lib.model.selection import EVERYTHING, Selection
+from torchgen_lib.model.versions import TorchVersion
+from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
+from torchgen_lib.plan.options import Options, keys_not_asked_for
+from torchgen_lib.support.diagnostics import did_you_mean
+
+IN_CHECKOUT = "aten/src/ATen"
+PARTS = ("headers", "sources", "declarations_yaml")
+_PLATFORMS = ("mps", "xpu", "mtia")
+_NO_SHIMS = "AOTInductor's C shims are not generated; take them from torchgen"
+_REFUSED = {
+    "--aoti-install-dir": _NO_SHIMS,
+    "--update-aoti-c-shim": _NO_SHIMS,
+    "--extend-aoti-c-shim": _NO_SHIMS,
+    "--native-aot-ops-dir": "the NativeAotStubs files are written with no stubs",
+}
+
+
+class _Refuse(argparse.Action):
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: object, values: object, flag: str | None = None
+    ) -> None:
+        parser.error(f"{flag} is not supported: {self.const}")
+
+
+def _add(parser: argparse._ActionsContainer, flag: str, *others: str, **settings: Any) -> None:
+    """In both spellings: `--install-dir` and `--install_dir`."""
+    underscored = "--" + flag[2:].replace("-", "_")
+    parser.add_argument(*dict.fromkeys((flag, underscored, *others)), **settings)
+
+
+def _switch(parser: argparse._ActionsContainer, flag: str, help: str) -> None:
+    _add(parser, flag, action="store_true", help=help)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _add_paths(parser.add_argument_group("input and output"))
+    _add_backends(parser.add_argument_group("backends"))
+    _add_selection(parser.add_argument_group("selective builds"))
+    for flag, reason in _REFUSED.items():
+        _add(parser, flag, action=_Refuse, const=reason, nargs="?", help=argparse.SUPPRESS)
+
+
+def _add_paths(group: argparse._ActionsContainer) -> None:
+    source_help = f"the folder with native/ and templates/ (default: {IN_CHECKOUT}, or else the installed torch's)"
+    shards_help = (
+        f"the number of sources for a dispatch key or for {', '.join(SOURCE_FAMILIES)}; with no NAME, for each"
+    )
+    _add(group, "--source-path", "-s", "--aten", metavar="DIR", help=source_help)
+    _add(group, "--install-dir", "-d", metavar="DIR", default=f"build/{IN_CHECKOUT}", help="default: %(default)s")
+    _add(group, "--headeronly-install-dir", metavar="DIR", help="where enum_tag.h goes (default: core/ of the output)")
+    _switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
+    _add(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
+    _add(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
+    _add(group, "--output-dependencies", "-o", metavar="FILE", help="also write the lists of outputs, for CMake")
+    _switch(group, "--dry-run", "write nothing but those lists")
+
+
+def _add_backends(group: argparse._ActionsContainer) -> None:
+    for platform in _PLATFORMS:
+        _switch(group, f"--{platform}", f"also generate the {platform.upper()} keys")
+    _switch(group, "--rocm", "include the HIP headers in place of CUDA's")
+    _add(group, "--backend-whitelist", metavar="KEY", nargs="*", help="generate only these keys and the composite ones")
+    _add(group, "--static-dispatch-backend", metavar="KEY", nargs="*", help="call these keys without the dispatcher")
+
+
+def _add_selection(group: argparse._ActionsContainer) -> None:
+    either = group.add_mutually_exclusive_group()
+    _add(either, "--op-selection-yaml-path", metavar="FILE", help="register only the operators that this file lists")
+    _add(either, "--op-registration-whitelist", metavar="OP", nargs="*", help="register only these, as in aten::add")
+    _switch(group, "--force-schema-registration", "define the schemas of the other operators all the same")
+    _switch(group, "--skip-dispatcher-op-registration", "register no schema and no backend kernel")
+
+
+def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argparse.ArgumentParser) -> Options:
+    ignored = keys_not_asked_for([platform for platform in _PLATFORMS if getattr(flags, platform)], version)
+    wanted = checked_keys("--backend-whitelist", flags.backend_whitelist or DISPATCH_KEYS, DISPATCH_KEYS, parser)
+    keys = tuple(key for key in DISPATCH_KEYS if key not in ignored and (key in wanted or key in COMPOSITE_KEYS))
+    return Options(
+        version,
+        keys,
+        ignored,
+        Layout(shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES), parser)),
+        per_operator_headers=flags.per_operator_headers,
+        selection=_selection(flags, parser),
+        force_schema_registration=flags.force_schema_registration,
+        skip_dispatcher_op_registration=flags.skip_dispatcher_op_registration,
+        static_dispatch_backends=checked_keys(
+            "--static-dispatch-backend", flags.static_dispatch_backend or (), keys, parser
+        ),
+        rocm=flags.rocm,
+    )
+
+
+def checked_keys(
+    flag: str, keys: Iterable[str], known: Collection[str], parser: argparse.ArgumentParser
+) -> tuple[str, ...]:
+    for key in keys:
+        if key in DISPATCH_KEYS and key not in known:
+            parser.error(f"{flag}: {key} is not among the dispatch keys that are generated")
+        if key not in known:
+            parser.error(
+                f"{flag}: unknown dispatch key '{key}'; {did_you_mean(key, known) or 'see docs/command-line.md'}"
+            )
+    return tuple(dict.fromkeys(keys))
+
+
+def _selection(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Selection:
+    if flags.op_selection_yaml_path is not None:
+        return parse_selection_yaml(flags.op_selection_yaml_path)
+    if flags.op_registration_whitelist is None:
+        return EVERYTHING
+    for name in flags.op_registration_whitelist:
+        if not OPERATOR_NAME.fullmatch(name):
+            parser.error(f"--op-registration-whitelist: '{name}' is not an operator's full name, such as aten::add")
+    return selection_of_names(flags.op_registration_whitelist)

@@ -1,0 +1,37 @@
+"""`--output-dependencies`: the generated files as CMake lists, one for each library that they go into."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from torchgen_lib.model.dispatch import DISPATCH_KEYS
+from torchgen_lib.plan.headers import TAG_ENUM
+from torchgen_lib.plan.task import Task
+from torchgen_lib.support.file_manager import write_if_changed
+
+
+def write_cmake_lists(path: str, tasks: Iterable[Task], install_dir: str, xpu: bool) -> None:
+    """`gen/sources.cmake` sets `sources`, `gen/cuda_sources.cmake` sets `cuda_sources`, and so on."""
+    lists: dict[str, list[str]] = {prefix: [] for prefix in ("", "cpu_vec_", "core_", "ops_", "cuda_", *["xpu_"] * xpu)}
+    for task in tasks:
+        if task.path != TAG_ENUM:
+            lists.get(_prefix(task), lists[""]).append(os.path.normpath(os.path.join(install_dir, task.path)))
+    folder, name = os.path.split(path)
+    os.makedirs(folder or ".", exist_ok=True)
+    for prefix, files in lists.items():
+        lines = ["set(", prefix + os.path.splitext(name)[0], *(f"    {_quoted(file)}" for file in sorted(files)), ")\n"]
+        write_if_changed(os.path.join(folder, prefix + name), os.fsencode("\n".join(lines)))
+
+
+def _prefix(task: Task) -> str:
+    if "/" in task.path:
+        return f"{task.path.partition('/')[0]}_"
+    if task.output.startswith("ufunc"):
+        return {"ufunc CPU loops": "cpu_vec_", "ufunc CUDA": "cuda_"}.get(task.output, "")
+    accelerator = DISPATCH_KEYS[task.label].accelerator if task.label in DISPATCH_KEYS else None
+    return f"{accelerator.lower()}_" if accelerator else ""
+
+
+def _quoted(text: str) -> str:
+    return '"' + "".join(f"\\{c}" if c in '\\"$;' else c for c in text) + '"'

@@ -1,0 +1,1 @@
+"""Kernels that turn mutations and views into a program with neither."""

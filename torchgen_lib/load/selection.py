@@ -1,0 +1,68 @@
+"""Reads the operator list of a selective build."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from torchgen_lib.load.values import as_bool, as_mapping, as_text, as_word
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.selection import Selection
+
+OPERATOR_NAME = re.compile(r"\w+::\w+(\.\w+)?", re.A)
+# PyTorch's other generators read the keys that are not used here.
+_KEYS = (
+    "operators",
+    "include_all_operators",
+    "include_all_non_op_selectives",
+    "build_features",
+    "custom_classes",
+    "debug_info",
+    "et_kernel_metadata",
+    "kernel_metadata",
+)
+_OPERATOR_KEYS = ("include_all_overloads", "is_root_operator", "is_used_for_training", "name", "debug_info")
+
+
+def parse_selection_yaml(path: str) -> Selection:
+    """Raises `InputError` with every fault in the file."""
+    document = Document(path)
+    fields: dict[str, Node] = {}
+    operators: dict[str, Node] = {}
+    everything = False
+    try:
+        fields = _known_fields(document.root, _KEYS, "a mapping with the key `operators`")
+        everything = "include_all_operators" in fields and as_bool(fields["include_all_operators"])
+        operators = as_mapping(fields["operators"], "a mapping by operator name") if "operators" in fields else {}
+    except Fault as fault:
+        document.report(fault)
+    with_all_overloads = []
+    for name, node in operators.items():
+        try:
+            with_all_overloads += [name] if _includes_all_overloads(name, node) else []
+        except Fault as fault:
+            document.report(fault)
+    document.raise_if_faulty()
+    return Selection(everything, frozenset(operators), frozenset(with_all_overloads))
+
+
+def selection_of_names(names: Iterable[str]) -> Selection:
+    """`aten::add` selects every overload, and `aten::add.Tensor` one."""
+    return Selection(False, frozenset(names), frozenset(names))
+
+
+def _known_fields(node: Node, keys: tuple[str, ...], what: str) -> dict[str, Node]:
+    fields = as_mapping(node, what)
+    for field in fields.values():
+        as_word(key_of(field)).among(keys, "key")
+    return fields
+
+
+def _includes_all_overloads(name: str, node: Node) -> bool:
+    if not OPERATOR_NAME.fullmatch(name):
+        raise Fault(key_of(node), f"'{name}' is not an operator's full name", "write it as in `aten::add.Tensor`")
+    fields = _known_fields(node, _OPERATOR_KEYS, "a mapping of options") if node.value is not None else {}
+    if "name" in fields and as_text(fields["name"]) != name:
+        raise Fault(fields["name"], f"this entry is listed as '{name}'")
+    flags = {key: as_bool(field) for key, field in fields.items() if key.startswith(("is_", "include_"))}
+    return flags.get("include_all_overloads", True)

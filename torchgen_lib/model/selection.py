@@ -1,0 +1,29 @@
+"""The operators that a selective build registers."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from torchgen_lib.model.operator import NativeFunction
+
+
+class Selection(NamedTuple):
+    everything: bool = False
+    overloads: frozenset[str] = frozenset()
+    """Single overloads, as `aten::add.Tensor`."""
+    names: frozenset[str] = frozenset()
+    """Names with all of their overloads, as `aten::add`."""
+
+    def has(self, f: NativeFunction) -> bool:
+        name = f.func.name
+        return (
+            self.everything or f"{f.namespace}::{name.name}" in self.names or f"{f.namespace}::{name}" in self.overloads
+        )
+
+    def union(self, other: Selection) -> Selection:
+        return Selection(
+            self.everything or other.everything, self.overloads | other.overloads, self.names | other.names
+        )
+
+
+EVERYTHING = Selection(everything=True)

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from torchgen_lib.cli.running import PROGRAM, exit_status
 from torchgen_lib.plan.render import render
 from torchgen_lib.plan.slice_format import decode_slice
+from torchgen_lib.support.atomic_files import write_plainly
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -50,5 +51,4 @@ def _write_outputs(folder: str, files: dict[str, str]) -> None:
     for subfolder in {"", *map(os.path.dirname, files)}:
         os.makedirs(os.path.join(folder, subfolder), exist_ok=True)
     for path, text in files.items():
-        with open(os.path.join(folder, path), "wb") as file:
-            file.write(text.encode())
+        write_plainly(os.path.join(folder, path), text.encode())

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.plan.headers import TAG_ENUM
 from torchgen_lib.plan.task import Task
-from torchgen_lib.support.file_manager import write_if_changed
+from torchgen_lib.support.atomic_files import write_if_changed
 
 
 def write_cmake_lists(path: str, tasks: Iterable[Task], install_dir: str, xpu: bool) -> None:

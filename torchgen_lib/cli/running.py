@@ -13,8 +13,8 @@ _INTERRUPTED = 130
 
 
 def exit_status(command: Callable[[], None]) -> int:
-    # The model has no cycles, and searching it for some would take a fifth of the run.
-    was_collecting = gc.isenabled()
+    """For a process that ends next."""
+    # The model has no cycles, and searching it for some, on the way and at exit, would take a fifth of the run.
     gc.disable()
     try:
         command()
@@ -29,6 +29,5 @@ def exit_status(command: Callable[[], None]) -> int:
         print(f"{PROGRAM}: interrupted", file=sys.stderr)
         return _INTERRUPTED
     finally:
-        if was_collecting:
-            gc.enable()
+        gc.freeze()
     return 0

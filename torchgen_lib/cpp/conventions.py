@@ -50,20 +50,29 @@ def _returns(f: NativeFunction) -> str:
     return returns_type(f.func.returns, f.use_const_ref_for_mutable_tensors)
 
 
-def dispatcher_signature(f: NativeFunction, symint: bool = True) -> Signature:
-    return _dispatcher_signature(f, symint and f.func.has_symint)
+@lru_cache(maxsize=_CACHE_SIZE)
+def dispatcher_signature(f: NativeFunction) -> Signature:
+    return _in_schema_order(f, _style(f, True))
 
 
 @lru_cache(maxsize=_CACHE_SIZE)
-def _dispatcher_signature(f: NativeFunction, symint: bool) -> Signature:
-    style = _style(f, symint)
+def concrete_signature(f: NativeFunction) -> Signature:
+    """The dispatcher's, with `int64_t` for SymInt."""
+    return _in_schema_order(f, _style(f, False)) if f.func.has_symint else dispatcher_signature(f)
+
+
+def _in_schema_order(f: NativeFunction, style: TypeStyle) -> Signature:
     return Signature(_returns(f), [_parameter(a, style, False) for a in f.func.arguments])
+
+
+def _faithful_signature(f: NativeFunction, symint: bool) -> Signature:
+    return dispatcher_signature(f) if symint else concrete_signature(f)
 
 
 @lru_cache(maxsize=_CACHE_SIZE)
 def native_signature(f: NativeFunction, symint: bool) -> Signature:
-    if f.func.out:
-        return dispatcher_signature(f, symint)
+    if f.func.out or not (f.func.tensor_options or any(a.default for a in f.func.inputs)):
+        return _faithful_signature(f, symint)
     style = _style(f, symint)
     options = f.func.tensor_options
     parameters = [_NATIVE_OPTIONS[a.name] if a in options else _parameter(a, style, True) for a in f.func.inputs]
@@ -80,7 +89,7 @@ def api_overloads(f: NativeFunction) -> list[ApiOverload]:
         stem = f"{func.name.name}_symint" if symint else func.name.name
         signatures = [(f"{stem}_out" if func.out else stem, _convenient_signature(f, symint))]
         if func.out or func.tensor_options:
-            signatures.append((f"{stem}_outf" if func.out else stem, dispatcher_signature(f, symint)))
+            signatures.append((f"{stem}_outf" if func.out else stem, _faithful_signature(f, symint)))
         overloads += [ApiOverload(name, sig, symint, translate(sig, target)) for name, sig in signatures]
     return overloads
 
@@ -98,8 +107,10 @@ def method_overloads(f: NativeFunction) -> list[ApiOverload]:
 
 def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
     func = f.func
-    style = _style(f, symint)
     options = func.tensor_options
+    if not (func.out or options or f.cpp_no_default_args):
+        return native_signature(f, symint)
+    style = _style(f, symint)
     parameters = []
     for argument in func.out + func.inputs:
         if argument not in options:

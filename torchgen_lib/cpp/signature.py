@@ -23,14 +23,16 @@ def parameter(name: str, type: str, default: str | None = None) -> Parameter:
 class Signature:
     """The lists are joined once, since most are printed several times."""
 
-    __slots__ = ("declared", "names", "parameters", "plain", "returns")
+    __slots__ = ("declared", "names", "parameters", "plain", "returns", "types")
 
     def __init__(self, returns: str, parameters: Iterable[Parameter]) -> None:
         self.returns = returns
         self.parameters = tuple(parameters)
-        self.names = [p.name for p in self.parameters]
-        self.plain = ", ".join([p.plain for p in self.parameters])
-        self.declared = _with_trailing_defaults(self.parameters)
+        names, types, plain, declared = zip(*self.parameters, strict=True) if self.parameters else ((),) * 4
+        self.names: list[str] = list(names)
+        self.types: tuple[str, ...] = types
+        self.plain = ", ".join(plain)
+        self.declared = self.plain if declared == plain else _with_trailing_defaults(plain, declared)
 
     def declaration(self, name: str) -> str:
         return f"{self.returns} {name}({self.declared})"
@@ -41,7 +43,7 @@ class Signature:
 
     @property
     def function_type(self) -> str:
-        return f"{self.returns} ({', '.join([p.type for p in self.parameters])})"
+        return f"{self.returns} ({', '.join(self.types)})"
 
     def local(self, name: str) -> str:
         """A name for a local variable that no parameter has."""
@@ -50,12 +52,12 @@ class Signature:
         return name
 
 
-def _with_trailing_defaults(parameters: tuple[Parameter, ...]) -> str:
+def _with_trailing_defaults(plain: tuple[str, ...], declared: tuple[str, ...]) -> str:
     """A schema may have a required keyword argument after a default; C++ may not."""
-    first = len(parameters)
-    while first and parameters[first - 1].declared is not parameters[first - 1].plain:
+    first = len(plain)
+    while first and declared[first - 1] != plain[first - 1]:
         first -= 1
-    return ", ".join([p.plain for p in parameters[:first]] + [p.declared for p in parameters[first:]])
+    return ", ".join(plain[:first] + declared[first:])
 
 
 def prepend(first: str, rest: str) -> str:

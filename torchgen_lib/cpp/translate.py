@@ -64,7 +64,9 @@ def translate(source: Signature, target: Signature, given: Mapping[str, str] | N
     """
     if source.plain == target.plain and not given:
         return ", ".join(source.names)
-    types = {p.name: p.type for p in source.parameters}
+    types = dict(zip(source.names, source.types, strict=True))
+    if not given and TENSOR_OPTIONS not in source.types and tuple(map(types.get, target.names)) == target.types:
+        return ", ".join(target.names)
     return ", ".join([given[p.name] if given and p.name in given else _expression(p, types) for p in target.parameters])
 
 

@@ -10,18 +10,19 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from torchgen_lib.cpp.conventions import api_overloads, dispatcher_signature
+from torchgen_lib.cpp.conventions import api_overloads, concrete_signature
 from torchgen_lib.cpp.literals import default_value
 from torchgen_lib.cpp.signature import Parameter
 from torchgen_lib.cpp.types import STRING, TENSOR_OPTIONS, TypeStyle, argument_type, returns_type
 from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.schema import Argument, FunctionSchema, Return
 from torchgen_lib.model.types import TENSOR, Type
 from torchgen_lib.model.versions import TorchVersion
 
 _PLAIN = re.compile(r"(?:::)?[A-Za-z_](?:[\w<>&,.()\[\]*=?!|-]|:(?=[\w:])| (?=[\w&(*-]))*", re.A)
 _NOT_STRINGS = frozenset(("null", "true", "false", "yes", "no", "on", "off", "y", "n"))
 _NUMBER = re.compile(r"-?[0-9.][0-9.eE+-]*")
+_quoted = json.JSONEncoder(ensure_ascii=False).encode  # A JSON string is a YAML string too.
 _BOOLEAN = ("false", "true")
 
 
@@ -31,7 +32,7 @@ def declarations(functions: Iterable[NativeFunction], version: TorchVersion) -> 
 
 def _entry(f: NativeFunction) -> str:
     func = f.func
-    sig = dispatcher_signature(f, symint=False)
+    sig = concrete_signature(f)
     fields = {a.name: r.name for a, r in zip(func.out, func.returns, strict=False)}
     roles = ["positional"] * len(func.positional) + ["keyword"] * len(func.keyword_only) + ["out"] * len(func.out)
     described = {
@@ -46,9 +47,9 @@ def _entry(f: NativeFunction) -> str:
   overload_name: {_string(func.name.overload_name)}
   manual_kernel_registration: {_BOOLEAN[f.manual_kernel_registration]}
   category_override: {_string(f.category_override or "")}
-  schema_string: {_string(f"{f.namespace}::{func}")}
+  schema_string: {_quoted(f"{f.namespace}::{func}")}
   arguments:{"".join([described.get(p.name) or _options(p) for p in convenient.signature.parameters]) or " []"}
-  schema_order_cpp_signature: {_string(sig.function_type)}
+  schema_order_cpp_signature: {_quoted(sig.function_type)}
   schema_order_arguments:{"".join(described.values()) or " []"}
   method_of: [Type{", Tensor" * is_method}{", namespace" * ("function" in f.variants)}]
   mode: native
@@ -106,18 +107,19 @@ def _options(options: Parameter) -> str:
 
 
 def _returns(f: NativeFunction) -> str:
-    return "".join(
-        [
-            _item(
-                {
-                    "dynamic_type": _dynamic_type(r.type, f.is_structured_variant),
-                    "name": _string(_return_name(f.func, i)),
-                    "type": _string(returns_type((r,), f.use_const_ref_for_mutable_tensors)),
-                    "field_name": r.name and _string(r.name),
-                }
-            )
-            for i, r in enumerate(f.func.returns)
-        ]
+    style = (f.use_const_ref_for_mutable_tensors, f.is_structured_variant)
+    return "".join([_return(r, _return_name(f.func, i), *style) for i, r in enumerate(f.func.returns)])
+
+
+@cache
+def _return(result: Return, name: str, const_mutable: bool, list_ref: bool) -> str:
+    return _item(
+        {
+            "dynamic_type": _dynamic_type(result.type, list_ref),
+            "name": _string(name),
+            "type": _string(returns_type((result,), const_mutable)),
+            "field_name": result.name and _string(result.name),
+        }
     )
 
 
@@ -151,4 +153,4 @@ def _default(value: str) -> str:
 def _string(text: str) -> str:
     if _PLAIN.fullmatch(text) and text.lower() not in _NOT_STRINGS:
         return text
-    return json.dumps(text, ensure_ascii=False)
+    return _quoted(text)

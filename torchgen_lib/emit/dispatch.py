@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from torchgen_lib.cpp.conventions import api_overloads, dispatcher_signature, native_signature
+from torchgen_lib.cpp.conventions import api_overloads, concrete_signature, dispatcher_signature, native_signature
 from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
@@ -48,7 +48,7 @@ def _wrapper_name(registration: Registration) -> str:
 
 def _wrapper_signature(registration: Registration) -> Signature:
     # Meta functions take plain integers. The dispatcher unpacks SymInts for a wrapper that does too.
-    return dispatcher_signature(registration.function, symint=registration.group is None)
+    return (concrete_signature if registration.group else dispatcher_signature)(registration.function)
 
 
 def _wrapper(registration: Registration) -> str:

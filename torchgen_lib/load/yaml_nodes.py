@@ -90,7 +90,7 @@ class Document:
 
     def _parse(self) -> Node:
         try:
-            events = yaml.parse(self._text, Loader=_LOADER)
+            events = iter(_LOADER(self._text).get_event, None)
             documents = [self._node(next(events), events, 0) for e in events if type(e) is yaml.DocumentStartEvent]
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from None

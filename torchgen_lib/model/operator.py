@@ -9,6 +9,7 @@ from typing import NamedTuple
 from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, BackendIndex
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.ufunc import UfuncInnerLoop
+from torchgen_lib.support.caching import cached_property
 from torchgen_lib.support.diagnostics import Location
 
 ATEN = "aten"
@@ -61,7 +62,7 @@ class NativeFunction:
     def root_name(self) -> str:
         return self.func.name.root
 
-    @property
+    @cached_property
     def cpp_namespace(self) -> str:
         return cpp_namespace_of(self.namespace)
 

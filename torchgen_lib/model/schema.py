@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.model.types import Annotation, Type, annotated
+from torchgen_lib.support.caching import cached_property
 
 FUNCTIONAL_SUFFIX = "_functional"
 # Python's augmented assignments: `__iand__` is the in-place form of `__and__`.
@@ -24,24 +25,22 @@ class OperatorName(NamedTuple):
     overload_name: str
     root: str
     inplace: bool
+    identifier: str
+    """The name and overload as one C++ identifier: `add__Tensor`."""
 
     @staticmethod
     def parse(text: str) -> OperatorName:
         name, _, overload = text.partition(".")
         if _is_dunder(name):
             inplace = name[2:-2] in _AUGMENTED
-            return OperatorName(name, overload, name[2 + inplace : -2], inplace)
-        if name.endswith("_"):
-            return OperatorName(name, overload, name[:-1], True)
-        return OperatorName(name, overload, name.removesuffix(FUNCTIONAL_SUFFIX), False)
+            root = name[2 + inplace : -2]
+        else:
+            inplace = name.endswith("_")
+            root = name[:-1] if inplace else name.removesuffix(FUNCTIONAL_SUFFIX)
+        return OperatorName(name, overload, root, inplace, f"{name}_{overload}" if overload else name)
 
     def __str__(self) -> str:
         return f"{self.name}.{self.overload_name}" if self.overload_name else self.name
-
-    @property
-    def identifier(self) -> str:
-        """The name and overload as one C++ identifier: `add__Tensor`."""
-        return f"{self.name}_{self.overload_name}" if self.overload_name else self.name
 
     @property
     def plain_name(self) -> str:
@@ -82,6 +81,9 @@ class Return(NamedTuple):
         return self.annotation is not None and self.annotation.is_write
 
 
+_text_of = cache(str)
+
+
 class SchemaKind(Enum):
     """Where an operator puts its result."""
 
@@ -115,21 +117,21 @@ class FunctionSchema:
 
     @cached_property
     def _text(self) -> str:
-        arguments = [str(a) for a in self.arguments]
+        arguments = list(map(_text_of, self.arguments))
         if self.keyword_only or self.out:
             arguments.insert(len(self.positional), "*")
-        returns = ", ".join(map(str, self.returns))
+        returns = ", ".join(map(_text_of, self.returns))
         if len(self.returns) != 1:
             returns = f"({returns})"
         prefix = f"{self.namespace}::" if self.namespace else ""
         return f"{prefix}{self.name}({', '.join(arguments)}) -> {returns}"
 
-    @property
+    @cached_property
     def arguments(self) -> tuple[Argument, ...]:
         """Every argument, in the order of the schema."""
         return self.positional + self.keyword_only + self.out
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[Argument, ...]:
         """Every argument but the out= ones."""
         return self.positional + self.keyword_only

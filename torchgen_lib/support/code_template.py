@@ -23,7 +23,14 @@ class CodeTemplate:
     def __init__(self, pattern: str, filename: str = "<template>") -> None:
         self.pattern = pattern
         self.filename = filename
-        self._placeholders = [(match, self._indentation(match)) for match in _PLACEHOLDER.finditer(pattern)]
+        self._placeholders: list[tuple[str, str, str | None, re.Match[str]]] = []
+        end = 0
+        for match in _PLACEHOLDER.finditer(pattern):
+            indentation = self._indentation(match)
+            before = pattern[end : match.start() - len(indentation or "")]
+            self._placeholders.append((before, match[1] or match[3], indentation, match))
+            end = match.end()
+        self._tail = pattern[end:]
 
     @staticmethod
     def from_file(path: str | os.PathLike[str]) -> CodeTemplate:
@@ -41,18 +48,12 @@ class CodeTemplate:
         """Keywords win over `env`. A placeholder with no value raises `InputError`."""
         values = {**env, **values} if env else values
         pieces: list[str] = []
-        end = 0
-        for match, indentation in self._placeholders:
-            try:
-                value = values[match[1] or match[3]]
-            except KeyError:
-                raise self._unknown(match) from None
-            if indentation is None:
-                pieces += (self.pattern[end : match.start()], _inline(value, match[2], match[4]))
-            else:
-                pieces += (self.pattern[end : match.start() - len(indentation)], _block(value, indentation))
-            end = match.end()
-        pieces.append(self.pattern[end:])
+        for before, name, indentation, match in self._placeholders:
+            if name not in values:
+                raise self._unknown(match)
+            value = values[name]
+            pieces += (before, _inline(value, match) if indentation is None else _block(value, indentation))
+        pieces.append(self._tail)
         return "".join(pieces)
 
     def _line_before(self, match: re.Match[str]) -> str:
@@ -80,9 +81,9 @@ def _block(value: object, indentation: str) -> str:
     return indent(text, indentation) if indentation else text
 
 
-def _inline(value: object, comma_before: str | None, comma_after: str | None) -> str:
+def _inline(value: object, placeholder: re.Match[str]) -> str:
     if not isinstance(value, (list, tuple)):
         return str(value)
     if not value:
         return ""
-    return (", " if comma_before else "") + ", ".join(map(str, value)) + (", " if comma_after else "")
+    return ", " * bool(placeholder[2]) + ", ".join(map(str, value)) + ", " * bool(placeholder[4])

@@ -13,6 +13,8 @@ def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -
     """Each shard is sorted by key; items with equal keys keep their order."""
     if count < 1:
         raise ValueError(f"the number of shards must be at least 1, not {count}")
+    if count == 1:
+        return [sorted(items, key=key)]
     shards: list[list[T]] = [[] for _ in range(count)]
     for item in sorted(items, key=key):
         # Unlike hash(), a checksum is the same in every process.

@@ -33,8 +33,9 @@ def aten_library(
         **kwargs):
     """Generates ATen's dispatch code, and compiles it into a library for each dispatch key.
 
-    The libraries are `:<name>_<Key>`, `:<name>_schema`, `:<name>_operators`, `:<name>_backend_select` and
-    `:<name>_composite_kernels`; `:<name>` depends on them all. `:<name>_headers` is the public headers.
+    The libraries are `:<name>_<Key>`, `:<name>_functionalization`, `:<name>_schema`, `:<name>_operators`,
+    `:<name>_backend_select` and `:<name>_composite_kernels`; `:<name>` depends on them all. `:<name>_headers` is the
+    public headers.
 
     Args:
       name: The target's name, and the directory of the outputs.

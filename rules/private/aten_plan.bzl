@@ -13,15 +13,12 @@ DEFAULT_DISPATCH_KEYS = [layout + device for device in ["CPU", "CUDA", "Meta"] f
     "CompositeExplicitAutogradNonFunctional",
     "ZeroTensor",
     "NestedTensorHPU",
-    "SparseXPU",
-    "SparseCsrXPU",
-    "NestedTensorXPU",
 ]
 
-OPT_IN_DISPATCH_KEYS = ["XPU", "MPS", "SparseMPS", "SparseCsrMPS", "MTIA"]
+OPT_IN_DISPATCH_KEYS = ["XPU", "SparseXPU", "SparseCsrXPU", "NestedTensorXPU", "MPS", "SparseMPS", "SparseCsrMPS", "MTIA"]
 
 # What is sharded besides the dispatch keys.
-FAMILIES = ["Operators", "RegisterSchema", "CompositeViewCopyKernels", "headers"]
+FAMILIES = ["Operators", "RegisterSchema", "CompositeViewCopyKernels", "RegisterFunctionalization", "headers"]
 
 # All else has one shard.
 DEFAULT_SHARDS = {
@@ -33,11 +30,13 @@ DEFAULT_SHARDS = {
     "CompositeViewCopyKernels": 4,
     "Meta": 6,
     "Operators": 12,
+    "RegisterFunctionalization": 8,
     "RegisterSchema": 4,
     "headers": 8,
 }
 
 _CORE = "core_headers"
+_LISTINGS = {"Declarations": "Declarations.yaml"}
 
 def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
     """Checks a macro's attributes, and names what they generate.
@@ -50,7 +49,8 @@ def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
 
     Returns:
       A struct of `arguments` for the plan command; the names of all `slices`, of the `header_sets` among them and
-      of the `public_headers` among those; and `sources`, each a struct as `_source` makes it.
+      of the `public_headers` among those; `sources`, each a struct as `_source` makes it; and `listings`, the
+      files that nothing compiles, by slice.
     """
     keys = DEFAULT_DISPATCH_KEYS if dispatch_keys == None else dispatch_keys
     _check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
@@ -71,8 +71,9 @@ def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
     return struct(
         arguments = arguments,
         header_sets = public + [source.slice for source in sources if source.slice in source.header_sets],
+        listings = _LISTINGS,
         public_headers = public,
-        slices = public + [source.slice for source in sources],
+        slices = public + list(_LISTINGS) + [source.slice for source in sources],
         sources = sources,
     )
 
@@ -95,12 +96,16 @@ def _shared_sources(counts, public):
     sources = [
         _source("Functions", "operators", public),
         _source("TensorMethods", "operators", [_CORE]),
-        _source("RegisterBackendSelect", "backend_select", ["RegisterBackendSelect", _CORE]),
+        _source("ATenOpList", "operators", [_CORE]),
     ]
     sources += [_source(name, "schema", [_CORE]) for name in _shards("RegisterSchema", counts["RegisterSchema"])]
-    for family, library in [("Operators", "operators"), ("CompositeViewCopyKernels", "composite_kernels")]:
-        sources += [_source(name, library, [name, _CORE]) for name in _shards(family, counts[family])]
-    return sources
+    with_own_headers = {
+        "functionalization": _shards("RegisterFunctionalization", counts["RegisterFunctionalization"]) + ["ViewMetaClasses"],
+        "backend_select": ["RegisterBackendSelect"],
+        "composite_kernels": _shards("CompositeViewCopyKernels", counts["CompositeViewCopyKernels"]),
+        "operators": _shards("Operators", counts["Operators"]) + ["NativeAotStubs"],
+    }
+    return sources + [_source(name, library, [name, _CORE]) for library, names in with_own_headers.items() for name in names]
 
 def _ufunc_sources(ufunc):
     # These see only TensorBase, and so read no generated header.

@@ -26,14 +26,14 @@ def aten_sources(
     """Generates ATen's sources and headers, without compiling them.
 
     `:<name>` is every source and the public headers, `:<name>_headers` the public headers as include roots, and
-    `:<name>/src/<file>` one source.
+    `:<name>/src/<file>` one source. `:<name>/Declarations.yaml` is built only on request.
 
     Args:
       name: The target's name, and the directory of the outputs.
       native_functions: `native_functions.yaml`. By default the torch wheel's.
       tags_yaml: `tags.yaml`. By default the torch wheel's.
       templates: One target with the files of ATen's `templates` directory. By default the torch wheel's.
-      dispatch_keys: The keys to generate. By default all but those of MPS, MTIA and dense XPU.
+      dispatch_keys: The keys to generate. By default all but those of MPS, MTIA and XPU.
       shards: Shard counts by dispatch key or family, where they differ from the defaults.
       ufuncs: The operators that have a `ufunc_inner_loop`.
       selection: A `torch_op_selection` of the operators to register. By default all.
@@ -72,7 +72,7 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
       native_functions: As for `aten_sources`.
       tags_yaml: As for `aten_sources`.
       templates: As for `aten_sources`.
-      common: The common attributes. Only the source files get its `visibility`.
+      common: The common attributes. Only the named files get its `visibility`.
       **selection: The attributes of `selection_flags`.
 
     Returns:
@@ -100,7 +100,8 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
     )
 
     sources = {source.slice: "{}/src/{}".format(name, source.file) for source in plan.sources}
-    for each, out in sources.items():
+    listings = {each: "{}/{}".format(name, file) for each, file in plan.listings.items()}
+    for each, out in (sources | listings).items():
         source_genrule(name = "{}/generate/{}".format(name, each), slice = slices[each], templates = directory, out = out, **common)
     header_sets = {each: "{}/include/{}".format(name, each) for each in plan.header_sets}
     for each, target in header_sets.items():

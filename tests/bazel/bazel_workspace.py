@@ -52,7 +52,13 @@ OPERATORS = """\
 
 KEYS = ["CPU", "CUDA", "CompositeImplicitAutograd"]
 SHARDS = {"CPU": 2, "CUDA": 1, "CompositeImplicitAutograd": 1}
-SHARDS |= {"Operators": 2, "RegisterSchema": 2, "CompositeViewCopyKernels": 2, "headers": 2}
+SHARDS |= {
+    "Operators": 2,
+    "RegisterSchema": 2,
+    "CompositeViewCopyKernels": 2,
+    "RegisterFunctionalization": 2,
+    "headers": 2,
+}
 
 
 def configured(arguments: str) -> str:

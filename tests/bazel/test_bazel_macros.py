@@ -1,5 +1,6 @@
 """The macros under real Bazel, on a few operators."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,24 @@ UFUNC = """
   structured_delegate: scale.out
 """
 
+SELECTIONS = """
+load("@rules_torchgen//rules:generate.bzl", "torch_op_selection")
+torch_op_selection(name = "nothing")
+torch_op_selection(name = "part", ops = ["aten::jitter.default"])
+torch_op_selection(name = "union", ops = ["aten::blend"], srcs = ["traced.yaml"], deps = [":part", ":nothing"])
+"""
+OVERLOADS = """
+- func: blend.Scalar(Tensor self, Scalar other) -> Tensor
+  dispatch:
+    CPU: blend_scalar
+
+- func: jitter.Tensor(Tensor self, Tensor seed) -> Tensor
+  dispatch:
+    CPU: jitter_tensor
+"""
+EVERYTHING = {"blend", "blend.Scalar", "jitter", "jitter.Tensor", "smooth", "twice"}
+UNION = {"blend", "blend.Scalar", "jitter", "twice"}
+
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
@@ -33,7 +52,7 @@ def labels(actions):
 
 def test_outputs_equal_the_command_line(workspace, tmp_path):
     workspace.add_package("same")
-    workspace.build("//same:ops")
+    workspace.build("//same:ops", "//same:ops/Declarations.yaml")
 
     (tmp_path / "native").mkdir()
     (tmp_path / "native/native_functions.yaml").symlink_to(workspace.root / "same/ops.yaml")
@@ -46,6 +65,8 @@ def test_outputs_equal_the_command_line(workspace, tmp_path):
 
     expected = {Path(name).name: data for name, data in read_tree(tmp_path / "out")}
     built = workspace.generated("same")
+    built["Declarations.yaml"] = (workspace.root / "bazel-bin/same/ops/Declarations.yaml").read_bytes()
+    assert built.pop("NativeAotStubs.cpp") == b""  # This version of torch has no such file.
     assert {"RegisterCPU_1.cpp", "ATen/ops/blend_native.h", "ATen/core/TensorBody.h"} <= built.keys()
     assert [name for name, data in built.items() if expected.get(Path(name).name) != data] == []
 
@@ -115,12 +136,40 @@ def test_a_fault_in_the_yaml_is_a_diagnostic(workspace, package, operators, expe
         (build_file().replace("ufuncs = []", "ufuncs = select({'//conditions:default': []})"), "a plain list"),
         (build_file(templates=":two") + "filegroup(name = 'two', srcs = ['a/x', 'b/y'])", "files of one directory"),
         (build_file("aten_library", ufuncs=["add"]), "`ufunc_deps` must offer <ATen/native/ufunc/add.h>"),
+        (SELECTIONS.replace("aten::blend", "blend") + build_file(selection=":union"), '`ops` has "blend"; write'),
     ],
-    ids=["unknown", "count", "select", "templates", "ufunc_deps"],
+    ids=["unknown", "count", "select", "templates", "ufunc_deps", "ops"],
 )
 def test_a_wrong_attribute_fails_before_anything_runs(workspace, build, expected):
     workspace.add_package("wrong", build)
     assert expected in workspace.fail("--nobuild", "//wrong:ops")
+
+
+@pytest.mark.parametrize(
+    ("attributes", "schemas", "kernels"),
+    [
+        ({"selection": ":union"}, UNION, UNION),
+        ({"selection": ":nothing"}, set(), set()),
+        ({"selection": ":part", "force_schema_registration": True}, EVERYTHING, {"jitter"}),
+        ({"skip_dispatcher_op_registration": True}, set(), set()),
+    ],
+    ids=["union", "nothing", "force_schemas", "skip_registration"],
+)
+def test_selective_builds(workspace, attributes, schemas, kernels):
+    workspace.add_package("selective", SELECTIONS + build_file(**attributes), OPERATORS + OVERLOADS)
+    workspace.write("selective/traced.yaml", "operators:\n  aten::twice: {}\n")
+    workspace.build("//selective:ops")
+    files = workspace.generated("selective")
+    text = "".join(data.decode() for name, data in files.items() if re.match("Register(Schema|CPU|Composite)", name))
+    assert set(re.findall(r'\.def\("([\w.]+)\(', text)) - {"get_gradients"} == schemas  # The template adds that.
+    assert set(re.findall(r'\.impl\("([\w.]+)"', text)) == kernels
+
+
+def test_static_dispatch_calls_the_kernel_directly(workspace):
+    workspace.add_package("static", build_file(static_dispatch_backends=["CPU"]))
+    workspace.build("//static:ops")
+    files = workspace.generated("static")
+    assert b"at::cpu::jitter(" in files["Operators_0.cpp"] + files["Operators_1.cpp"]
 
 
 def test_every_target_gets_the_common_attributes(workspace):

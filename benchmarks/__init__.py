@@ -1,0 +1,1 @@
+"""Our generator and its output, measured beside torchgen and its output in one run."""

@@ -1,0 +1,54 @@
+"""Times both generators on the wheel's operators with every output on, and ours on ten times as many."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from benchmarks.inputs import renamed_copies, source_folder
+from benchmarks.measure import GENERATORS, ROOT, Cost, generate, print_table, wheel_aten
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, help="the figures are the medians of this many")
+    rounds = parser.parse_args().rounds
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        warm_up = source_folder(scratch / "empty", [{"func": "warm_up(Tensor self) -> Tensor"}])
+        _medians({generator: (generator, warm_up) for generator in GENERATORS}, scratch, 1)
+        both = _medians({generator: (generator, wheel_aten()) for generator in GENERATORS}, scratch, rounds)
+        print_table(both, "torchgen", "ours")
+        _write_scaled_inputs(scratch)
+        print_table(_medians({size: ("ours", scratch / size) for size in ("1x", "10x")}, scratch, rounds), "10x", "1x")
+
+
+def _write_scaled_inputs(scratch: Path) -> None:
+    """In another process, since a child's peak memory starts from its parent's."""
+    program = f"from {__spec__.name} import write_copies; import sys; write_copies(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", program, scratch], cwd=ROOT, check=True)
+
+
+def write_copies(folder: str) -> None:
+    for count in (1, 10):
+        source_folder(Path(folder, f"{count}x"), renamed_copies(count))
+
+
+def _medians(runs: Mapping[str, tuple[str, Path]], scratch: Path, rounds: int) -> dict[str, Cost]:
+    """The runs take turns, each into a new folder."""
+    costs: dict[str, list[Cost]] = {name: [] for name in runs}
+    for _ in range(rounds):
+        for name, (generator, source) in runs.items():
+            costs[name].append(generate(generator, source, scratch / "out", scratch))
+            shutil.rmtree(scratch / "out")
+    return {name: Cost(*map(statistics.median, zip(*found, strict=True))) for name, found in costs.items()}
+
+
+if __name__ == "__main__":
+    main()

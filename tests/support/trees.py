@@ -1,0 +1,74 @@
+"""Input trees for the generator, and ways to run it and torchgen on them."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import textwrap
+import zipfile
+from pathlib import Path
+
+from tests.support import aten_facts
+from torchgen_lib.cli.main import main
+
+ROOT = Path(__file__).resolve().parents[2]
+SITE = Path(importlib.util.find_spec("torchgen").submodule_search_locations[0]).parent
+ATEN_IN_WHEEL = "torchgen/packaged/ATen"
+ATEN = SITE / ATEN_IN_WHEEL
+TAGS = ATEN / "native/tags.yaml"
+
+
+def source_tree(folder, operators, aten=ATEN):
+    """A folder for `-s` with these operators, and PyTorch's tags and templates."""
+    (folder / "native").mkdir(parents=True, exist_ok=True)
+    data = operators if isinstance(operators, bytes) else textwrap.dedent(operators).encode()
+    (folder / "native/native_functions.yaml").write_bytes(data)
+    (folder / "native/tags.yaml").write_bytes((aten / "native/tags.yaml").read_bytes())
+    if not (folder / "templates").exists():
+        (folder / "templates").symlink_to(aten / "templates")
+    return folder
+
+
+def run_aten(source, output, *flags):
+    """Returns the exit status."""
+    try:
+        return main(["aten", "-s", str(source), "-d", str(output), *map(str, flags)])
+    except SystemExit as exit:
+        return exit.code
+
+
+def contents(folder, hidden=False):
+    files = (path for path in folder.rglob("*") if path.is_file() and (hidden or not path.name.startswith(".")))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def run_torchgen(source, output, *flags, site=SITE):
+    """`site` has the torchgen package. It writes AOTInductor's shims under the current folder."""
+    scratch = output.with_name(output.name + "-scratch")
+    scratch.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-m", "torchgen.gen", "-s", source, "-d", output, *flags]
+    done = subprocess.run(command, cwd=scratch, env={**os.environ, "PYTHONPATH": str(site)}, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()[-3000:]
+
+
+def differences(reference, candidate):
+    """The facts on which two generated trees differ, and how many the reference has."""
+    wanted, found = (aten_facts.tree_facts(root, aten_facts.KINDS) for root in (reference, candidate))
+    missing = [f"missing {kind}: {text}" for kind, text in wanted - found]
+    extra = [f"extra {kind}: {text}" for kind, text in found - wanted if kind in aten_facts.EXACT_KINDS]
+    return sorted(missing + extra), len(wanted)
+
+
+def other_torch(version):
+    """A folder with the torchgen package and the headers of another release, kept in the user's cache."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rules_torchgen" / f"torch-{version}"
+    if not (cache / "complete").exists():
+        requirements = ROOT / f"tests/other_versions/requirements-{version}.txt"
+        download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-r", requirements, "-d", cache]
+        subprocess.run(download, check=True)
+        (wheel,) = cache.glob("*.whl")
+        with zipfile.ZipFile(wheel) as archive:
+            archive.extractall(cache, [n for n in archive.namelist() if n.startswith(("torchgen/", "torch/include/"))])
+        wheel.unlink()
+        (cache / "complete").touch()
+    return cache

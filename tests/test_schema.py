@@ -1,0 +1,67 @@
+import pytest
+
+from torchgen_lib import FunctionSchema, SchemaError, SchemaKind
+
+
+def test_every_aten_schema_prints_back_and_parses_to_the_same(aten):
+    assert len(aten.native_functions) > 3000
+    for f in aten.native_functions:
+        assert FunctionSchema.parse(str(f.func)) == f.func
+
+
+def test_parts():
+    text = "ns::f_.x(Tensor(a!) self, SymInt[2]? k=None, *, str s='a, b)', int[] d=[0,1]) -> Tensor(a!) result"
+    func = FunctionSchema.parse(text)
+    assert str(func) == text
+    assert func.namespace == "ns"
+    assert (func.name.name, func.name.overload_name, func.name.root, func.name.inplace) == ("f_", "x", "f", True)
+    assert [a.default for a in func.arguments] == [None, "None", "'a, b)'", "[0,1]"]
+    sizes = func.positional[1].type
+    assert (sizes.is_optional, sizes.elem.is_list, sizes.elem.size, sizes.base) == (True, True, 2, "SymInt")
+    assert [a.name for a in func.keyword_only] == ["s", "d"]
+    assert (func.returns[0].name, func.returns[0].is_write) == ("result", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "root"),
+    [
+        ("f(Tensor(a -> *) self) -> Tensor(a)[]", SchemaKind.functional, "f"),
+        ("f_functional(Tensor self) -> Tensor", SchemaKind.functional, "f"),
+        ("__iand__(Tensor(a!) self) -> Tensor(a!)", SchemaKind.inplace, "and"),
+        ("__and__(Tensor self) -> Tensor", SchemaKind.functional, "and"),
+        ("f.out(Tensor self, *, int k, Tensor(a!) out) -> Tensor(a!)", SchemaKind.out, "f"),
+        ("f(Tensor self, Tensor(a!)[] state) -> ()", SchemaKind.mutable, "f"),
+    ],
+)
+def test_kinds(text, kind, root):
+    func = FunctionSchema.parse(text)
+    assert (func.kind, func.name.root, str(func)) == (kind, root, text)
+
+
+def test_spacing_is_free():
+    spaced = " f ( Tensor ( a -> * ) self,int [ 2 ] ? k = [ 1 , 2 ] , * , bool b=True )->( Tensor (a) [ ] ) "
+    assert str(FunctionSchema.parse(spaced)) == "f(Tensor(a -> *) self, int[2]? k=[1,2], *, bool b=True) -> Tensor(a)[]"
+
+
+@pytest.mark.parametrize(
+    ("marked", "message"),
+    [
+        ("^(Tensor self) -> ()", "expected an operator name"),
+        ("f(Tensor self, ^Tensr x) -> ()", "unknown type 'Tensr'"),
+        ("f(Tensor self, int^) -> ()", "expected an argument name"),
+        ("f(Tensor self,^) -> ()", "expected a type"),
+        ("f(int a ^b) -> ()", "unexpected 'b'"),
+        ("f(str s=^'a) -> ()", "never closed"),
+        ("f(*, int a, ^*, int b) -> ()", "only once"),
+        ("f(int a, ^*) -> ()", "no argument follows"),
+        ("f(*, Tensor(a!) out, ^int k) -> ()", "out arguments come last"),
+        ("f(int^(a) k) -> ()", "alias annotation"),
+        ("f(Tensor^(a|b!) x) -> ()", "one alias set"),
+        ("f() -> Tensor a^, Tensor b", "unexpected"),
+        ("f() -> (Tensor, ^Int)", "unknown type 'Int'"),
+    ],
+)
+def test_a_fault_has_its_offset(marked, message):
+    with pytest.raises(SchemaError, match=message) as caught:
+        FunctionSchema.parse(marked.replace("^", ""))
+    assert caught.value.offset == marked.index("^")

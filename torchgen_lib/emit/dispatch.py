@@ -35,7 +35,8 @@ def definitions(key: str, registrations: Sequence[Registration]) -> str:
     if not registrations:
         return ""
     first = registrations[0].function
-    impls = [f'm.impl("{r.function.func.name}", TORCH_FN({_wrapper_name(r)}));' for r in registrations if r.selected]
+    # With a plain pointer PyTorch's boxing code is compiled once for each signature; with TORCH_FN, for each operator.
+    impls = [f'm.impl("{r.function.func.name}", &{_wrapper_name(r)});' for r in registrations if r.selected]
     library = function(f"TORCH_LIBRARY_IMPL({first.namespace}, {key}, m)", impls) if impls else ""
     private = in_namespace("", paragraphs([*map(_wrapper, registrations), library]))
     direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])

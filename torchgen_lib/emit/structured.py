@@ -9,7 +9,7 @@ from torchgen_lib.cpp.translate import translate
 from torchgen_lib.emit.devices import ALLOCATORS
 from torchgen_lib.emit.text import return_statement
 from torchgen_lib.model.dispatch import META
-from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
+from torchgen_lib.model.operator import NativeFunctionsGroup
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.own_templates import own_template
 
@@ -37,16 +37,8 @@ def statements(registration: Registration, group: NativeFunctionsGroup, sig: Sig
             meta,
             f"{operator_struct(group.out)}::call({translate(sig, dispatcher_signature(group.out), targets)});",
         ]
-    results = [f"{op}.outputs[{i}].finish()" for i in range(len(targets))]
-    return [_construction(f, parent, op), *work, *return_statement(results)]
-
-
-def _construction(f: NativeFunction, parent: str, op: str) -> str:
-    count = len(f.func.returns)
-    if f.func.name.inplace:
-        given = "GivenOutput{self, Role::Self}"
-    elif f.func.out:
-        given = ", ".join([f"GivenOutput{{{a.name}, Role::Out}}" for a in f.func.out])
-    else:
-        return f"Structured<{parent}, NewOutput, {count}> {op};"
-    return f"Structured<{parent}, GivenOutput, {count}> {op}({given});"
+    finish = "write_back" if f.func.mutations else "release"
+    results = [f"{op}.outputs[{i}].{finish}()" for i in range(len(targets))]
+    role = "Role::Out" if f.func.out else "Role::Self"
+    given = [f"{op}.outputs[{i}].use({a.name}, {role});" for i, a in enumerate(f.func.mutations)]
+    return [f"Structured<{parent}, {len(targets)}> {op};", *given, *work, *return_statement(results)]

@@ -27,39 +27,46 @@ struct OutputLayout {
   }
 };
 
-// The result of a functional form.
-struct NewOutput {
-  Tensor tensor;
+enum class Role { New, Self, Out };
 
-  void prepare(const OutputLayout& layout) { tensor = layout.allocate(); }
-  Tensor& target() { return tensor; }
-  Tensor finish() { return std::move(tensor); }
-};
-
-enum class Role { Self, Out };
-
-// The caller's tensor. Where the kernel needs other strides, it writes to a proxy that is copied back.
-struct GivenOutput {
-  const Tensor& tensor;
-  Role role;
-  Tensor proxy{};
+// One class serves every form, so that an operator's forms share one instance of `Structured`.
+class Output {
+ public:
+  void use(const Tensor& tensor, Role role) {
+    given_ = &tensor;
+    role_ = role;
+  }
 
   void prepare(const OutputLayout& layout) {
-    role == Role::Out ? resize(layout) : check_in_place(layout);
-    if (layout.strides_are_required && C10_UNLIKELY(tensor.strides() != layout.strides)) {
-      proxy = layout.allocate();
+    if (role_ == Role::New) {
+      own_ = layout.allocate();
+      return;
+    }
+    role_ == Role::Out ? resize(*given_, layout) : check_in_place(*given_, layout);
+    // Where the kernel needs other strides than the caller's tensor has, it writes to a proxy.
+    if (layout.strides_are_required && C10_UNLIKELY(given_->strides() != layout.strides)) {
+      own_ = layout.allocate();
     }
   }
 
+  // What the kernel writes.
+  Tensor& target() { return role_ == Role::New || C10_UNLIKELY(own_.defined()) ? own_ : given(); }
+
+  // What the caller gets.
+  const Tensor& result() { return role_ == Role::New ? own_ : given(); }
+
+  Tensor release() { return std::move(own_); }
+
+  Tensor& write_back() {
+    if (C10_UNLIKELY(own_.defined())) {
+      given_->copy_(own_);
+    }
+    return given();
+  }
+
+ private:
   // A Tensor is a handle: neither the kernel nor the caller reseats it through this reference.
-  Tensor& target() { return proxy.defined() ? proxy : const_cast<Tensor&>(tensor); }
-
-  Tensor& finish() {
-    if (C10_UNLIKELY(proxy.defined())) {
-      tensor.copy_(proxy);
-    }
-    return const_cast<Tensor&>(tensor);
-  }
+  Tensor& given() { return const_cast<Tensor&>(*given_); }
 
   // Programs and PyTorch's tests match the wording of these errors.
   template <class Value>
@@ -75,13 +82,13 @@ struct GivenOutput {
         " and output tensor ", property, " ", wanted, " should match");
   }
 
-  void check_in_place(const OutputLayout& layout) const {
+  static void check_in_place(const Tensor& tensor, const OutputLayout& layout) {
     check_self("dtype", layout.options.dtype(), tensor.dtype());
     check_self("device", layout.options.device(), tensor.device());
     check_self("size", layout.sizes, tensor.sizes());
   }
 
-  void resize(const OutputLayout& layout) const {
+  static void resize(const Tensor& tensor, const OutputLayout& layout) {
     check_out("dtype", layout.options.dtype(), tensor.dtype());
     check_out("device", layout.options.device(), tensor.device());
     if (!at::native::resize_output(tensor, layout.sizes)) {
@@ -93,16 +100,17 @@ struct GivenOutput {
       tensor.unsafeGetTensorImpl()->empty_tensor_restride(*format);
     }
   }
+
+  Tensor own_;
+  const Tensor* given_ = nullptr;
+  Role role_ = Role::New;
 };
 
 // `Names` is DimnameList in the versions of PyTorch that have named tensors, and nothing in the others.
-template <class Op, class Output, std::size_t Count, class... Names>
+template <class Op, std::size_t Count, class... Names>
 struct WithOutputs final : Op {
   std::array<Output, Count> outputs;
   OutputGuard guard;
-
-  template <class... Given>
-  explicit WithOutputs(Given... given) : outputs{std::move(given)...} {}
 
   void set_output_strided(
       int64_t index, IntArrayRef sizes, IntArrayRef strides, TensorOptions options, Names... names) override {
@@ -120,7 +128,7 @@ struct WithOutputs final : Op {
     use_device(guard, layout.options.device());
     outputs[index].prepare(layout);
 #if __has_include(<ATen/NamedTensorUtils.h>)
-    (namedinference::propagate_names_if_nonempty(outputs[index].tensor, names), ...);
+    (namedinference::propagate_names_if_nonempty(outputs[index].result(), names), ...);
 #endif
     // A parent such as TensorIteratorBase keeps its own record of the output, once that exists.
     using Default = decltype(&impl::MetaBase::set_output_raw_strided);
@@ -130,9 +138,9 @@ struct WithOutputs final : Op {
   }
 };
 
-template <class Op, class Output, std::size_t Count>
+template <class Op, std::size_t Count>
 #if __has_include(<ATen/NamedTensorUtils.h>)
-using Structured = WithOutputs<Op, Output, Count, DimnameList>;
+using Structured = WithOutputs<Op, Count, DimnameList>;
 #else
-using Structured = WithOutputs<Op, Output, Count>;
+using Structured = WithOutputs<Op, Count>;
 #endif

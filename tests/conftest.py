@@ -1,4 +1,5 @@
 import gc
+import signal
 
 import pytest
 
@@ -7,11 +8,12 @@ from torchgen_lib import parse_native_yaml
 
 
 @pytest.fixture(autouse=True)
-def collect_garbage_again():
-    """A command turns the collector off, as its process is about to end."""
+def restore_the_process():
+    """A command turns the collector off and handles SIGTERM, as its process is about to end."""
     yield
     gc.unfreeze()
     gc.enable()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")

@@ -89,3 +89,12 @@ def test_an_output_folder_that_cannot_be_made(source, tmp_path, capsys):
     (tmp_path / "file").write_text("")
     assert run_aten(source, tmp_path / "file/out") == 1
     assert capsys.readouterr().err == f"torchgen-lib: error: {tmp_path}/file/out: Not a directory\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "defined"), [("aten::f", ["f", "f.int"]), ("aten::f.default", ["f"]), ("aten::f.int", ["f.int"])]
+)
+def test_what_a_name_selects(name, defined, tmp_path):
+    source = source_tree(tmp_path / "source", "- func: f() -> ()\n- func: f.int(int k) -> ()\n- func: g() -> ()\n")
+    assert run_aten(source, tmp_path / "out", "--op-registration-whitelist", name) == 0
+    assert re.findall(r'm.def\("(\w(?:\.int)?)\(', (tmp_path / "out/RegisterSchema.cpp").read_text()) == defined

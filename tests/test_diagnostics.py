@@ -81,6 +81,12 @@ FAULTS = [
     (UFUNC + "  ufunc_inner_loop: f (Floating, ^Hlaf)\n", "unknown dtype 'Hlaf'"),
     (UFUNC + "  ^ufunc_inner_loop: {CPUVector: f (Float)}\n", "needs a scalar loop"),
     (UFUNC + "  ufunc_inner_loop: f (Float)\n  ^dispatch: {CPU: k}\n", "supplies the CPU kernel"),
+    ("- func: f(int[] k^=[1 2]) -> ()\n", "unexpected '=[1 2]'"),
+    ("- func: f(^__torch__.torch.classes.a.B b) -> ()\n", "custom classes"),
+    ("- func: f.a(int x) -> ()\n- func: ^f.b(SymInt y) -> ()\n", "both f(int64_t) in C++"),
+    ("- func: a::f() -> ()\n- func: ^b::f() -> ()\n", "in two namespaces"),
+    ("- func: ^new_f(Tensor self) -> Tensor\n", "should not decompose"),
+    (F + "- func: ^f_(Tensor(a!) self) -> Tensor(a!)\n  dispatch: {CPU: k}\n", "functionalization needs"),
     ("- func: ^v(Tensor(a) self) -> Tensor(a)\n  dispatch: {CPU: v}\n", "no copying form"),
 ]
 

@@ -65,3 +65,8 @@ def test_a_fault_has_its_offset(marked, message):
     with pytest.raises(SchemaError, match=message) as caught:
         FunctionSchema.parse(marked.replace("^", ""))
     assert caught.value.offset == marked.index("^")
+
+
+def test_strings_in_a_list_default_keep_their_text():
+    func = FunctionSchema.parse("""f(str[] s=[ "a b" , 'c,]' ], int k=1) -> ()""")
+    assert [a.default for a in func.arguments] == ["""["a b",'c,]']""", "1"]

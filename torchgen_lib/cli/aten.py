@@ -26,6 +26,9 @@ _HEADERS_AMONG_SOURCES = ("FunctionalInverses.h", "ViewMetaClasses.h")
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    lists = flags.output_dependencies
+    if lists and (os.path.isdir(lists) or not os.path.basename(lists)):
+        parser.error(f"--output-dependencies names a file, but {lists} is a folder")
     inputs = AtenInputs.under(flags.source_path or _default_source_path(parser))
     version = detect_version(inputs.templates)
     plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser))
@@ -34,9 +37,9 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         # All is rendered first, so that a fault in a template leaves the folder as it was.
         rendered = {name: render(tasks, inputs.templates, version) for name, tasks in parts.items()}
         _write(rendered, flags.install_dir, flags.headeronly_install_dir)
-    if flags.output_dependencies:
+    if lists:
         tasks = [task for part in parts.values() for task in part]
-        write_cmake_lists(flags.output_dependencies, tasks, flags.install_dir, flags.xpu)
+        write_cmake_lists(lists, tasks, flags.install_dir, flags.xpu)
 
 
 def _parts(plan: AtenPlan) -> dict[str, list[Task]]:

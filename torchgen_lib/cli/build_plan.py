@@ -13,7 +13,8 @@ from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.model.selection import EVERYTHING, Selection
-from torchgen_lib.plan.aten import AtenInputs, fault_at, plan_aten
+from torchgen_lib.plan.aten import AtenInputs, plan_aten
+from torchgen_lib.plan.aten_checks import fault_at
 from torchgen_lib.plan.layout import HEADERS, SOURCE_FAMILIES, Layout
 from torchgen_lib.plan.options import Options
 from torchgen_lib.plan.slice_format import encode_slice

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import signal
 import sys
 from collections.abc import Callable
 
@@ -16,6 +17,8 @@ def exit_status(command: Callable[[], None]) -> int:
     """For a process that ends next."""
     # The model has no cycles, and searching it for some, on the way and at exit, would take a fifth of the run.
     gc.disable()
+    # A build that is cancelled sends this. As an interrupt, it lets a write remove its temporary file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         command()
     except InputError as error:

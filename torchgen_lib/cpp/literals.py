@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from torchgen_lib.model.schema_parser import list_items
 from torchgen_lib.model.types import Type
 
 _NAMED = {
@@ -30,7 +31,7 @@ def default_value(default: str, type: Type, symint: bool) -> str:
     if default[0] == "'":
         return '"' + re.sub(r'\\.|"', lambda match: _REQUOTED.get(match[0], match[0]), default[1:-1]) + '"'
     if default[0] == "[":
-        items = default[1:-1].split(",") if default != "[]" else []
+        items = list_items(default)
         return "{" + ",".join(default_value(item, Type(type.base, type.base), symint) for item in items) + "}"
     # A SymIntArrayRef can refer to one SymInt, but not to a plain integer.
     if symint and type.base == "SymInt" and "[" in type.text:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from torchgen_lib.model.schema_parser import list_items
 from torchgen_lib.model.types import Type
 
 _INTEGER = r"-?(?:0|[1-9][0-9]*)"
@@ -18,6 +19,7 @@ _LITERALS = {
 }
 _NAMED_DEFAULTS = {
     "bool": ("True", "False"),
+    "SymBool": ("True", "False"),
     "Scalar": ("True", "False"),
     "int": ("Mean",),
     "ScalarType": ("long", "float"),
@@ -33,7 +35,7 @@ def is_valid_default(default: str, type: Type) -> bool:
     if type.is_optional:
         return default == "None" or is_valid_default(default, type.elem)
     if default[0] == "[":
-        return default == "[]" or all(item and is_valid_default(item, type.elem) for item in default[1:-1].split(","))
+        return all(is_valid_default(item, type.elem) for item in list_items(default))
     # One number stands for every item of a sized list.
     return type.size is not None and type.base in ("int", "SymInt") and is_valid_default(default, type.elem)
 
@@ -43,7 +45,7 @@ def describe_defaults(type: Type) -> str:
     if type.is_optional:
         choices.append("None")
     if "[" in type.text:
-        choices.append("a list in brackets")
+        choices.append(f"a list in brackets whose items are each a default of {type.base}")
     else:
         choices += [_LITERALS[type.base][1]] if type.base in _LITERALS else []
         choices += _NAMED_DEFAULTS.get(type.base, ())

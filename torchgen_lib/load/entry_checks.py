@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.yaml_nodes import Fault
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, IMPLICIT_NESTED, META
+from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.types import TENSOR
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -28,6 +29,9 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
         yield from _delegate_faults(entry)
     if f.is_structured_variant:
         yield from _structured_variant_faults(entry)
+    if f.decomposes and "dispatch" not in entry.fields and _is_factory(f):
+        help = "add `dispatch:` with a CompositeExplicitAutograd kernel, so that tensor subclasses see the call"
+        yield entry.fault("func", f"'{entry.name}' makes a new tensor, and should not decompose", help)
     if f.manual_kernel_registration and "dispatch" in entry.fields:
         yield entry.fault("dispatch", "`dispatch` has no effect with `manual_kernel_registration`")
     if f.use_const_ref_for_mutable_tensors and f.func.out:
@@ -40,6 +44,12 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
     if _SEEDED in tags and _SEEDED not in f.tags and "Generator" in [a.type.base for a in f.func.inputs]:
         message = f"an operator that takes a Generator needs the tag {_SEEDED}"
         yield entry.fault("tags", message, "without it, a compiler may merge two calls into one")
+
+
+def _is_factory(f: NativeFunction) -> bool:
+    name = f.func.name.name
+    by_name = f.namespace == ATEN and (name.startswith("new_") or name.endswith("_like"))
+    return by_name or (bool(f.func.tensor_options) and not any(a.type.is_tensor_like for a in f.func.inputs))
 
 
 def _method_faults(entry: Entry) -> Iterator[Fault]:

@@ -46,7 +46,7 @@ def parse_native_yaml(
             document.report(fault)
     _by_name(entries, document)
     _report_shared_structured_kernels(entries, document)
-    view_groups = find_view_groups(families, document)
+    view_groups = find_view_groups(families, tags, document)
     document.raise_if_faulty()
 
     groups = [group for family in families.values() if (group := group_of(family))]
@@ -66,6 +66,9 @@ def _by_name(entries: Iterable[Entry], document: Document) -> dict[tuple[str, st
 
 def _duplicate(entry: Entry, first: Entry) -> Fault:
     key = "autogen" if entry.function.generated else "func"
+    if entry.function.namespace != first.function.namespace:
+        message = f"one file cannot declare '{entry.name}' in two namespaces"
+        return entry.fault(key, message, f"the first is at {first.function.location}")
     if entry.name == first.name:
         help = f"the first is at {first.function.location}; give each overload a name of its own, as in `name.Tensor`"
         return entry.fault(key, f"'{entry.name}' is declared twice", help)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from torchgen_lib.load.values import as_bool, as_mapping, as_text, as_word
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
@@ -43,12 +43,17 @@ def parse_selection_yaml(path: str) -> Selection:
         except Fault as fault:
             document.report(fault)
     document.raise_if_faulty()
-    return Selection(everything, frozenset(operators), frozenset(with_all_overloads))
+    return Selection(everything, _overloads(operators), frozenset(with_all_overloads))
 
 
-def selection_of_names(names: Iterable[str]) -> Selection:
+def selection_of_names(names: Collection[str]) -> Selection:
     """`aten::add` selects every overload, and `aten::add.Tensor` one."""
-    return Selection(False, frozenset(names), frozenset(names))
+    return Selection(False, _overloads(names), frozenset(names))
+
+
+def _overloads(names: Iterable[str]) -> frozenset[str]:
+    """As in `torch.ops`, `.default` is the overload with no name."""
+    return frozenset(name.removesuffix(".default") for name in names)
 
 
 def _known_fields(node: Node, keys: tuple[str, ...], what: str) -> dict[str, Node]:

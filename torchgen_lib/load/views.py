@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family, Signature
@@ -21,7 +21,9 @@ def is_view(f: NativeFunction) -> bool:
     )
 
 
-def find_view_groups(families: Mapping[Signature, Family], document: Document) -> list[NativeFunctionsViewGroup]:
+def find_view_groups(
+    families: Mapping[Signature, Family], tags: Collection[str], document: Document
+) -> list[NativeFunctionsViewGroup]:
     groups = []
     for signature, family in families.items():
         view = family.get(SchemaKind.functional)
@@ -31,7 +33,7 @@ def find_view_groups(families: Mapping[Signature, Family], document: Document) -
         inplace = family.get(SchemaKind.inplace)
         if inplace and not is_view(inplace.function):
             inplace = None
-        if fault := _group_fault(view, copy, inplace):
+        if fault := _group_fault(view, copy, inplace, tags):
             document.report(fault)
         groups.append(NativeFunctionsViewGroup(view.function, *(e.function if e else None for e in (copy, inplace))))
     return groups
@@ -48,7 +50,7 @@ def _views_first_argument(f: NativeFunction) -> bool:
     )
 
 
-def _group_fault(view: Entry, copy: Entry | None, inplace: Entry | None) -> Fault | None:
+def _group_fault(view: Entry, copy: Entry | None, inplace: Entry | None, tags: Collection[str]) -> Fault | None:
     f = view.function
     decomposes = f.decomposes
     if not decomposes and not _views_first_argument(f):
@@ -56,7 +58,7 @@ def _group_fault(view: Entry, copy: Entry | None, inplace: Entry | None) -> Faul
     if copy is None and f.namespace == ATEN and not decomposes and not f.root_name.endswith("_inverse"):
         help = f"declare '{f.root_name}_copy' with the same arguments, no alias annotations, and the tag view_copy"
         return view.fault("func", f"the view '{view.name}' has no copying form, which functionalization needs", help)
-    if copy and "view_copy" not in copy.function.tags:
+    if copy and "view_copy" in tags and "view_copy" not in copy.function.tags:
         return copy.fault("tags", f"'{copy.name}' is the copying form of '{view.name}' and needs the tag view_copy")
     if inplace and decomposes and not inplace.function.decomposes:
         return inplace.fault("dispatch", f"'{inplace.name}' needs a {IMPLICIT} kernel, as '{view.name}' has one")

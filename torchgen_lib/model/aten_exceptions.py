@@ -21,3 +21,21 @@ ACCUMULATE_IN_OUT_DTYPE = frozenset((ATEN, name) for name in ("cumprod.out", "cu
 
 # The functional form pads its result's rows, while `out` keeps the strides that it has.
 KEEP_OUT_STRIDES = frozenset([(ATEN, "_grouped_mm.out")])
+
+# These write their arguments, but have no functional form, so a program that calls one cannot be functionalized.
+NOT_FUNCTIONALIZED = frozenset(
+    (ATEN, name)
+    for name in (
+        "_cudnn_attention_forward_no_dropout_inplace",
+        "_cummax_helper",
+        "_cummin_helper",
+        "_fill_mem_eff_dropout_mask_",
+        "_flash_attention_forward_no_dropout_inplace",
+        "_slow_conv2d_backward.grad_input",
+        "adaptive_avg_pool3d_backward.grad_input",
+        "polygamma_",
+        "record_stream",
+        "resize_",
+        "resize_as_",
+    )
+)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from torchgen_lib.model.aten_exceptions import FUNCTIONALIZED_BY_HAND
+from torchgen_lib.model.aten_exceptions import FUNCTIONALIZED_BY_HAND, NOT_FUNCTIONALIZED
 from torchgen_lib.model.dispatch import IMPLICIT, BackendMetadata
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsViewGroup, OperatorSet
 
@@ -52,6 +52,15 @@ def functionalize_kernels(operators: OperatorSet) -> Iterator[FunctionalizeKerne
         forms = [f for f in mutating if f]
         if functional and not any(map(_by_hand, (functional, *forms))):
             yield from (MutationKernel(f, functional) for f in forms if not f.decomposes)
+
+
+def lacking_a_functional_form(operators: OperatorSet) -> Iterator[NativeFunction]:
+    """The operators that write an argument, and that functionalization could not replace."""
+    grouped = {f for groups in (operators.groups, operators.view_groups) for group in groups for f in group}
+    for f in operators.native_functions:
+        is_exempt = f in grouped or f.decomposes or not f.func.mutations
+        if not is_exempt and (f.namespace, str(f.func.name)) not in NOT_FUNCTIONALIZED:
+            yield f
 
 
 def _views_of(group: NativeFunctionsViewGroup) -> list[NativeFunction]:

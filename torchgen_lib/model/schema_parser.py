@@ -17,14 +17,16 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _STRING = r"""(?:"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*')"""
 _HEAD = re.compile(rf"\s*(?:({_NAME})::)?({_NAME}(?:\.{_NAME})?)\s*")
 # One item of a list: up to the next comma or closing parenthesis that is not nested or quoted.
-_ITEM = re.compile(rf"""(?:[^,()\[\]"']+|\([^()]*\)|\[[^\[\]()]*\]|{_STRING})*""")
+_ITEM = re.compile(rf"""(?:[^,()\[\]"']+|\([^()]*\)|\[(?:[^\[\]()"']|{_STRING})*\]|{_STRING})*""")
 _ARROW = re.compile(r"\s*->\s*")
 _WORD = re.compile(rf"\s*({_NAME})")
 _PARENTHESES = re.compile(r"\s*(\([^()]*\))")
 _ALIAS_SET = r"[a-z](?:\|[a-z])*"
 _ANNOTATION = re.compile(rf"\(({_ALIAS_SET})(!?)(?:->(\*|{_ALIAS_SET}))?\)")
 _SUFFIX = re.compile(r"\s*(\?|\[\s*([1-9][0-9]{0,8})?\s*\])")
-_DEFAULT = re.compile(rf"""\s*=\s*({_STRING}|\[[^\]]*\]|[^\s"'\[=]+)""")
+_VALUE = re.compile(rf"""{_STRING}|[^\s"'\[\]=,]+""")
+_LIST = rf"\[\s*(?:(?:{_VALUE.pattern})\s*(?:,\s*(?:{_VALUE.pattern})\s*)*)?\]"
+_DEFAULT = re.compile(rf"\s*=\s*({_LIST}|{_VALUE.pattern})")
 _MAX_TYPE_DEPTH = 8
 
 
@@ -132,8 +134,13 @@ def parse_argument(text: str) -> Argument:
     _expect_end(text, (default or name).end())
     if default is None:
         return Argument(name[1], type, None, annotation)
-    value = "".join(default[1].split()) if default[1][0] == "[" else default[1]
+    value = f"[{','.join(list_items(default[1]))}]" if default[1][0] == "[" else default[1]
     return Argument(name[1], type, value, annotation)
+
+
+def list_items(default: str) -> list[str]:
+    """The items of a default such as `[0,1]`."""
+    return _VALUE.findall(default)
 
 
 @cache
@@ -148,6 +155,8 @@ def _parse_type(text: str) -> tuple[Type, Annotation | None, int]:
     word = _WORD.match(text)
     if word is None:
         raise _expected("a type", text, 0)
+    if word[1] == "__torch__":
+        raise SchemaError("custom classes are not supported", word.start(1), len(word[1]))
     if word[1] not in BASE_TYPES:
         raise SchemaError(f"unknown type '{word[1]}'", word.start(1), len(word[1]), did_you_mean(word[1], BASE_TYPES))
     type = base_type(word[1])

@@ -1,0 +1,45 @@
+"""Links generated registrations into a library that PyTorch can load over its own, and tests it."""
+
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+load("//tools:python_test.bzl", "python_test")
+
+_PYTHON = "@torchgen_python//:environment.sh"
+_TORCH = "//third_party/torch:libraries"
+_SLOW = ["slow"]
+
+def loadable_library(*, name, **kwargs):
+    """A shared library in which every symbol resolves, and calls bind to our definitions before the wheel's."""
+    cc_binary(name = name, linkopts = ["-Wl,-z,defs", "-Wl,-Bsymbolic"], linkshared = True, tags = _SLOW, **kwargs)
+
+def library_over_hidden_symbols(*, name, deps):
+    """A `loadable_library` that may call what libtorch_cpu.so hides, as code inside it does. Only for tests.
+
+    Args:
+      name: The library's file name.
+      deps: The libraries to link.
+    """
+    unresolved = name + ".unresolved.so"
+    cc_binary(name = unresolved, linkshared = True, tags = _SLOW, deps = deps)
+    native.genrule(
+        name = name + ".stubs",
+        srcs = [unresolved],
+        outs = [name + ".stubs.s"],
+        cmd = "sh $(location {}) -I -B $(location jump_stubs.py) $(NM) $< > $@".format(_PYTHON),
+        tags = _SLOW,
+        toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
+        # The distances hold for one build of torch.
+        tools = [_PYTHON, "jump_stubs.py", "@torchgen_python//:installed.txt"],
+    )
+    loadable_library(name = name, srcs = [name + ".stubs.s"], deps = deps + [_TORCH])
+
+def key_test(*, name, library):
+    """Runs the module `name` on the library."""
+    python_test(
+        name = name,
+        timeout = "long",
+        srcs = native.glob(["*.py"]) + ["//examples/aten:harness"],
+        args = [name, "$(rootpath {})".format(library)],
+        data = [library],
+        main = "main.py",
+        tags = _SLOW,
+    )

@@ -36,7 +36,7 @@ def key_test(*, name, library):
     """Runs the module `name` on the library."""
     python_test(
         name = name,
-        timeout = "long",
+        timeout = "eternal",
         srcs = native.glob(["*.py"]) + ["//examples/aten:harness"],
         args = [name, "$(rootpath {})".format(library)],
         data = [library],

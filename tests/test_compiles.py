@@ -58,8 +58,7 @@ def test_random_operators(source, random_tree):
 
 def test_the_umbrella_headers_with_random_operators(random_tree):
     names = ["Functions", "NativeFunctions", "NativeMetaFunctions", "RedispatchFunctions", "CPUFunctions"]
-    includes = [*(f"ATen/{name}.h" for name in names), "ATen/core/interned_strings.h"]
-    (random_tree / "all.cpp").write_text("".join(f"#include <{name}>\n" for name in includes))
+    (random_tree / "all.cpp").write_text("".join(f"#include <ATen/{name}.h>\n" for name in names))
     check(random_tree / "all.cpp", "-I", random_tree)
 
 
@@ -93,6 +92,12 @@ def test_static_dispatch(flags, macros, tmp_path):
 def test_per_operator_sources_without_the_macro(tmp_path):
     root = generate(ATEN, tmp_path, PER_OPERATOR, "--shards", "64")
     check(shard_with(root, "RegisterCPU", '"add.out"'), "-I", root)
+
+
+def test_the_interned_strings(tmp_path):
+    root = generate(ATEN, tmp_path, "--generate", "headers")
+    (root / "symbols.cpp").write_text("#include <ATen/core/interned_strings.h>\nauto symbol = c10::aten::add_;\n")
+    check(root / "symbols.cpp", "-I", root)
 
 
 def test_named_tensors(tmp_path):

@@ -87,6 +87,11 @@ FAULTS = [
     ("- func: a::f() -> ()\n- func: ^b::f() -> ()\n", "in two namespaces"),
     ("- func: ^new_f(Tensor self) -> Tensor\n", "should not decompose"),
     (F + "- func: ^f_(Tensor(a!) self) -> Tensor(a!)\n  dispatch: {CPU: k}\n", "functionalization needs"),
+    (
+        "- func: ^v(Tensor(a) self, int name) -> Tensor(a)\n  dispatch: {CPU: v}\n"
+        "- func: v_copy(Tensor self, int name) -> Tensor\n  tags: view_copy\n",
+        "cannot name an argument of a view",
+    ),
     ("- func: ^v(Tensor(a) self) -> Tensor(a)\n  dispatch: {CPU: v}\n", "no copying form"),
 ]
 

@@ -87,10 +87,10 @@ class _Maker:
     def maybe(self, value):
         return self.rng.choice([value, None])
 
-    def arguments(self, types=TYPES):
+    def arguments(self, types=TYPES, names=NAMES):
         """Positional and keyword-only arguments; those with defaults come last."""
         required, defaulted = [], []
-        for name in self.rng.sample(NAMES, self.rng.randint(0, 5)):
+        for name in self.rng.sample(names, self.rng.randint(0, 5)):
             type = self.rng.choice(list(types))
             if TYPES[type] and self.rng.random() < 0.5:
                 defaulted.append(f"{type} {name}={self.rng.choice(TYPES[type])}")
@@ -194,7 +194,7 @@ class _Maker:
         yield _entry(f"{name}.out", tensors, [*keywords, "Tensor(a!) out"], ["Tensor(a!)"], **keys)
 
     def make_view(self, name):
-        positional, keywords = self.arguments(_VIEW)
+        positional, keywords = self.arguments(_VIEW, [n for n in NAMES if n != "name"])  # ATen's own macro takes it.
         symint = "_symint" * any("SymInt" in a for a in positional + keywords)
         many = self.rng.random() < 0.3
         first, view = ("Tensor(a -> *) self", "Tensor(a)[]") if many else ("Tensor(a) self", "Tensor(a)")

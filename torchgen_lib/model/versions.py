@@ -13,6 +13,8 @@ class TorchVersion(NamedTuple):
     marker: tuple[str, str] | None
     """A template, and text that it has in this version but not in the one before. None where the rest fail."""
     named_tensors: bool = False
+    has_out_tag: bool = True
+    """Whether PyTorch's own tags have `out`, which an extension's tags file may lack."""
     opt_in_exceptions: tuple[str, ...] = ()
     """Keys of a platform that are generated even if that platform is not asked for."""
     structured_exports: Mapping[str, str] = {}
@@ -48,7 +50,7 @@ _2_13 = TorchVersion(
     opt_in_exceptions=("SparseXPU", "SparseCsrXPU", "NestedTensorXPU"),
     structured_exports={"XPU": "TORCH_XPU_API"},
 )
-_2_12 = _2_13._replace(name="2.12", marker=("TensorBody.h", "NamedTensor.h"), named_tensors=True)
+_2_12 = _2_13._replace(name="2.12", marker=("TensorBody.h", "NamedTensor.h"), named_tensors=True, has_out_tag=False)
 _2_14 = TorchVersion("2.14", ("TensorMethods.cpp", "Dispatch_v2.h"), views_own_tensors=True)
 _2_15 = _2_14._replace(
     name="2.15",

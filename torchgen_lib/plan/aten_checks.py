@@ -13,7 +13,18 @@ from torchgen_lib.support.diagnostics import Diagnostic, Location
 
 # The members and parameters of a recorded view.
 _VIEW_NAMES = frozenset(
-    ("base", "has_symbolic_inputs", "inverse_return_mode", "mutated_view", "out_idx", "out_index", "reapply_views")
+    (
+        *("name", "forward", "reverse", "to_out_index", "to_serializable_tuple"),
+        *(
+            "base",
+            "has_symbolic_inputs",
+            "inverse_return_mode",
+            "mutated_view",
+            "out_idx",
+            "out_index",
+            "reapply_views",
+        ),
+    )
 )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from torchgen_lib.emit.backend_select import needs_backend_select
@@ -10,7 +11,7 @@ from torchgen_lib.emit.devices import ALLOCATORS, CUDA_HEADERS
 from torchgen_lib.emit.functionalize.view_meta import PART_VIEWS
 from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL
 from torchgen_lib.model.functionalization import DecomposedView, functionalize_kernels
-from torchgen_lib.model.operator import ATEN
+from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.registration import Registration, derived_kernels
 from torchgen_lib.plan.includes import (
     INCLUDE_PREFIX,
@@ -94,10 +95,16 @@ def _operators(index: OperatorIndex) -> Iterator[Task]:
 def _schemas(index: OperatorIndex) -> Iterator[Task]:
     options = index.options
     defined = [f for f in index.functions if options.force_schema_registration or options.selection.has(f)]
+    defined = list(map(_with_out_tag, defined)) if options.version.has_out_tag else defined
     shards = _shards(options, SCHEMAS, [] if options.skip_dispatcher_op_registration else defined, root_of)
     # One shard holds the library's TORCH_LIBRARY block; the others add to it.
     for number, (path, functions) in enumerate(shards):
         yield Task(path, "schema fragment" if number else "schemas", functions, label=ATEN)
+
+
+def _with_out_tag(f: NativeFunction) -> NativeFunction:
+    """A derived out= form has the tag even if this tags file does not: a backend compiles against PyTorch's."""
+    return replace(f, tags=tuple(sorted((*f.tags, "out")))) if f.generated and f.func.out and "out" not in f.tags else f
 
 
 def _composites(index: OperatorIndex) -> Iterator[Task]:

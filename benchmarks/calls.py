@@ -17,7 +17,7 @@ _OPERATORS = re.compile(r"(neg_?|equal)[.(]")
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15, help="the figures are the fastest of this many")
+    parser.add_argument("--rounds", type=int, default=60, help="the figures are the fastest of this many")
     rounds = parser.parse_args().rounds
     fastest: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as name:

@@ -10,6 +10,8 @@ from typing import Any
 import yaml
 
 from benchmarks.measure import wheel_aten
+from torchgen_lib.model.aten_exceptions import NOT_FUNCTIONALIZED
+from torchgen_lib.model.operator import ATEN
 
 Entry = dict[str, Any]
 # The generators know these by name, so a renamed copy would not be valid.
@@ -29,8 +31,12 @@ def source_folder(folder: Path, entries: list[Entry]) -> Path:
 
 
 def renamed_copies(count: int) -> list[Entry]:
-    originals = [entry for entry in aten_entries() if not _NOT_RENAMEABLE.match(entry["func"])]
+    originals = [entry for entry in aten_entries() if _is_renameable(entry["func"])]
     return [_renamed(entry, f"copy{number}_") for number in range(count) for entry in originals]
+
+
+def _is_renameable(schema: str) -> bool:
+    return not _NOT_RENAMEABLE.match(schema) and (ATEN, schema.partition("(")[0]) not in NOT_FUNCTIONALIZED
 
 
 def _renamed(entry: Entry, prefix: str) -> Entry:

@@ -10,7 +10,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.cpp.literals import default_value
@@ -21,8 +21,6 @@ from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import Argument
 
 _NATIVE_OPTIONS = {name: parameter(name, type, "{}") for name, type in TENSOR_OPTION_TYPES.items()}
-# Enough for ATen's operators twice over, while a long-lived process does not keep every model that it loads.
-_CACHE_SIZE = 1 << 14
 
 
 class ApiOverload(NamedTuple):
@@ -50,12 +48,12 @@ def _returns(f: NativeFunction) -> str:
     return returns_type(f.func.returns, f.use_const_ref_for_mutable_tensors)
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def dispatcher_signature(f: NativeFunction) -> Signature:
     return _in_schema_order(f, _style(f, True))
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def concrete_signature(f: NativeFunction) -> Signature:
     """The dispatcher's, with `int64_t` for SymInt."""
     return _in_schema_order(f, _style(f, False)) if f.func.has_symint else dispatcher_signature(f)
@@ -69,7 +67,7 @@ def _faithful_signature(f: NativeFunction, symint: bool) -> Signature:
     return dispatcher_signature(f) if symint else concrete_signature(f)
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def native_signature(f: NativeFunction, symint: bool) -> Signature:
     if f.func.out or not (f.func.tensor_options or any(a.default for a in f.func.inputs)):
         return _faithful_signature(f, symint)
@@ -79,7 +77,7 @@ def native_signature(f: NativeFunction, symint: bool) -> Signature:
     return Signature(_returns(f), parameters)
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def api_overloads(f: NativeFunction) -> list[ApiOverload]:
     """Up to four: with `int64_t` and with `SymInt`, each in the convenient order and in the schema's."""
     func = f.func
@@ -94,7 +92,7 @@ def api_overloads(f: NativeFunction) -> list[ApiOverload]:
     return overloads
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def method_overloads(f: NativeFunction) -> list[ApiOverload]:
     target = dispatcher_signature(f)
     this = {"self": "const_cast<Tensor&>(*this)" if f.func.self_argument and f.func.self_argument.is_write else "*this"}
@@ -132,13 +130,13 @@ def structured_parameter(argument: Argument) -> Parameter:
     return parameter(argument.name, structured_type(argument.type))
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def meta_signature(group: NativeFunctionsGroup) -> Signature:
     returns = "meta_return_ty" if group.out.precomputed else "void"
     return Signature(returns, map(structured_parameter, group.functional.func.inputs))
 
 
-@lru_cache(maxsize=_CACHE_SIZE)
+@cache
 def impl_signature(group: NativeFunctionsGroup) -> Signature:
     out = group.out
     replacements = {item.replaces: item.values for item in out.precomputed if item.replaces}

@@ -36,8 +36,7 @@ def registration_declarations(functions: Iterable[NativeFunction], version: Torc
     """What a backend can register. `dispatch` says whether backends differ, `default` whether one kernel serves all."""
     lines = []
     for f in functions:
-        name = f"{f.func.name.name}_out" if f.func.out else f.func.name.name
-        declaration = dispatcher_signature(f).definition(name).replace(STRING, version.string_type)
+        declaration = dispatcher_signature(f).definition(f.func.kernel_name).replace(STRING, version.string_type)
         dispatch = not (f.decomposes and {IMPLICIT, IMPLICIT_NESTED}.issuperset(f.dispatch_keys))
         default = f.has_fallback or f.structured_delegate is not None
         schema = json.dumps(f"{f.namespace}::{f.func}")

@@ -34,13 +34,9 @@ def read_dispatch(
     return {key: kernel for key, kernel in kernels.items() if key not in ignored_keys}
 
 
-def default_kernel_name(func: FunctionSchema) -> str:
-    return f"{func.name.name}_out" if func.out else func.name.name
-
-
 def implicit_kernel(func: FunctionSchema, cpp_namespace: str) -> dict[str, BackendMetadata]:
     """What an entry with no `dispatch` has."""
-    return {IMPLICIT: BackendMetadata(default_kernel_name(func), f"{cpp_namespace}::native")}
+    return {IMPLICIT: BackendMetadata(func.kernel_name, f"{cpp_namespace}::native")}
 
 
 def ufunc_kernels(func: FunctionSchema, cpp_namespace: str) -> dict[str, BackendMetadata]:

@@ -137,6 +137,11 @@ class FunctionSchema:
         return self.positional + self.keyword_only
 
     @property
+    def kernel_name(self) -> str:
+        """What its kernel is called where nothing names one: `add`, `add_`, `add_out`."""
+        return f"{self.name.name}_out" if self.out else self.name.name
+
+    @property
     def self_argument(self) -> Argument | None:
         for argument in self.positional:
             if argument.name == "self":

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from torchgen_lib.emit.vmap import has_plumbing
-from torchgen_lib.model.dispatch import COMPOSITE_KEYS
-from torchgen_lib.plan.includes import INCLUDE_PREFIX, direct_suffix, operator_header, static_includes
+from torchgen_lib.plan.includes import INCLUDE_PREFIX, direct_suffix, operator_header, static_includes, static_umbrellas
 from torchgen_lib.plan.operator_index import OperatorIndex, by_root, function_root
 from torchgen_lib.plan.task import Task
 
@@ -53,7 +52,7 @@ def _per_operator(index: OperatorIndex) -> tuple[dict[str, list[Task]], list[Tas
 
     metas = [operator_header(root, "_meta") for root in index.structured_by_root]
     umbrellas = [
-        _named("Functions.h", (), every("") + _static_umbrellas(index)),
+        _named("Functions.h", (), every("") + static_umbrellas(index.options.static_dispatch_backends)),
         _named("Operators.h", (), every("_ops")),
         _named("NativeFunctions.h", (), every("_native")),
         Task("NativeMetaFunctions.h", "meta umbrella", every("_meta"), metas),
@@ -82,17 +81,16 @@ def _root_headers(index: OperatorIndex, root: str) -> Iterator[Task]:
 def _aggregated(index: OperatorIndex) -> Iterator[Task]:
     others = [f for f in index.functions if "method" not in f.variants]
     kernels = [kernel for found in index.kernels_by_root.values() for kernel in found]
-    yield _named("Functions.h", index.functions, [f"{INCLUDE_PREFIX}Operators.h", *_static_umbrellas(index)])
+    yield _named(
+        "Functions.h",
+        index.functions,
+        [f"{INCLUDE_PREFIX}Operators.h", *static_umbrellas(index.options.static_dispatch_backends)],
+    )
     yield _named("Operators.h", others, [f"{INCLUDE_PREFIX}MethodOperators.h"])
     yield _named("NativeFunctions.h", kernels, [f"{INCLUDE_PREFIX}NativeMetaFunctions.h"])
     yield _named("NativeMetaFunctions.h", [group for found in index.structured_by_root.values() for group in found])
     for key in filter(index.options.has_direct_api, index.registrations):
         yield from _direct_umbrellas(key, [r.function for r in sorted(index.registrations[key], key=function_root)], ())
-
-
-def _static_umbrellas(index: OperatorIndex) -> list[str]:
-    backends = index.options.static_dispatch_backends
-    return [f"{INCLUDE_PREFIX}{key}Functions.h" for key in (*backends, *COMPOSITE_KEYS)] if backends else []
 
 
 def _direct_umbrellas(key: str, functions: Sequence[Any], includes: Sequence[str]) -> list[Task]:

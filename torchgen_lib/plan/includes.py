@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from torchgen_lib.cpp.names import direct_namespace
+from torchgen_lib.model.dispatch import COMPOSITE_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import StaticRoute
 
@@ -25,6 +26,10 @@ def headers_of(functions: Iterable[NativeFunction], suffix: str) -> list[str]:
 
 def static_includes(routes: Iterable[StaticRoute | None]) -> list[str]:
     return sorted({operator_header(r.function.root_name, direct_suffix(key)) for r in routes if r for key in r.keys})
+
+
+def static_umbrellas(backends: Sequence[str]) -> list[str]:
+    return [f"{INCLUDE_PREFIX}{key}Functions.h" for key in (*backends, *COMPOSITE_KEYS)] if backends else []
 
 
 def for_rocm(header: str) -> str:

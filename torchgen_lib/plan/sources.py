@@ -9,7 +9,7 @@ from typing import TypeVar
 from torchgen_lib.emit.backend_select import needs_backend_select
 from torchgen_lib.emit.devices import ALLOCATORS, CUDA_HEADERS
 from torchgen_lib.emit.functionalize.view_meta import PART_VIEWS
-from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL
+from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL
 from torchgen_lib.model.functionalization import DecomposedView, functionalize_kernels
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.registration import Registration, derived_kernels
@@ -20,6 +20,7 @@ from torchgen_lib.plan.includes import (
     headers_of,
     operator_header,
     static_includes,
+    static_umbrellas,
 )
 from torchgen_lib.plan.layout import COMPOSITES, FUNCTIONALIZATION, OPERATORS, SCHEMAS
 from torchgen_lib.plan.operator_index import OperatorIndex, function_root, root_of
@@ -85,9 +86,7 @@ def _operators(index: OperatorIndex) -> Iterator[Task]:
     backends = index.options.static_dispatch_backends
     for path, functions in _shards(index.options, OPERATORS, index.functions, root_of):
         routes = [index.static_routes.get(f) for f in functions]
-        static = static_includes(routes)
-        if backends and not index.options.per_operator_headers:
-            static = [f"{INCLUDE_PREFIX}{key}Functions.h" for key in (*backends, *COMPOSITE_KEYS)]
+        static = static_includes(routes) if index.options.per_operator_headers else static_umbrellas(backends)
         calls = [route or f for route, f in zip(routes, functions, strict=True)]
         yield Task(path, "operators", calls, headers_of(functions, "_ops") + static)
 

@@ -25,7 +25,7 @@ def main() -> None:
     commands = {name: command for name, command in _compile_commands().items() if re.search(pattern, name)}
     if not commands:
         parser.error(f"no compile matches {pattern!r}")
-    _bazel("build", *_bazel("query", f'kind("genrule|header_set", {_TARGETS})').split())
+    _bazel("build", *_bazel("query", f'kind("genrule|header_directories", {_TARGETS})').split())
     costs: list[Cost] = []
     with tempfile.TemporaryDirectory() as scratch:
         _link_inputs(Path(scratch))

@@ -64,7 +64,7 @@ EDITED = "- func: edited(Tensor self) -> Tensor\n  dispatch:\n    CPU: on_cpu\n 
     ("after", "families"),
     [
         ("\n# A comment.\n" + EDITED.replace("Tensor self", " Tensor  self"), []),
-        (EDITED.replace("on_cpu", "renamed"), ["RegisterCPU", "headers"]),
+        (EDITED.replace("on_cpu", "renamed"), ["RegisterCPU", "native_headers"]),
         (EDITED + "  tags: pointwise\n", ["RegisterSchema"]),
         (EDITED + "  python_module: nn\n", ["Declarations"]),
     ],
@@ -77,7 +77,7 @@ def test_an_edit_changes_few_slices(after, families, tmp_path):
 def test_a_new_function_leaves_the_core_headers_alone(tmp_path):
     assert changed_families(tmp_path, "", EDITED) == [
         *("ATenOpList", "Declarations", "Operators", "RegisterCPU", "RegisterCUDA", "RegisterSchema"),
-        *("headers", "umbrella_headers"),
+        *("headers", "native_headers", "umbrella_headers"),
     ]
 
 

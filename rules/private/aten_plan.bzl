@@ -22,18 +22,22 @@ FAMILIES = ["Operators", "RegisterSchema", "CompositeViewCopyKernels", "Register
 
 # All else has one shard.
 DEFAULT_SHARDS = {
-    "CPU": 8,
-    "CUDA": 12,
-    "CompositeExplicitAutograd": 6,
+    "CPU": 12,
+    "CUDA": 20,
+    "CompositeExplicitAutograd": 20,
     "CompositeExplicitAutogradNonFunctional": 4,
     "CompositeImplicitAutograd": 4,
-    "CompositeViewCopyKernels": 4,
-    "Meta": 6,
-    "Operators": 12,
-    "RegisterFunctionalization": 8,
-    "RegisterSchema": 4,
+    "CompositeViewCopyKernels": 8,
+    "Meta": 8,
+    "Operators": 32,
+    "RegisterFunctionalization": 20,
+    "RegisterSchema": 12,
     "headers": 8,
 }
+
+# Starting the generator takes twenty times as long as writing a shard, so one action writes many. Where this divides
+# the shard counts, as it does the defaults, all shards of one operator are in the same batch.
+_BATCHES = 4
 
 _CORE = "core_headers"
 _LISTINGS = {"Declarations": "Declarations.yaml"}
@@ -48,9 +52,9 @@ def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
       static_dispatch_backends: The keys whose kernels the entry points call directly.
 
     Returns:
-      A struct of `arguments` for the plan command; the names of all `slices`, of the `header_sets` among them and
-      of the `public_headers` among those; `sources`, each a struct as `_source` makes it; and `listings`, the
-      files that nothing compiles, by slice.
+      A struct of `arguments` for the plan command; the names of all `slices` and of the `public_headers` among them;
+      `sources`, each a struct as `_source` makes it; `listings`, the files that nothing compiles, by slice; and
+      `source_batches` and `header_batches`, the slices that one action writes, by the batch's name.
     """
     keys = DEFAULT_DISPATCH_KEYS if dispatch_keys == None else dispatch_keys
     _check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
@@ -58,24 +62,36 @@ def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
     _check_names("static_dispatch_backends", static_dispatch_backends, keys)
     counts = _shard_counts(list(keys) + FAMILIES, shards)
 
-    public = [_CORE, "umbrella_headers"] + _shards("headers", counts["headers"])
-    sources = _shared_sources(counts, public)
+    api = [_CORE, "umbrella_headers"] + _shards("headers", counts["headers"])
+    public_batches = {name: [name, "native_" + name] if name.startswith("headers") else [name] for name in api}
+    public = [name for batch in public_batches.values() for name in batch]
+    sources = _shared_sources(counts, api)
     for key in keys:
         sources += [_source(name, key, [name, _CORE]) for name in _shards("Register" + key, counts[key])]
     for ufunc in ufuncs:
         sources += [source for source in _ufunc_sources(ufunc) if source.library in keys]
 
+    sharded = ["Register" + name if name in keys else name for name, count in counts.items() if count > 1]
     arguments = [word for item in counts.items() for word in ["--shards", "%s=%d" % item]]
     arguments += [word for ufunc in ufuncs for word in ["--ufunc", ufunc]]
     arguments += [word for key in static_dispatch_backends for word in ["--static-dispatch-backend", key]]
     return struct(
         arguments = arguments,
-        header_sets = public + [source.slice for source in sources if source.slice in source.header_sets],
+        header_batches = public_batches | _batches([each for each in sources if each.slice in each.header_sets], sharded),
         listings = _LISTINGS,
         public_headers = public,
         slices = public + list(_LISTINGS) + [source.slice for source in sources],
+        source_batches = _batches(sources, sharded) | {name: [name] for name in _LISTINGS},
         sources = sources,
     )
+
+def _batches(sources, sharded):
+    batches = {}
+    for source in sources:
+        family, _, number = source.slice.rpartition("_")
+        name = "shards_%d" % (int(number) % _BATCHES) if family in sharded else "unsharded"
+        batches.setdefault(name, []).append(source.slice)
+    return batches
 
 def _source(name, library, header_sets, kind = "dispatch"):
     """Describes the source file of the slice `name`.
@@ -92,9 +108,9 @@ def _source(name, library, header_sets, kind = "dispatch"):
 def _shards(prefix, count):
     return ["%s_%d" % (prefix, index) for index in range(count)]
 
-def _shared_sources(counts, public):
+def _shared_sources(counts, api):
     sources = [
-        _source("Functions", "operators", public),
+        _source("Functions", "operators", api),
         _source("TensorMethods", "operators", [_CORE]),
         _source("ATenOpList", "operators", [_CORE]),
     ]

@@ -2,7 +2,7 @@
 
 load(":aten_plan.bzl", "plan_aten")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
-load(":generation.bzl", "header_set", "plan_genrule", "source_genrule", "templates_directory")
+load(":generation.bzl", "header_sets", "plan_genrule", "source_genrule", "templates_directory")
 load(":selection.bzl", "selection_flags")
 
 _WHEEL_OPERATORS = Label("//third_party/torch:native_functions")
@@ -101,9 +101,11 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
 
     sources = {source.slice: "{}/src/{}".format(name, source.file) for source in plan.sources}
     listings = {each: "{}/{}".format(name, file) for each, file in plan.listings.items()}
-    for each, out in (sources | listings).items():
-        source_genrule(name = "{}/generate/{}".format(name, each), slice = slices[each], templates = directory, out = out, **common)
-    header_sets = {each: "{}/include/{}".format(name, each) for each in plan.header_sets}
-    for each, target in header_sets.items():
-        header_set(name = target, slice = slices[each], templates = directory, **private)
-    return struct(header_sets = header_sets, sources = sources)
+    for batch, members in plan.source_batches.items():
+        outs = {slices[each]: sources.get(each) or listings[each] for each in members}
+        source_genrule(name = "{}/generate/{}".format(name, batch), outs = outs, templates = directory, **common)
+    roots = {each: "{}/include/{}".format(name, each) for members in plan.header_batches.values() for each in members}
+    for batch, members in plan.header_batches.items():
+        outs = {slices[each]: roots[each] for each in members}
+        header_sets(name = "{}/generate_headers/{}".format(name, batch), outs = outs, templates = directory, **private)
+    return struct(header_sets = roots, sources = sources)

@@ -8,7 +8,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 _CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
 
-_HEADER_SETS = attr.label_list(doc = "`header_set` targets. Each is an include root, searched before any of `deps`.")
+_HEADER_SETS = attr.label_list(doc = "Targets of `header_sets`. Each is an include root, searched before any of `deps`.")
 _DEPS = attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the source includes.")
 
 _COMPILE_ATTRS = {

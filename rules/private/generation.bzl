@@ -49,49 +49,68 @@ def plan_genrule(*, name, inputs, templates, selection, arguments, slices, **kwa
         **kwargs
     )
 
-def source_genrule(*, name, slice, templates, out, **kwargs):
-    """Writes the source file of one slice.
+def source_genrule(*, name, outs, templates, **kwargs):
+    """Writes the source files of some slices. One that comes out as before is not compiled again.
 
     Args:
       name: The genrule's name.
-      slice: An output of `plan_genrule`.
+      outs: The source file of each slice, which is an output of `plan_genrule`.
       templates: A `templates_directory`.
-      out: The source file.
       **kwargs: Common attributes.
     """
+    slices, files = [" ".join([_path(label) for label in labels]) for labels in (outs.keys(), outs.values())]
     native.genrule(
         name = name,
-        srcs = [slice],
-        outs = [out],
-        cmd = "$(GENERATOR) source {} --templates $(TEMPLATES) -o {}".format(_path(slice), _path(out)),
-        message = "Generating " + out.rpartition("/")[2],
+        srcs = outs.keys(),
+        outs = outs.values(),
+        cmd = "$(GENERATOR) source {} --templates $(TEMPLATES) -o {}".format(slices, files),
+        message = "Generating the sources",
         toolchains = [_EMITTER, templates],
         **kwargs
     )
 
-def _header_set_impl(ctx):
+def _header_directories_impl(ctx):
     generator = ctx.attr._generator[GeneratorInfo]
-    directory = ctx.actions.declare_directory(ctx.label.name)
+    directories = [ctx.actions.declare_directory(path) for path in ctx.attr.outs.values()]
     args = ctx.actions.args().add_all(generator.arguments)
-    args.add("headers").add(ctx.file.slice)
+    args.add_all("headers", ctx.files.outs)
     args.add("--templates", ctx.files.templates[0].dirname or ".")
-    args.add_all("-d", [directory], expand_directories = False)
+    args.add_all("-d", directories, expand_directories = False)
     ctx.actions.run(
         executable = generator.interpreter,
         arguments = [args],
-        inputs = depset([ctx.file.slice] + ctx.files.templates, transitive = [generator.files]),
-        outputs = [directory],
+        inputs = depset(ctx.files.outs + ctx.files.templates, transitive = [generator.files]),
+        outputs = directories,
         mnemonic = "TorchgenHeaders",
         progress_message = "Generating the headers %{label}",
     )
-    return [DefaultInfo(files = depset([directory]))]
+    return [
+        DefaultInfo(files = depset(directories)),
+        OutputGroupInfo(**{_group(index): depset([directory]) for index, directory in enumerate(directories)}),
+    ]
 
-header_set = rule(
-    implementation = _header_set_impl,
+_header_directories = rule(
+    implementation = _header_directories_impl,
     attrs = {
-        "slice": attr.label(allow_single_file = [".json"], mandatory = True, doc = "An output of `plan_genrule`."),
+        "outs": attr.label_keyed_string_dict(allow_files = [".json"], doc = "The directory of each slice."),
         "templates": attr.label(mandatory = True, doc = "A `templates_directory`."),
         "_generator": attr.label(default = _EMITTER, providers = [GeneratorInfo]),
     },
-    doc = "Writes one slice's headers into an include root named like the target. Only the YAML knows their names.",
+    doc = "Writes each slice's headers into a directory, since only the YAML knows their names.",
 )
+
+def _group(index):
+    return "directory_%d" % index
+
+def header_sets(*, name, outs, templates, **kwargs):
+    """Writes the headers of some slices, and declares a target for each set.
+
+    Args:
+      name: The name of the target that writes them.
+      outs: The name of each slice's target, which is also that of its include root.
+      templates: A `templates_directory`.
+      **kwargs: Common attributes.
+    """
+    _header_directories(name = name, outs = outs, templates = templates, **kwargs)
+    for index, target in enumerate(outs.values()):
+        native.filegroup(name = target, srcs = [name], output_group = _group(index), **kwargs)

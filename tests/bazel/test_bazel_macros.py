@@ -78,12 +78,15 @@ def test_a_comment_reruns_only_the_plan(workspace):
     assert labels(workspace.build("//comment:ops")) == ["ops/plan"]
 
 
-def test_renaming_a_kernel_regenerates_one_source(workspace):
+def test_renaming_a_kernel_changes_one_source(workspace):
     workspace.add_package("rename")
     workspace.build("//rename:ops")
+    before = workspace.generated("rename")
     workspace.write("rename/ops.yaml", OPERATORS.replace("jitter_cpu", "jitter_kernel"))
-    (source,) = (label for label in labels(workspace.build("//rename:ops")) if label.startswith("ops/generate/"))
-    assert b"jitter_kernel" in workspace.generated("rename")[source.rpartition("/")[2] + ".cpp"]
+    (batch,) = (label for label in labels(workspace.build("//rename:ops")) if label.startswith("ops/generate/"))
+    changed = {name: data for name, data in workspace.generated("rename").items() if data != before[name]}
+    assert changed.keys() == {f"RegisterCPU_{batch[-1]}.cpp", "ATen/ops/jitter_native.h"}
+    assert all(b"jitter_kernel" in data for data in changed.values())
 
 
 def test_only_the_plan_reads_third_party_packages_and_no_command_has_an_absolute_path(workspace):

@@ -1,6 +1,6 @@
 """The steps that the build rules run. They are private to the rules.
 
-`plan` reads the YAML and writes slices; `source` and `headers` each write one part of one slice.
+`plan` reads the YAML and writes slices; `source` and `headers` write that part of each slice they are given.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from torchgen_lib.support.atomic_files import write_plainly
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
     parser.add_argument("step", choices=("plan", "source", "headers"))
-    parser.add_argument("slice", nargs="?")
+    parser.add_argument("slices", nargs="*")
     parser.add_argument("--templates", required=True)
     parser.add_argument("--native-functions")
     parser.add_argument("--tags")
@@ -26,14 +26,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.add_argument(flag, action="append", default=[])
     for flag in ("--force-schema-registration", "--skip-dispatcher-op-registration"):
         parser.add_argument(flag, action="store_true")
-    parser.add_argument("-o", "-d", dest="output", required=True)
+    parser.add_argument("-o", "-d", dest="outputs", nargs="+", required=True)
     options = parser.parse_args(argv)
     if options.step != "plan":
-        return exit_status(lambda: _write_part(options.slice, options.step, options.templates, options.output))
+        return exit_status(lambda: _write_parts(options.slices, options.step, options.templates, options.outputs))
 
     from torchgen_lib.cli.build_plan import plan_slices  # Only this step needs PyYAML.
 
-    return exit_status(lambda: _write_outputs(options.output, plan_slices(options, parser)))
+    return exit_status(lambda: _write_outputs(options.outputs[0], plan_slices(options, parser)))
+
+
+def _write_parts(slice_paths: Sequence[str], part: str, template_dir: str, outputs: Sequence[str]) -> None:
+    for slice_path, output in zip(slice_paths, outputs, strict=True):
+        _write_part(slice_path, part, template_dir, output)
 
 
 def _write_part(slice_path: str, part: str, template_dir: str, output: str) -> None:

@@ -7,7 +7,7 @@ by the generator that wrote it, in the same build, so the format is free to chan
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -29,6 +29,9 @@ _RECORDS = {
         *(DecomposedView, DerivedKernel, MutationKernel, Registration, StaticRoute, ViewKernel),
     )
 }
+_DEFAULTS = {name: getattr(NativeFunction, name) for name in sorted({n for o in OUTPUTS.values() for n in o.reads})}
+# The slices of one batch share most of their operators.
+_parse_schema = cache(parse_schema)
 
 
 class Slice(NamedTuple):
@@ -40,7 +43,7 @@ class Slice(NamedTuple):
 def encode_slice(piece: Slice, version: TorchVersion) -> str:
     source = _encode_tasks([piece.source] if piece.source else [])
     content = {"version": version.name, "source": source, "headers": _encode_tasks(piece.headers)}
-    return json.dumps(content, separators=(",", ":"))
+    return json.dumps(content, separators=(",", ":"), check_circular=False)
 
 
 def decode_slice(data: bytes, part: str) -> tuple[list[Task], TorchVersion]:
@@ -55,40 +58,57 @@ def decode_slice(data: bytes, part: str) -> tuple[list[Task], TorchVersion]:
 
 
 def _encode_tasks(tasks: Sequence[Task]) -> dict[str, object]:
-    numbers: dict[tuple[NativeFunction, frozenset[str]], int] = {}
+    """Each operator is written once, with the fields that any of its tasks reads."""
+    numbers: dict[NativeFunction, int] = {}
+    fields: list[frozenset[str]] = []
+
+    def number(f: NativeFunction) -> int:
+        found = numbers.setdefault(f, len(fields))
+        if found == len(fields):
+            fields.append(reads)
+        elif not reads <= fields[found]:
+            fields[found] |= reads
+        return found
+
     encoded = []
     for task in tasks:
         reads = OUTPUTS[task.output].reads
-        encoded.append((task.path, task.output, _encode(task.items, reads, numbers), task.includes, task.label))
-    return {"functions": [_encode_function(*key) for key in numbers], "tasks": encoded}
+        encoded.append((task.path, task.output, _encode(task.items, number), task.includes, task.label))
+    return {"functions": list(map(_encode_function, numbers, fields)), "tasks": encoded}
 
 
 @cache
 def _encode_function(f: NativeFunction, reads: frozenset[str]) -> tuple[str, str, dict[str, object]]:
-    values = ((name, getattr(f, name)) for name in _in_order(reads))
-    return f.namespace, str(f.func), {n: _encode(v, reads, {}) for n, v in values if v != getattr(NativeFunction, n)}
+    schema, fields = _encode_whole(f)
+    return f.namespace, schema, {name: value for name, value in fields if name in reads}
 
 
 @cache
-def _in_order(names: frozenset[str]) -> list[str]:
-    return sorted(names)
+def _encode_whole(f: NativeFunction) -> tuple[str, list[tuple[str, object]]]:
+    """The schema, and the few fields that some output reads and that differ from their defaults."""
+    values = ((name, value) for name, default in _DEFAULTS.items() if (value := getattr(f, name)) != default)
+    return str(f.func), [(name, _encode(value, _no_operator)) for name, value in values]
 
 
-def _encode(value: Any, reads: frozenset[str], numbers: dict[tuple[NativeFunction, frozenset[str]], int]) -> object:
-    """An operator becomes its number in `numbers`, and a record an object whose one key is its class."""
+def _no_operator(f: NativeFunction) -> int:
+    raise TypeError(f"a field of an operator holds another, {f.func.name}")
+
+
+def _encode(value: Any, number: Callable[[NativeFunction], int]) -> object:
+    """An operator becomes its `number`, and a record an object whose one key is its class."""
     kind = type(value)
     if kind is NativeFunction:
-        return {"": numbers.setdefault((value, reads), len(numbers))}
+        return {"": number(value)}
     if not isinstance(value, (tuple, list)):
         return value
     if kind is Argument:
         return {"Argument": str(value)}
-    items = [_encode(item, reads, numbers) for item in value]
+    items = [_encode(item, number) for item in value]
     return items if kind in (tuple, list) else {kind.__name__: items}
 
 
 def _decode_function(namespace: str, schema: str, fields: dict[str, Any]) -> NativeFunction:
-    return NativeFunction(namespace, parse_schema(schema), **{name: _decode(v, ()) for name, v in fields.items()})
+    return NativeFunction(namespace, _parse_schema(schema), **{name: _decode(v, ()) for name, v in fields.items()})
 
 
 def _decode(value: Any, functions: Sequence[NativeFunction]) -> Any:

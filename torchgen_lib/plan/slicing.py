@@ -36,11 +36,14 @@ def cut_into_slices(plan: AtenPlan, layout: Layout, template_dir: str) -> dict[s
     }
     for number, roots in enumerate(split_into_shards(plan.headers.by_root, str, layout.count(HEADERS))):
         paths = [_include_path(task) for root in roots for task in plan.headers.by_root[root]]
-        slices[f"{HEADERS}_{number}"] = Slice(None, [headers[path] for path in paths if path not in core])
+        tasks = [headers[path] for path in paths if path not in core]
+        # Only `<op>_native.h` names kernels. With those apart, renaming one does not recompile `Functions.cpp`.
+        slices[f"{HEADERS}_{number}"] = Slice(None, [task for task in tasks if task.output != "native"])
+        slices[f"native_{HEADERS}_{number}"] = Slice(None, [task for task in tasks if task.output == "native"])
     in_template = {output: _includes_of(output, template_dir) for output in {task.output for task in plan.sources}}
     for source in plan.sources:
         name = os.path.splitext(os.path.basename(source.path))[0]
-        # `Functions.cpp` reads an umbrella header, and is compiled against the public headers.
+        # `Functions.cpp` reads an umbrella header, and is compiled against public header sets.
         read = {} if name == "Functions" else _closure([*source.includes, *in_template[source.output]], headers)
         slices[name] = Slice(source, [task for path, task in read.items() if path not in core])
     return slices

@@ -1,5 +1,6 @@
 """The archive's `__main__`: `ARCHIVE [--packages DIR] COMMAND...`. Under `-I -S`, it alone extends the import path."""
 
+import os
 import sys
 
 if __name__ == "__main__":
@@ -10,4 +11,8 @@ if __name__ == "__main__":
 
     from torchgen_lib.cli.build import main
 
-    sys.exit(main(arguments))
+    status = main(arguments)
+    # An ordinary exit would first free the model, object by object.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -1,7 +1,9 @@
 """Macros that generate and compile."""
 
 load("//rules/private:aten_library.bzl", _aten_library = "aten_library")
+load("//rules/private:op_library.bzl", _torch_op_library = "torch_op_library")
 load("//rules/private:selection.bzl", _torch_op_selection = "torch_op_selection")
 
 aten_library = _aten_library
+torch_op_library = _torch_op_library
 torch_op_selection = _torch_op_selection

@@ -115,7 +115,8 @@ def _compile(source, **attributes):
     if source.kind != "dispatch":
         defines += CAPABILITY_DEFINES
     if source.kind == "cpu_kernel":
-        return cpu_kernel_objects(local_defines = defines, **attributes)
+        objects = cpu_kernel_objects(cc_object, local_defines = defines, **attributes)
+        return objects.baseline + objects.vectorized
     compile_rule = cuda_object if source.kind == "cuda_kernel" else cc_object
     compile_rule(local_defines = defines, **attributes)
     return [attributes["name"]]

@@ -92,8 +92,8 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
     plan_genrule(
         name = name + "/plan",
         inputs = inputs,
-        templates = directory,
-        selection = name + "/selection",
+        step = "plan --templates $(TEMPLATES) $(SELECTION)",
+        variables = [directory, name + "/selection"],
         arguments = plan.arguments,
         slices = slices.values(),
         **private

@@ -1,45 +1,33 @@
-"""Compiles a CPU kernel once for each instruction set among which ATen's DispatchStub chooses at run time."""
+"""Compiles CPU kernels once for each instruction set among which ATen's DispatchStub chooses at run time."""
 
-load(":compilation.bzl", "cc_object")
+load(":instruction_sets.bzl", "BASELINE", "X86_64_DEFINES", "X86_64_SETS")
 
 _X86_64 = Label("@platforms//cpu:x86_64")
-
-_X86_64_COPTS = {
-    "AVX2": ["-mavx2", "-mfma", "-mf16c"],
-    "AVX512": ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"],
-}
 
 def _on_x86_64(values):
     return select({_X86_64: values, "//conditions:default": []})
 
-# These set DispatchStub's layout, so every file that sees a stub must agree on them.
-CAPABILITY_DEFINES = _on_x86_64(["HAVE_{}_CPU_DEFINITION".format(name) for name in _X86_64_COPTS])
+CAPABILITY_DEFINES = _on_x86_64(X86_64_DEFINES)
 
-def cpu_kernel_objects(*, name, copts, local_defines, **kwargs):
-    """Declares the compiles of one kernel file.
+def cpu_kernel_objects(compile_rule, *, name, copts, local_defines, **kwargs):
+    """Declares the compiles of kernels.
 
     Args:
+      compile_rule: A rule that gives objects.
       name: The prefix of the targets.
-      copts: As for `cc_object`.
-      local_defines: As for `cc_object`.
-      **kwargs: The other attributes of `cc_object`.
+      copts: As for `compile_rule`.
+      local_defines: As for `compile_rule`.
+      **kwargs: The other attributes of `compile_rule`.
 
     Returns:
-      The objects for the target platform, in the order in which to link them.
+      A struct of two lists of targets: the `baseline`, and the `vectorized` ones for the target platform. Link them in
+      that order: the linker keeps the first copy of an inline function, which must run on any processor.
     """
     labels = []
-    for capability, flags in ({"DEFAULT": []} | _X86_64_COPTS).items():
+    for each in [BASELINE] + X86_64_SETS:
         attributes = dict(kwargs)
-        if flags:
+        if each != BASELINE:
             attributes["target_compatible_with"] = kwargs.get("target_compatible_with", []) + [_X86_64]
-        labels.append("{}.{}".format(name, capability))
-        cc_object(
-            name = labels[-1],
-            # gcc remarks that it passes vectors differently than its version 4.5 did.
-            copts = copts + flags + ["-Wno-psabi"],
-            local_defines = local_defines + ["CPU_CAPABILITY=" + capability, "CPU_CAPABILITY_" + capability],
-            **attributes
-        )
-
-    # The linker keeps the first copy of an inline function, which must be the one that runs on any processor.
-    return labels[:1] + _on_x86_64(labels[1:])
+        labels.append("{}.{}".format(name, each.name))
+        compile_rule(name = labels[-1], copts = copts + each.copts, local_defines = local_defines + each.defines, **attributes)
+    return struct(baseline = labels[:1], vectorized = _on_x86_64(labels[1:]))

@@ -25,19 +25,19 @@ templates_directory = rule(
 def _path(label):
     return "$(execpath {})".format(label)
 
-def plan_genrule(*, name, inputs, templates, selection, arguments, slices, **kwargs):
+def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, **kwargs):
     """Reads the YAML, and writes every slice.
 
     Args:
       name: The genrule's name.
-      inputs: The label of the one file that each flag takes.
-      templates: A `templates_directory`.
-      selection: A `selection_flags`.
+      step: The generator's step, and the flags that come from Make variables.
+      variables: The targets that define those variables.
       arguments: Further words for the plan command.
       slices: The output files, all in one directory.
+      inputs: The label of the one file that each flag takes.
       **kwargs: Common attributes.
     """
-    words = ["$(GENERATOR) plan --templates $(TEMPLATES) $(SELECTION)", make_variable(arguments)]
+    words = ["$(GENERATOR) " + step, make_variable(arguments)]
     words += [flag + " " + _path(label) for flag, label in inputs.items()]
     native.genrule(
         name = name,
@@ -45,17 +45,17 @@ def plan_genrule(*, name, inputs, templates, selection, arguments, slices, **kwa
         outs = slices,
         cmd = 'slice={} && {} -d "$${{slice%/*}}"'.format(_path(slices[0]), " ".join(words)),
         message = "Planning the shards",
-        toolchains = [_PLANNER, templates, selection],
+        toolchains = [_PLANNER] + variables,
         **kwargs
     )
 
-def source_genrule(*, name, outs, templates, **kwargs):
+def source_genrule(*, name, outs, templates = None, **kwargs):
     """Writes the source files of some slices. One that comes out as before is not compiled again.
 
     Args:
       name: The genrule's name.
       outs: The source file of each slice, which is an output of `plan_genrule`.
-      templates: A `templates_directory`.
+      templates: A `templates_directory`, for ATen.
       **kwargs: Common attributes.
     """
     slices, files = [" ".join([_path(label) for label in labels]) for labels in (outs.keys(), outs.values())]
@@ -63,9 +63,9 @@ def source_genrule(*, name, outs, templates, **kwargs):
         name = name,
         srcs = outs.keys(),
         outs = outs.values(),
-        cmd = "$(GENERATOR) source {} --templates $(TEMPLATES) -o {}".format(slices, files),
+        cmd = "$(GENERATOR) source {}{} -o {}".format(slices, " --templates $(TEMPLATES)" if templates else "", files),
         message = "Generating the sources",
-        toolchains = [_EMITTER, templates],
+        toolchains = [_EMITTER] + ([templates] if templates else []),
         **kwargs
     )
 

@@ -1,5 +1,6 @@
 """The generator as a build tool: an interpreter, one archive of bytecode, and nothing else."""
 
+load("//rules/private:paths.bzl", "path_in_repository")
 load("//rules/private:shell.bzl", "make_variable")
 
 GeneratorInfo = provider(
@@ -16,16 +17,13 @@ _PYTHON_ATTRS = {
     "_runtime": attr.label(default = "@torchgen_python//:runtime", cfg = "exec"),
 }
 
-def _path_in_repository(file):
-    return file.path.removeprefix(file.owner.workspace_root + "/")
-
 def _generator_archive_impl(ctx):
     archive = ctx.actions.declare_file("torchgen_lib.zip")
 
     # Not -I, which would ignore the seed that fixes the order of set constants. The environment is empty anyway.
     args = ctx.actions.args().add_all(["-B", "-s", "-S", ctx.file._builder, archive, "__main__.py", ctx.file.main])
     for file in ctx.files.srcs:
-        args.add(_path_in_repository(file)).add(file)
+        args.add(path_in_repository(file)).add(file)
     ctx.actions.run(
         executable = ctx.file._interpreter,
         arguments = [args],

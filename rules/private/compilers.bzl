@@ -1,0 +1,86 @@
+"""The actions of the C++ compiler and of nvcc, for rules that have a `local_defines` attribute."""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
+CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
+
+NVCC_ATTRS = {
+    "_compiler_files": attr.label(default = "@torchgen_cuda//:compiler_files", cfg = "exec"),
+    "_nvcc": attr.label(default = "@torchgen_cuda//:nvcc", allow_single_file = True, cfg = "exec"),
+}
+
+def with_headers_of(context, deps):
+    """Returns a compilation context in which the directories of `context` are searched first."""
+    return cc_common.merge_compilation_contexts(
+        compilation_contexts = [context] + [dep[CcInfo].compilation_context for dep in deps],
+    )
+
+def _cc_toolchain(ctx):
+    toolchain = ctx.toolchains[CC_TOOLCHAIN_TYPE]
+    return getattr(toolchain, "cc", toolchain)
+
+def toolchain_arguments(ctx):
+    """Returns the arguments that most functions of `cc_common` take."""
+    toolchain = _cc_toolchain(ctx)
+    features = cc_common.configure_features(
+        ctx = ctx,
+        cc_toolchain = toolchain,
+        requested_features = ctx.features,
+        unsupported_features = ctx.disabled_features,
+    )
+    return {"actions": ctx.actions, "cc_toolchain": toolchain, "feature_configuration": features}
+
+def compile_cc(ctx, *, name, src, context, copts):
+    """Returns the object of a C++ file, in a list."""
+    _, outputs = cc_common.compile(
+        name = name,
+        srcs = [src],
+        compilation_contexts = [context],
+        local_defines = ctx.attr.local_defines,
+        user_compile_flags = copts,
+        # Position-independent code links into anything, and `-c opt` would otherwise compile twice.
+        disallow_nopic_outputs = True,
+        **toolchain_arguments(ctx)
+    )
+    return outputs.pic_objects
+
+def compile_cuda(ctx, *, name, src, context, copts):
+    """Compiles a CUDA file.
+
+    Args:
+      ctx: The context of a rule with `NVCC_ATTRS`.
+      name: The object's name, without its extension.
+      src: The file.
+      context: Its compilation context.
+      copts: The options for nvcc.
+
+    Returns:
+      The object, in a list.
+    """
+    toolchain = _cc_toolchain(ctx)
+    output = ctx.actions.declare_file(name + ".pic.o")
+
+    args = ctx.actions.args()
+    args.add("-ccbin", toolchain.compiler_executable)
+    args.add_all(["-Xcompiler", "-fPIC", "--expt-relaxed-constexpr", "--extended-lambda"])
+
+    # Otherwise nvcc writes a random seed and the names of its temporary files into the object.
+    args.add("--objdir-as-tempdir").add(output, format = "--frandom-seed=%s")
+    if ctx.var["COMPILATION_MODE"] == "opt":
+        args.add_all(["-O2", "-DNDEBUG"])
+    args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
+    args.add_all(context.quote_includes, before_each = "-Xcompiler", format_each = '-iquote,"%s"')
+    args.add_all(context.includes, before_each = "-I")
+    args.add_all(depset(transitive = [context.system_includes, context.external_includes]), before_each = "-isystem")
+    args.add_all(copts).add("-c", src).add("-o", output)
+    ctx.actions.run(
+        executable = ctx.file._nvcc,
+        arguments = [args],
+        inputs = depset([src] + ctx.files._compiler_files, transitive = [context.headers, toolchain.all_files]),
+        outputs = [output],
+        use_default_shell_env = True,
+        mnemonic = "CudaCompile",
+        progress_message = "Compiling %{label} with nvcc",
+    )
+    return [output]

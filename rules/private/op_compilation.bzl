@@ -1,0 +1,113 @@
+"""Compiles an operator library's sources, each against just those of the library's headers that it includes.
+
+Every declared header is part of a compile's cache key. So a step before each compile follows the source's includes,
+and copies what they reach into a directory. Where that directory comes out the same, the compile is not repeated.
+"""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rules/private/generator:tool.bzl", "GeneratorInfo")
+load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
+load(":op_plan.bzl", "HANDWRITTEN_COPTS", "STANDARD")
+load(":paths.bzl", "in_package", "path_in_repository")
+
+_HEADER_EXTENSIONS = ["cuh", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp"]
+_CC_EXTENSIONS = ["c++", "cc", "cpp", "cxx"]
+
+def _header_subset(ctx, *, name, path, src, copied, read = [], src_copy = None):
+    """Returns a directory, laid out like the repository, with what `src` includes of the generated and `copied` headers."""
+    generator = ctx.attr._generator[GeneratorInfo]
+    directory = ctx.actions.declare_directory(name + "/include")
+    args = ctx.actions.args().add_all(generator.arguments)
+    args.add_all(["header-subset", path, src, "--package=" + ctx.label.package])
+    for file in ctx.files.generated_hdrs:
+        args.add_all(["--copy", in_package(ctx.label, file.basename), file])
+    for flag, files in [("--copy", copied), ("--read", read)]:
+        for file in files:
+            args.add_all([flag, path_in_repository(file), file])
+    args.add_all("-d", [directory], expand_directories = False)
+    args.add_all("-o", [src_copy] if src_copy else [])
+    ctx.actions.run(
+        executable = generator.interpreter,
+        arguments = [args],
+        inputs = depset([src] + ctx.files.generated_hdrs + copied + read, transitive = [generator.files]),
+        outputs = [directory] + ([src_copy] if src_copy else []),
+        mnemonic = "TorchgenHeaderSubset",
+        progress_message = "Finding the headers of " + src.basename,
+    )
+    return directory
+
+def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = []):
+    # Only for includes in quotes, or `math.yaml` would hide <math.h>.
+    roots = [subset.path + "/" + ctx.label.package, subset.path]
+    own = cc_common.create_compilation_context(
+        headers = depset([subset] + headers),
+        quote_includes = depset([root.removesuffix("/") for root in roots] + directories),
+    )
+    context = with_headers_of(own, ctx.attr.deps)
+
+    # Unoptimised kernels are of no use, and `-c opt` has a level of its own.
+    flags = STANDARD + (["-O2"] if ctx.var["COMPILATION_MODE"] == "fastbuild" else [])
+    if src.extension == "cu":
+        return compile_cuda(ctx, name = name + "/object", src = src, context = context, copts = flags + ctx.attr.nvcc_opts)
+    return compile_cc(ctx, name = name, src = src, context = context, copts = flags + copts + ctx.attr.copts)
+
+def _compile_generated(ctx, src):
+    name = ctx.label.name + "/generated/" + src.basename
+    copy = ctx.actions.declare_file(name + "/" + src.basename)
+    path = in_package(ctx.label, src.basename)
+    subset = _header_subset(ctx, name = name, path = path, src = src, copied = ctx.files.hdrs, src_copy = copy)
+
+    # A copied header may include one of `deps` that lies beside the original.
+    directories = [file.dirname or "." for file in ctx.files.hdrs]
+    return _compile(ctx, name = name, src = copy, subset = subset, directories = directories)
+
+def _compile_handwritten(ctx, src, headers):
+    path = path_in_repository(src)
+    name = ctx.label.name + "/handwritten/" + path.removeprefix(in_package(ctx.label, ""))
+    subset = _header_subset(ctx, name = name, path = path, src = src, copied = [], read = headers)
+    return _compile(ctx, name = name, src = src, subset = subset, headers = headers, copts = HANDWRITTEN_COPTS)
+
+def _objects(ctx, attribute, extensions):
+    headers = ctx.files.hdrs + [file for file in ctx.files.srcs if file.extension in _HEADER_EXTENSIONS]
+    objects = [each for src in ctx.files.generated_srcs for each in _compile_generated(ctx, src)]
+    for src in ctx.files.srcs:
+        if src.extension in extensions:
+            objects += _compile_handwritten(ctx, src, headers)
+        elif src.extension not in _HEADER_EXTENSIONS:
+            place = "`cuda_srcs`" if src.extension == "cu" else "a library of `deps`"
+            fail("`{}` has {}, which is neither C++ nor a header; it belongs in {}".format(attribute, src.basename, place))
+    return [DefaultInfo(files = depset(objects))]
+
+_ATTRS = {
+    "copts": attr.string_list(doc = "The C++ compiler's options, one word each."),
+    "deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the sources include."),
+    "generated_hdrs": attr.label_list(allow_files = True, doc = "All generated headers."),
+    "generated_srcs": attr.label_list(allow_files = True, doc = "Generated sources to compile."),
+    "hdrs": attr.label_list(allow_files = True, doc = "As for `torch_op_library`."),
+    "local_defines": attr.string_list(doc = "Macros to define."),
+    "srcs": attr.label_list(allow_files = True, doc = "Hand-written sources to compile, and their private headers."),
+    "_generator": attr.label(default = "//rules/private/generator:emitter", providers = [GeneratorInfo]),
+}
+
+def _op_objects_impl(ctx):
+    return _objects(ctx, "srcs", _CC_EXTENSIONS)
+
+op_objects = rule(
+    implementation = _op_objects_impl,
+    attrs = _ATTRS,
+    fragments = ["cpp"],
+    toolchains = [CC_TOOLCHAIN_TYPE],
+    doc = "Compiles C++ files to objects.",
+)
+
+def _op_cuda_objects_impl(ctx):
+    return _objects(ctx, "cuda_srcs", _CC_EXTENSIONS + ["cu"])
+
+op_cuda_objects = rule(
+    implementation = _op_cuda_objects_impl,
+    attrs = _ATTRS | NVCC_ATTRS | {"nvcc_opts": attr.string_list(doc = "The options of nvcc, one word each.")},
+    fragments = ["cpp"],
+    toolchains = [CC_TOOLCHAIN_TYPE],
+    doc = "Compiles C++ and CUDA files to objects. Without a CUDA toolkit, it is incompatible.",
+)

@@ -1,0 +1,87 @@
+"""Which files an operator library has. Plain Starlark: nothing here is particular to Bazel.
+
+A build system must know every output's name before the YAML is read, so this mirrors the generator's planner.
+"""
+
+STANDARD = ["-std=c++20"]
+
+# A definition whose signature differs from the generated declaration would otherwise be an overload.
+HANDWRITTEN_COPTS = ["-Werror=missing-declarations"]
+
+# A missing kernel fails the link and not the import, and no other library's function can take a kernel's place.
+LINKOPTS = ["-Wl,-z,defs", "-Wl,-Bsymbolic"]
+
+_SOURCE_KINDS = {
+    "_ops.cpp": "cpu",
+    "_autograd.cpp": "cpu",
+    "_ufunc.cpp": "cpu_kernel",
+    "_cuda.cpp": "cuda",
+    "_ufunc_cuda.cu": "cuda",
+}
+
+def plan_op_library(*, name, namespace, ops, shards):
+    """Checks a macro's attributes, and names what they generate.
+
+    Args:
+      name: The Python module's name.
+      namespace: The operators' namespace.
+      ops: The labels of the YAML files.
+      shards: The number of shards of each.
+
+    Returns:
+      A struct of `arguments` for the plan command; the `stems` of `ops`; the `headers`; the `sources`, each a struct
+      of a `file` and its `kind`, "cpu", "cpu_kernel" or "cuda"; the `python` module and its types; and `paths`, where
+      each of these files goes in the package.
+    """
+    _check_identifier("name", name, "the Python module")
+    _check_identifier("namespace", namespace, "a C++ namespace")
+    if type(shards) != type(1) or shards < 1:
+        fail("`shards` must be a positive integer, not %r" % (shards,))
+    if type(ops) not in [type([]), type(())] or not ops:
+        fail("`ops` names the outputs, so it must be a plain list of one or more YAML files, not %r" % (ops,))
+
+    stems = [_stem(label) for label in ops]
+    headers, sources = [], []
+    for stem in stems:
+        units = [stem] if shards == 1 else ["%s_%d" % (stem, index) for index in range(shards)]
+        headers += [stem + ".h", stem + "_native.h"] + [unit + ".h" for unit in units if unit != stem]
+        sources += [struct(file = unit + end, kind = kind) for unit in units for end, kind in _SOURCE_KINDS.items()]
+    python = [name + ".py", name + ".pyi"]
+
+    # Apart, so that a compile outside a sandbox does not find headers beside its source that it was not given.
+    folders = [(name + "/include/", headers), (name + "/src/", [source.file for source in sources]), ("", python)]
+    paths = {}
+    for folder, files in folders:
+        for file in files:
+            if file in paths:
+                fail("two files of `ops` would both give %s; rename one" % file)
+            paths[file] = folder + file
+    return struct(
+        arguments = ["--namespace", namespace, "--module", name, "--shards", str(shards)],
+        headers = headers,
+        paths = paths,
+        python = python,
+        sources = sources,
+        stems = stems,
+    )
+
+def sources_of_kind(plan, kind):
+    return [plan.paths[source.file] for source in plan.sources if source.kind == kind]
+
+def as_list(labels):
+    """For an attribute that takes nothing, one label, a list, or a select() of lists."""
+    if labels == None:
+        return []
+    return [labels] if type(labels) in [type(""), "Label"] else labels
+
+def _stem(label):
+    if type(label) not in [type(""), "Label"]:
+        fail("`ops` has %r, which is not a label" % (label,))
+    stem = str(label).rpartition(":")[2].rpartition("/")[2].removesuffix(".yaml").removesuffix(".yml")
+    if not stem[:1].replace("_", "x").isalnum() or not all([each.isalnum() or each in "_-+. " for each in stem.elems()]):
+        fail("`ops` has %r, whose name must serve for C++ files: use letters, digits and `_`" % (label,))
+    return stem
+
+def _check_identifier(attribute, value, role):
+    if type(value) != type("") or not value.replace("_", "x").isalnum() or value[0].isdigit():
+        fail("`%s` is %r, but it names %s, so it must be an identifier" % (attribute, value, role))

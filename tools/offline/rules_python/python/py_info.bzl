@@ -1,0 +1,5 @@
+"""Offline stand-in: Bazel 7's built-in provider."""
+
+load(":builtins.bzl", "BuiltinPyInfo")
+
+PyInfo = BuiltinPyInfo

@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":nvcc_paths.bzl", "run_nvcc")
 
 CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
 
@@ -64,21 +65,17 @@ def compile_cuda(ctx, *, name, src, context, copts):
     args = ctx.actions.args()
     args.add("-ccbin", toolchain.compiler_executable)
     args.add_all(["-Xcompiler", "-fPIC", "--expt-relaxed-constexpr", "--extended-lambda"])
-
-    # Otherwise nvcc writes a random seed and the names of its temporary files into the object.
-    args.add("--objdir-as-tempdir").add(output, format = "--frandom-seed=%s")
     if ctx.var["COMPILATION_MODE"] == "opt":
         args.add_all(["-O2", "-DNDEBUG"])
     args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
-    args.add_all(context.quote_includes, before_each = "-Xcompiler", format_each = '-iquote,"%s"')
-    args.add_all(context.includes, before_each = "-I")
-    args.add_all(depset(transitive = [context.system_includes, context.external_includes]), before_each = "-isystem")
-    args.add_all(copts).add("-c", src).add("-o", output)
-    ctx.actions.run(
-        executable = ctx.file._nvcc,
-        arguments = [args],
+    run_nvcc(
+        ctx.actions,
+        nvcc = ctx.file._nvcc,
+        options = args.add_all(copts),
+        context = context,
+        src = src,
+        output = output,
         inputs = depset([src] + ctx.files._compiler_files, transitive = [context.headers, toolchain.all_files]),
-        outputs = [output],
         use_default_shell_env = True,
         mnemonic = "CudaCompile",
         progress_message = "Compiling %{label} with nvcc",

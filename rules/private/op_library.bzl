@@ -55,7 +55,7 @@ def torch_op_library(
     plan = plan_op_library(name = name, namespace = namespace, ops = ops, shards = shards)
     generate_ops(name = name, plan = plan, ops = ops, derivatives = derivatives, hdrs = hdrs, common = kwargs)
 
-    # A target of its own, so that `deps` may name PyTorch's targets too.
+    # Targets of our own, so that `deps` and `cuda_deps` may name the same ones.
     private = for_inner_targets(kwargs)
     cc_library(name = name + "/torch", deps = _TORCH, **private)
     cc_library(name = name + "/cuda_headers", deps = [_CUDA_HEADERS], **private)
@@ -86,12 +86,11 @@ def torch_op_library(
     )
     shared_library_import(name = name, libraries = [library], deps = deps, **(headers | kwargs))
 
-    cc_library(name = name + "/cuda_deps", deps = cuda_deps, **private)
     op_cuda_objects(
         name = name + "/compile/cuda",
         generated_srcs = sources_of_kind(plan, "cuda"),
         srcs = cuda_srcs,
-        deps = deps + [name + "/cuda_deps"],
+        deps = deps + cuda_deps,
         nvcc_opts = nvcc_opts,
         **compiles
     )
@@ -99,7 +98,7 @@ def torch_op_library(
     shared_library(
         name = cuda_library,
         srcs = [name + "/compile/cuda"],
-        deps = [name, name + "/cuda_deps", name + "/cuda_libraries"],
+        deps = [name] + cuda_deps + [name + "/cuda_libraries"],
         linkopts = linkopts,
         **kwargs
     )
@@ -107,7 +106,7 @@ def torch_op_library(
         name = name + "_cuda",
         libraries = _if_cuda_links([cuda_library]),
         objects = [name + "/compile/cuda"],
-        deps = [name, name + "/cuda_deps"] + _if_cuda_links([name + "/cuda_libraries"]),
+        deps = [name] + cuda_deps + _if_cuda_links([name + "/cuda_libraries"]),
         **kwargs
     )
 

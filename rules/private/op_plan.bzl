@@ -30,8 +30,8 @@ def plan_op_library(*, name, namespace, ops, shards):
 
     Returns:
       A struct of `arguments` for the plan command; the `stems` of `ops`; the `headers`; the `sources`, each a struct
-      of a `file` and its `kind`, "cpu", "cpu_kernel" or "cuda"; the `python` module and its types; and `paths`, where
-      each of these files goes in the package.
+      of a `file` and its `kind`, "cpu", "cpu_kernel" or "cuda"; the `python` module and its types; `paths`, where
+      each of these files goes in the package; and `batches`, the files that one action writes, by the batch's name.
     """
     _check_identifier("name", name, "the Python module")
     _check_identifier("namespace", namespace, "a C++ namespace")
@@ -41,12 +41,15 @@ def plan_op_library(*, name, namespace, ops, shards):
         fail("`ops` names the outputs, so it must be a plain list of one or more YAML files, not %r" % (ops,))
 
     stems = [_stem(label) for label in ops]
-    headers, sources = [], []
+    python = [name + ".py", name + ".pyi"]
+    headers, sources, batches = [], [], {python[0]: python}
     for stem in stems:
         units = [stem] if shards == 1 else ["%s_%d" % (stem, index) for index in range(shards)]
-        headers += [stem + ".h", stem + "_native.h"] + [unit + ".h" for unit in units if unit != stem]
-        sources += [struct(file = unit + end, kind = kind) for unit in units for end, kind in _SOURCE_KINDS.items()]
-    python = [name + ".py", name + ".pyi"]
+        own_headers = [stem + ".h", stem + "_native.h"] + [unit + ".h" for unit in units if unit != stem]
+        own_sources = [struct(file = unit + end, kind = kind) for unit in units for end, kind in _SOURCE_KINDS.items()]
+        headers += own_headers
+        sources += own_sources
+        batches[stem + ".yaml"] = own_headers + [source.file for source in own_sources]
 
     # Apart, so that a compile outside a sandbox does not find headers beside its source that it was not given.
     folders = [(name + "/include/", headers), (name + "/src/", [source.file for source in sources]), ("", python)]
@@ -58,6 +61,7 @@ def plan_op_library(*, name, namespace, ops, shards):
             paths[file] = folder + file
     return struct(
         arguments = ["--namespace", namespace, "--module", name, "--shards", str(shards)],
+        batches = batches,
         headers = headers,
         paths = paths,
         python = python,

@@ -55,8 +55,9 @@ def generate_ops(*, name, plan, ops, derivatives, hdrs, common):
         slices = slices.values(),
         **private
     )
-    for file, path in plan.paths.items():
-        source_genrule(name = "{}/generate/{}".format(name, file), outs = {slices[file]: path}, **common)
+    for batch, files in plan.batches.items():
+        outs = {slices[file]: plan.paths[file] for file in files}
+        source_genrule(name = "{}/generate/{}".format(name, batch), outs = outs, **common)
 
 def _op_inputs_impl(ctx):
     words = ["--tags", ctx.file._tags.path]

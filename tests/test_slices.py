@@ -9,10 +9,10 @@ import pytest
 from tests.support.random_operators import random_operators
 from tests.support.trees import ATEN, ROOT, contents, run_aten, source_tree
 from torchgen_lib.cli import build
-from torchgen_lib.model.dispatch import DISPATCH_KEYS
+from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.plan.layout import SOURCE_FAMILIES
 
-SHARDED = [*(key.name for key in DISPATCH_KEYS.values() if not key.opt_in), *SOURCE_FAMILIES]
+SHARDED = [*(key.name for key in ATEN_KEYS.values() if not key.opt_in), *SOURCE_FAMILIES]
 OPERATORS = random_operators(3, 45)
 UFUNCS = [f"op{i}x" for i in range(7, 45, 9)]
 TEMPLATES = ["--templates", str(ATEN / "templates")]

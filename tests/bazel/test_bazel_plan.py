@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from bazel_workspace import ROOT
 
-from torchgen_lib.model.dispatch import DISPATCH_KEYS
+from torchgen_lib.model.dispatch import ATEN_KEYS
 
 
 class StarlarkError(Exception):
@@ -32,8 +32,8 @@ def plan(dispatch_keys=None, shards=None, ufuncs=(), static_dispatch_backends=()
 
 
 def test_dispatch_keys_are_the_generators():
-    assert sorted(STARLARK["DEFAULT_DISPATCH_KEYS"]) == sorted(k.name for k in DISPATCH_KEYS.values() if not k.opt_in)
-    assert sorted(STARLARK["OPT_IN_DISPATCH_KEYS"]) == sorted(k.name for k in DISPATCH_KEYS.values() if k.opt_in)
+    assert sorted(STARLARK["DEFAULT_DISPATCH_KEYS"]) == sorted(k.name for k in ATEN_KEYS.values() if not k.opt_in)
+    assert sorted(STARLARK["OPT_IN_DISPATCH_KEYS"]) == sorted(k.name for k in ATEN_KEYS.values() if k.opt_in)
 
 
 def test_a_ufunc_has_sources_only_for_the_keys_given():

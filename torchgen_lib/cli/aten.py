@@ -7,11 +7,11 @@ example:
 from __future__ import annotations
 
 import argparse
-import importlib.util
 import os
 
 from torchgen_lib.cli import aten_flags
 from torchgen_lib.cli.cmake_lists import write_cmake_lists
+from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.plan.aten import AtenInputs, AtenPlan, plan_aten
 from torchgen_lib.plan.headers import TAG_ENUM
@@ -65,9 +65,4 @@ def _write(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: s
 
 
 def _default_source_path(parser: argparse.ArgumentParser) -> str:
-    if os.path.isdir(aten_flags.IN_CHECKOUT):
-        return aten_flags.IN_CHECKOUT
-    package = importlib.util.find_spec("torchgen")  # Finds it without importing it.
-    if package is None or not package.submodule_search_locations:
-        parser.error("torch is not installed: give ATen's folder with -s")
-    return os.path.join(package.submodule_search_locations[0], "packaged", "ATen")
+    return aten_flags.IN_CHECKOUT if os.path.isdir(aten_flags.IN_CHECKOUT) else aten_folder(parser, "-s")

@@ -8,7 +8,7 @@ from typing import Any
 
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.load.selection import OPERATOR_NAME, parse_selection_yaml, selection_of_names
-from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS
+from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
@@ -85,8 +85,8 @@ def _add_selection(group: argparse._ActionsContainer) -> None:
 
 def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argparse.ArgumentParser) -> Options:
     ignored = keys_not_asked_for([platform for platform in _PLATFORMS if getattr(flags, platform)], version)
-    wanted = checked_keys("--backend-whitelist", flags.backend_whitelist or DISPATCH_KEYS, DISPATCH_KEYS, parser)
-    keys = tuple(key for key in DISPATCH_KEYS if key not in ignored and (key in wanted or key in COMPOSITE_KEYS))
+    wanted = checked_keys("--backend-whitelist", flags.backend_whitelist or ATEN_KEYS, ATEN_KEYS, parser)
+    keys = tuple(key for key in ATEN_KEYS if key not in ignored and (key in wanted or key in COMPOSITE_KEYS))
     return Options(
         version,
         keys,
@@ -107,7 +107,7 @@ def checked_keys(
     flag: str, keys: Iterable[str], known: Collection[str], parser: argparse.ArgumentParser
 ) -> tuple[str, ...]:
     for key in keys:
-        if key in DISPATCH_KEYS and key not in known:
+        if key in ATEN_KEYS and key not in known:
             parser.error(f"{flag}: {key} is not among the dispatch keys that are generated")
         if key not in known:
             parser.error(

@@ -1,25 +1,30 @@
 """The steps that the build rules run. They are private to the rules.
 
-`plan` reads the YAML and writes slices; `source` and `headers` write that part of each slice they are given.
+`plan` and `plan-library` read the YAML and write slices; `source` and `headers` write that part of each slice they are
+given.
 """
 
 from __future__ import annotations
 
 import argparse
-import os
+import importlib
+import sys
 from collections.abc import Sequence
 
-from torchgen_lib.cli.running import PROGRAM, exit_status
-from torchgen_lib.plan.render import render
-from torchgen_lib.plan.slice_format import decode_slice
-from torchgen_lib.support.atomic_files import write_plainly
+from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
+
+# The steps that have flags of their own, by their modules.
+_OTHER_STEPS = {"plan-library": "build_library", "header-subset": "header_subset"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv and argv[0] in _OTHER_STEPS:
+        return int(importlib.import_module(f"{__package__}.{_OTHER_STEPS[argv[0]]}").main(argv[1:]))
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
     parser.add_argument("step", choices=("plan", "source", "headers"))
     parser.add_argument("slices", nargs="*")
-    parser.add_argument("--templates", required=True)
+    parser.add_argument("--templates", default="")
     parser.add_argument("--native-functions")
     parser.add_argument("--tags")
     for flag in ("--shards", "--ufunc", "--selection", "--static-dispatch-backend"):
@@ -33,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from torchgen_lib.cli.build_plan import plan_slices  # Only this step needs PyYAML.
 
-    return exit_status(lambda: _write_outputs(options.outputs[0], plan_slices(options, parser)))
+    return exit_status(lambda: write_outputs(options.outputs[0], plan_slices(options, parser)))
 
 
 def _write_parts(slice_paths: Sequence[str], part: str, template_dir: str, outputs: Sequence[str]) -> None:
@@ -42,18 +47,13 @@ def _write_parts(slice_paths: Sequence[str], part: str, template_dir: str, outpu
 
 
 def _write_part(slice_path: str, part: str, template_dir: str, output: str) -> None:
+    from torchgen_lib.plan.render import render  # The other steps need no emitter.
+    from torchgen_lib.plan.slice_format import decode_slice
+
     with open(slice_path, "rb") as file:
         tasks, version = decode_slice(file.read(), part)
     files = render(tasks, template_dir, version)
     if part == "source":
-        _write_outputs(".", {output: "".join(files.values())})
+        write_outputs(".", {output: "".join(files.values())})
     else:
-        _write_outputs(output, files)
-
-
-def _write_outputs(folder: str, files: dict[str, str]) -> None:
-    """Plain writes: the build system clears old outputs, and discards those of a step that fails."""
-    for subfolder in {"", *map(os.path.dirname, files)}:
-        os.makedirs(os.path.join(folder, subfolder), exist_ok=True)
-    for path, text in files.items():
-        write_plainly(os.path.join(folder, path), text.encode())
+        write_outputs(output, files)

@@ -10,11 +10,10 @@ from torchgen_lib.cli.aten_flags import checked_keys
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.version import detect_version
-from torchgen_lib.model.dispatch import DISPATCH_KEYS
-from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.model.dispatch import ATEN_KEYS
+from torchgen_lib.model.operator import OperatorSet, fault_at
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.plan.aten import AtenInputs, plan_aten
-from torchgen_lib.plan.aten_checks import fault_at
 from torchgen_lib.plan.layout import HEADERS, SOURCE_FAMILIES, Layout
 from torchgen_lib.plan.options import Options
 from torchgen_lib.plan.slice_format import encode_slice
@@ -37,13 +36,13 @@ def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> d
 
 
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:
-    counts = shard_counts(flags.shards, (*DISPATCH_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
-    keys = tuple(key for key in DISPATCH_KEYS if key in counts)
+    counts = shard_counts(flags.shards, (*ATEN_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
+    keys = tuple(key for key in ATEN_KEYS if key in counts)
     selections = list(map(parse_selection_yaml, flags.selection))
     return Options(
         detect_version(flags.templates),
         keys,
-        tuple(key.name for key in DISPATCH_KEYS.values() if key.opt_in and key.name not in keys),
+        tuple(key.name for key in ATEN_KEYS.values() if key.opt_in and key.name not in keys),
         Layout(counts, always_numbered=True),
         selection=reduce(Selection.union, selections) if selections else EVERYTHING,
         force_schema_registration=flags.force_schema_registration,

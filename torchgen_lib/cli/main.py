@@ -10,7 +10,11 @@ from collections.abc import Sequence
 from torchgen_lib import __version__
 from torchgen_lib.cli.running import PROGRAM, exit_status
 
-_COMMANDS = {"aten": "generate ATen's headers and sources from native_functions.yaml"}
+_COMMANDS = {
+    "library": "generate a library of your own operators",
+    "ninja": "write a Ninja build of such a library",
+    "aten": "generate ATen's headers and sources from native_functions.yaml",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

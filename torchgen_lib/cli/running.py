@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable
 
+from torchgen_lib.support.atomic_files import write_plainly
 from torchgen_lib.support.diagnostics import InputError
 
 PROGRAM = "torchgen-lib"
@@ -34,3 +36,11 @@ def exit_status(command: Callable[[], None]) -> int:
     finally:
         gc.freeze()
     return 0
+
+
+def write_outputs(folder: str, files: dict[str, str]) -> None:
+    """Plain writes: the build system clears old outputs, and discards those of a step that fails."""
+    for subfolder in {"", *map(os.path.dirname, files)}:
+        os.makedirs(os.path.join(folder, subfolder), exist_ok=True)
+    for path, text in files.items():
+        write_plainly(os.path.join(folder, path), text.encode())

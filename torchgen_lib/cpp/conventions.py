@@ -5,6 +5,7 @@
 | dispatcher | `_ops::name::call`, registered kernels | last          | four parameters     | no       |
 | native     | hand-written kernels                   | last          | four parameters     | yes      |
 | API        | `at::name`, `Tensor::name`             | first         | one `TensorOptions` | yes      |
+| batch rule | vmap's rules                           | none          | four parameters     | no       |
 | structured | `meta` and `impl`                      | last (`impl`) | none                | no       |
 """
 
@@ -16,10 +17,11 @@ from typing import NamedTuple
 from torchgen_lib.cpp.literals import default_value
 from torchgen_lib.cpp.signature import Parameter, Signature, parameter
 from torchgen_lib.cpp.translate import TENSOR_OPTION_TYPES, translate
-from torchgen_lib.cpp.types import TENSOR_OPTIONS, TypeStyle, argument_type, returns_type, structured_type
+from torchgen_lib.cpp.types import TENSOR_OPTIONS, TypeStyle, argument_type, owning_type, returns_type, structured_type
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import Argument
 
+_BATCH_DIM = "::std::optional<int64_t>"
 _NATIVE_OPTIONS = {name: parameter(name, type, "{}") for name, type in TENSOR_OPTION_TYPES.items()}
 
 
@@ -143,3 +145,20 @@ def impl_signature(group: NativeFunctionsGroup) -> Signature:
     arguments = [value for a in out.func.inputs for value in replacements.get(a.name, (a,))]
     arguments += [value for item in out.precomputed if item.replaces is None for value in item.values]
     return Signature("void", map(structured_parameter, (*arguments, *out.func.out)))
+
+
+def has_batch_dim(argument: Argument) -> bool:
+    """A rule gets a list as it is, since each of its tensors has a batch dimension of its own."""
+    return argument.type.text in ("Tensor", "Tensor?")
+
+
+@cache
+def batch_rule_signature(f: NativeFunction) -> Signature:
+    """Each tensor is followed by its batch dimension, among the results too."""
+    sig = dispatcher_signature(f)
+    parameters = []
+    for argument, own in zip(f.func.arguments, sig.parameters, strict=True):
+        parameters += [own, parameter(sig.local(f"{own.name}_bdim"), _BATCH_DIM)] if has_batch_dim(argument) else [own]
+    new = [r.type for r in f.func.returns if not r.is_write]
+    results = [part for type in new for part in (owning_type(type), *[_BATCH_DIM] * type.is_tensor_like)]
+    return Signature(f"::std::tuple<{','.join(results)}>" if results else "void", parameters)

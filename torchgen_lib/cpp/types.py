@@ -80,7 +80,7 @@ def without_reference(cpp_type: str) -> str:
 @cache
 def returns_type(returns: tuple[Return, ...], const_mutable: bool) -> str:
     written = CONST_TENSOR if const_mutable else MUTABLE_TENSOR
-    types = [written if r.is_write else _owning_type(r.type) for r in returns]
+    types = [written if r.is_write else owning_type(r.type) for r in returns]
     if len(types) > 1:
         return f"::std::tuple<{','.join(types)}>"
     return types[0] if types else "void"
@@ -96,14 +96,14 @@ def _spell(type: Type, table: dict[str, str]) -> str:
     if unsized in table:
         return table[unsized]
     if type.elem is None:
-        return _owning_type(type)
+        return owning_type(type)
     elem = _spell(type.elem, table)
     if type.is_optional:
         return f"::std::optional<{without_reference(elem)}>"
     return f"::std::array<bool,{type.size}>" if elem == "bool" else f"at::ArrayRef<{without_reference(elem)}>"
 
 
-def _owning_type(type: Type) -> str:
+def owning_type(type: Type) -> str:
     if type.elem is None:
         return _BASE_TYPES.get(type.base, f"at::{type.base}")
-    return f"::std::{'optional' if type.is_optional else 'vector'}<{_owning_type(type.elem)}>"
+    return f"::std::{'optional' if type.is_optional else 'vector'}<{owning_type(type.elem)}>"

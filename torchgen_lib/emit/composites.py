@@ -1,6 +1,7 @@
 """Kernels that compute one form of an operator by calling another.
 
 The template supplies `clone_arg`, `resize_out_helper` and `copy_arg`, for tensors and for lists of them.
+Only a library derives an in-place form, which needs `check_same_sizes` too.
 """
 
 from __future__ import annotations
@@ -29,7 +30,7 @@ def definitions(kernels: Iterable[DerivedKernel]) -> str:
 def _definition(derived: DerivedKernel) -> str:
     f, kernel, target = derived
     sig = native_signature(f, kernel.supports_symint)
-    body = _out_from_functional if f.func.out else _functional_from_mutating if f.generated else _copy_of_view
+    body = _written_from_functional if f.func.mutations else _functional_from_mutating if f.generated else _copy_of_view
     return f"{schema_comment(f)}\n{function(f'TORCH_API {sig.definition(kernel.kernel)}', body(f, target, sig))}"
 
 
@@ -59,18 +60,21 @@ def _clone(argument: Argument) -> str:
     return f"clone_arg({name})"
 
 
-def _out_from_functional(f: NativeFunction, target: NativeFunction, sig: Signature) -> list[str]:
+def _written_from_functional(f: NativeFunction, target: NativeFunction, sig: Signature) -> list[str]:
     func = f.func
     result = sig.local("result")
-    statements = [f"const auto {result} = {_call(target, sig, options_of_out(func.out[0], target))};"]
+    options = options_of_out(func.out[0], target) if func.out else None
+    statements = [f"const auto {result} = {_call(target, sig, options)};"]
     for argument, value in zip(func.mutations, tuple_parts(result, len(target.func.returns)), strict=True):
         if argument in func.out:
             statements.append(f"resize_out_helper({argument.name}, {value});")
+        elif func.name.inplace:
+            statements.append(f"check_same_sizes({argument.name}, {value});")
         if argument.type.is_optional:
             statements.append(f"if ({value}.has_value()) copy_arg(*{argument.name}, *{value});")
         else:
             statements.append(f"copy_arg({argument.name}, {value});")
-    return statements + return_statement([a.name for a in func.out if func.returns])
+    return statements + return_statement([a.name for a in func.mutations[: len(func.returns)]])
 
 
 def _copy_of_view(f: NativeFunction, view: NativeFunction, sig: Signature) -> list[str]:

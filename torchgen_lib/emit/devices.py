@@ -43,6 +43,11 @@ ALLOCATORS: Mapping[str, OutputAllocator] = {
 }
 
 
+def allocator_of(key: str) -> OutputAllocator:
+    """A backend that PyTorch does not know allocates through the dispatcher."""
+    return ALLOCATORS.get(key) or ALLOCATORS[EXPLICIT_NON_FUNCTIONAL]
+
+
 def device_check(f: NativeFunction, sig: Signature) -> list[str]:
     """Statements that fail unless the out and positional tensors are on one device."""
     tensors = [a for a in f.func.out + f.func.positional if a.type.is_tensor_like]
@@ -50,10 +55,9 @@ def device_check(f: NativeFunction, sig: Signature) -> list[str]:
         return []
     common = sig.local("common_device")
     check = f"c10::impl::check_and_update_common_device({common}"
-    operator = f"{f.namespace}::{f.func.name}"
     return [
         f"std::optional<at::Device> {common};",
-        *(f'{check}, {a.name}, "{operator}", "{a.name}");' for a in tensors),
+        *(f'{check}, {a.name}, "{f.qualified_name}", "{a.name}");' for a in tensors),
     ]
 
 

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from torchgen_lib.cpp.conventions import api_overloads, concrete_signature, dispatcher_signature, native_signature
 from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
 from torchgen_lib.emit import devices, kernels, structured
-from torchgen_lib.emit.text import function, in_namespace, paragraphs
+from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
 
-_INPLACE_META = (
-    'TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");',
-    "return self;",
+SELF_IS_META = (
+    'TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");'
 )
 
 
@@ -30,15 +29,26 @@ def support_code(key: str, registrations: Sequence[Registration]) -> str:
     return structured.support_code(key) if any(r.group for r in registrations) else ""
 
 
-def definitions(key: str, registrations: Sequence[Registration]) -> str:
-    """For operators of one namespace, whose kernels are declared already."""
+def definitions(
+    key: str,
+    registrations: Sequence[Registration],
+    also: Mapping[str, Collection[NativeFunction]] | None = None,
+    checks: Callable[[Registration], list[str]] | None = None,
+) -> str:
+    """For operators of one namespace, whose kernels are declared already.
+
+    `also` has other keys on which some of the wrappers are registered, and `checks` a wrapper's first statements.
+    """
     if not registrations:
         return ""
     first = registrations[0].function
     # With a plain pointer PyTorch's boxing code is compiled once for each signature; with TORCH_FN, for each operator.
-    impls = [f'm.impl("{r.function.func.name}", &{_wrapper_name(r)});' for r in registrations if r.selected]
-    library = function(f"TORCH_LIBRARY_IMPL({first.namespace}, {key}, m)", impls) if impls else ""
-    private = in_namespace("", paragraphs([*map(_wrapper, registrations), library]))
+    pointers = {r.function: f"&{_wrapper_name(r)}" for r in registrations if r.selected}
+    blocks = [library_block(first.namespace, key, pointers)]
+    blocks += [library_block(first.namespace, k, {f: pointers[f] for f in some}) for k, some in (also or {}).items()]
+    private = in_namespace(
+        "", paragraphs([*[_wrapper(r, checks(r) if checks else []) for r in registrations], *blocks])
+    )
     direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])
     return in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
 
@@ -52,11 +62,11 @@ def _wrapper_signature(registration: Registration) -> Signature:
     return (concrete_signature if registration.group else dispatcher_signature)(registration.function)
 
 
-def _wrapper(registration: Registration) -> str:
+def _wrapper(registration: Registration, checks: list[str]) -> str:
     key, f, kernel, group, _, _ = registration
     sig = _wrapper_signature(registration)
     accelerator = DISPATCH_KEYS[key].accelerator
-    statements = devices.device_check(f, sig) if accelerator else []
+    statements = checks + (devices.device_check(f, sig) if accelerator else [])
     if group:
         statements += structured.statements(registration, group, sig)
     elif kernel:
@@ -64,7 +74,7 @@ def _wrapper(registration: Registration) -> str:
         arguments = translate(sig, native_signature(f, kernel.supports_symint))
         statements.append(f"return {kernel.cpp_namespace}::{kernel.kernel}({arguments});")
     else:
-        statements += _INPLACE_META
+        statements += [SELF_IS_META, "return self;"]
     return function(sig.definition(_wrapper_name(registration)), statements)
 
 

@@ -6,17 +6,33 @@ from torchgen_lib.cpp.conventions import dispatcher_signature, impl_signature, m
 from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta_class
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
-from torchgen_lib.emit.devices import ALLOCATORS
-from torchgen_lib.emit.text import return_statement
+from torchgen_lib.emit.devices import allocator_of
+from torchgen_lib.emit.text import paragraphs, return_statement
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunctionsGroup
 from torchgen_lib.model.registration import Registration
-from torchgen_lib.support.own_templates import own_template
+from torchgen_lib.support.own_templates import shared_code
 
 
 def support_code(key: str) -> str:
     """Part of each source that needs it, so that a source needs no header that torchgen does not write."""
-    return own_template("StructuredOutputs.h").substitute(ALLOCATORS[key]._asdict())
+    return paragraphs([shared_code("structured"), backend_class(key)])
+
+
+def backend_class(key: str) -> str:
+    _, empty, empty_strided, guard, options = allocator_of(key)
+    return f"""\
+struct {key}Backend {{
+  using Guard = {guard};
+
+  static Tensor empty(IntArrayRef sizes, const TensorOptions& options) {{
+    return {empty}(sizes, {options});
+  }}
+
+  static Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, const TensorOptions& options) {{
+    return {empty_strided}(sizes, strides, {options});
+  }}
+}};"""
 
 
 def statements(registration: Registration, group: NativeFunctionsGroup, sig: Signature) -> list[str]:
@@ -41,4 +57,4 @@ def statements(registration: Registration, group: NativeFunctionsGroup, sig: Sig
     results = [f"{op}.outputs[{i}].{finish}()" for i in range(len(targets))]
     role = "Role::Out" if f.func.out else "Role::Self"
     given = [f"{op}.outputs[{i}].use({a.name}, {role});" for i, a in enumerate(f.func.mutations)]
-    return [f"Structured<{parent}, {len(targets)}> {op};", *given, *work, *return_statement(results)]
+    return [f"Structured<{key}Backend, {parent}, {len(targets)}> {op};", *given, *work, *return_statement(results)]

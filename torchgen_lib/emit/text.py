@@ -34,6 +34,12 @@ def schema_comment(f: NativeFunction) -> str:
     return f"// {f.namespace}::{f.func}"
 
 
+def library_block(namespace: str, key: str, callables: Mapping[NativeFunction, str]) -> str:
+    """Registers a kernel for each operator. No operators give no text."""
+    impls = [f'm.impl("{f.func.name}", {kernel});' for f, kernel in callables.items()]
+    return function(f"TORCH_LIBRARY_IMPL({namespace}, {key}, m)", impls) if impls else ""
+
+
 def block(head: str, statements: Iterable[str]) -> list[str]:
     """The lines of `head { statements }`."""
     return [f"{head} {{" if head else "{", *["  " + statement for statement in statements], "}"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import count
 
-from torchgen_lib.cpp.conventions import dispatcher_signature
+from torchgen_lib.cpp.conventions import dispatcher_signature, has_batch_dim
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.emit.text import function, paragraphs, return_statement
@@ -30,27 +30,31 @@ def plumbing(functions: Iterable[NativeFunction]) -> str:
     return paragraphs(map(_plumbing, functions))
 
 
+def plumbing_name(f: NativeFunction) -> str:
+    return f"{f.func.name.identifier}_generated_plumbing"
+
+
 def _plumbing(f: NativeFunction) -> str:
     sig = dispatcher_signature(f)
     scope = sig.local("scope")
     tensors = ", ".join([a.name for a in f.func.arguments if a.type.base == "Tensor"])
     statements = [
-        f'const BatchingScope {scope}("{f.namespace}::{f.func.name}");',
+        f'const BatchingScope {scope}("{f.qualified_name}");',
         f"if (!{scope}.any_batched({tensors})) {{",
         f"  return {operator_struct(f)}::call({', '.join(sig.names)});",
         "}",
     ]
     arguments = []
-    for name, type, _, _ in f.func.arguments:
-        # A rule gets a list as it is, since each of its tensors has a batch dimension of its own.
-        if type.text in ("Tensor", "Tensor?"):
+    for argument in f.func.arguments:
+        name = argument.name
+        if has_batch_dim(argument):
             pair = f"{sig.local(name + '_value')}, {sig.local(name + '_bdim')}"
             statements.append(f"auto [{pair}] = {scope}.unwrap({name});")
             arguments.append(pair)
         else:
             arguments.append(name)
     statements += _call_and_return(f, sig, scope, f"batch_rule({', '.join(arguments)});")
-    head = sig.definition(f"{f.func.name.identifier}_generated_plumbing")
+    head = sig.definition(plumbing_name(f))
     return function(f"template <typename batch_rule_t, batch_rule_t batch_rule>\n{head}", statements)
 
 

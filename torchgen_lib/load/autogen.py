@@ -24,20 +24,24 @@ def derive_forms(family: Family, tags: Collection[str]) -> list[Entry]:
     requests = {name: entry for entry in family.values() for name in entry.function.autogen}
     if not requests:
         return []
-    base = next(family[kind] for kind in _BASE_KINDS if kind in family)
+    base = base_of(family)
     derivable = {str(func.name): func for func in _missing_forms(base.function.func, family)}
     for name, entry in requests.items():
         if name not in derivable:
-            raise _underivable(entry, name, sorted(derivable))
+            raise underivable(entry, name, sorted(derivable))
     if omitted := sorted(derivable.keys() - requests.keys()):
         help = f"write `autogen: {', '.join(sorted(derivable))}`"
         raise next(iter(requests.values())).fault("autogen", f"`autogen` must name '{omitted[0]}' too", help)
     if _needs_no_derived_forms([entry.function for entry in family.values()]):
         return []
-    return [_derived_entry(base, func, tags) for func in derivable.values()]
+    return [derived_entry(base, func, tags) for func in derivable.values()]
 
 
-def _underivable(entry: Entry, name: str, derivable: list[str]) -> Fault:
+def base_of(family: Family) -> Entry:
+    return next(family[kind] for kind in _BASE_KINDS if kind in family)
+
+
+def underivable(entry: Entry, name: str, derivable: list[str]) -> Fault:
     help = (
         f"write `autogen: {', '.join(derivable)}`"
         if derivable
@@ -54,14 +58,35 @@ def _needs_no_derived_forms(functions: list[NativeFunction]) -> bool:
 
 def _missing_forms(base: FunctionSchema, family: Family) -> Iterator[FunctionSchema]:
     if SchemaKind.out not in family:
-        if base.name.inplace:
-            yield _out_form_of_inplace(base)
-        elif base.returns and all(r.type.text in ("Tensor", "Tensor[]") for r in base.returns):
-            yield _out_form(base)
-        else:
+        if (out := out_form(base)) is None:
             return
+        yield out
     if SchemaKind.functional not in family and not base.out:
-        yield _functional_form(base)
+        yield functional_form(base)
+
+
+def out_form(base: FunctionSchema) -> FunctionSchema | None:
+    if base.name.inplace:
+        return _out_form_of_inplace(base)
+    return (
+        _out_form(base) if base.returns and all(r.type.text in ("Tensor", "Tensor[]") for r in base.returns) else None
+    )
+
+
+def inplace_form(base: FunctionSchema) -> FunctionSchema | None:
+    """Of an operator whose first argument is `Tensor self`, and whose one result is a new tensor."""
+    first = base.positional[0] if base.positional else None
+    is_plain = not base.mutations and not base.tensor_options and base.name.name == base.name.root
+    if (
+        first != Argument("self", TENSOR)
+        or [str(r._replace(name=None)) for r in base.returns] != ["Tensor"]
+        or not is_plain
+    ):
+        return None
+    written = Annotation(("a",), True)
+    positional = (Argument("self", TENSOR, None, written), *base.positional[1:])
+    name = OperatorName.parse(f"{base.name.name}_.{base.name.overload_name}")
+    return FunctionSchema(name, positional, base.keyword_only, (), (Return(None, TENSOR, written),))
 
 
 def _out_name(base: FunctionSchema) -> OperatorName:
@@ -92,7 +117,7 @@ def _out_form(base: FunctionSchema) -> FunctionSchema:
     return FunctionSchema(_out_name(base), base.positional, keyword_only, out, returns)
 
 
-def _functional_form(base: FunctionSchema) -> FunctionSchema:
+def functional_form(base: FunctionSchema) -> FunctionSchema:
     # A mutable operator already has the plain name, and C++ cannot overload on what is written.
     name = base.name.plain_name + FUNCTIONAL_SUFFIX * (base.kind is SchemaKind.mutable)
     returns = [Return(r.name, r.type) for r in base.returns]
@@ -101,7 +126,7 @@ def _functional_form(base: FunctionSchema) -> FunctionSchema:
     return FunctionSchema(full_name, tuple(map(_unannotated, base.positional)), base.keyword_only, (), tuple(returns))
 
 
-def _derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str]) -> Entry:
+def derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str], key: str = EXPLICIT) -> Entry:
     source = base.function
     if len({a.name for a in func.arguments}) < len(func.arguments):
         raise base.fault("autogen", f"'{func.name}' would have two arguments of one name", "rename the input `out`")
@@ -113,10 +138,10 @@ def _derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str
         device_check=False,
         device_guard=False,
         use_const_ref_for_mutable_tensors=source.use_const_ref_for_mutable_tensors,
-        dispatch_keys=(EXPLICIT,),
+        dispatch_keys=(key,),
         abstract=source.abstract,
         generated=True,
         location=source.location,
     )
     kernel = (func.name.identifier if func.out else func.name.name) + "_symint" * func.has_symint
-    return Entry(function, {EXPLICIT: BackendMetadata(kernel, f"{source.cpp_namespace}::native")}, base.fields)
+    return Entry(function, {key: BackendMetadata(kernel, f"{source.cpp_namespace}::native")}, base.fields)

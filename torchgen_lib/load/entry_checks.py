@@ -23,7 +23,7 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
         yield from _structured_faults(entry)
     else:
         for key in ("precomputed", "structured_inherits", "ufunc_inner_loop"):
-            if key in entry.fields:
+            if getattr(f, key):
                 yield entry.fault(key, f"`{key}` needs `structured: True`")
     if f.structured_delegate is not None:
         yield from _delegate_faults(entry)

@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from torchgen_lib.load import kernels
+from torchgen_lib.load.dialect import Dialect
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.entry_checks import entry_faults
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.structured_keys import read_inner_loops, read_precomputed
-from torchgen_lib.load.values import as_bool, as_identifier, as_mapping, as_word, as_words
+from torchgen_lib.load.values import as_bool, as_identifier, as_mapping, as_text, as_word, as_words
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
@@ -39,6 +40,8 @@ _READERS: dict[str, Callable[[Node], object]] = {
     "cpp_no_default_args": _names,
     "device_check": _device_check,
     "device_guard": as_bool,
+    "doc": lambda node: as_text(node).strip(),
+    "functionalize": as_bool,
     "manual_cpp_binding": as_bool,
     "manual_kernel_registration": as_bool,
     "precomputed": read_precomputed,
@@ -49,6 +52,7 @@ _READERS: dict[str, Callable[[Node], object]] = {
     "ufunc_inner_loop": read_inner_loops,
     "use_const_ref_for_mutable_tensors": as_bool,
     "variants": _variants,
+    "vmap": as_identifier,
 }
 _IMPLICIT_KEYS = frozenset((IMPLICIT, IMPLICIT_NESTED))
 KEYS = frozenset((*_READERS, "func", "dispatch", "tags"))
@@ -56,31 +60,32 @@ KEYS = frozenset((*_READERS, "func", "dispatch", "tags"))
 
 class EntryReader:
     def __init__(
-        self, document: Document, namespace: str, tags: Collection[str], ignored_keys: Collection[str]
+        self, document: Document, namespace: str, tags: Collection[str], ignored_keys: Collection[str], dialect: Dialect
     ) -> None:
+        self._dialect = dialect
         self._document = document
         self._namespace = namespace
         self._tags = frozenset(tags)
         self._ignored_keys = ignored_keys
         self._readers = {**_READERS, "func": read_schema, "tags": self._read_tags}
 
-    def read(self, node: Node) -> Entry | None:
-        """The entry, or None once its faults are reported."""
+    def read(self, node: Node) -> list[Entry]:
+        """The forms that the entry declares; none once its faults are reported."""
         try:
             fields = as_mapping(node, "an entry that starts with `- func:`")
             values, faults = self._read_fields(fields)
             if "func" not in fields and not faults:
                 raise Fault(node, "this entry has no 'func'")
             if not faults:
-                entry = self._entry(fields, values)
-                faults = list(entry_faults(entry, self._tags))
+                entries = self._dialect.expand(self._entry(fields, values), self._tags)
+                faults = [fault for entry in entries for fault in entry_faults(entry, self._tags)]
                 if not faults:
-                    return entry
+                    return entries
         except Fault as fault:
             faults = [fault]
         for found in faults:
             self._document.report(found)
-        return None
+        return []
 
     def _read_fields(self, fields: dict[str, Node]) -> tuple[dict[str, Any], list[Fault]]:
         values = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 
-from torchgen_lib.load.autogen import derive_forms
+from torchgen_lib.load.dialect import NATIVE_FUNCTIONS, Dialect
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.entry_reader import EntryReader
 from torchgen_lib.load.families import Family, find_families, group_of, structured_family_faults
@@ -31,17 +31,22 @@ def parse_native_yaml(
     Without a tags file, no tag is known.
     """
     tags = parse_tags_yaml(tags_yaml_path) if tags_yaml_path is not None else ()
-    document = Document(os.fspath(path))
-    reader = EntryReader(document, namespace, tags, ignore_keys)
+    return read_operators(Document(os.fspath(path)), namespace, tags, NATIVE_FUNCTIONS, ignore_keys)
+
+
+def read_operators(
+    document: Document, namespace: str, tags: tuple[str, ...], dialect: Dialect, ignore_keys: Collection[str] = ()
+) -> OperatorSet:
+    reader = EntryReader(document, namespace, tags, ignore_keys, dialect)
     nodes = entries_of(document, "a list of operators, each starting with `- func:`")
-    entries = [entry for node in nodes if (entry := reader.read(node))]
+    entries = [entry for node in nodes for entry in reader.read(node)]
     declared = _by_name(entries, document)
     # With an entry missing, checks between entries would report faults that are not there.
     document.raise_if_faulty()
 
     families = find_families(entries, document)
     for family in families.values():
-        entries += _complete(family, tags, document)
+        entries += _complete(family, dialect, tags, document)
         for fault in structured_family_faults(family, declared):
             document.report(fault)
     _by_name(entries, document)
@@ -51,7 +56,8 @@ def parse_native_yaml(
 
     groups = [group for family in families.values() if (group := group_of(family))]
     functions = tuple([entry.function for entry in entries])
-    return OperatorSet(functions, _backend_indices(entries), tuple(groups), tuple(view_groups), tags)
+    forms = tuple([{kind: entry.function for kind, entry in family.items()} for family in families.values()])
+    return OperatorSet(functions, _backend_indices(entries), tuple(groups), tuple(view_groups), tags, forms)
 
 
 def _by_name(entries: Iterable[Entry], document: Document) -> dict[tuple[str, str], Entry]:
@@ -86,10 +92,10 @@ def _report_shared_structured_kernels(entries: Iterable[Entry], document: Docume
                 document.report(entry.fault("dispatch", message, f"that is at {first.function.location}"))
 
 
-def _complete(family: Family, tags: Collection[str], document: Document) -> list[Entry]:
+def _complete(family: Family, dialect: Dialect, tags: Collection[str], document: Document) -> list[Entry]:
     """Adds the derived forms to a family, and returns them."""
     try:
-        derived = derive_forms(family, tags)
+        derived = dialect.derive(family, tags)
     except Fault as fault:
         document.report(fault)
         return []

@@ -23,7 +23,7 @@ _CPP_KEYWORD_TEXT = """\
     reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template
     this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
     while xor xor_eq"""
-_CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
+CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
 _SHALLOW = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\d*\])?")
 _RETURNS = r"\)\s*->\s*(?!\s*[a-z*|]+\))(.+)$"
 
@@ -59,7 +59,7 @@ def _at_argument(name: str) -> str:
 
 def _name_problems(func: FunctionSchema) -> Iterator[_Problem]:
     name = func.name.name
-    if not func.name.root.strip("_") or name in _CPP_KEYWORDS:
+    if not func.name.root.strip("_") or name in CPP_KEYWORDS:
         yield _Problem(f"'{name}' cannot name an operator, as it cannot name a C++ function", _at_name(func))
     if name.endswith("_out"):
         help = f"name the overload instead: `{name.removesuffix('_out')}.out`"
@@ -87,7 +87,7 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
 @cache
 def _problem_of_argument(argument: Argument) -> _Problem | None:
     name, type, default, _ = argument
-    if name in _CPP_KEYWORDS or name in ("dispatchKeySet", "batch_rule"):
+    if name in CPP_KEYWORDS or name in ("dispatchKeySet", "batch_rule"):
         return _Problem(f"'{name}' is reserved in C++ and cannot name an argument", _at_argument(name))
     if "bool[]" in type.text.replace("SymBool", ""):
         return _Problem("a list of bool needs a size, as in `bool[3]`", r"\b(bool\s*\[\s*\])")

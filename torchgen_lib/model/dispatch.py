@@ -28,7 +28,7 @@ class DispatchKey(NamedTuple):
     """The platform that must be asked for; otherwise the key's entries are ignored."""
 
 
-DISPATCH_KEYS: Mapping[str, DispatchKey] = {
+ATEN_KEYS: Mapping[str, DispatchKey] = {
     key.name: key
     for key in (
         DispatchKey("CPU", structured=True, direct_api=True),
@@ -46,6 +46,12 @@ DISPATCH_KEYS: Mapping[str, DispatchKey] = {
         *(DispatchKey(f"{layout}MPS", direct_api=True, opt_in="mps") for layout in ("Sparse", "SparseCsr")),
         DispatchKey("MTIA", structured=True, direct_api=True, opt_in="mtia"),
     )
+}
+"""The keys for which ATen's own files are generated."""
+
+DISPATCH_KEYS: Mapping[str, DispatchKey] = {
+    **ATEN_KEYS,
+    "PrivateUse1": DispatchKey("PrivateUse1", "PrivateUse1", structured=True),
 }
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, BackendIndex
-from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.schema import Argument, FunctionSchema, SchemaKind
 from torchgen_lib.model.ufunc import UfuncInnerLoop
 from torchgen_lib.support.caching import cached_property
-from torchgen_lib.support.diagnostics import Location
+from torchgen_lib.support.diagnostics import Diagnostic, Location
 
 ATEN = "aten"
 
@@ -50,6 +50,9 @@ class NativeFunction:
     precomputed: tuple[Precomputed, ...] = ()
     ufunc_inner_loop: tuple[UfuncInnerLoop, ...] = ()
     autogen: tuple[str, ...] = ()
+    doc: str | None = None
+    vmap: str | None = None
+    functionalize: bool = False
     dispatch_keys: tuple[str, ...] = ()
     """The dispatch keys for which its own entry has a kernel."""
     abstract: bool = True
@@ -65,6 +68,10 @@ class NativeFunction:
     @cached_property
     def cpp_namespace(self) -> str:
         return cpp_namespace_of(self.namespace)
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.namespace}::{self.func.name}"
 
     @property
     def decomposes(self) -> bool:
@@ -102,6 +109,9 @@ class NativeFunctionsGroup(NamedTuple):
         return self.out.structured
 
 
+Forms = Mapping[SchemaKind, NativeFunction]
+
+
 class NativeFunctionsViewGroup(NamedTuple):
     """A view operator, the operator that copies instead, and the one that turns `self` into the view."""
 
@@ -121,3 +131,9 @@ class OperatorSet:
     view_groups: tuple[NativeFunctionsViewGroup, ...]
     tags: tuple[str, ...]
     """The tags that the tags file defines."""
+    families: tuple[Forms, ...] = ()
+    """Every operator once, with the other forms of its operation. Unlike a group, a family may lack any form."""
+
+
+def fault_at(f: NativeFunction, message: str, help: str | None = None) -> Diagnostic:
+    return Diagnostic(f.location or Location("<generated>"), message, help)

@@ -13,7 +13,8 @@ from torchgen_lib.model.dispatch import (
     META,
     BackendMetadata,
 )
-from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup, OperatorSet
+from torchgen_lib.model.operator import Forms, NativeFunction, NativeFunctionsGroup, OperatorSet
+from torchgen_lib.model.schema import SchemaKind
 
 
 class Registration(NamedTuple):
@@ -83,17 +84,16 @@ class DerivedKernel(NamedTuple):
     target: NativeFunction
 
 
-def derived_kernels(operators: OperatorSet) -> Iterator[DerivedKernel]:
-    """The kernels of the forms that `autogen` derives, and of the copying forms of views."""
-    explicit, non_functional = (
-        operators.backend_indices[key].index if key in operators.backend_indices else {}
-        for key in (EXPLICIT, EXPLICIT_NON_FUNCTIONAL)
-    )
-    for group in operators.groups:
-        for function, target in ((group.functional, group.inplace or group.mutable), (group.out, group.functional)):
-            if function.generated and target:
-                yield DerivedKernel(function, explicit[function.func.name], target)
-    for view, copy, _ in operators.view_groups:
+def derived_kernels(operators: OperatorSet, families: Iterable[Forms] | None = None) -> Iterator[DerivedKernel]:
+    """The kernels of the forms that `autogen` derives: in `families`, or in all, with the copying forms of views."""
+    indices = operators.backend_indices
+    non_functional = indices[EXPLICIT_NON_FUNCTIONAL].index if EXPLICIT_NON_FUNCTIONAL in indices else {}
+    for forms in operators.families if families is None else families:
+        for f in (forms[kind] for kind in SchemaKind if kind in forms and forms[kind].generated):
+            targets = (SchemaKind.functional,) if f.func.mutations else (SchemaKind.inplace, SchemaKind.mutable)
+            target = next(forms[kind] for kind in targets if kind in forms)
+            yield DerivedKernel(f, indices[f.dispatch_keys[0]].index[f.func.name], target)
+    for view, copy, _ in operators.view_groups if families is None else ():
         if copy and copy.root_name == f"{view.root_name}_copy" and copy.func.name in non_functional:
             yield DerivedKernel(copy, non_functional[copy.func.name], view)
 

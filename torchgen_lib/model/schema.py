@@ -182,5 +182,10 @@ class FunctionSchema:
         return tuple(written)
 
     @property
+    def tensors(self) -> list[Argument]:
+        """The inputs that are tensors or lists of them."""
+        return [a for a in self.inputs if a.type.is_tensor_like]
+
+    @property
     def unreturned_mutations(self) -> tuple[Argument, ...]:
         return self.mutations and self.mutations[sum([r.is_write for r in self.returns]) :]

@@ -66,3 +66,6 @@ _2_16 = _2_15._replace(
 
 VERSIONS: Mapping[str, TorchVersion] = {version.name: version for version in (_2_16, _2_15, _2_14, _2_12, _2_13)}
 """In the order in which their markers are tried."""
+
+LIBRARY_VERSION = _2_13
+"""An operator library reads none of ATen's templates, and its C++ is the same for every version."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from torchgen_lib.cpp.conventions import api_overloads
+from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.functionalization import lacking_a_functional_form
-from torchgen_lib.model.operator import ATEN, NativeFunction
+from torchgen_lib.model.operator import ATEN, fault_at
 from torchgen_lib.plan.headers import HeaderPlan
 from torchgen_lib.plan.operator_index import OperatorIndex
-from torchgen_lib.support.diagnostics import Diagnostic, Location
+from torchgen_lib.plan.overloads import overload_clashes
+from torchgen_lib.support.diagnostics import Diagnostic
 
 # The members and parameters of a recorded view.
 _VIEW_NAMES = frozenset(
@@ -28,15 +29,11 @@ _VIEW_NAMES = frozenset(
 )
 
 
-def fault_at(f: NativeFunction, message: str, help: str | None = None) -> Diagnostic:
-    return Diagnostic(f.location or Location("<generated>"), message, help)
-
-
 def aten_faults(index: OperatorIndex, headers: HeaderPlan) -> list[Diagnostic]:
     return [
         *_unsupported(index),
         *_functionalization(index),
-        *_overload_clashes(index),
+        *overload_clashes(index.by_root.values()),
         *_header_clashes(index, headers),
     ]
 
@@ -49,6 +46,11 @@ def _unsupported(index: OperatorIndex) -> Iterator[Diagnostic]:
         if f.namespace != ATEN:
             message = f"'{f.namespace}::{f.func.name}' is not in the namespace {ATEN}"
             yield fault_at(f, message, "ATen's templates serve its own namespace only")
+        for used in (
+            *(key for key in ("vmap", "functionalize") if getattr(f, key)),
+            *set(f.dispatch_keys) - ATEN_KEYS.keys(),
+        ):
+            yield fault_at(f, f"'{f.func.name}' uses `{used}`, which only an operator library has")
         if not version.named_tensors and "Dimname" in [a.type.base for a in f.func.inputs]:
             yield fault_at(f, f"'{f.func.name}' takes a Dimname, but torch {version.name} has no named tensors")
 
@@ -61,16 +63,6 @@ def _functionalization(index: OperatorIndex) -> Iterator[Diagnostic]:
     for view in index.views:
         for name in sorted(_VIEW_NAMES.intersection(a.name for a in view.function.func.inputs[1:])):
             yield fault_at(view.function, f"'{name}' cannot name an argument of a view: its recording uses that name")
-
-
-def _overload_clashes(index: OperatorIndex) -> Iterator[Diagnostic]:
-    for functions in index.by_root.values():
-        owners: dict[tuple[str, tuple[str, ...]], NativeFunction] = {}
-        for f in functions if len(functions) > 1 else ():
-            for name, signature, _, _ in api_overloads(f):
-                if (first := owners.setdefault((name, signature.types), f)) is not f:
-                    message = f"'{f.func.name}' and '{first.func.name}' are both {name}({', '.join(signature.types)})"
-                    yield fault_at(f, f"{message} in C++", f"the first is at {first.location}")
 
 
 def _header_clashes(index: OperatorIndex, headers: HeaderPlan) -> Iterator[Diagnostic]:

@@ -11,6 +11,7 @@ from torchgen_lib.emit.functionalize import view_meta
 from torchgen_lib.emit.text import Env, in_namespace, include_lines
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.plan.task import API, DIRECT_API, KERNELS, TYPES, Output, Task
+from torchgen_lib.support.own_templates import shared_code
 
 
 def _filling(placeholder: str, emit: Callable[[Sequence[Any]], object]) -> Callable[[Task, TorchVersion], Env]:
@@ -92,6 +93,10 @@ def _registration_declarations(task: Task, version: TorchVersion) -> Env:
     return {"registration_declarations": listings.registration_declarations(task.items, version)}
 
 
+def _vmap_plumbing(task: Task, _: TorchVersion) -> Env:
+    return {"batching_scope": shared_code("batching_scope"), "plumbing": vmap.plumbing(task.items)}
+
+
 def _view_meta_classes(task: Task, version: TorchVersion) -> Env:
     return {"view_meta_declarations": view_meta.declarations(task.items, version)}
 
@@ -108,7 +113,7 @@ _SINGLE = (
     Output("aten_interned_strings.h", _interned_strings),
     Output("RedispatchFunctions.h", _filling("function_redispatch_definitions", api.redispatch_functions), API),
     Output("RegistrationDeclarations.h", _registration_declarations, TYPES | {"dispatch_keys"}),
-    Output("VmapGeneratedPlumbing.h", _filling("plumbing", vmap.plumbing), TYPES, own_template=True),
+    Output("VmapGeneratedPlumbing.h", _vmap_plumbing, TYPES, own_template=True),
     Output("FunctionalInverses.h", _filling("view_inverse_declarations", view_meta.inverse_declarations), TYPES),
     Output("ViewMetaClasses.h", _view_meta_classes, TYPES),
     Output("NativeAotStubs.h", _filling("native_aot_stub_declarations", list)),

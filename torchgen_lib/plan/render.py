@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from torchgen_lib.model.versions import SUPPORTED_VERSIONS, TorchVersion
 from torchgen_lib.plan.header_outputs import HEADER_OUTPUTS
+from torchgen_lib.plan.library_outputs import LIBRARY_OUTPUTS
 from torchgen_lib.plan.source_outputs import SOURCE_OUTPUTS
 from torchgen_lib.plan.task import Output, Task
 from torchgen_lib.support.code_template import CodeTemplate
@@ -14,7 +15,7 @@ from torchgen_lib.support.diagnostics import InputError
 from torchgen_lib.support.file_manager import generated_comment
 from torchgen_lib.support.own_templates import own_template
 
-OUTPUTS = {**HEADER_OUTPUTS, **SOURCE_OUTPUTS}
+OUTPUTS = {**HEADER_OUTPUTS, **SOURCE_OUTPUTS, **LIBRARY_OUTPUTS}
 
 
 def render(tasks: Iterable[Task], template_dir: str, version: TorchVersion) -> dict[str, str]:

@@ -11,8 +11,11 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from torchgen_lib.emit.library.operators import OperatorSource
+from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, Gradient, Tangent
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.functionalization import DecomposedView, MutationKernel, ViewKernel
+from torchgen_lib.model.library import BatchKernel, PointwiseShape, WrittenShape
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup, Precomputed
 from torchgen_lib.model.registration import DerivedKernel, Registration, StaticRoute
 from torchgen_lib.model.schema import Argument
@@ -27,6 +30,8 @@ _RECORDS = {
     for record in (
         *(BackendMetadata, NativeFunctionsGroup, Precomputed, UfuncInnerLoop),
         *(DecomposedView, DerivedKernel, MutationKernel, Registration, StaticRoute, ViewKernel),
+        *(AutogradKernel, DifferentiabilityInfo, Gradient, Tangent),
+        *(BatchKernel, OperatorSource, PointwiseShape, WrittenShape),
     )
 }
 _DEFAULTS = {name: getattr(NativeFunction, name) for name in sorted({n for o in OUTPUTS.values() for n in o.reads})}

@@ -15,3 +15,17 @@ def own_template(name: str) -> CodeTemplate:
     # The loader reads from a zip file too, and importlib.resources takes longer to import than a shard to write.
     data: bytes = __spec__.loader.get_data(os.path.join(_FOLDER, name))  # type: ignore[union-attr]
     return CodeTemplate(data.decode().replace("\r\n", "\n"), name)
+
+
+def shared_code(name: str) -> str:
+    """C++ that a library's support header includes, and that ATen's files hold, as they can have no such header."""
+    return own_template(f"include/torchgen_lib/detail/{name}.inc").pattern.rstrip()
+
+
+def support_headers() -> dict[str, str]:
+    """The text of each header that a library's generated code includes, by its path under `include/`."""
+    paths = [
+        os.path.join(folder, name) for folder, _, names in os.walk(os.path.join(_FOLDER, "include")) for name in names
+    ]
+    names = sorted(os.path.relpath(path, _FOLDER) for path in paths)
+    return {name: own_template(name).pattern for name in names}

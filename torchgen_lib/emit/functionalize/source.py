@@ -12,7 +12,7 @@ from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.functionalization import DecomposedView, FunctionalizeKernel, MutationKernel, ViewKernel
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
-from torchgen_lib.support.own_templates import own_template
+from torchgen_lib.support.own_templates import shared_code
 
 
 def native_declarations(kernels: Sequence[FunctionalizeKernel], version: TorchVersion) -> str:
@@ -21,8 +21,8 @@ def native_declarations(kernels: Sequence[FunctionalizeKernel], version: TorchVe
 
 
 def definitions(kernels: Sequence[FunctionalizeKernel]) -> str:
-    generated = [_definition(kernel) for kernel in kernels if not isinstance(kernel, DecomposedView)]
-    support = [own_template("FunctionalizeSupport.h").pattern.rstrip()] if generated else []
+    generated = [definition(kernel) for kernel in kernels if not isinstance(kernel, DecomposedView)]
+    support = [shared_code("functionalize")] if generated else []
     return in_namespace("", paragraphs(support + generated))
 
 
@@ -30,18 +30,18 @@ def registrations(kernels: Sequence[FunctionalizeKernel]) -> list[str]:
     return [f'm.impl("{kernel.function.func.name}", {_callable(kernel)});' for kernel in kernels]
 
 
-def _name(kernel: MutationKernel | ViewKernel) -> str:
+def kernel_name(kernel: MutationKernel | ViewKernel) -> str:
     return f"functionalize_{kernel.function.func.name.identifier}"
 
 
-def _definition(kernel: MutationKernel | ViewKernel) -> str:
+def definition(kernel: MutationKernel | ViewKernel) -> str:
     statements = mutation.statements(kernel) if isinstance(kernel, MutationKernel) else view.statements(kernel)
-    head = dispatcher_signature(kernel.function).definition(_name(kernel))
+    head = dispatcher_signature(kernel.function).definition(kernel_name(kernel))
     return f"{schema_comment(kernel.function)}\n{function(head, statements)}"
 
 
 def _callable(kernel: FunctionalizeKernel) -> str:
     if not isinstance(kernel, DecomposedView):
-        return f"TORCH_FN(functionalization::{_name(kernel)})"
+        return f"TORCH_FN(functionalization::{kernel_name(kernel)})"
     sig = native_signature(kernel.function, kernel.kernel.supports_symint)
     return f"static_cast<{sig.returns} (*)({sig.plain})>({kernel.kernel.cpp_namespace}::{kernel.kernel.kernel})"

@@ -33,6 +33,7 @@ _FOR_CPU_SCALARS = (
 class _Functor(NamedTuple):
     config: BinaryScalarSpecializationConfig
     loop: UfuncInnerLoop
+    stub: Stub
 
     @property
     def is_hand_written(self) -> bool:
@@ -40,11 +41,19 @@ class _Functor(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.loop.name if self.is_hand_written else f"{self.config.loop_kind}_{self.loop.name}"
+        if self.is_hand_written:
+            return f"ufunc::{self.loop.name}" if self.stub.is_generic else self.loop.name
+        return self.stub.private_name(f"{self.config.loop_kind}_{self.loop.name}")
 
 
 def kernels(group: NativeFunctionsGroup, kernel: BackendMetadata) -> str:
     stub = Stub(group)
+    private = in_namespace("", launch_functions(stub, kernel.kernel))
+    registration = f"{stub.declaration()}\nREGISTER_DISPATCH({stub.name}, &{stub.switch_name})"
+    return "\n" + paragraphs([private, registration, stub.impl(kernel, stub.switch_name)])
+
+
+def launch_functions(stub: Stub, label: str) -> str:
     structs: dict[str, str] = {}
     launchers: dict[tuple[str, ...], str] = {}
     templates: dict[str, str] = {}
@@ -55,16 +64,14 @@ def kernels(group: NativeFunctionsGroup, kernel: BackendMetadata) -> str:
             names = tuple(f.name for f in functors)
             name = by_dtype[dtype] = launchers.setdefault(names, f"launch_{stub.operator}_{len(launchers)}")
             templates[name] = stub.loop_template(name, [_OPMATH, *(s for f in functors for s in _launch(stub, f))])
-    private = paragraphs([*structs.values(), *templates.values(), stub.switch(kernel.kernel, by_dtype)])
-    registration = f"{stub.declaration()}\nREGISTER_DISPATCH({stub.name}, &{stub.switch_name})"
-    return "\n" + paragraphs([in_namespace("", private), registration, stub.impl(kernel, stub.switch_name)])
+    return paragraphs([*structs.values(), *templates.values(), stub.switch(label, by_dtype)])
 
 
 def _functors_for(stub: Stub, dtype: str) -> list[_Functor]:
     """In the order in which they are tried; none if the dtype has no general one."""
     configs = (*_FOR_CPU_SCALARS, _GENERAL) if len(stub.tensors) == 2 else (_GENERAL,)
     loops = [loop_for(stub.group.out.ufunc_inner_loop, dtype, c.loop_kind, "ScalarOnly", "Generic") for c in configs]
-    return [_Functor(config, loop) for config, loop in zip(configs, loops, strict=True) if loop] if loops[-1] else []
+    return [_Functor(c, loop, stub) for c, loop in zip(configs, loops, strict=True) if loop] if loops[-1] else []
 
 
 def _held(stub: Stub, functor: _Functor) -> list[Argument]:
@@ -80,14 +87,14 @@ def _struct(stub: Stub, functor: _Functor) -> str:
     held = _held(stub, functor)
     fields = "".join(f"\n  {'opmath_t' if _is_converted(a) else structured_type(a.type)} {a.name};" for a in held)
     parameters = ", ".join(f"scalar_t {a.name}" for a in stub.inputs if a not in held)
-    arguments = ", ".join(a.name if a in held else f"static_cast<opmath_t>({a.name})" for a in stub.inputs)
+    arguments = [a.name if a in held else f"static_cast<opmath_t>({a.name})" for a in stub.inputs]
     return f"""\
 template <typename scalar_t>
 struct {functor.name} {{
   {_OPMATH}{fields}
 
   __device__ scalar_t operator()({parameters}) const {{
-    return ufunc::{functor.loop.name}({arguments});
+    return {stub.call(functor.loop.name, "opmath_t", arguments)};
   }}
 }};"""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from torchgen_lib.cpp.conventions import impl_signature, structured_parameter
 from torchgen_lib.cpp.signature import Signature, parameter
@@ -15,9 +15,11 @@ from torchgen_lib.model.types import TENSOR
 class Stub:
     """The function pointer by which PyTorch picks the loop for a device and an instruction set."""
 
-    def __init__(self, group: NativeFunctionsGroup) -> None:
+    def __init__(self, group: NativeFunctionsGroup, operator: str | None = None, *, is_generic: bool = False) -> None:
+        """A generic function is one template for all types, which need not know Half. ATen's are overloaded."""
         self.group = group
-        self.operator = group.out.func.name.name
+        self.operator = operator or group.out.func.name.name
+        self.is_generic = is_generic
         self.name = f"{self.operator}_stub"
         self.inputs = group.functional.func.inputs
         self.tensors = [a for a in self.inputs if a.type == TENSOR]
@@ -26,6 +28,15 @@ class Stub:
         self.iter = self.local("iter")
         iterator = parameter(self.iter, "TensorIteratorBase&")
         self.signature = Signature("void", [iterator, *map(structured_parameter, self.constants)])
+
+    def call(self, function: str, type: str, arguments: Iterable[str]) -> str:
+        # With the type named, a template can take a `float` argument as that type or as a double.
+        named = self.is_generic and any(a.type.text == "float" for a in self.constants)
+        return f"ufunc::{function}{f'<{type}>' if named else ''}({', '.join(arguments)})"
+
+    def private_name(self, name: str) -> str:
+        """One source can have several of a library's ufuncs, and two of those can share a function."""
+        return f"{self.operator}_{name}" if self.is_generic else name
 
     def declaration(self) -> str:
         pointer = f"{self.operator}_fn"

@@ -1,7 +1,7 @@
 // A structured operator's meta function announces each output; these classes provide it.
+// `Backend` says how a dispatch key allocates tensors, and with which `Guard` it switches to their device.
 
 struct NoDeviceGuard {};
-using OutputGuard = ${guard};
 
 inline void use_device(NoDeviceGuard&, Device) {}
 
@@ -20,16 +20,12 @@ struct OutputLayout {
   IntArrayRef strides; // Empty where the memory format of `options` decides.
   const TensorOptions& options;
   bool strides_are_required;
-
-  Tensor allocate() const {
-    return strides.empty() ? ${empty}(sizes, ${options})
-                           : ${empty_strided}(sizes, strides, ${options});
-  }
 };
 
 enum class Role { New, Self, Out };
 
 // One class serves every form, so that an operator's forms share one instance of `Structured`.
+template <class Backend>
 class Output {
  public:
   void use(const Tensor& tensor, Role role) {
@@ -39,13 +35,13 @@ class Output {
 
   void prepare(const OutputLayout& layout) {
     if (role_ == Role::New) {
-      own_ = layout.allocate();
+      own_ = allocate(layout);
       return;
     }
     role_ == Role::Out ? resize(*given_, layout) : check_in_place(*given_, layout);
     // Where the kernel needs other strides than the caller's tensor has, it writes to a proxy.
     if (layout.strides_are_required && C10_UNLIKELY(given_->strides() != layout.strides)) {
-      own_ = layout.allocate();
+      own_ = allocate(layout);
     }
   }
 
@@ -65,6 +61,11 @@ class Output {
   }
 
  private:
+  static Tensor allocate(const OutputLayout& layout) {
+    return layout.strides.empty() ? Backend::empty(layout.sizes, layout.options)
+                                  : Backend::empty_strided(layout.sizes, layout.strides, layout.options);
+  }
+
   // A Tensor is a handle: neither the kernel nor the caller reseats it through this reference.
   Tensor& given() { return const_cast<Tensor&>(*given_); }
 
@@ -107,10 +108,10 @@ class Output {
 };
 
 // `Names` is DimnameList in the versions of PyTorch that have named tensors, and nothing in the others.
-template <class Op, std::size_t Count, class... Names>
+template <class Backend, class Op, std::size_t Count, class... Names>
 struct WithOutputs final : Op {
-  std::array<Output, Count> outputs;
-  OutputGuard guard;
+  std::array<Output<Backend>, Count> outputs;
+  typename Backend::Guard guard;
 
   void set_output_strided(
       int64_t index, IntArrayRef sizes, IntArrayRef strides, TensorOptions options, Names... names) override {
@@ -128,19 +129,19 @@ struct WithOutputs final : Op {
     use_device(guard, layout.options.device());
     outputs[index].prepare(layout);
 #if __has_include(<ATen/NamedTensorUtils.h>)
-    (namedinference::propagate_names_if_nonempty(outputs[index].result(), names), ...);
+    (at::namedinference::propagate_names_if_nonempty(outputs[index].result(), names), ...);
 #endif
     // A parent such as TensorIteratorBase keeps its own record of the output, once that exists.
-    using Default = decltype(&impl::MetaBase::set_output_raw_strided);
+    using Default = decltype(&at::impl::MetaBase::set_output_raw_strided);
     if constexpr (!std::is_same_v<decltype(&Op::set_output_raw_strided), Default>) {
       Op::set_output_raw_strided(index, layout.sizes, layout.strides, layout.options, names...);
     }
   }
 };
 
-template <class Op, std::size_t Count>
+template <class Backend, class Op, std::size_t Count>
 #if __has_include(<ATen/NamedTensorUtils.h>)
-using Structured = WithOutputs<Op, Count, DimnameList>;
+using Structured = WithOutputs<Backend, Op, Count, at::DimnameList>;
 #else
-using Structured = WithOutputs<Op, Count>;
+using Structured = WithOutputs<Backend, Op, Count>;
 #endif

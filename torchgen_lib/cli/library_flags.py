@@ -1,0 +1,69 @@
+"""The flags that describe an operator library, and the checks on them."""
+
+from __future__ import annotations
+
+import argparse
+import keyword
+import os
+import re
+from collections.abc import Iterable
+
+from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.load.library import namespace_problem
+from torchgen_lib.load.values import IDENTIFIER
+from torchgen_lib.plan.library import LibraryInputs
+
+_UNINCLUDABLE = re.compile(r'["\\\n\r]|^$')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("ops", nargs="+", metavar="OPS.yaml", help="operator files; softclip.yaml gives softclip.h")
+    add("--namespace", required=True, metavar="NS", help="the operators' namespace, in schemas and in C++")
+    add("--derivatives", action="append", default=[], metavar="FILE", help="a file of formulas; may be repeated")
+    add(
+        "--header",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a header with ufuncs or with functions that formulas call, included by its base name; may be repeated",
+    )
+    add("--module", metavar="NAME", help="the name of the Python module and of libNAME.so (default: the namespace)")
+    add("--shards", default="1", metavar="N", help="into how many shards each operator file is cut (default: 1)")
+    add("--aten", metavar="DIR", help="ATen's folder, for its tags (default: the installed torch's)")
+
+
+def inputs_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> LibraryInputs:
+    ops = [(os.path.splitext(os.path.basename(path))[0], path) for path in flags.ops]
+    headers = [(os.path.basename(path), path) for path in flags.header]
+    tags = os.path.join(flags.aten or aten_folder(parser, "--aten"), "native", "tags.yaml")
+    return checked_inputs(flags, ops, headers, tags, parser)
+
+
+def checked_inputs(
+    flags: argparse.Namespace,
+    ops: Iterable[tuple[str, str]],
+    headers: Iterable[tuple[str, str]],
+    tags: str,
+    parser: argparse.ArgumentParser,
+) -> LibraryInputs:
+    if problem := namespace_problem(flags.namespace):
+        parser.error(f"--namespace: {problem}")
+    module = flags.module or flags.namespace
+    if not IDENTIFIER.fullmatch(module) or keyword.iskeyword(module):
+        parser.error(f"'{module}' cannot name a Python module; give another name with --module")
+    count = shard_counts([flags.shards], ("each file",), parser)["each file"]
+    by_stem, by_include = _by_name(ops, parser), _by_name(headers, parser)
+    return LibraryInputs(flags.namespace, module, by_stem, flags.derivatives, by_include, tags, count)
+
+
+def _by_name(files: Iterable[tuple[str, str]], parser: argparse.ArgumentParser) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for name, path in files:
+        if _UNINCLUDABLE.search(name):
+            parser.error(f"{path}: an #include cannot spell this name")
+        if name in found:
+            parser.error(f"{found[name]} and {path} are both named '{name}'; rename one")
+        found[name] = path
+    return found

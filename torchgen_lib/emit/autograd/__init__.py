@@ -1,0 +1,1 @@
+"""Backward nodes, and the kernels that record them and compute tangents."""

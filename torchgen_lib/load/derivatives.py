@@ -1,0 +1,85 @@
+"""Reads a file in the dialect of `derivatives.yaml`."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterable
+
+from torchgen_lib.load.formulas import read_formulas
+from torchgen_lib.load.values import as_mapping, as_text, as_word, entries_of
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo
+from torchgen_lib.model.library import takes_formulas
+from torchgen_lib.model.operator import Forms, NativeFunction
+from torchgen_lib.model.schema import FunctionSchema, SchemaKind
+from torchgen_lib.model.schema_parser import SchemaError
+from torchgen_lib.support.diagnostics import Location, did_you_mean
+
+_DEFAULT = "Default"
+
+
+class DerivativesReader:
+    """Collects the entries of one or more files in `infos`. Faults go to each file's document."""
+
+    def __init__(self, families: Iterable[Forms]) -> None:
+        self.infos: dict[NativeFunction, list[DifferentiabilityInfo]] = {}
+        self._forms = {f: forms for forms in families for f in forms.values()}
+        self._by_name = {name: f for f in self._forms for name in (str(f.func.name), f.qualified_name)}
+        self._places: dict[NativeFunction, Location] = {}
+
+    def read(self, document: Document) -> None:
+        for node in entries_of(document, "a list of derivatives, each starting with `- name:`"):
+            try:
+                self._read_entry(node, document)
+            except Fault as fault:
+                document.report(fault)
+
+    def _read_entry(self, node: Node, document: Document) -> None:
+        fields = dict(as_mapping(node, "an entry that starts with `- name:`"))
+        if "name" not in fields:
+            raise Fault(node, "this entry has no 'name'", "write `name` for `func`" if "func" in fields else None)
+        name = fields.pop("name")
+        f = self._operator(name)
+        if f in self._places:
+            raise Fault(name, f"'{f.func.name}' has two entries", f"the first is at {self._places[f]}")
+        self._places[f] = document.location(name)
+        functional = self._forms[f].get(SchemaKind.functional)
+        self.infos[f] = [read_formulas(f, key, lines, functional, document) for key, lines in _by_key(fields).items()]
+
+    def _operator(self, node: Node) -> NativeFunction:
+        text = as_text(node).strip()
+        name = "".join(text.partition("(")[0].split())
+        f = self._by_name.get(name)
+        if f is None:
+            raise Fault(node, f"no operator is named '{name}'", did_you_mean(name, self._by_name), 0, len(name))
+        if "(" in text and _schema(node) != f.func:
+            raise Fault(node, f"this is not the schema of '{name}'", f"{f.location} has: {f.func}")
+        if f.func.out:
+            raise Fault(node, f"'{name}' is an out= form, which has no derivative", "name the functional form")
+        if not takes_formulas(f):
+            help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
+            raise Fault(node, f"'{name}' gets its derivative from the operators that its kernel calls", help)
+        if f.manual_kernel_registration:
+            raise Fault(node, f"'{name}' has `manual_kernel_registration`, so no kernel is generated for it")
+        return f
+
+
+def _schema(node: Node) -> FunctionSchema:
+    try:
+        return dataclasses.replace(FunctionSchema.parse(as_text(node)), namespace=None)
+    except SchemaError as error:
+        raise Fault(node, error.message, error.help, error.offset, error.width) from None
+
+
+def _by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:
+    if "dispatch" not in fields:
+        return {AUTOGRAD: fields}
+    sections = as_mapping(fields.pop("dispatch"), f"sections such as `{_DEFAULT}:`, each with formulas under it")
+    for key, node in fields.items():
+        if key != "output_differentiability":
+            raise Fault(key_of(node), f"'{key}' stands beside `dispatch`", f"move it under `{_DEFAULT}`")
+    by_key = {}
+    for section in sections.values():
+        key = as_word(key_of(section)).among((_DEFAULT, *AUTOGRAD_KEYS), "autograd key")
+        by_key[AUTOGRAD if key == _DEFAULT else key] = {**fields, **as_mapping(section, "formulas, indented under it")}
+    return by_key

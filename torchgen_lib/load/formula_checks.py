@@ -1,0 +1,57 @@
+"""The faults inside a formula that can be told without compiling it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from torchgen_lib.load.values import as_text
+from torchgen_lib.load.yaml_nodes import Fault, Node
+from torchgen_lib.model.derivative import ELEMENT_WISE, DifferentiabilityInfo, backward_scope, forward_scope, outputs_of
+from torchgen_lib.model.formula import Name, names_in
+from torchgen_lib.support.diagnostics import did_you_mean
+
+_FORWARD_ONLY = (ELEMENT_WISE, "auto_linear")
+_NUMBERED_RESULT = re.compile(r"result\d*")
+
+
+def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) -> Iterator[Fault]:
+    formula = as_text(node)
+    if formula.strip() in _FORWARD_ONLY:
+        if not is_forward:
+            yield Fault(node, f"`{formula.strip()}` is a formula for an output's tangent, not for a gradient")
+        return
+    func = info.function.func
+    # With every output differentiable, so that the gradient of one that is not can be told from a typo.
+    backward = [v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(info.function))]
+    forward = [v.name for v in forward_scope(func)]
+    scope = list(forward_scope(func) if is_forward else backward_scope(info))
+    for name in (name for name in names_in(formula) if name.is_variable):
+        meanings = [v for v in scope if v.name == name.text]
+        if len(meanings) > 1:
+            message = f"'{name.text}' is both the {meanings[0].role.value} and the {meanings[1].role.value}"
+            yield _at(node, name, message, "rename the argument or the output")
+        elif not meanings and name.text in (backward if is_forward else forward):
+            kinds = ("backward", "forward") if is_forward else ("forward", "backward")
+            yield _at(node, name, f"'{name.text}' belongs in a {kinds[0]} formula, and this is a {kinds[1]} one")
+        elif not meanings and name.text in backward:
+            yield _at(node, name, f"'{name.text}' is the gradient of an output that is not differentiable")
+        elif not meanings and _NUMBERED_RESULT.fullmatch(name.text) and not _declares(formula, name):
+            help = did_you_mean(name.text, [n for output in outputs_of(func) for n in output.names])
+            yield _at(node, name, f"'{func.name}' has no output named '{name.text}'", help)
+        elif name.text == "grads" and name.subscript is not None and name.subscript >= _grad_count(info):
+            yield _at(node, name, f"`grads` has {_grad_count(info)} items, one for each differentiable output")
+
+
+def _at(node: Node, name: Name, message: str, help: str | None = None) -> Fault:
+    return Fault(node, message, help, name.offset, len(name.text))
+
+
+def _declares(formula: str, name: Name) -> bool:
+    """A lambda in the formula may have a local variable of any name."""
+    return bool(re.search(rf"\b{name.text}\s*=[^=]", formula))
+
+
+def _grad_count(info: DifferentiabilityInfo) -> float:
+    outputs = outputs_of(info.function.func)
+    return float("inf") if any(outputs[i].type.is_list for i in info.outputs) else len(info.outputs)

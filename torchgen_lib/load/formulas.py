@@ -1,0 +1,139 @@
+"""Reads the formulas of one entry of a derivatives file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from torchgen_lib.load.formula_checks import formula_faults
+from torchgen_lib.load.values import Word, as_bool, as_list, as_text, as_words, expected
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.derivative import (
+    ELEMENT_WISE,
+    DifferentiabilityInfo,
+    Gradient,
+    Role,
+    Tangent,
+    backward_scope,
+    outputs_of,
+    variables_read,
+)
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.support.diagnostics import did_you_mean
+
+_DIFFERENTIABILITY = "output_differentiability"
+_NON_DIFFERENTIABLE = "non_differentiable"
+_LINEAR = "auto_linear"
+
+
+def read_formulas(
+    f: NativeFunction, key: str, lines: dict[str, Node], functional: NativeFunction | None, document: Document
+) -> DifferentiabilityInfo:
+    """Raises a `Fault` in the entry's keys, and reports those inside its formulas."""
+    backward, forward = _sorted_lines(f, {name: node for name, node in lines.items() if name != _DIFFERENTIABILITY})
+    constant = [name for names, node in backward.items() if _formula(node) == _NON_DIFFERENTIABLE for name in names]
+    backward = {names: node for names, node in backward.items() if names[0] not in constant}
+    info = DifferentiabilityInfo.without_formulas(f, key)
+    info = info._replace(
+        inputs=tuple([name for name in info.inputs if name not in constant]),
+        gradients=tuple([Gradient(names, _formula(node)) for names, node in backward.items()]),
+    )
+    info = info._replace(outputs=_differentiable_outputs(info, lines.get(_DIFFERENTIABILITY)))
+    tangents = [t for outputs, node in forward.items() for t in _tangents(info, outputs, node, functional)]
+    for is_forward, nodes in ((False, backward.values()), (True, forward.values())):
+        for fault in (fault for node in nodes for fault in formula_faults(node, info, is_forward)):
+            document.report(fault)
+    return info._replace(tangents=tuple(tangents))
+
+
+def _formula(node: Node) -> str:
+    if not isinstance(node.value, str) or not node.value.strip():
+        fault = expected(node, "a C++ expression")
+        fault.help = "put a formula that starts with '{' or '[', or has ': ' in it, in quotes"
+        raise fault
+    return as_text(node).strip()
+
+
+def _sorted_lines(
+    f: NativeFunction, lines: dict[str, Node]
+) -> tuple[dict[tuple[str, ...], Node], dict[tuple[int, ...], Node]]:
+    """The backward lines by their inputs, and the forward ones by their outputs."""
+    inputs = [a.name for a in f.func.tensors]
+    outputs = {name: i for i, o in enumerate(outputs_of(f.func)) if o.type.is_tensor_like for name in o.names}
+    backward, forward = {}, {}
+    seen: set[str | int] = set()
+    for node in lines.values():
+        words = as_words(key_of(node))
+        for word in words:
+            if word.text not in inputs and word.text not in outputs:
+                raise _unknown_name(word, f, [*inputs, *outputs])
+            if (word.text in inputs) != (words[0].text in inputs):
+                raise word.fault("a formula is either for inputs or for outputs", "give each a line of its own")
+            target = word.text if word.text in inputs else outputs[word.text]
+            if target in seen:
+                raise word.fault(f"'{word.text}' has two formulas")
+            seen.add(target)
+        if words[0].text in inputs:
+            backward[tuple([word.text for word in words])] = node
+        else:
+            forward[tuple([outputs[word.text] for word in words])] = node
+    return backward, forward
+
+
+def _unknown_name(word: Word, f: NativeFunction, known: Sequence[str]) -> Fault:
+    for argument in f.func.inputs:
+        if argument.name == word.text:
+            return word.fault(f"`{argument.type} {argument.name}` is not a tensor, so it has no gradient")
+    help = did_you_mean(word.text, [*known, _DIFFERENTIABILITY]) or f"expected one of: {', '.join(known)}"
+    return word.fault(f"'{f.func.name}' has no tensor input or output named '{word.text}'", help)
+
+
+def _differentiable_outputs(info: DifferentiabilityInfo, node: Node | None) -> tuple[int, ...]:
+    outputs = outputs_of(info.function.func)
+    scope = list(backward_scope(info))
+    read = [v for gradient in info.gradients for v in variables_read(gradient.formula, scope)]
+    reads_only_grad = {v.name for v in read if v.role in (Role.grad, Role.grads)} == {"grad"}
+    if node is None:
+        return info.outputs[:1] if reads_only_grad else info.outputs
+    flags = [as_bool(item) for item in as_list(node, "a list such as [True, False]")]
+    if len(flags) != len(outputs):
+        names = ", ".join(output.names[0] for output in outputs)
+        raise Fault(key_of(node), f"expected {len(outputs)} values, not {len(flags)}", f"the outputs are: {names}")
+    chosen = tuple([position for position in info.outputs if flags[position]])
+    if reads_only_grad and len(chosen) > 1:
+        help = "read `grads[0]`, `grads[1]` and so on, or mark the other outputs False"
+        raise Fault(key_of(node), "several outputs are differentiable, but the formulas read only `grad`", help)
+    return chosen
+
+
+def _tangents(
+    info: DifferentiabilityInfo, positions: tuple[int, ...], node: Node, functional: NativeFunction | None
+) -> Iterator[Tangent]:
+    formula = _formula(node)
+    outputs = outputs_of(info.function.func)
+    for position in sorted(set(positions).difference(info.outputs)):
+        help = f"read its gradient in a backward formula, or list it in `{_DIFFERENTIABILITY}`"
+        raise Fault(key_of(node), f"the output '{outputs[position].names[0]}' is not differentiable", help)
+    if formula == _NON_DIFFERENTIABLE:
+        raise Fault(node, "only an input is marked like this", f"for an output, write `{_DIFFERENTIABILITY}`")
+    if formula == ELEMENT_WISE:
+        _check_element_wise(info, node)
+    if formula != _LINEAR:
+        yield Tangent(positions, formula)
+        return
+    if functional is None or functional.func.mutations:
+        raise Fault(node, f"`{_LINEAR}` calls the functional form, and there is none", "derive one with `autogen`")
+    arguments = ", ".join(f"{a.name}_t" if a.name in info.inputs else a.name for a in info.function.func.inputs)
+    call = f"{functional.cpp_namespace}::_ops::{functional.func.name.identifier}::call({arguments})"
+    for position in positions:
+        yield Tangent((position,), f"std::get<{position}>({call})" if len(outputs) > 1 else call)
+
+
+def _check_element_wise(info: DifferentiabilityInfo, node: Node) -> None:
+    func = info.function.func
+    types = [a.type for a in func.tensors if a.name in info.inputs] + [outputs_of(func)[i].type for i in info.outputs]
+    if len(info.outputs) > 1 or any(type.is_list for type in types):
+        raise Fault(node, f"`{ELEMENT_WISE}` is for an operator with one differentiable output, and no lists")
+    covered = {name for gradient in info.gradients for name in gradient.inputs}
+    for name in (name for name in info.inputs if name not in covered):
+        help = f"add a formula for it, or `{name}: {_NON_DIFFERENTIABLE}`"
+        raise Fault(node, f"`{ELEMENT_WISE}` is made from the gradients, but '{name}' has none", help)

@@ -1,0 +1,131 @@
+"""An operator's derivative formulas, and the variables that they can read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from torchgen_lib.model.formula import METADATA_METHODS, names_in
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.types import Type
+
+AUTOGRAD = "Autograd"
+AUTOGRAD_KEYS = tuple(
+    f"{AUTOGRAD}{backend}" for backend in ("CPU", "CUDA", "Meta", "MPS", "XPU", "PrivateUse1", "NestedTensor")
+)
+ELEMENT_WISE = "auto_element_wise"
+
+
+class Output(NamedTuple):
+    """A result, or the new value of an argument. The forms of one operation have the same outputs in one order."""
+
+    names: tuple[str, ...]
+    """What formulas call it, the best name first."""
+    type: Type
+    written: Argument | None
+
+
+def outputs_of(func: FunctionSchema) -> list[Output]:
+    found: list[tuple[str | None, Type, Argument | None]] = [
+        (r.name, r.type, None) for r in func.returns if not r.is_write
+    ]
+    found += [(f"{a.name}_out", a.type, a) for a in func.mutations]
+    numbered = [f"result{i}" for i in range(len(found))] if len(found) > 1 else ["result"]
+    return [
+        Output((name, default) if name and name != default else (default,), type, written)
+        for (name, type, written), default in zip(found, numbered, strict=False)
+    ]
+
+
+class Gradient(NamedTuple):
+    inputs: tuple[str, ...]
+    formula: str
+
+
+class Tangent(NamedTuple):
+    outputs: tuple[int, ...]
+    formula: str
+
+
+class DifferentiabilityInfo(NamedTuple):
+    """One entry of a derivatives file, for one dispatch key. Its names are those of the form that it was given for."""
+
+    function: NativeFunction
+    key: str
+    inputs: tuple[str, ...]
+    """The differentiable inputs. One with no gradient formula raises an error if its gradient is needed."""
+    outputs: tuple[int, ...]
+    """The positions of the differentiable outputs."""
+    gradients: tuple[Gradient, ...] = ()
+    tangents: tuple[Tangent, ...] = ()
+
+    @staticmethod
+    def without_formulas(f: NativeFunction, key: str = AUTOGRAD) -> DifferentiabilityInfo:
+        outputs = [i for i, output in enumerate(outputs_of(f.func)) if output.type.is_tensor_like]
+        return DifferentiabilityInfo(f, key, tuple([a.name for a in f.func.tensors]), tuple(outputs))
+
+
+class Role(Enum):
+    argument = "argument"
+    output = "output"
+    grad = "gradient of an output"
+    grads = "gradients of the outputs"
+    mask = "mask of the needed gradients"
+    tangent = "tangent of an argument"
+
+
+class Variable(NamedTuple):
+    name: str
+    role: Role
+    type: Type | None = None
+    argument: str = ""
+    """The argument of which it is the value or the tangent."""
+    position: int = 0
+    """The output of which it is the value or the gradient."""
+    metadata_only: bool = False
+
+
+def backward_scope(info: DifferentiabilityInfo) -> Iterator[Variable]:
+    outputs = outputs_of(info.function.func)
+    for position in info.outputs:
+        names = [f"grad_{name}" for name in outputs[position].names] + ["grad"] * (position == info.outputs[0])
+        yield from (Variable(name, Role.grad, outputs[position].type, position=position) for name in names)
+    yield Variable("grads", Role.grads)
+    yield from _values(info.function.func)
+    yield Variable("grad_input_mask", Role.mask)
+
+
+def forward_scope(func: FunctionSchema) -> Iterator[Variable]:
+    for a in func.tensors:
+        # ATen's file has to say `original_` for the value before an in-place call.
+        for name in (a.name, f"original_{a.name}") if a.name == "self" else (a.name,):
+            yield Variable(f"{name}_p", Role.argument, a.type, a.name)
+            yield Variable(f"{name}_t", Role.tangent, a.type, a.name)
+    yield from _values(func)
+
+
+def _values(func: FunctionSchema) -> Iterator[Variable]:
+    yield from (Variable(a.name, Role.argument, a.type, a.name) for a in func.inputs)
+    for position, output in enumerate(outputs_of(func)):
+        yield from (Variable(name, Role.output, output.type, position=position) for name in output.names)
+
+
+def variables_read(formula: str, scope: Sequence[Variable]) -> list[Variable]:
+    """In the order of the scope."""
+    names = [name for name in names_in(formula) if name.is_variable]
+    read = {name.text for name in names}
+    read_whole = {name.text for name in names if name.method not in METADATA_METHODS}
+    return [
+        v._replace(metadata_only=v.name not in read_whole and _is_one_saved_tensor(v)) for v in scope if v.name in read
+    ]
+
+
+def _is_one_saved_tensor(variable: Variable) -> bool:
+    return variable.role in (Role.argument, Role.output) and str(variable.type) in ("Tensor", "Tensor?")
+
+
+class AutogradKernel(NamedTuple):
+    function: NativeFunction
+    info: DifferentiabilityInfo

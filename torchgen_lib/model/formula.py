@@ -1,0 +1,47 @@
+"""The names in a formula, which is a C++ expression."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+METADATA_METHODS = frozenset(
+    (
+        *("sym_sizes", "sizes", "sym_size", "size", "sym_numel", "numel", "dim"),
+        *("scalar_type", "is_complex", "device", "options", "defined"),
+    )
+)
+"""What a formula can ask of a tensor that was not saved."""
+
+_TOKEN = re.compile(
+    r"""//[^\n]* | /\*.*?\*/ | "(?:\\.|[^"\\])*" | \.?\d[\w.']* | '(?:\\.|[^'\\])*' | (?:\.|->)\s*\w+
+    | (?P<path>(?:::\s*)?(?:[A-Za-z_]\w*\s*::\s*)*)(?P<name>[A-Za-z_]\w*)
+      (?=(?:\s*(?P<call>\()|\s*\.\s*(?P<method>\w+)\s*\(|\s*\[\s*(?P<index>\d+)\s*\])?)""",
+    re.A | re.S | re.X,
+)
+
+
+class Name(NamedTuple):
+    text: str
+    offset: int
+    path: str
+    """The `at::` of `at::sum`."""
+    is_called: bool
+    method: str | None
+    """The `dim` of `self.dim()`."""
+    subscript: int | None
+    """The 1 of `grads[1]`."""
+
+    @property
+    def is_variable(self) -> bool:
+        return not self.path and not self.is_called
+
+
+def names_in(code: str) -> Iterator[Name]:
+    """Every identifier but members, and those in comments and literals."""
+    for match in _TOKEN.finditer(code):
+        if match["name"]:
+            path, index = "".join(match["path"].split()), match["index"]
+            subscript = int(index[:9]) if index else None
+            yield Name(match["name"], match.start("name"), path, bool(match["call"]), match["method"], subscript)

@@ -1,0 +1,227 @@
+#pragma once
+// Reverse mode: the parent of every generated node, and how a call's outputs are tied to one.
+
+#include <ATen/ops/zeros_like.h>
+#include <torch/csrc/autograd/VariableTypeUtils.h>
+#include <torchgen_lib/detail/saved_values.h>
+
+#include <mutex>
+
+namespace torchgen_lib::autograd {
+
+using torch::autograd::variable_list;
+
+// Nodes are held by shared_ptr before torch 2.13, and by intrusive_ptr since.
+using AnyNode = decltype(torch::autograd::Edge::function);
+template <class T, class Pointer = AnyNode>
+struct NodeTraits {
+  static auto make() { return c10::make_intrusive<T>(); }
+};
+template <class T, class Base>
+struct NodeTraits<T, std::shared_ptr<Base>> {
+  // `deleteNode`, which frees a long chain without recursion, is found by its argument in the versions that have it.
+  static auto make() { return std::shared_ptr<T>(new T(), [](T* node) { deleteNode(node); }); }
+};
+template <class T>
+using NodePointer = decltype(NodeTraits<T>::make());
+
+template <class... Tensors>
+bool requires_grad(const Tensors&... tensors) {
+  return c10::GradMode::is_enabled() && any_tensor([](const at::Tensor& t) { return t.requires_grad(); }, tensors...);
+}
+
+inline bool is_differentiable(const at::Tensor& tensor) {
+  return tensor.defined() && torch::autograd::isDifferentiableType(tensor.scalar_type());
+}
+
+// Where the tensors of each argument, or of each output, stand among all of them.
+class Ranges {
+ public:
+  void end_at(std::size_t end) { ends_.push_back(end); }
+  torch::autograd::IndexRange operator[](std::size_t index) const { return {index ? ends_[index - 1] : 0, ends_[index]}; }
+
+ private:
+  c10::SmallVector<std::size_t, 4> ends_;
+};
+
+// PyTorch lets only a node with one output, whose first edge is to the old value, write a view. This is that node.
+struct WrittenView final : torch::autograd::TraceableFunction {
+  std::string name() const override { return "WrittenViewBackward"; }
+
+  variable_list apply(variable_list&& grads) override {
+    // The old value gets its share by way of the operator's own node.
+    return {grads[0].defined() ? at::zeros_like(grads[0]) : at::Tensor(), grads[0]};
+  }
+};
+
+// Its inputs and outputs are numbered as the call's differentiable arguments and results are. A list counts as one.
+class Backward : public torch::autograd::TraceableFunction {
+ public:
+  template <class Tensors>
+  void add_input(const Tensors& tensors) {
+    for_each_tensor(tensors, [&](const at::Tensor& tensor) {
+      add_next_edge(tensor.defined() ? torch::autograd::impl::gradient_edge(tensor) : torch::autograd::Edge());
+    });
+    inputs_.end_at(num_outputs());
+  }
+
+  // Whether any backward pass can ask for the gradient of this input.
+  bool may_need(std::size_t input) const { return should_compute_output({inputs_[input]}); }
+
+  template <class Tensors>
+  void add_result(const Tensors& tensors) {
+    add_output(tensors, [&](const at::Tensor& tensor, torch::autograd::Edge edge) {
+      TORCH_CHECK(!tensor.requires_grad(), name(), ": the kernel returned one of its inputs, and must return a copy");
+      torch::autograd::impl::set_gradient_edge(tensor, std::move(edge));
+    });
+  }
+
+  template <class Tensors>
+  void add_written(const Tensors& tensors) {
+    add_output(tensors, [](const at::Tensor& tensor, torch::autograd::Edge edge) {
+      if (tensor.is_view()) {
+        const auto written = NodeTraits<WrittenView>::make();
+        // Only the base's edge counts, and that may have changed with an earlier view of it.
+        written->add_next_edge(torch::autograd::impl::gradient_edge(at::Tensor(tensor._base())));
+        written->add_next_edge(std::move(edge));
+        edge = {written, written->add_input_metadata(tensor)};
+      }
+      torch::autograd::impl::rebase_history(tensor, std::move(edge));
+    });
+  }
+
+  // The output as this node's own. A written view's history leads here only by way of its base.
+  template <class Tensors>
+  auto own_output(const Tensors& tensors, std::size_t output) {
+    auto index = static_cast<uint32_t>(outputs_[output].first);
+    variable_list own;
+    for_each_tensor(tensors, [&](const at::Tensor& tensor) {
+      own.push_back(is_differentiable(tensor) && tensor.is_view() ? alias(tensor, {getptr(), index}) : tensor);
+      ++index;
+    });
+    return own;
+  }
+
+  void release_variables() final {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    release_saved();
+  }
+
+ protected:
+  // One backward pass through the node.
+  class Pass {
+   public:
+    Pass(Backward& node, variable_list&& grads) : grads(std::move(grads)), results(node.num_outputs()), node_(node) {}
+
+    bool needs(std::size_t input) const { return node_.task_should_compute_output({node_.inputs_[input]}); }
+
+    void fill_unused_grads_with_zeros() {
+      for (std::size_t i = 0; i < grads.size(); ++i) {
+        if (!grads[i].defined() && !node_.input_metadata(i).was_default_constructed()) {
+          grads[i] = node_.input_metadata(i).zeros_like();
+        }
+      }
+    }
+
+    const at::Tensor& grad(std::size_t output) const { return grads[node_.outputs_[output].first]; }
+
+    variable_list grad_list(std::size_t output) const {
+      const auto [first, end] = node_.outputs_[output];
+      return {grads.begin() + first, grads.begin() + end};
+    }
+
+    void set(std::size_t input, at::Tensor gradient) {
+      if (needs(input)) {
+        results[node_.inputs_[input].first] = std::move(gradient);
+      }
+    }
+
+    void set(std::size_t input, variable_list gradients) {
+      const auto [first, end] = node_.inputs_[input];
+      if (needs(input)) {
+        TORCH_CHECK(
+            gradients.size() == end - first,
+            node_.name(), ": a formula gave ", gradients.size(), " gradients for a list of ", end - first, " tensors");
+        std::move(gradients.begin(), gradients.end(), results.begin() + first);
+      }
+    }
+
+    variable_list grads;
+    variable_list results;
+
+   private:
+    Backward& node_;
+  };
+
+  virtual void compute(Pass& pass) = 0;
+  virtual void release_saved() {}
+
+ private:
+  variable_list apply(variable_list&& grads) final {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    Pass pass(*this, std::move(grads));
+    if (any_tensor([](const at::Tensor&) { return true; }, pass.grads)) {
+      compute(pass);
+    }
+    return std::move(pass.results);
+  }
+
+  template <class Tensors, class Attach>
+  void add_output(const Tensors& tensors, Attach&& attach) {
+    for_each_tensor(tensors, [&](const at::Tensor& tensor) {
+      if (is_differentiable(tensor)) {
+        attach(tensor, {getptr(), add_input_metadata(tensor)});
+      } else {
+        add_input_metadata(undefined_input());
+      }
+    });
+    outputs_.end_at(num_inputs());
+  }
+
+  static at::Tensor alias(const at::Tensor& view, torch::autograd::Edge edge) {
+    auto alias = view.detach();
+    torch::autograd::impl::set_gradient_edge(alias, std::move(edge));
+    if (const auto& tangent = view._fw_grad(0); tangent.defined()) {
+      alias._set_fw_grad(tangent, 0, /*is_inplace_op=*/false);
+    }
+    return alias;
+  }
+
+  Ranges inputs_;
+  Ranges outputs_;
+};
+
+template <class T, class... Tensors>
+NodePointer<T> make_node(const Tensors&... inputs) {
+  auto node = NodeTraits<T>::make();
+  (node->add_input(inputs), ...);
+  return node;
+}
+
+// From torch 2.14, Python can ask to hear of each new node.
+template <class Pointer>
+void announce(const Pointer& node) {
+  if constexpr (requires { fire_node_creation_hooks(node); }) {
+    fire_node_creation_hooks(node);
+  }
+}
+
+[[noreturn]] inline void no_formula(const char* operator_name, const char* input) {
+  C10_THROW_ERROR(
+      NotImplementedError,
+      c10::str(
+          "the derivative of ", operator_name, " for '", input, "' is not implemented: ",
+          "the library's derivatives file has no formula for it"));
+}
+
+template <class... Tensors>
+void check_writable(const Tensors&... tensors) {
+  for_each_present([](const at::Tensor& tensor) { torch::autograd::check_inplace(tensor, true); }, tensors...);
+}
+
+template <class... Tensors>
+void bump_versions(const Tensors&... tensors) {
+  for_each_present(torch::autograd::impl::bump_version, tensors...);
+}
+
+} // namespace torchgen_lib::autograd

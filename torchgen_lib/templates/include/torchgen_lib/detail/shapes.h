@@ -1,0 +1,132 @@
+#pragma once
+// The results of pointwise operators, for sizes that may be symbolic.
+
+#include <ATen/EmptyTensor.h>
+#include <ATen/ExpandUtils.h>
+#include <ATen/TensorIterator.h>
+#include <ATen/native/TypeProperties.h>
+#include <c10/core/DefaultDtype.h>
+#include <torchgen_lib/detail/tensors.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace torchgen_lib {
+
+template <class... Tensors>
+at::ScalarType common_dtype(const Tensors&... tensors) {
+  at::native::ResultTypeState state;
+  for_each_present([&](const at::Tensor& t) { state = at::native::update_result_type_state(t, state); }, tensors...);
+  return at::native::result_type(state);
+}
+
+// The meta function of a ufunc.
+template <class... Tensors>
+void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const Tensors&... inputs) {
+  at::TensorIteratorConfig config;
+  config.set_check_mem_overlap(true)
+      .promote_inputs_to_common_dtype(true)
+      .promote_integer_inputs_to_float(integers_become_float)
+      .cast_common_dtype_to_outputs(true)
+      .enforce_safe_casting_to_output(true)
+      // Only the CUDA loops of two inputs can take one of them from the CPU.
+      .allow_cpu_scalars(sizeof...(inputs) == 2)
+      .add_output(iter.maybe_get_output());
+  (config.add_const_input(inputs), ...);
+  iter.build(config);
+}
+
+// Orders a result's dimensions in memory as TensorIterator does, which refuses symbolic sizes.
+class PointwiseLayout {
+ public:
+  template <class... Tensors>
+  explicit PointwiseLayout(const Tensors&... inputs) {
+    for_each_present([&](const at::Tensor& input) { add(input); }, inputs...);
+  }
+
+  at::Tensor empty(at::ScalarType dtype) const {
+    c10::SymDimVector strides(sizes_.size());
+    c10::SymInt stride = 1;
+    for (const auto dim : innermost_first()) {
+      strides[dim] = stride;
+      stride = stride * sizes_[dim].max(1);
+    }
+    return at::detail::empty_strided_symint_meta(sizes_, strides, dtype);
+  }
+
+ private:
+  void add(const at::Tensor& input) {
+    inputs_.push_back(input);
+    sizes_ = at::infer_size_symdimvector(sizes_, input.sym_sizes());
+  }
+
+  // An insertion sort that steps over the pairs on which no input has an opinion.
+  at::DimVector innermost_first() const {
+    const auto rank = static_cast<int64_t>(sizes_.size());
+    at::DimVector order(rank);
+    std::generate(order.begin(), order.end(), [dim = rank]() mutable { return --dim; });
+    if (std::all_of(inputs_.begin(), inputs_.end(), [&](const at::Tensor& input) { return is_plain(input); })) {
+      return order;
+    }
+    for (int64_t next = 1; next < rank; ++next) {
+      for (int64_t moving = next, earlier = next - 1; earlier >= 0; --earlier) {
+        const auto outside = lies_outside(order[earlier], order[moving]);
+        if (outside == false) {
+          break;
+        }
+        if (outside == true) {
+          std::swap(order[earlier], order[std::exchange(moving, earlier)]);
+        }
+      }
+    }
+    return order;
+  }
+
+  bool is_plain(const at::Tensor& input) const {
+    return TORCH_GUARD_OR_FALSE(c10::sym_equals(input.sym_sizes(), sizes_)) && input.is_contiguous_or_false();
+  }
+
+  // The first input that is broadcast along neither dimension, and tells them apart, decides.
+  std::optional<bool> lies_outside(int64_t dim, int64_t other) const {
+    for (const auto& input : inputs_) {
+      const auto stride = stride_along(input, dim);
+      const auto other_stride = stride_along(input, other);
+      if (TORCH_GUARD_OR_FALSE(stride.sym_eq(0) | other_stride.sym_eq(0))) {
+        continue;
+      }
+      if (TORCH_GUARD_OR_FALSE(stride.sym_lt(other_stride))) {
+        return false;
+      }
+      if (TORCH_GUARD_OR_FALSE(stride.sym_gt(other_stride)) || TORCH_GUARD_OR_FALSE(sizes_[dim].sym_gt(sizes_[other]))) {
+        return true;
+      }
+    }
+    return std::nullopt;
+  }
+
+  c10::SymInt stride_along(const at::Tensor& input, int64_t dim) const {
+    const auto own = dim - (static_cast<int64_t>(sizes_.size()) - input.dim());
+    const bool is_broadcast = own < 0 || TORCH_GUARD_OR_FALSE(input.sym_size(own).sym_eq(1) & sizes_[dim].sym_ne(1));
+    return is_broadcast ? c10::SymInt(0) : input.sym_stride(own);
+  }
+
+  c10::SmallVector<at::Tensor, 4> inputs_;
+  c10::SymDimVector sizes_;
+};
+
+template <class... Tensors>
+at::Tensor pointwise_result(bool integers_become_float, const Tensors&... inputs) {
+  const auto dtype = common_dtype(inputs...);
+  const bool changes = integers_become_float && c10::isIntegralType(dtype, /*includeBool=*/true);
+  return PointwiseLayout(inputs...).empty(changes ? c10::get_default_dtype_as_scalartype() : dtype);
+}
+
+template <class... Tensors>
+void check_concrete_sizes(const char* name, const Tensors&... inputs) {
+  TORCH_CHECK(
+      !any_tensor([](const at::Tensor& t) { return t.unsafeGetTensorImpl()->has_symbolic_sizes_strides(); }, inputs...),
+      name, " got symbolic sizes, which its meta function cannot take. ",
+      "Add `dispatch: {Meta: KERNEL}` to its functional form, and write that kernel with sym_sizes().");
+}
+
+} // namespace torchgen_lib

@@ -3,14 +3,14 @@
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load(":aten_plan.bzl", "plan_aten")
 load(":aten_sources.bzl", "generate_aten")
+load(":aten_targets.bzl", "check_ufunc_deps", "needs_cuda", "sibling_libraries")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
 load(":compilation.bzl", "cc_object", "cuda_object", "generated_headers")
 load(":cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
+load(":flags.bzl", "STANDARD")
 
 _CUDA_HEADERS = Label("//third_party/cuda:headers")
 _WHEEL_HEADERS = Label("//third_party/torch:handwritten_headers")
-
-_STANDARD = ["-std=c++20"]
 
 def aten_library(
         *,
@@ -63,8 +63,7 @@ def aten_library(
         ufuncs = ufuncs,
         static_dispatch_backends = static_dispatch_backends,
     )
-    if not ufunc_deps and any([source.kind != "dispatch" for source in plan.sources]):
-        fail("`ufunc_deps` must offer <ATen/native/ufunc/{}.h>, which torch's wheel lacks".format(ufuncs[0]))
+    check_ufunc_deps(plan, ufuncs, ufunc_deps)
     files = generate_aten(
         name = name,
         plan = plan,
@@ -93,15 +92,15 @@ def aten_library(
             name = "{}/compile/{}".format(name, source.slice),
             src = files.sources[source.slice],
             header_sets = [files.header_sets[each] for each in source.header_sets],
-            deps = [base] + _cuda_headers(source.library) + (ufunc_deps if source.kind.endswith("kernel") else []),
-            copts = _STANDARD + (nvcc_opts if source.kind == "cuda_kernel" else copts),
+            deps = [base] + ([_CUDA_HEADERS] if needs_cuda(source.library) else []) + (ufunc_deps if source.kind.endswith("kernel") else []),
+            copts = STANDARD + (nvcc_opts if source.kind == "cuda_kernel" else copts),
             **private
         )
     for library, srcs in objects.items():
         cc_library(
             name = "{}_{}".format(name, library),
             srcs = srcs,
-            deps = [headers, base] + _generated_kernels(name, library),
+            deps = [headers, base] + ["{}_{}".format(name, each) for each in sibling_libraries(library)],
             # Nothing refers to a registration, so the linker would drop it.
             alwayslink = True,
             linkstatic = True,
@@ -120,10 +119,3 @@ def _compile(source, **attributes):
     compile_rule = cuda_object if source.kind == "cuda_kernel" else cc_object
     compile_rule(local_defines = defines, **attributes)
     return [attributes["name"]]
-
-def _cuda_headers(library):
-    return [_CUDA_HEADERS] if library.endswith("CUDA") else []
-
-def _generated_kernels(name, library):
-    """The explicit composite keys register the kernels that are generated for view copies and `autogen`."""
-    return [name + "_composite_kernels"] if library.startswith("CompositeExplicit") else []

@@ -5,12 +5,12 @@ Each rule gives an object file and no `CcInfo`, so a shard's header set reaches 
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
+load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
 
 _HEADER_SETS = attr.label_list(doc = "Targets of `header_sets`. Each is an include root, searched before any of `deps`.")
 _DEPS = attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the source includes.")
 
-_COMPILE_ATTRS = {
+_COMPILE_ATTRS = CC_ATTRS | {
     "copts": attr.string_list(doc = "The compiler's options, one word each."),
     "deps": _DEPS,
     "header_sets": _HEADER_SETS,

@@ -1,10 +1,15 @@
-"""The actions of the C++ compiler and of nvcc, for rules that have a `local_defines` attribute."""
+"""The actions of the C++ compiler and of nvcc, for rules that have `CC_ATTRS` and a `local_defines` attribute."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":flags.bzl", "NVCC_OPTS")
 load(":nvcc_paths.bzl", "run_nvcc")
 
 CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
+
+COMPILER_VERSION = Label("//rules/private/compiler:version")
+
+CC_ATTRS = {"_compiler_version": attr.label(default = COMPILER_VERSION)}
 
 NVCC_ATTRS = {
     "_compiler_files": attr.label(default = "@torchgen_cuda//:compiler_files", cfg = "exec"),
@@ -17,13 +22,13 @@ def with_headers_of(context, deps):
         compilation_contexts = [context] + [dep[CcInfo].compilation_context for dep in deps],
     )
 
-def _cc_toolchain(ctx):
+def cc_toolchain(ctx):
     toolchain = ctx.toolchains[CC_TOOLCHAIN_TYPE]
     return getattr(toolchain, "cc", toolchain)
 
 def toolchain_arguments(ctx):
     """Returns the arguments that most functions of `cc_common` take."""
-    toolchain = _cc_toolchain(ctx)
+    toolchain = cc_toolchain(ctx)
     features = cc_common.configure_features(
         ctx = ctx,
         cc_toolchain = toolchain,
@@ -37,6 +42,7 @@ def compile_cc(ctx, *, name, src, context, copts):
     _, outputs = cc_common.compile(
         name = name,
         srcs = [src],
+        additional_inputs = ctx.files._compiler_version,
         compilation_contexts = [context],
         local_defines = ctx.attr.local_defines,
         user_compile_flags = copts,
@@ -59,15 +65,16 @@ def compile_cuda(ctx, *, name, src, context, copts):
     Returns:
       The object, in a list.
     """
-    toolchain = _cc_toolchain(ctx)
+    toolchain = cc_toolchain(ctx)
     output = ctx.actions.declare_file(name + ".pic.o")
 
     args = ctx.actions.args()
     args.add("-ccbin", toolchain.compiler_executable)
-    args.add_all(["-Xcompiler", "-fPIC", "--expt-relaxed-constexpr", "--extended-lambda"])
+    args.add_all(["-Xcompiler", "-fPIC"] + NVCC_OPTS)
     if ctx.var["COMPILATION_MODE"] == "opt":
         args.add_all(["-O2", "-DNDEBUG"])
     args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
+    tools = ctx.files._compiler_files + ctx.files._compiler_version
     run_nvcc(
         ctx.actions,
         nvcc = ctx.file._nvcc,
@@ -75,7 +82,7 @@ def compile_cuda(ctx, *, name, src, context, copts):
         context = context,
         src = src,
         output = output,
-        inputs = depset([src] + ctx.files._compiler_files, transitive = [context.headers, toolchain.all_files]),
+        inputs = depset([src] + tools, transitive = [context.headers, toolchain.all_files]),
         use_default_shell_env = True,
         mnemonic = "CudaCompile",
         progress_message = "Compiling %{label} with nvcc",

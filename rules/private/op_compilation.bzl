@@ -7,12 +7,10 @@ and copies what they reach into a directory. Where that directory comes out the 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/generator:tool.bzl", "GeneratorInfo")
-load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
-load(":op_plan.bzl", "HANDWRITTEN_COPTS", "STANDARD")
+load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
+load(":flags.bzl", "HANDWRITTEN_COPTS", "STANDARD")
+load(":op_plan.bzl", "is_compiled")
 load(":paths.bzl", "in_package", "path_in_repository")
-
-_HEADER_EXTENSIONS = ["cuh", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp"]
-_CC_EXTENSIONS = ["c++", "cc", "cpp", "cxx"]
 
 def _header_subset(ctx, *, name, path, src, copied, read = [], src_copy = None):
     """Returns a directory, laid out like the repository, with what `src` includes of the generated and `copied` headers."""
@@ -68,18 +66,14 @@ def _compile_handwritten(ctx, src, headers):
     subset = _header_subset(ctx, name = name, path = path, src = src, copied = [], read = headers)
     return _compile(ctx, name = name, src = src, subset = subset, headers = headers, copts = HANDWRITTEN_COPTS)
 
-def _objects(ctx, attribute, extensions):
-    headers = ctx.files.hdrs + [file for file in ctx.files.srcs if file.extension in _HEADER_EXTENSIONS]
+def _objects(ctx, attribute):
+    sources = [file for file in ctx.files.srcs if is_compiled(attribute, file.basename)]
+    headers = ctx.files.hdrs + [file for file in ctx.files.srcs if file not in sources]
     objects = [each for src in ctx.files.generated_srcs for each in _compile_generated(ctx, src)]
-    for src in ctx.files.srcs:
-        if src.extension in extensions:
-            objects += _compile_handwritten(ctx, src, headers)
-        elif src.extension not in _HEADER_EXTENSIONS:
-            place = "`cuda_srcs`" if src.extension == "cu" else "a library of `deps`"
-            fail("`{}` has {}, which is neither C++ nor a header; it belongs in {}".format(attribute, src.basename, place))
+    objects += [each for src in sources for each in _compile_handwritten(ctx, src, headers)]
     return [DefaultInfo(files = depset(objects))]
 
-_ATTRS = {
+_ATTRS = CC_ATTRS | {
     "copts": attr.string_list(doc = "The C++ compiler's options, one word each."),
     "deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the sources include."),
     "generated_hdrs": attr.label_list(allow_files = True, doc = "All generated headers."),
@@ -91,7 +85,7 @@ _ATTRS = {
 }
 
 def _op_objects_impl(ctx):
-    return _objects(ctx, "srcs", _CC_EXTENSIONS)
+    return _objects(ctx, "srcs")
 
 op_objects = rule(
     implementation = _op_objects_impl,
@@ -102,7 +96,7 @@ op_objects = rule(
 )
 
 def _op_cuda_objects_impl(ctx):
-    return _objects(ctx, "cuda_srcs", _CC_EXTENSIONS + ["cu"])
+    return _objects(ctx, "cuda_srcs")
 
 op_cuda_objects = rule(
     implementation = _op_cuda_objects_impl,

@@ -7,23 +7,23 @@ on them links against that.
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "toolchain_arguments", "with_headers_of")
-load(":op_plan.bzl", "LINKOPTS")
+load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "COMPILER_VERSION", "toolchain_arguments", "with_headers_of")
+load(":flags.bzl", "LINKOPTS")
+load(":op_plan.bzl", "soname")
 load(":paths.bzl", "in_package", "path_in_repository")
 
 def _soname(label):
-    """The loader takes libraries of one SONAME for the same, so it has the whole label: `libsome.package.ops.so`."""
-    folders = [label.repo_name, ""] if label.repo_name else []
-    parts = folders + in_package(label, label.name.removeprefix("lib").removesuffix(".so")).split("/")
-    return "lib{}.so".format(".".join([_escape(part) for part in parts]))
-
-def _escape(text):
-    # The hash of one character is its code.
-    return "".join([each if each.isalnum() or each == "_" else "-%x-" % hash(each) for each in text.elems()])
+    return soname(label.repo_name, label.package, label.name)
 
 def shared_library(*, name, linkopts, **kwargs):
-    soname = _soname(native.package_relative_label(":" + name))
-    cc_binary(name = name, linkopts = LINKOPTS + ["-Wl,-soname," + soname] + linkopts, linkshared = True, **kwargs)
+    naming = "-Wl,-soname," + _soname(native.package_relative_label(":" + name))
+    cc_binary(
+        name = name,
+        additional_linker_inputs = [COMPILER_VERSION],
+        linkopts = LINKOPTS + [naming] + linkopts,
+        linkshared = True,
+        **kwargs
+    )
 
 def _compilation_context(ctx):
     """A generated header can be included by its name, and by its name in the package."""

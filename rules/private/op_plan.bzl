@@ -1,15 +1,10 @@
-"""Which files an operator library has. Plain Starlark: nothing here is particular to Bazel.
+"""An operator library's files. Plain Starlark: nothing here is particular to Bazel.
 
 A build system must know every output's name before the YAML is read, so this mirrors the generator's planner.
 """
 
-STANDARD = ["-std=c++20"]
-
-# A definition whose signature differs from the generated declaration would otherwise be an overload.
-HANDWRITTEN_COPTS = ["-Werror=missing-declarations"]
-
-# A missing kernel fails the link and not the import, and no other library's function can take a kernel's place.
-LINKOPTS = ["-Wl,-z,defs", "-Wl,-Bsymbolic"]
+_CC_EXTENSIONS = ["c++", "cc", "cpp", "cxx"]
+_HEADER_EXTENSIONS = ["cuh", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp"]
 
 _SOURCE_KINDS = {
     "_ops.cpp": "cpu",
@@ -71,6 +66,37 @@ def plan_op_library(*, name, namespace, ops, shards):
 
 def sources_of_kind(plan, kind):
     return [plan.paths[source.file] for source in plan.sources if source.kind == kind]
+
+def is_compiled(attribute, file):
+    """Tells a source from a header in `srcs` or `cuda_srcs`.
+
+    Args:
+      attribute: Which of the two.
+      file: The file's name.
+
+    Returns:
+      True for a source, False for a header. Any other file is an error.
+    """
+    extension = file.rpartition(".")[2]
+    if extension in _CC_EXTENSIONS or (extension == "cu" and attribute == "cuda_srcs"):
+        return True
+    if extension not in _HEADER_EXTENSIONS:
+        place = "`cuda_srcs`" if extension == "cu" else "a library of `deps`"
+        fail("`%s` has %s, which is neither C++ nor a header; it belongs in %s" % (attribute, file, place))
+    return False
+
+def check_header(spelling, generated_headers):
+    if spelling in generated_headers:
+        fail("`hdrs` has %s, but a file of `ops` gives a header of that name; rename one" % spelling)
+
+def soname(repository, package, file):
+    """The loader takes libraries of one SONAME for the same, so it has the whole label: `libsome.package.ops.so`."""
+    parts = ([repository, ""] if repository else []) + (package.split("/") if package else [])
+    return "lib" + "".join([_escape(part) + "." for part in parts]) + file.removeprefix("lib")
+
+def _escape(text):
+    # The hash of one character is its code.
+    return "".join([each if each.isalnum() or each == "_" else "-%x-" % hash(each) for each in text.elems()])
 
 def as_list(labels):
     """For an attribute that takes nothing, one label, a list, or a select() of lists."""

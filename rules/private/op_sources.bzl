@@ -2,7 +2,7 @@
 
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
 load(":generation.bzl", "plan_genrule", "source_genrule")
-load(":op_plan.bzl", "as_list", "plan_op_library")
+load(":op_plan.bzl", "as_list", "check_header", "plan_op_library")
 load(":paths.bzl", "in_package", "path_in_repository")
 load(":shell.bzl", "make_variable")
 
@@ -70,8 +70,7 @@ def _op_inputs_impl(ctx):
         words += ["--derivatives", file.path]
     for file in ctx.files.hdrs:
         spelling = path_in_repository(file).removeprefix(in_package(ctx.label, ""))
-        if spelling in ctx.attr.generated_headers:
-            fail("`hdrs` has {}, but a file of `ops` gives a header of that name; rename one".format(spelling))
+        check_header(spelling, ctx.attr.generated_headers)
         words += ["--header", spelling, file.path]
     return [
         DefaultInfo(files = depset([ctx.file._tags] + ctx.files.ops + ctx.files.derivatives + ctx.files.hdrs)),

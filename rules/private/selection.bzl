@@ -1,5 +1,6 @@
 """Lists of operators for selective builds."""
 
+load(":selection_format.bzl", "selection_of")
 load(":shell.bzl", "make_variable")
 
 _SelectionInfo = provider(
@@ -7,23 +8,10 @@ _SelectionInfo = provider(
     fields = {"files": "A depset of files in PyTorch's selection format. The selection is their union."},
 )
 
-def _operators(ops):
-    operators = {}
-    for op in ops:
-        namespace, _, name = op.partition("::")
-        parts = [namespace] + name.split(".", 1)
-        if not all([part.replace("_", "x").isalnum() for part in parts]):
-            fail("`ops` has {}; write a name such as \"aten::add\" or \"aten::add.Tensor\"".format(repr(op)))
-
-        # The format spells the unnamed overload as the bare name, and so does not tell it from "every overload".
-        key = op.removesuffix(".default")
-        operators[key] = {"include_all_overloads": "." not in key and key in ops}
-    return {key: operators[key] for key in sorted(operators)}
-
 def _torch_op_selection_impl(ctx):
     # Written even if empty, since no file at all would select everything.
     own = ctx.actions.declare_file(ctx.label.name + ".selection.json")
-    ctx.actions.write(own, json.encode_indent({"operators": _operators(ctx.attr.ops)}, indent = "  ") + "\n")
+    ctx.actions.write(own, json.encode_indent(selection_of(ctx.attr.ops), indent = "  ") + "\n")
     files = depset([own] + ctx.files.srcs, transitive = [dep[_SelectionInfo].files for dep in ctx.attr.deps])
     return [DefaultInfo(files = files), _SelectionInfo(files = files)]
 

@@ -1,5 +1,6 @@
 """The repositories that the rules need."""
 
+load(":compiler.bzl", "compiler_repository")
 load(":cuda.bzl", "cuda_repository")
 load(":python.bzl", "python_repository")
 load(":wheels.bzl", "wheels_repository")
@@ -38,6 +39,7 @@ def torchgen_repositories(
         },
         **python
     )
+    compiler_repository(name = "torchgen_compiler")
     cuda_repository(name = "torchgen_cuda", path = cuda_path)
     wheels_repository(
         name = "torchgen_cuda_libraries",

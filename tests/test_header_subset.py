@@ -33,7 +33,7 @@ def subset(folder, source, copied=COPIED):
     ("source", "expected"),
     [
         ("", set()),
-        ('#include <vector>\n#include "other/a.h"\n', set()),
+        ('#include <a.h>\n#include "other/a.h"\n', set()),
         ('#include "a_native.h"\n', {"a_native.h", "a.h"}),
         ('  #  include /* why */ \\\n "p/a.h"\r\n', {"a.h"}),
         ('#include "b.h"\n', {"b.h", "sub/c.h", "sub/d.h"}),

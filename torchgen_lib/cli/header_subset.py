@@ -11,7 +11,7 @@ import codecs
 import os
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.cli.running import PROGRAM, exit_status
@@ -26,6 +26,8 @@ class _Library(NamedTuple):
     package: str
     paths: Mapping[str, str]
     """Of each header, by name."""
+    in_place: Collection[str] = ()
+    """The names of those that are not copied."""
 
     def find(self, includer: str, spelling: str) -> str | None:
         """The header that an include in quotes means, searched in the compiler's order."""
@@ -39,8 +41,8 @@ class _Library(NamedTuple):
             return list(self.paths)
         if include["quoted"] and (name := self.find(includer, spelling)):
             return [name]
-        # The compile may have include directories that we do not know.
-        return [name for name in self.paths if f"/{name}".endswith(f"/{spelling}")]
+        # The compile may find these through include directories that we do not know.
+        return [name for name in self.in_place if f"/{name}".endswith(f"/{spelling}")]
 
 
 def main(argv: Sequence[str]) -> int:
@@ -58,7 +60,8 @@ def main(argv: Sequence[str]) -> int:
 
 def _write_subset(options: argparse.Namespace) -> None:
     copied = _Library(options.package, dict(options.copy))
-    library = _Library(options.package, {**dict(options.read), **copied.paths})
+    read = dict(options.read)
+    library = _Library(options.package, {**read, **copied.paths}, read.keys())
     os.makedirs(options.folder, exist_ok=True)
     for name in _reached(library, options.name, options.path) & copied.paths.keys():
         _copy(copied, name, copied.paths[name], os.path.join(options.folder, name), options.folder)

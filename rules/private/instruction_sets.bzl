@@ -10,10 +10,13 @@ def _instruction_set(name, flags):
 
 BASELINE = _instruction_set("DEFAULT", [])
 
+# gcc 12 warns a hundred times about its own AVX-512 intrinsics.
+_QUIET = ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
+
 # From the oldest to the newest, which is the order in which to link them.
 X86_64_SETS = [
     _instruction_set("AVX2", ["-mavx2", "-mfma", "-mf16c"]),
-    _instruction_set("AVX512", ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"]),
+    _instruction_set("AVX512", ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"] + _QUIET),
 ]
 
 # These set DispatchStub's layout, so every file that sees a stub must agree on them.

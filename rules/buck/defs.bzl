@@ -1,0 +1,13 @@
+"""The macros, for Buck2."""
+
+load("//rules/buck/private:aten_library.bzl", _aten_library = "aten_library")
+load("//rules/buck/private:aten_sources.bzl", _aten_sources = "aten_sources")
+load("//rules/buck/private:op_library.bzl", _torch_op_library = "torch_op_library")
+load("//rules/buck/private:op_sources.bzl", _torch_op_sources = "torch_op_sources")
+load("//rules/buck/private:selection.bzl", _torch_op_selection = "torch_op_selection")
+
+aten_library = _aten_library
+aten_sources = _aten_sources
+torch_op_library = _torch_op_library
+torch_op_selection = _torch_op_selection
+torch_op_sources = _torch_op_sources

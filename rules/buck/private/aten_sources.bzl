@@ -1,0 +1,94 @@
+"""Generates ATen's sources and headers."""
+
+load("//rules/private:aten_plan.bzl", "plan_aten")
+load(":attributes.bzl", "check_common", "for_inner_targets")
+load(":generator.bzl", "words", "write_parts", "write_plan")
+load(":settings.bzl", "torch")
+
+_FIND_SELECTIONS = "mapfile -d '' selections < <(find -L selection -type f -printf '--selection=%p\\0' | sort -z)\n"
+
+def aten_sources(
+        *,
+        name,
+        native_functions = None,
+        tags_yaml = None,
+        templates = None,
+        dispatch_keys = None,
+        shards = {},
+        ufuncs = ["add"],
+        selection = None,
+        force_schema_registration = False,
+        skip_dispatcher_op_registration = False,
+        static_dispatch_backends = [],
+        **kwargs):
+    # buildifier: disable=function-docstring-args
+    """As under Bazel. `:<name>` is a directory, with the sources in `src` and an include root in each `include/*`."""
+    check_common("aten_sources", kwargs)
+    plan = plan_aten(
+        dispatch_keys = dispatch_keys,
+        shards = shards,
+        ufuncs = ufuncs,
+        static_dispatch_backends = static_dispatch_backends,
+    )
+    files = generate_aten(
+        name = name,
+        plan = plan,
+        native_functions = native_functions,
+        tags_yaml = tags_yaml,
+        templates = templates,
+        common = kwargs,
+        selection = selection,
+        force_schema_registration = force_schema_registration,
+        skip_dispatcher_op_registration = skip_dispatcher_op_registration,
+    )
+    headers = {"include/" + each: files.header_sets[each] for each in plan.public_headers}
+    sources = {"src/" + source.file: files.sources[source.slice] for source in plan.sources}
+    native.filegroup(name = name + "_headers", srcs = headers, **kwargs)
+    native.filegroup(name = name, srcs = sources | headers, **kwargs)
+
+def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common, selection, **switches):
+    """Declares the generation of everything in `plan`.
+
+    Args:
+      name: The prefix of the targets.
+      plan: From `plan_aten`.
+      native_functions: As for `aten_sources`.
+      tags_yaml: As for `aten_sources`.
+      templates: As for `aten_sources`.
+      common: The common attributes.
+      selection: As for `aten_sources`.
+      **switches: The attributes that are flags of the plan command.
+
+    Returns:
+      A struct of the labels of the `sources` and of the `header_sets`, each by slice.
+    """
+    private = for_inner_targets(common)
+    templates = templates or torch("templates")
+    srcs = {
+        "native_functions.yaml": native_functions or torch("native_functions"),
+        "tags.yaml": tags_yaml or torch("tags_yaml"),
+        "templates": templates,
+    }
+    arguments = "plan --native-functions native_functions.yaml --tags tags.yaml --templates templates "
+    arguments += words(plan.arguments + ["--" + switch.replace("_", "-") for switch, on in switches.items() if on])
+    slices = write_plan(
+        name = name + "/plan",
+        slices = plan.slices,
+        srcs = srcs | ({"selection": selection} if selection else {}),
+        prologue = _FIND_SELECTIONS if selection else "",
+        arguments = arguments + (' "${selections[@]}"' if selection else ""),
+        **private
+    )
+
+    files = {source.slice: source.file for source in plan.sources} | plan.listings
+    sources, header_sets = {}, {}
+    shared = private | {"slices": slices, "templates": templates}
+    for batch, members in plan.source_batches.items():
+        outs = {each: files[each] for each in members}
+        sources.update(write_parts(name = "%s/generate/%s" % (name, batch), step = "source", outs = outs, **shared))
+    for batch, members in plan.header_batches.items():
+        outs = {each: each for each in members}
+        header_sets.update(write_parts(name = "%s/generate_headers/%s" % (name, batch), step = "headers", outs = outs, **shared))
+    for each, file in plan.listings.items():
+        native.export_file(name = name + "/" + file, src = sources[each], out = file, **common)
+    return struct(header_sets = header_sets, sources = sources)

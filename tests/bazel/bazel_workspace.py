@@ -12,8 +12,13 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 
+from tools.launcher.steps import CACHE
+
 ROOT = Path(__file__).resolve().parents[2]
 TEMPLATES = metadata.distribution("torch").locate_file("torchgen/packaged/ATen/templates")
+
+# For a test of what a build gives, and not of what it runs: a compile that includes torch takes many seconds.
+CACHED = f"--disk_cache={CACHE / 'disk-cache'}"
 
 MODULE = f"""
 bazel_dep(name = "rules_cc", version = "0.2.14")

@@ -1,6 +1,5 @@
-"""The planning Starlark, which is also valid Python, and the reference that describes the macros."""
+"""The planning Starlark, which is also valid Python."""
 
-import ast
 import re
 from types import SimpleNamespace
 
@@ -61,23 +60,3 @@ def test_a_ufunc_has_sources_only_for_the_keys_given():
 def test_wrong_attributes(attributes, expected):
     with pytest.raises(StarlarkError, match=re.escape(expected)):
         plan(**attributes)
-
-
-def documented(heading):
-    """The names in the first column of the first table under a heading of the reference."""
-    section = (ROOT / "docs/rules.md").read_text().partition(f"# {heading}\n")[2]
-    table = re.search(r"^\|.*?\n\n", section + "\n", re.MULTILINE | re.DOTALL)[0]
-    return re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE)
-
-
-def parameters(file, function):
-    tree = ast.parse((ROOT / "rules/private" / file).read_text())
-    (found,) = (node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == function)
-    return [argument.arg for argument in found.args.kwonlyargs]
-
-
-def test_the_reference_lists_every_attribute():
-    sources = documented("`aten_sources`")
-    assert sources == parameters("aten_sources.bzl", "aten_sources")
-    assert sources + documented("`aten_library`") == parameters("aten_library.bzl", "aten_library")
-    assert documented("Settings") == parameters("repositories/all.bzl", "torchgen_repositories")

@@ -47,7 +47,9 @@ inline void set_tangent(const OptionalTensor& output, const at::Tensor& value, b
   }
   if (is_written && has_tangent(*output)) {
     // The views of a written tensor share its tangent, so that is written too.
-    value.defined() ? output->_fw_grad(0).copy_(shaped_like(*output, value)) : output->_fw_grad(0).zero_();
+    const auto& own = output->_fw_grad(0);
+    own.grad_fn(); // Without this refresh, a view passes for a leaf once another view of its base has been written.
+    value.defined() ? own.copy_(shaped_like(*output, value)) : own.zero_();
   } else if (value.defined()) {
     // A formula may give an input's own tangent, which a later write to the output must not change.
     const bool is_shared = value.use_count() > 1 || value._is_zerotensor();

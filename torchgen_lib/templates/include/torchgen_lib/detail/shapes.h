@@ -20,6 +20,24 @@ at::ScalarType common_dtype(const Tensors&... tensors) {
   return at::native::result_type(state);
 }
 
+template <class... Tensors>
+at::ScalarType result_dtype(bool integers_become_float, const Tensors&... inputs) {
+  const auto dtype = common_dtype(inputs...);
+  const bool changes = integers_become_float && c10::isIntegralType(dtype, /*includeBool=*/true);
+  return changes ? c10::get_default_dtype_as_scalartype() : dtype;
+}
+
+// On the CPU alone, TensorIterator converts inputs before it reads their strides, which changes those of an input that
+// is expanded or has gaps. A Meta kernel does not know the device, so such a call has a contiguous result on any.
+template <class... Tensors>
+bool has_contiguous_result(bool integers_become_float, const Tensors&... inputs) {
+  const auto is_restrided = [&](const at::Tensor& input) {
+    return !input.is_contiguous_or_false() && input.scalar_type() != result_dtype(integers_become_float, inputs...) &&
+        !input.is_non_overlapping_and_dense();
+  };
+  return any_tensor(is_restrided, inputs...);
+}
+
 // The meta function of a ufunc.
 template <class... Tensors>
 void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const Tensors&... inputs) {
@@ -31,6 +49,7 @@ void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const
       .enforce_safe_casting_to_output(true)
       // Only the CUDA loops of two inputs can take one of them from the CPU.
       .allow_cpu_scalars(sizeof...(inputs) == 2)
+      .enforce_linear_iteration(has_contiguous_result(integers_become_float, inputs...))
       .add_output(iter.maybe_get_output());
   (config.add_const_input(inputs), ...);
   iter.build(config);
@@ -44,10 +63,10 @@ class PointwiseLayout {
     for_each_present([&](const at::Tensor& input) { add(input); }, inputs...);
   }
 
-  at::Tensor empty(at::ScalarType dtype) const {
+  at::Tensor empty(at::ScalarType dtype, bool contiguous) const {
     c10::SymDimVector strides(sizes_.size());
     c10::SymInt stride = 1;
-    for (const auto dim : innermost_first()) {
+    for (const auto dim : innermost_first(contiguous)) {
       strides[dim] = stride;
       stride = stride * sizes_[dim].max(1);
     }
@@ -61,11 +80,11 @@ class PointwiseLayout {
   }
 
   // An insertion sort that steps over the pairs on which no input has an opinion.
-  at::DimVector innermost_first() const {
+  at::DimVector innermost_first(bool contiguous) const {
     const auto rank = static_cast<int64_t>(sizes_.size());
     at::DimVector order(rank);
     std::generate(order.begin(), order.end(), [dim = rank]() mutable { return --dim; });
-    if (std::all_of(inputs_.begin(), inputs_.end(), [&](const at::Tensor& input) { return is_plain(input); })) {
+    if (contiguous || std::all_of(inputs_.begin(), inputs_.end(), [&](const auto& input) { return is_plain(input); })) {
       return order;
     }
     for (int64_t next = 1; next < rank; ++next) {
@@ -116,9 +135,8 @@ class PointwiseLayout {
 
 template <class... Tensors>
 at::Tensor pointwise_result(bool integers_become_float, const Tensors&... inputs) {
-  const auto dtype = common_dtype(inputs...);
-  const bool changes = integers_become_float && c10::isIntegralType(dtype, /*includeBool=*/true);
-  return PointwiseLayout(inputs...).empty(changes ? c10::get_default_dtype_as_scalartype() : dtype);
+  const auto dtype = result_dtype(integers_become_float, inputs...);
+  return PointwiseLayout(inputs...).empty(dtype, has_contiguous_result(integers_become_float, inputs...));
 }
 
 template <class... Tensors>

@@ -1,0 +1,185 @@
+"""Gradients of operators that write, return lists or lack formulas."""
+
+import gc
+import weakref
+
+import features
+import pytest
+import torch
+from torch.autograd import forward_ad, gradcheck, gradgradcheck
+from torch.testing import assert_close
+
+
+def leaf(*size, dtype=torch.float64):
+    return torch.randn(size, dtype=dtype, generator=torch.Generator().manual_seed(sum(size)), requires_grad=True)
+
+
+def check_all(function, *inputs):
+    assert gradcheck(function, inputs, check_forward_ad=True)
+    assert gradgradcheck(function, inputs, check_fwd_over_rev=True)
+
+
+def test_a_derived_in_place_form_uses_the_value_before_the_call():
+    check_all(lambda x: features.square_(x.clone()), leaf(3))
+    check_all(features.square, leaf(3, dtype=torch.complex128))
+
+
+def test_a_derived_functional_form_shares_the_formulas():
+    check_all(features.exp, leaf(2, 3), leaf(3))
+
+
+def test_writing_a_view_and_saving_its_new_value():
+    def function(x, scale):
+        base = x.clone()
+        features.exp_(base[1], scale)
+        return base
+
+    check_all(function, leaf(2, 3), leaf(3))
+
+
+def test_writing_a_view_of_a_constant():
+    def function(scale):
+        base = torch.ones(2, 3, dtype=torch.float64)
+        features.exp_(base[1], scale)
+        return base
+
+    check_all(function, leaf(3))
+
+
+def test_writing_two_tensors():
+    def function(a, b):
+        a, b = a.clone(), b.clone()
+        features.swap_exp(a, b)
+        return a, b
+
+    check_all(function, leaf(3), leaf(1, 3)[0].detach().requires_grad_())
+    assert gradcheck(lambda a: function(a, torch.ones(3, dtype=torch.float64))[1], leaf(3), check_forward_ad=True)
+
+
+def test_writing_two_views_of_one_tensor():
+    def function(x):
+        base = x.clone()
+        features.swap_exp(base[0], base[2])
+        return base
+
+    check_all(function, leaf(3, 2))
+
+
+def test_writing_a_list():
+    def function(a, b):
+        tensors = [a.clone(), b.clone()[1:]]
+        features.double_all_(tensors)
+        return tuple(tensors)
+
+    assert gradcheck(function, (leaf(2), leaf(3)))
+
+
+def test_a_list_of_results():
+    check_all(lambda x: tuple(features.halves(x)), leaf(3))
+    check_all(lambda x: features.halves(x)[1], leaf(3))
+
+
+def test_saved_lists_optionals_and_results_that_are_no_tensors():
+    assert gradcheck(lambda x: features.largest(x, [0, -1], 3.0)[0], leaf(2, 3, 4))
+    assert gradcheck(lambda x: features.largest(x, [1])[0], leaf(2, 3, 4))
+
+
+def test_auto_linear_on_a_structured_operator():
+    check_all(lambda x: features.flip(x, -1), leaf(2, 3))
+    check_all(lambda x: features.flip_(x.clone(), 0), leaf(2, 3))
+
+
+def test_formulas_by_dispatch_key():
+    x = leaf(2)
+    assert_close(torch.autograd.grad(features.keyed(x).sum(), x)[0], torch.full_like(x, 5))
+    assert torch._C._dispatch_has_kernel_for_dispatch_key("vec::keyed", "Autograd")
+
+
+def test_no_entry_fails_on_backward_and_in_forward_mode():
+    result = features.mystery(leaf(2), leaf(2).detach())
+    with pytest.raises(NotImplementedError, match="derivative of vec::mystery for 'self'"):
+        result.sum().backward()
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="forward AD with vec::mystery"):
+        features.mystery(forward_ad.make_dual(torch.ones(2), torch.ones(2)), torch.ones(2))
+
+
+def test_a_missing_formula_fails_only_where_it_is_needed():
+    x, other = leaf(2), leaf(1, 1)
+    result = features.product(x, other).sum()
+    assert_close(torch.autograd.grad(result, x, retain_graph=True)[0], other[0].expand(2))
+    with pytest.raises(NotImplementedError, match="for 'other'"):
+        result.backward()
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="other_t"):
+        features.product(x, forward_ad.make_dual(x.detach(), torch.ones_like(x)))
+
+
+def test_an_absent_optional_and_a_non_differentiable_input():
+    other = leaf(3).detach()
+    check_all(lambda x: features.product(x, other), leaf(3))
+    assert not features.product(other, other, leaf(3)).requires_grad
+
+
+def test_what_cannot_be_recorded_is_refused():
+    x = leaf(2)
+    with pytest.raises(RuntimeError, match="out=... arguments don't support automatic differentiation"):
+        features.square(x, out=torch.empty(2, dtype=x.dtype))
+    with pytest.raises(RuntimeError, match="leaf Variable"):
+        features.square_(x)
+    with pytest.raises(RuntimeError, match="writes total and seen in a way that is not differentiable"):
+        features.tally(x, leaf(1).clone())
+    with pytest.raises(RuntimeError, match="returned one of its inputs"):
+        features.leak(x)
+    assert x.is_leaf
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        features.square_,
+        lambda t: features.square(t.clone(), out=t),
+        lambda t: features.double_all_([t]),
+        lambda t: features.swap_exp(t.clone(), t),
+        lambda t: features.tally(t.clone(), t.clone(), t),
+    ],
+)
+def test_each_write_bumps_the_version_once(write):
+    saved = torch.ones(2, dtype=torch.float64)
+    result = (leaf(2) * saved).sum()
+    write(saved)
+    assert saved._version == 1
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        result.backward()
+
+
+def saved_during(call):
+    saved = []
+    with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.append(t.shape) or t.detach(), lambda t: t):
+        call()
+    return sorted(saved)
+
+
+def test_only_what_a_needed_formula_reads_is_saved():
+    a, b, weight = torch.ones(2, 3), torch.ones(3), torch.ones(1, 1)
+    assert saved_during(lambda: features.blend(a.clone().requires_grad_(), b, weight)) == [(1, 1)]
+    assert saved_during(lambda: features.blend(a, b, weight.requires_grad_())) == [(2, 3), (3,)]
+    assert saved_during(lambda: features.leak(leaf(2, 3).t())) == []
+
+
+def test_saved_tensors_are_freed_by_backward_and_with_the_graph():
+    result = features.square(leaf(2)).sum()
+    result.backward()
+    with pytest.raises(RuntimeError, match="second time"):
+        result.backward()
+
+    x = leaf(2, 3)
+    base = x.clone()
+    features.exp_(base[0], leaf(3))
+    alive = weakref.ref(x)
+    del x, base
+    gc.collect()
+    assert alive() is None
+
+
+def test_inference_mode():
+    with torch.inference_mode():
+        assert_close(features.square_(torch.full((2,), 3.0)), torch.full((2,), 9.0))

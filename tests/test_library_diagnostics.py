@@ -1,0 +1,123 @@
+"""Each fault in a library's files is reported at its place, and nothing is written."""
+
+import pytest
+
+from tests.support.libraries import run_command, write_files
+
+KERNEL = "\n  dispatch:\n    CPU: kernel"
+PLAIN = "- func: f(Tensor self) -> Tensor"
+OPERATORS = f"""\
+- func: f(Tensor self, Tensor other, int dim=0) -> Tensor{KERNEL}
+  autogen: f.out
+- func: pair(Tensor self) -> (Tensor low, Tensor high){KERNEL}
+- func: back(Tensor grad) -> Tensor{KERNEL}
+- func: write(Tensor(a!) x) -> (){KERNEL}
+- func: composite(Tensor self) -> Tensor
+"""
+
+OPERATOR_FAULTS = [
+    (PLAIN + "\n  variants: function, method", "2:13", "cannot be a method", "call myops::f(tensor, ...)"),
+    (PLAIN + "\n  python_module: nn", "2:18", "`python_module` steers", "remove it"),
+    ("- func: other::f(Tensor self) -> Tensor", "1:9", "not in this library's namespace", "remove 'other::'"),
+    ("- func: native(Tensor self) -> Tensor", "1:9", "myops::native is a C++ namespace", ""),
+    ("- func: f(Tensor(a) self) -> Tensor(a)" + KERNEL, "1:9", "is a view", "CompositeImplicitAutograd"),
+    ("- func: f(int size) -> Tensor" + KERNEL, "2:3", "takes no tensor", "CompositeExplicitAutograd"),
+    ("- func: f(Tensor(a!) self) -> Tensor(a!)" + KERNEL, "1:9", "is an in-place operator", "name it 'f_'"),
+    ("- func: f(Tensor self, Dimname dim) -> Tensor", "1:9", "cannot take a Dimname", ""),
+    (PLAIN + "\n  functionalize: True", "2:18", "decomposes", ""),
+    (PLAIN + KERNEL + "\n  autogen: f.outt", "4:12", "cannot derive 'f.outt'", "autogen: f.out, f_"),
+    (
+        "- func: f(Tensor self, *, Tensor(a!) out) -> Tensor(a!)" + KERNEL + "\n  functionalize: True",
+        *("4:18", "has no functional form", "declare it"),
+    ),
+    ("- func: f(Tensor self, *, Tensor(a!) out) -> Tensor(a!)\n  vmap: rule", "2:9", "no out arguments", ""),
+    (PLAIN + "\n  ufunc_inner_loop: g (Float)", "1:9", "no header of the library has the ufunc's 'g'", "hdrs"),
+    ("- func: f(Tensor self, str mode) -> Tensor\n  ufunc_inner_loop: g (Float)", "2:21", "cannot take `str mode`", ""),
+    ("- func: f(Tensor self) -> (Tensor, Tensor)\n  ufunc_inner_loop: g (Float)", "2:21", "one output", ""),
+    ("- func: f_(Tensor(a!) self) -> Tensor(a!)\n  ufunc_inner_loop: g (Float)", "2:21", "cannot have", "functional"),
+    (PLAIN + "\n- func: f.again(Tensor x) -> Tensor", "2:9", "are both f(const at::Tensor &)", ""),
+]
+
+FORMULA_FAULTS = [
+    ("- name: ff\n  self: grad", "1:9", "no operator is named 'ff'", "did you mean 'f'?"),
+    ("- name: f(Tensor self) -> Tensor", "1:9", "not the schema of 'f'", "Tensor other, int dim=0"),
+    ("- func: f", "1:3", "has no 'name'", "write `name` for `func`"),
+    ("- name: f\n- name: myops::f", "2:9", "has two entries", "derivatives.yaml:1:9"),
+    ("- name: f.out", "1:9", "out= form", ""),
+    ("- name: composite\n  self: grad", "1:9", "gets its derivative from", "CompositeExplicitAutograd"),
+    ("- name: f\n  self, othre: g(grad)", "2:9", "no tensor input or output named 'othre'", "did you mean 'other'?"),
+    ("- name: f\n  dim: grad", "2:3", "`int dim` is not a tensor", ""),
+    ("- name: f\n  self: grad\n  other, self: g(grad)", "3:10", "'self' has two formulas", ""),
+    ("- name: f\n  self, result: grad", "2:9", "either for inputs or for outputs", ""),
+    ("- name: f\n  self: {grad}", "2:9", "needs a C++ expression", "in quotes"),
+    ("- name: f\n  self: grad * other_p", "2:16", "'other_p' belongs in a forward formula", ""),
+    ("- name: f\n  result: self_t * grad", "2:20", "'grad' belongs in a backward formula", ""),
+    ("- name: f\n  self: grad * result1", "2:16", "no output named 'result1'", "did you mean 'result'?"),
+    ("- name: f\n  self: auto_linear", "2:9", "not for a gradient", ""),
+    ("- name: f\n  self: grad\n  result: auto_element_wise", "3:11", "'other' has none", "non_differentiable"),
+    ("- name: pair\n  self: grads[0] + grads[2]", "2:20", "`grads` has 2 items", ""),
+    ("- name: pair\n  self: grad\n  high: self_t", "3:3", "'high' is not differentiable", ""),
+    ("- name: pair\n  self: grad\n  output_differentiability: [True]", "3:3", "expected 2 values", "low, high"),
+    ("- name: pair\n  self: grad\n  output_differentiability: [True, True]", "3:3", "read only `grad`", "grads[0]"),
+    ("- name: pair\n  self: grad_high\n  output_differentiability: [True, False]", "2:9", "not differentiable", ""),
+    ("- name: back\n  grad: grad * 2", "2:9", "'grad' is both the gradient of an output and the argument", "rename"),
+    ("- name: write\n  x_out: auto_linear", "2:10", "calls the functional form", "autogen"),
+    ("- name: f\n  dispatch:\n    CUDA:\n      self: grad", "3:5", "unknown autograd key 'CUDA'", "AutogradCUDA"),
+]
+
+
+def errors_of(tmp_path, capsys, files):
+    assert run_command("library", write_files(tmp_path / "in", files), tmp_path / "out") == 1
+    assert not (tmp_path / "out").exists()
+    return capsys.readouterr().err
+
+
+def check(error, file, place, message, help):
+    (line,) = [line for line in error.splitlines() if ": error: " in line]
+    assert f"{file}:{place}: error: " in line
+    assert message in line
+    assert help in error.partition("\nhelp: ")[2]
+
+
+@pytest.mark.parametrize(("text", "place", "message", "help"), OPERATOR_FAULTS)
+def test_fault_in_an_operator_file(text, place, message, help, tmp_path, capsys):
+    check(errors_of(tmp_path, capsys, {"ops.yaml": text}), "ops.yaml", place, message, help)
+
+
+@pytest.mark.parametrize(("text", "place", "message", "help"), FORMULA_FAULTS)
+def test_fault_in_a_derivatives_file(text, place, message, help, tmp_path, capsys):
+    error = errors_of(tmp_path, capsys, {"ops.yaml": OPERATORS, "derivatives.yaml": text})
+    check(error, "derivatives.yaml", place, message, help)
+
+
+def test_the_faults_of_every_file_come_in_one_run(tmp_path, capsys):
+    error = errors_of(tmp_path, capsys, {"a.yaml": PLAIN + "\n  tags: pointwize", "b.yaml": "- func: g("})
+    assert "a.yaml:2:9" in error
+    assert "b.yaml:1:" in error
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [(PLAIN, "'f' is declared twice"), ("- func: f_(Tensor(a!) self) -> Tensor(a!)", "they go in one file")],
+)
+def test_one_name_in_two_files(second, message, tmp_path, capsys):
+    check(errors_of(tmp_path, capsys, {"a.yaml": PLAIN, "b.yaml": second}), "b.yaml", "1:9", message, "a.yaml:1:9")
+
+
+def test_a_header_of_the_users_is_not_generated_over(tmp_path, capsys):
+    check(errors_of(tmp_path, capsys, {"a.yaml": PLAIN, "a.h": ""}), "a.yaml", "1:1", "generates a.h", "rename")
+
+
+@pytest.mark.parametrize(
+    ("namespace", "flags", "message"),
+    [
+        ("aten", [], "taken by PyTorch"),
+        ("my-ops", [], "cannot name a C++ namespace"),
+        ("lambda", [], "cannot name a Python module"),
+        ("myops", ["--shards", "0"], "whole number"),
+    ],
+)
+def test_wrong_call(namespace, flags, message, tmp_path, capsys):
+    folder = write_files(tmp_path / "in", {"ops.yaml": PLAIN})
+    assert run_command("library", folder, tmp_path / "out", *flags, namespace=namespace) == 2
+    assert message in capsys.readouterr().err

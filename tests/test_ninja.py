@@ -1,0 +1,96 @@
+"""The Ninja route builds a library that loads, and redoes only what an edit touched."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.libraries import QUICKSTART, run_command, write_files
+from tests.support.trees import ROOT
+from torchgen_lib.plan.ninja import X86_64_FLAGS
+
+NINJA = Path(sys.executable).with_name("ninja")
+PLAIN = {"plain.yaml": "- func: plain(Tensor self) -> Tensor\n", "plain.cpp": '#include "plain_native.h"\n'}
+KERNEL = "at::Tensor myops::native::plain(const at::Tensor& self) { return myops::softclip(self) + 1; }\n"
+
+
+def ninja(folder, *arguments, status=0):
+    done = subprocess.run([NINJA, "-C", folder, "-j2", *arguments], capture_output=True, text=True)
+    assert done.returncode == status, done.stdout[-4000:]
+    return done.stdout
+
+
+def steps(output):
+    return [re.sub(r" .*/", " ", step) for step in re.findall(r"^\[\d+/\d+\] (.*)", output, re.M)]
+
+
+def python(folder, code):
+    done = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+    return done.returncode, (done.stdout + done.stderr).strip().splitlines()[-1]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The quickstart and one hand-written kernel, under names that a shell or Ninja could take for more than text."""
+    root = tmp_path_factory.mktemp("ninja")
+    files = {path.name: path.read_text() for path in (*QUICKSTART.glob("*.yaml"), *QUICKSTART.glob("*.h"))}
+    source = write_files(root / "a $b; 'c'", {**files, **PLAIN})
+    build = root / "build $x:y"
+    assert run_command("ninja", source, build, "--src", source / "plain.cpp", "--cxx-flag=-O0") == 0
+    assert "undefined reference to `myops::native::plain(" in ninja(build, status=1)
+    (source / "plain.cpp").write_text(PLAIN["plain.cpp"] + '#include "softclip.h"\n' + KERNEL)
+    assert steps(ninja(build)) == ["Compiling plain.cpp", "Linking libmyops.so"]
+    return source, build
+
+
+@pytest.mark.cpp
+def test_the_result_loads(built):
+    code = "import myops, torch; x = torch.tensor(0., requires_grad=True); y = myops.plain(x); y.backward()"
+    assert python(built[1], code + "; print(y.item(), x.grad.item())") == (0, "1.0 1.0")
+
+
+@pytest.mark.cpp
+def test_a_second_run_does_nothing_and_a_comment_compiles_nothing(built):
+    source, build = built
+    assert "no work to do" in ninja(build)
+    with (source / "softclip.yaml").open("a") as file:
+        file.write("# A comment.\n")
+    assert steps(ninja(build)) == ["Generating the operators' sources"]
+    assert "no work to do" in ninja(build)
+
+
+@pytest.mark.cpp
+def test_depfiles_know_which_compiles_read_a_header(built):
+    readers = re.findall(
+        r"^objects/(?:.*/)?(.+)\.o: .*\n(?:    .*\n)*?    plain_native\.h$", ninja(built[1], "-t", "deps"), re.M
+    )
+    assert readers == ["plain.cpp"]
+
+
+@pytest.mark.cpp
+def test_another_torch_version_is_an_import_error(built):
+    status, message = python(built[1], "import torch; torch.__version__ = '2.99.1+cpu'; import myops")
+    assert status == 1
+    assert re.match(r"ImportError: .* was built for torch 2\.\d+\.\d+, but this is torch 2\.99\.1", message)
+
+
+@pytest.mark.cpp
+def test_an_operator_that_is_defined_already_is_an_import_error(built):
+    status, message = python(built[1], "import torch; torch.library.define('myops::plain', '() -> ()'); import myops")
+    assert status == 1
+    assert "another library has defined it already" in message
+    assert python(built[1], "import torch; torch.ops.load_library('libmyops.so'); import myops; print(1)") == (0, "1")
+
+
+def test_a_missing_source_is_named(tmp_path, capsys):
+    source = write_files(tmp_path / "in", PLAIN)
+    assert run_command("ninja", source, tmp_path / "build", "--src", source / "absent.cpp") == 1
+    assert "absent.cpp: No such file" in capsys.readouterr().err
+
+
+def test_the_instruction_sets_are_the_rules():
+    starlark = "".join(path.read_text() for path in (ROOT / "rules/private").glob("*.bzl"))
+    for name, flags in X86_64_FLAGS.items():
+        assert f'"{name}": {list(flags)}'.replace("'", '"') in starlark

@@ -1,4 +1,4 @@
-"""The pinned Bazel, its JDK and buildifier, installed once for all of a user's checkouts."""
+"""The pinned Bazel, its JDK, buildifier and other programs of conda-forge, installed once for all of a user's checkouts."""
 
 from __future__ import annotations
 
@@ -33,11 +33,15 @@ def ensure_bazel() -> Installation:
     version = os.environ.get("TORCHGEN_BAZEL_VERSION") or VERSIONS[0]
     if version not in VERSIONS:
         fail(f"TORCHGEN_BAZEL_VERSION is {version!r}; it must be {' or '.join(VERSIONS)}")
+    return Installation(version, ensure_conda(f"bazel-{version}", f"bazel=={version}", *_COMPANIONS))
+
+
+def ensure_conda(name: str, *specs: str) -> Path:
+    """The prefix that holds these packages of conda-forge."""
     ensure_environment()
-    specs = (f"bazel=={version}", *_COMPANIONS)
-    prefix = CACHE / f"bazel-{version}-{digest(*specs)}"
+    prefix = CACHE / f"{name}-{digest(*specs)}"
     once(prefix, "installed", lambda: _install(prefix, specs))
-    return Installation(version, prefix)
+    return prefix
 
 
 def _install(prefix: Path, specs: tuple[str, ...]) -> None:
@@ -45,5 +49,5 @@ def _install(prefix: Path, specs: tuple[str, ...]) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     run(
         [PYTHON, "-I", Path(__file__).with_name("conda_install.py"), prefix, *specs],
-        on_failure="could not install Bazel from conda-forge; run this command again to retry",
+        on_failure=f"could not install {specs[0]} from conda-forge; run this command again to retry",
     )

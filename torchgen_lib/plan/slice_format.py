@@ -34,6 +34,7 @@ _RECORDS = {
         *(BatchKernel, OperatorSource, PointwiseShape, WrittenShape),
     )
 }
+_SCALARS = frozenset((str, bool, int, type(None)))
 _DEFAULTS = {name: getattr(NativeFunction, name) for name in sorted({n for o in OUTPUTS.values() for n in o.reads})}
 # The slices of one batch share most of their operators.
 _parse_schema = cache(parse_schema)
@@ -108,7 +109,7 @@ def _encode(value: Any, number: Callable[[NativeFunction], int]) -> object:
         return value
     if kind is Argument:
         return {"Argument": str(value)}
-    items = [_encode(item, number) for item in value]
+    items = [item if type(item) in _SCALARS else _encode(item, number) for item in value]
     return items if kind in (tuple, list) else {kind.__name__: items}
 
 

@@ -1,0 +1,91 @@
+"""Edits of an operator file: named ones of ATen's, and random ones of any."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+_ENTRY_START = re.compile(r"^(?=- func:)", re.MULTILINE)
+_NEW_FUNCTION = "- func: {0}(Tensor self) -> Tensor\n  dispatch:\n    CPU: {0}_cpu\n    CUDA: {0}_cuda\n"
+
+
+class Edit(NamedTuple):
+    apply: Callable[[str], str]
+    budget: float
+    """The most that may be compiled again, in percent of the generated sources' bytes."""
+
+
+def _replacing(old: str, new: str) -> Callable[[str], str]:
+    def apply(text: str) -> str:
+        if text.count(old) != 1:
+            raise ValueError(f"expected {old!r} once in the operators")
+        return text.replace(old, new)
+
+    return apply
+
+
+def _without_poisson(text: str) -> str:
+    return "".join(entry for entry in _ENTRY_START.split(text) if not entry.startswith("- func: poisson("))
+
+
+_POISSON = "- func: poisson(Tensor self, Generator? generator=None"
+_METHOD = "- func: bincount(Tensor self, Tensor? weights=None, SymInt minlength=0"
+
+ATEN_EDITS = {
+    "a comment, and spacing": Edit(_replacing(_POISSON, "# A remark.\n\n" + _POISSON.replace(": ", ":   ")), 0),
+    "rename a CPU kernel": Edit(_replacing("_s_poisson_cpu", "renamed_poisson_cpu"), 2),
+    "add a function": Edit(lambda text: text + "\n" + _NEW_FUNCTION.format("glorp"), 5),
+    "remove a function": Edit(_without_poisson, 5),
+    "add a defaulted argument": Edit(_replacing(_POISSON, _POISSON + ", bool exact=False"), 10),
+    "the same, to a Tensor method": Edit(_replacing(_METHOD, _METHOD + ", bool exact=False"), 100),
+}
+
+
+def random_edits(text: str, seed: int, count: int) -> Iterator[str]:
+    """The file after each edit. The kinds of edit take turns, in a random order."""
+    chance = random.Random(seed)
+    preamble, *entries = _ENTRY_START.split(text)
+    kinds = [_add, _remove, _rename_kernel, _add_argument, _move, _comment]
+    for number in range(count):
+        if number % len(kinds) == 0:
+            chance.shuffle(kinds)
+        kinds[number % len(kinds)](entries, chance.choice(_standalone(entries)), f"edit{chance.getrandbits(32)}")
+        yield preamble + "".join(entries)
+
+
+def _standalone(entries: list[str]) -> list[int]:
+    """The entries with a CPU kernel that no other has to match: one overload, not structured, and not a view."""
+    roots = [re.split(r"_?[.(]", entry)[0] for entry in entries]
+    counts = Counter(roots)
+    return [
+        index
+        for index, entry in enumerate(entries)
+        if counts[roots[index]] == 1 and "    CPU: " in entry and not re.search(r"structured|\(a|\(\)|_copy\(", entry)
+    ]
+
+
+def _add(entries: list[str], index: int, word: str) -> None:
+    entries.insert(index, _NEW_FUNCTION.format(word))
+
+
+def _remove(entries: list[str], index: int, _: str) -> None:
+    del entries[index]
+
+
+def _rename_kernel(entries: list[str], index: int, word: str) -> None:
+    entries[index] = entries[index].replace("    CPU: ", f"    CPU: {word}_", 1)
+
+
+def _add_argument(entries: list[str], index: int, word: str) -> None:
+    entries[index] = entries[index].replace(") ->", f", bool {word}=False) ->", 1)
+
+
+def _move(entries: list[str], index: int, _: str) -> None:
+    entries.insert(0, entries.pop(index))
+
+
+def _comment(entries: list[str], index: int, word: str) -> None:
+    entries[index] += f"\n# {word}\n"

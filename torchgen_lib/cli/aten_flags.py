@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Collection, Iterable
-from typing import Any
 
+from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.load.selection import OPERATOR_NAME, parse_selection_yaml, selection_of_names
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
@@ -34,22 +34,12 @@ class _Refuse(argparse.Action):
         parser.error(f"{flag} is not supported: {self.const}")
 
 
-def _add(parser: argparse._ActionsContainer, flag: str, *others: str, **settings: Any) -> None:
-    """In both spellings: `--install-dir` and `--install_dir`."""
-    underscored = "--" + flag[2:].replace("-", "_")
-    parser.add_argument(*dict.fromkeys((flag, underscored, *others)), **settings)
-
-
-def _switch(parser: argparse._ActionsContainer, flag: str, help: str) -> None:
-    _add(parser, flag, action="store_true", help=help)
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_paths(parser.add_argument_group("input and output"))
     _add_backends(parser.add_argument_group("backends"))
     _add_selection(parser.add_argument_group("selective builds"))
     for flag, reason in _REFUSED.items():
-        _add(parser, flag, action=_Refuse, const=reason, nargs="?", help=argparse.SUPPRESS)
+        add_flag(parser, flag, action=_Refuse, const=reason, nargs="?", help=argparse.SUPPRESS)
 
 
 def _add_paths(group: argparse._ActionsContainer) -> None:
@@ -57,30 +47,40 @@ def _add_paths(group: argparse._ActionsContainer) -> None:
     shards_help = (
         f"the number of sources for a dispatch key or for {', '.join(SOURCE_FAMILIES)}; with no NAME, for each"
     )
-    _add(group, "--source-path", "-s", "--aten", metavar="DIR", help=source_help)
-    _add(group, "--install-dir", "-d", metavar="DIR", default=f"build/{IN_CHECKOUT}", help="default: %(default)s")
-    _add(group, "--headeronly-install-dir", metavar="DIR", help="where enum_tag.h goes (default: core/ of the output)")
-    _switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
-    _add(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
-    _add(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
-    _add(group, "--output-dependencies", "-o", metavar="FILE", help="also write the lists of outputs, for CMake")
-    _switch(group, "--dry-run", "write nothing but those lists")
+    add_flag(group, "--source-path", "-s", "--aten", metavar="DIR", help=source_help)
+    add_flag(group, "--install-dir", "-d", metavar="DIR", default=f"build/{IN_CHECKOUT}", help="default: %(default)s")
+    add_flag(
+        group, "--headeronly-install-dir", metavar="DIR", help="where enum_tag.h goes (default: core/ of the output)"
+    )
+    add_switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
+    add_flag(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
+    add_flag(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
+    add_flag(group, "--output-dependencies", "-o", metavar="FILE", help="also write the lists of outputs, for CMake")
+    add_switch(group, "--dry-run", "write nothing but those lists")
 
 
 def _add_backends(group: argparse._ActionsContainer) -> None:
     for platform in _PLATFORMS:
-        _switch(group, f"--{platform}", f"also generate the {platform.upper()} keys")
-    _switch(group, "--rocm", "include the HIP headers in place of CUDA's")
-    _add(group, "--backend-whitelist", metavar="KEY", nargs="*", help="generate only these keys and the composite ones")
-    _add(group, "--static-dispatch-backend", metavar="KEY", nargs="*", help="call these keys without the dispatcher")
+        add_switch(group, f"--{platform}", f"also generate the {platform.upper()} keys")
+    add_switch(group, "--rocm", "include the HIP headers in place of CUDA's")
+    add_flag(
+        group, "--backend-whitelist", metavar="KEY", nargs="*", help="generate only these keys and the composite ones"
+    )
+    add_flag(
+        group, "--static-dispatch-backend", metavar="KEY", nargs="*", help="call these keys without the dispatcher"
+    )
 
 
 def _add_selection(group: argparse._ActionsContainer) -> None:
     either = group.add_mutually_exclusive_group()
-    _add(either, "--op-selection-yaml-path", metavar="FILE", help="register only the operators that this file lists")
-    _add(either, "--op-registration-whitelist", metavar="OP", nargs="*", help="register only these, as in aten::add")
-    _switch(group, "--force-schema-registration", "define the schemas of the other operators all the same")
-    _switch(group, "--skip-dispatcher-op-registration", "register no schema and no backend kernel")
+    add_flag(
+        either, "--op-selection-yaml-path", metavar="FILE", help="register only the operators that this file lists"
+    )
+    add_flag(
+        either, "--op-registration-whitelist", metavar="OP", nargs="*", help="register only these, as in aten::add"
+    )
+    add_switch(group, "--force-schema-registration", "define the schemas of the other operators all the same")
+    add_switch(group, "--skip-dispatcher-op-registration", "register no schema and no backend kernel")
 
 
 def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argparse.ArgumentParser) -> Options:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 
 from torchgen_lib.cli.installed_torch import aten_folder
-from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.load.library import namespace_problem
 from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.plan.library import LibraryInputs
@@ -53,7 +53,7 @@ def checked_inputs(
     module = flags.module or flags.namespace
     if not IDENTIFIER.fullmatch(module) or keyword.iskeyword(module):
         parser.error(f"'{module}' cannot name a Python module; give another name with --module")
-    count = shard_counts([flags.shards], ("each file",), parser)["each file"]
+    count = shard_count(flags.shards, parser)
     by_stem, by_include = _by_name(ops, parser), _by_name(headers, parser)
     return LibraryInputs(flags.namespace, module, by_stem, flags.derivatives, by_include, tags, count)
 

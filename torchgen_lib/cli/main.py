@@ -14,6 +14,8 @@ _COMMANDS = {
     "library": "generate a library of your own operators",
     "ninja": "write a Ninja build of such a library",
     "aten": "generate ATen's headers and sources from native_functions.yaml",
+    "backend": "generate the declarations and registrations of an out-of-tree backend",
+    "lazy": "generate a lazy backend's IR nodes and kernels",
 }
 
 

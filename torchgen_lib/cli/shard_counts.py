@@ -22,3 +22,8 @@ def shard_counts(settings: Iterable[str], names: Collection[str], parser: argpar
             parser.error(f"--shards {setting}: '{name}' is not generated; {hint}")
         counts.update(dict.fromkeys([name] if name else names, int(count)))
     return counts
+
+
+def shard_count(setting: str, parser: argparse.ArgumentParser) -> int:
+    """For a command whose files all have one count."""
+    return shard_counts([setting], ("all",), parser)["all"]

@@ -65,14 +65,15 @@ def _in_schema_order(f: NativeFunction, style: TypeStyle) -> Signature:
     return Signature(_returns(f), [_parameter(a, style, False) for a in f.func.arguments])
 
 
-def _faithful_signature(f: NativeFunction, symint: bool) -> Signature:
+def backend_signature(f: NativeFunction, symint: bool) -> Signature:
+    """Of an out-of-tree backend's kernel, and of the API overload that follows the schema."""
     return dispatcher_signature(f) if symint else concrete_signature(f)
 
 
 @cache
 def native_signature(f: NativeFunction, symint: bool) -> Signature:
     if f.func.out or not (f.func.tensor_options or any(a.default for a in f.func.inputs)):
-        return _faithful_signature(f, symint)
+        return backend_signature(f, symint)
     style = _style(f, symint)
     options = f.func.tensor_options
     parameters = [_NATIVE_OPTIONS[a.name] if a in options else _parameter(a, style, True) for a in f.func.inputs]
@@ -89,7 +90,7 @@ def api_overloads(f: NativeFunction) -> list[ApiOverload]:
         stem = f"{func.name.name}_symint" if symint else func.name.name
         signatures = [(f"{stem}_out" if func.out else stem, _convenient_signature(f, symint))]
         if func.out or func.tensor_options:
-            signatures.append((f"{stem}_outf" if func.out else stem, _faithful_signature(f, symint)))
+            signatures.append((f"{stem}_outf" if func.out else stem, backend_signature(f, symint)))
         overloads += [ApiOverload(name, sig, symint, translate(sig, target)) for name, sig in signatures]
     return overloads
 

@@ -43,17 +43,20 @@ def definitions(
         return ""
     first = registrations[0].function
     # With a plain pointer PyTorch's boxing code is compiled once for each signature; with TORCH_FN, for each operator.
-    pointers = {r.function: f"&{_wrapper_name(r)}" for r in registrations if r.selected}
+    pointers = {r.function: f"&{wrapper_name(r)}" for r in registrations if r.selected}
     blocks = [library_block(first.namespace, key, pointers)]
     blocks += [library_block(first.namespace, k, {f: pointers[f] for f in some}) for k, some in (also or {}).items()]
     private = in_namespace(
-        "", paragraphs([*[_wrapper(r, checks(r) if checks else []) for r in registrations], *blocks])
+        "",
+        paragraphs(
+            [*[wrapper(r, DISPATCH_KEYS[key].accelerator, checks(r) if checks else []) for r in registrations], *blocks]
+        ),
     )
     direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])
     return in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
 
 
-def _wrapper_name(registration: Registration) -> str:
+def wrapper_name(registration: Registration) -> str:
     return f"wrapper_{registration.key}_{registration.function.func.name.identifier}"
 
 
@@ -62,11 +65,11 @@ def _wrapper_signature(registration: Registration) -> Signature:
     return (concrete_signature if registration.group else dispatcher_signature)(registration.function)
 
 
-def _wrapper(registration: Registration, checks: list[str]) -> str:
-    key, f, kernel, group, _, _ = registration
+def wrapper(registration: Registration, accelerator: str | None, checks: Sequence[str] = ()) -> str:
+    """For an `accelerator`, it checks the arguments' devices and switches to them."""
+    _, f, kernel, group, _, _ = registration
     sig = _wrapper_signature(registration)
-    accelerator = DISPATCH_KEYS[key].accelerator
-    statements = checks + (devices.device_check(f, sig) if accelerator else [])
+    statements = [*checks, *(devices.device_check(f, sig) if accelerator else [])]
     if group:
         statements += structured.statements(registration, group, sig)
     elif kernel:
@@ -75,16 +78,16 @@ def _wrapper(registration: Registration, checks: list[str]) -> str:
         statements.append(f"return {kernel.cpp_namespace}::{kernel.kernel}({arguments});")
     else:
         statements += [SELF_IS_META, "return self;"]
-    return function(sig.definition(_wrapper_name(registration)), statements)
+    return function(sig.definition(wrapper_name(registration)), statements)
 
 
 def _direct_definitions(registration: Registration) -> str:
-    wrapper = _wrapper_name(registration)
+    callee = wrapper_name(registration)
     target = _wrapper_signature(registration)
     usual = target is dispatcher_signature(registration.function)
     return "\n\n".join(
         [
-            f"{sig.definition(name)} {{\n  return {wrapper}({arguments if usual else translate(sig, target)});\n}}"
+            f"{sig.definition(name)} {{\n  return {callee}({arguments if usual else translate(sig, target)});\n}}"
             for name, sig, _, arguments in api_overloads(registration.function)
         ]
     )

@@ -19,7 +19,12 @@ _DEFAULT_EXPORT = "TORCH_API"
 
 
 def export_macro(key: str, macros: Mapping[str, str]) -> str:
-    return macros.get(DISPATCH_KEYS[key].accelerator or "", _DEFAULT_EXPORT)
+    return macros.get(_accelerator(key), _DEFAULT_EXPORT)
+
+
+def _accelerator(key: str) -> str:
+    """An out-of-tree backend's key is not among ATen's."""
+    return (DISPATCH_KEYS[key].accelerator or "") if key in DISPATCH_KEYS else ""
 
 
 def declarations(registrations: Iterable[Registration], version: TorchVersion, *, with_defaults: bool) -> str:
@@ -33,7 +38,7 @@ def declarations(registrations: Iterable[Registration], version: TorchVersion, *
         identity = (kernel.kernel, "" if group else native_signature(f, kernel.supports_symint).plain)
         first = declared.setdefault(identity, registration)
         # A kernel that an accelerator shares with another backend is in the CPU library.
-        if DISPATCH_KEYS[first.key].accelerator and not DISPATCH_KEYS[registration.key].accelerator:
+        if _accelerator(first.key) and not _accelerator(registration.key):
             declared[identity] = registration
     return paragraphs(
         in_namespace(name, "\n".join([declaration(r, version, with_defaults=with_defaults) for r in declared.values()]))

@@ -36,8 +36,11 @@ def schema_comment(f: NativeFunction) -> str:
 
 def library_block(namespace: str, key: str, callables: Mapping[NativeFunction, str]) -> str:
     """Registers a kernel for each operator. No operators give no text."""
-    impls = [f'm.impl("{f.func.name}", {kernel});' for f, kernel in callables.items()]
-    return function(f"TORCH_LIBRARY_IMPL({namespace}, {key}, m)", impls) if impls else ""
+    return function(f"TORCH_LIBRARY_IMPL({namespace}, {key}, m)", impl_lines(callables)) if callables else ""
+
+
+def impl_lines(callables: Mapping[NativeFunction, str]) -> list[str]:
+    return [f'm.impl("{f.func.name}", {kernel});' for f, kernel in callables.items()]
 
 
 def block(head: str, statements: Iterable[str]) -> list[str]:

@@ -6,13 +6,13 @@ import dataclasses
 from collections.abc import Iterable
 
 from torchgen_lib.load.formulas import read_formulas
+from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.values import as_mapping, as_text, as_word, entries_of
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo
 from torchgen_lib.model.library import takes_formulas
 from torchgen_lib.model.operator import Forms, NativeFunction
-from torchgen_lib.model.schema import FunctionSchema, SchemaKind
-from torchgen_lib.model.schema_parser import SchemaError
+from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.support.diagnostics import Location, did_you_mean
 
 _DEFAULT = "Default"
@@ -52,7 +52,7 @@ class DerivativesReader:
         f = self._by_name.get(name)
         if f is None:
             raise Fault(node, f"no operator is named '{name}'", did_you_mean(name, self._by_name), 0, len(name))
-        if "(" in text and _schema(node) != f.func:
+        if "(" in text and dataclasses.replace(parse_at(node), namespace=None) != f.func:
             raise Fault(node, f"this is not the schema of '{name}'", f"{f.location} has: {f.func}")
         if f.func.out:
             raise Fault(node, f"'{name}' is an out= form, which has no derivative", "name the functional form")
@@ -62,13 +62,6 @@ class DerivativesReader:
         if f.manual_kernel_registration:
             raise Fault(node, f"'{name}' has `manual_kernel_registration`, so no kernel is generated for it")
         return f
-
-
-def _schema(node: Node) -> FunctionSchema:
-    try:
-        return dataclasses.replace(FunctionSchema.parse(as_text(node)), namespace=None)
-    except SchemaError as error:
-        raise Fault(node, error.message, error.help, error.offset, error.width) from None
 
 
 def _by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:

@@ -35,12 +35,15 @@ class _Problem(NamedTuple):
     help: str | None = None
 
 
-def read_schema(node: Node) -> FunctionSchema:
-    text = as_text(node)
+def parse_at(node: Node) -> FunctionSchema:
     try:
-        func = parse_schema(text)
+        return parse_schema(as_text(node))
     except SchemaError as error:
         raise Fault(node, error.message, error.help, error.offset, error.width) from None
+
+
+def read_schema(node: Node) -> FunctionSchema:
+    text, func = as_text(node), parse_at(node)
     for check in (_name_problems, _argument_problems, _return_problems, _mutation_problems):
         for problem in check(func):
             place = re.search(problem.where, text, re.S)

@@ -47,7 +47,7 @@ class Document:
     def __init__(self, path: str) -> None:
         self.path = path
         self._text = _read_text(path)
-        self._diagnostics: list[Diagnostic] = []
+        self.diagnostics: list[Diagnostic] = []
         self._anchors: dict[str, Node] = {}
         self.root = self._parse()
 
@@ -55,17 +55,20 @@ class Document:
         return Location(self.path, node.mark.line + 1, node.mark.column + 1)
 
     def report(self, fault: Fault) -> None:
+        self.diagnostics.append(self.diagnose(fault))
+
+    def diagnose(self, fault: Fault) -> Diagnostic:
         node, width = fault.node, fault.width
         location = self.location(node)
         if isinstance(node.value, str):
             offset = fault.offset or 0
             location = self._locate_inside(location, node.value, offset)
             width = len(node.value) if fault.offset is None else width
-        self._diagnostics.append(self._diagnostic(location, fault.message, fault.help, width))
+        return self._diagnostic(location, fault.message, fault.help, width)
 
     def raise_if_faulty(self) -> None:
-        if self._diagnostics:
-            raise InputError(*self._diagnostics)
+        if self.diagnostics:
+            raise InputError(*self.diagnostics)
 
     def _diagnostic(self, location: Location, message: str, help: str | None = None, width: int = 1) -> Diagnostic:
         lines = self._text.split("\n", location.line)
@@ -100,7 +103,7 @@ class Document:
             raise InputError(Diagnostic(self._location_at(position), message)) from None
         except Fault as fault:
             self.report(fault)
-            raise InputError(*self._diagnostics) from None
+            raise InputError(*self.diagnostics) from None
         documents = [node for node in documents if node.value is not None]
         if not documents:
             raise InputError(Diagnostic(Location(self.path), "this file is empty", "write `[]` for an empty list"))
@@ -116,7 +119,7 @@ class Document:
             diagnostic = diagnostic._replace(help="YAML is indented with spaces, not tabs")
         elif error.context and error.context_mark:
             diagnostic = diagnostic._replace(help=f"this was {error.context} from line {error.context_mark.line + 1}")
-        return InputError(*self._diagnostics, diagnostic)
+        return InputError(*self.diagnostics, diagnostic)
 
     def _node(self, event: Any, events: Iterator[Any], depth: int) -> Node:
         kind = type(event)

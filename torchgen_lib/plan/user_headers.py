@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 
 from torchgen_lib.load.schema_checks import CPP_KEYWORDS
 from torchgen_lib.model.formula import names_in
-from torchgen_lib.support.diagnostics import unreadable
+from torchgen_lib.support.source_text import read_source
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(?!define\b)\w+.*", re.M)
 _FOREIGN = re.compile(r"(::)?(at|c10|std|torch|torchgen_lib)::")
@@ -22,7 +22,7 @@ def own_names(code: str) -> set[str]:
 class UserHeaders:
     def __init__(self, paths: Mapping[str, str]) -> None:
         """`paths` has each header's path by the name under which it is included."""
-        self._names = {include: own_names(_DIRECTIVE.sub("", _read(path))) for include, path in paths.items()}
+        self._names = {include: own_names(_DIRECTIVE.sub("", read_source(path))) for include, path in paths.items()}
 
     def declaring(self, names: Collection[str], *, for_cuda: bool = False) -> list[str]:
         """Those that mention one of `names`, and those that only include others, which may."""
@@ -31,11 +31,3 @@ class UserHeaders:
             for include, mentioned in self._names.items()
             if (not mentioned or not mentioned.isdisjoint(names)) and (for_cuda or not include.endswith(".cuh"))
         ]
-
-
-def _read(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError as error:
-        raise unreadable(path, error) from None

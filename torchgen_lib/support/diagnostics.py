@@ -23,9 +23,10 @@ class Diagnostic(NamedTuple):
     help: str | None = None
     source_line: str = ""
     width: int = 1
+    severity: str = "error"
 
     def __str__(self) -> str:
-        lines = [f"{self.location}: error: {self.message}"]
+        lines = [f"{self.location}: {self.severity}: {self.message}"]
         if self.source_line.strip():
             # Tabs are kept, so that the caret lines up however wide they are shown.
             margin = "".join(c if c == "\t" else " " for c in self.source_line[: self.location.column - 1])
@@ -47,11 +48,11 @@ class InputError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     import difflib  # Only a faulty input pays for the import.
 
     by_lower_case = {name.lower(): name for name in sorted(known)}
-    nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    nearest = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
     return f"did you mean '{by_lower_case[nearest[0]]}'?" if nearest else None
 
 

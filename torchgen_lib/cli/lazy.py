@@ -1,0 +1,99 @@
+"""Generates a lazy backend: its IR nodes, the kernels that build them, and their registration.
+
+example:
+  torchgen-lib lazy -s lazy.yaml -o gen --gen-ts-lowerings --node-base TsNode --backend-name Mine
+"""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import os
+
+from torchgen_lib.cli import backend as backend_command
+from torchgen_lib.cli.flags import add_flag, add_switch
+from torchgen_lib.cli.installed_torch import package_folder
+from torchgen_lib.cli.lazy_subclasses import Subclasses
+from torchgen_lib.emit.lazy.ir import GenLazyIR, GenTSLazyIR
+from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+from torchgen_lib.load.values import IDENTIFIER
+from torchgen_lib.plan.backend import backend_files
+from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions
+from torchgen_lib.plan.lazy import LazyGenerators, LazyHeaders, LazyPlan
+
+_NAMES = {f.name: f.default for f in dataclasses.fields(GenLazyNativeFuncDefinition) if isinstance(f.default, str)}
+_TORCH_HEADERS = "torch/csrc/"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    backend_command.add_arguments(parser)
+    add_switch(parser, "--gen-ts-lowerings", "give each node a TorchScript lowering, and reuse nodes")
+    add_switch(parser, "--gen-forced-fallback-code", "let force_eager_fallback send a call to ltc_eager_fallback")
+    add_switch(parser, "--no-lazy-shape", "the nodes take no shapes")
+    add_switch(parser, "--build-in-tree", "include the generated headers in angle brackets")
+    add_switch(parser, "--create-from-first-tensor", "call --create-tensor as a method of the first lazy tensor")
+    add_flag(parser, "--subclasses", metavar="FILE.py", help="a Python file with subclasses of the generators")
+    add_flag(parser, "--shape-inference-file", metavar="FILE", help="where to read that header, if not at its path")
+    names = {
+        "backend_name": "TorchScript",
+        "node_base": "Node",
+        "node_base_hdr": "",
+        "tensor_class_hdr": f"{_TORCH_HEADERS}lazy/core/tensor.h",
+        "shape_inference_hdr": f"{_TORCH_HEADERS}lazy/core/shape_inference.h",
+        **_NAMES,
+    }
+    group = parser.add_argument_group("the backend's C++ names and headers")
+    for name, default in names.items():
+        add_flag(
+            group, f"--{name.replace('_', '-')}", default=default, metavar="TEXT", help=f"default: {default or 'none'}"
+        )
+
+
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    backend_command.write(flags, generate(flags, parser), "backend")
+
+
+def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+    if not IDENTIFIER.fullmatch(f"_{flags.backend_name}"):
+        parser.error("--backend-name becomes part of a C++ name, so it takes letters, digits and '_'")
+    options = backend_command.options_from(flags, parser)
+    options = options._replace(build_in_tree=flags.build_in_tree, registrar=flags.backend_name)
+    backend, operators = backend_command.load(flags, parser)
+    headers = LazyHeaders(*map(_as_included, (flags.node_base_hdr, flags.tensor_class_hdr, flags.shape_inference_hdr)))
+    with Subclasses(flags.subclasses) as subclasses:
+        plan = LazyPlan(backend, _generators(flags, backend.class_name, subclasses))
+        faults = [
+            *plan.faults(),
+            *(missing_kernels(backend, flags.impl_path, backend.full_codegen) if flags.impl_path else ()),
+        ]
+        if (needed := plan.shape_functions()) and flags.shape_inference_hdr:
+            faults += missing_shape_functions(needed, flags.shape_inference_file or _found(flags.shape_inference_hdr))
+        backend_command.raise_faults(faults)
+        return {**backend_files(backend, operators, options), **plan.files(headers, options)}
+
+
+def _generators(flags: argparse.Namespace, class_name: str, subclasses: Subclasses) -> LazyGenerators:
+    use_lazy_shape = not flags.no_lazy_shape
+    nodes = subclasses.of(GenLazyIR, GenTSLazyIR if flags.gen_ts_lowerings else GenLazyIR)
+    kernels = subclasses.of(GenLazyNativeFuncDefinition, GenLazyNativeFuncDefinition)
+    settings = {
+        name: getattr(flags, name) for name in (*_NAMES, "gen_forced_fallback_code", "create_from_first_tensor")
+    }
+    return LazyGenerators(
+        nodes(flags.backend_name, flags.node_base, use_lazy_shape),
+        kernels(class_name, use_lazy_shape, **settings),
+        subclasses.of(GenLazyShapeInferenceDefinition, GenLazyShapeInferenceDefinition)(),
+    )
+
+
+def _as_included(path: str) -> str:
+    """No output holds a path of this machine: an absolute one is cut at `torch/csrc/`, or else to its last part."""
+    if not os.path.isabs(path):
+        return path
+    _, found, rest = path.rpartition(f"/{_TORCH_HEADERS}")
+    return _TORCH_HEADERS + rest if found else os.path.basename(path)
+
+
+def _found(header: str) -> str:
+    torch = None if os.path.exists(header) else package_folder("torch")
+    return os.path.join(torch, "include", header) if torch and header.startswith(_TORCH_HEADERS) else header

@@ -1,0 +1,1 @@
+"""An out-of-tree backend: the declarations of its kernels, and their registration."""

@@ -1,0 +1,41 @@
+"""Looks up the ATen operators that a backend's files name. PyTorch drops and changes some in every release."""
+
+from __future__ import annotations
+
+import dataclasses
+
+from torchgen_lib.load.schema_checks import parse_at
+from torchgen_lib.load.values import as_text
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node
+from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
+from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
+
+
+class AtenNames:
+    def __init__(self, operators: OperatorSet, *, skip_unknown: bool) -> None:
+        self.groups = {f: group for group in operators.groups for f in group.functions}
+        self.warnings: list[Diagnostic] = []
+        self._by_name = {str(f.func.name): f for f in operators.native_functions}
+        self._skip_unknown = skip_unknown
+
+    def find(self, node: Node, document: Document) -> NativeFunction | None:
+        """The operator with this name, or this whole schema. None once its absence is reported."""
+        text = as_text(node).strip()
+        name = "".join(text.partition("(")[0].split()).removeprefix(f"{ATEN}::")
+        f = self._by_name.get(name)
+        if f is None:
+            fault = Fault(node, f"this torch has no operator '{name}'", self._nearest(name), 0, len(name))
+        elif "(" in text and dataclasses.replace(parse_at(node), namespace=None) != f.func:
+            fault = Fault(node, f"'{name}' has another schema in this torch", f"it is: {f.func}")
+        else:
+            return f
+        if self._skip_unknown:
+            fault.message += ", so it is skipped"
+            self.warnings.append(document.diagnose(fault)._replace(severity="warning"))
+        else:
+            document.report(fault)
+        return None
+
+    def _nearest(self, name: str) -> str | None:
+        overloads = [known for known in self._by_name if known.partition(".")[0] == name.partition(".")[0]]
+        return did_you_mean(name, overloads or self._by_name, cutoff=0)

@@ -1,0 +1,187 @@
+"""Reads a backend's file: the dialect of `xla_native_functions.yaml`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from torchgen_lib.load.aten_names import AtenNames
+from torchgen_lib.load.non_native import read_non_native
+from torchgen_lib.load.overlay import read_overlay
+from torchgen_lib.load.values import as_bool, as_identifier, as_list, as_mapping, as_text, as_word, expected
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.backend import BACKEND_KEYS, Backend, BackendKernel
+from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.operator import NativeFunction, OperatorSet
+from torchgen_lib.model.registration import Registration
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+
+T = TypeVar("T")
+
+KEYS = (
+    *("backend", "class_name", "cpp_namespace", "device_guard", "extra_headers", "use_out_as_primary"),
+    *("supported", "autograd", "structured", "symint", "full_codegen", "ir_gen", "non_native"),
+)
+_NAMESPACE = re.compile(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", re.A)
+_HEADER = re.compile(r'(?:#\s*include\s*)?(<[^<>"\n]+>|"[^<>"\n]+"|[^<>"#\s][^<>"\n]*)')
+
+
+def parse_backend_yaml(
+    path: str | os.PathLike[str],
+    operators: OperatorSet,
+    *,
+    overlays: Sequence[str | os.PathLike[str]] = (),
+    skip_unknown: bool = False,
+) -> Backend:
+    """Loads a backend for ATen's `operators`. `path` may itself be an overlay. Raises `InputError` with every fault."""
+    names = AtenNames(operators, skip_unknown=skip_unknown)
+    first, *documents = [Document(os.fspath(each)) for each in (path, *overlays)]
+    backend = None if isinstance(first.root.value, list) else _Reader(first, names).backend()
+    documents = [first, *documents] if backend is None else documents
+    kernels = [kernel for document in documents for kernel in read_overlay(document, names)]
+    backend = backend or _of_overlay_alone(kernels, first)
+    faults = [*_foreign_keys(backend, kernels), *_given_twice([*backend.kernels, *kernels])]
+    faults += [fault for document in (first, *documents) for fault in document.diagnostics]
+    if faults:
+        raise InputError(*faults)
+    return backend._replace(
+        kernels=_named_over_structured([*backend.kernels, *kernels]), warnings=tuple(names.warnings)
+    )
+
+
+def _of_overlay_alone(kernels: Sequence[BackendKernel], document: Document) -> Backend:
+    if not kernels:
+        document.raise_if_faulty()
+        raise InputError(Diagnostic(Location(document.path), "this overlay has no kernel, so it names no backend"))
+    name = BACKEND_KEYS[kernels[0].registration.key]
+    return Backend(name, "at::native", f"{name}NativeFunctions")
+
+
+def _foreign_keys(backend: Backend, kernels: Sequence[BackendKernel]) -> Iterator[Diagnostic]:
+    for kernel in kernels:
+        if BACKEND_KEYS[kernel.registration.key] != BACKEND_KEYS.get(backend.name):
+            yield Diagnostic(kernel.place, f"{kernel.registration.key} is not a key of the backend {backend.name}")
+
+
+def _given_twice(kernels: Sequence[BackendKernel]) -> Iterator[Diagnostic]:
+    """A plain kernel may replace the functional or in-place form of a structured one."""
+    firsts: dict[object, BackendKernel] = {}
+    for kernel in kernels:
+        key, f, _, group = kernel.registration[:4]
+        first = firsts.setdefault((key, f, bool(group) and not f.func.out), kernel)
+        if first.registration != kernel.registration and not (group and not f.func.out):
+            yield Diagnostic(kernel.place, f"'{f.func.name}' has two {key} kernels", f"the first is at {first.place}")
+
+
+def _named_over_structured(kernels: Sequence[BackendKernel]) -> tuple[BackendKernel, ...]:
+    by_operator = {k.registration[:2]: k for k in sorted(kernels, key=lambda k: not k.registration.group)}
+    return tuple(sorted(by_operator.values(), key=lambda k: str(k.registration.function.func.name)))
+
+
+class _Reader:
+    def __init__(self, document: Document, names: AtenNames) -> None:
+        self._document = document
+        self._names = names
+        self._fields: dict[str, Node] = self._attempt(
+            lambda root: as_mapping(root, "keys such as `backend: XLA`"), document.root, {}
+        )
+        document.raise_if_faulty()
+
+    def backend(self) -> Backend:
+        for node in self._fields.values():
+            self._attempt(lambda key: as_word(key).among(KEYS, "key"), key_of(node), "")
+        for key in ("backend", "cpp_namespace"):
+            if key not in self._fields:
+                self._document.report(Fault(self._document.root, f"this backend has no '{key}'"))
+        name = self._value("backend", lambda node: as_word(node).among(BACKEND_KEYS, "backend"), "")
+        lists = {key: self._operators(key) for key in ("supported", "autograd", "structured", "symint", "full_codegen")}
+        backend = Backend(
+            name,
+            self._value("cpp_namespace", _namespace, ""),
+            self._value("class_name", as_identifier, f"{name}NativeFunctions"),
+            extra_headers=self._value("extra_headers", _headers, ()),
+            use_out_as_primary=self._value("use_out_as_primary", as_bool, False),
+            full_codegen=self._places(lists["full_codegen"]),
+            ir_gen=self._places(self._operators("ir_gen")),
+            non_native=tuple([n for node in self._items("non_native") for n in read_non_native(node, self._document)]),
+        )
+        self._check_lists(name, lists)
+        return backend._replace(kernels=(*self._class_kernels(backend, lists), *self._structured(backend, lists)))
+
+    def _attempt(self, read: Callable[[Node], T], node: Node, default: T) -> T:
+        try:
+            return read(node)
+        except Fault as fault:
+            self._document.report(fault)
+            return default
+
+    def _value(self, key: str, read: Callable[[Node], T], default: T) -> T:
+        return self._attempt(read, self._fields[key], default) if key in self._fields else default
+
+    def _items(self, key: str) -> list[Node]:
+        return self._value(key, lambda node: [] if node.value is None else as_list(node, "a list"), [])
+
+    def _operators(self, key: str) -> dict[NativeFunction, Node]:
+        found = {}
+        for node in self._items(key):
+            if f := self._attempt(lambda item: self._names.find(item, self._document), node, None):
+                found[f] = node
+        return found
+
+    def _places(self, operators: dict[NativeFunction, Node]) -> dict[NativeFunction, Location]:
+        return {f: self._document.location(operators[f]) for f in sorted(operators, key=lambda f: str(f.func.name))}
+
+    def _check_lists(self, name: str, lists: dict[str, dict[NativeFunction, Node]]) -> None:
+        report = self._document.report
+        own = {**lists["supported"], **lists["full_codegen"]}
+        if lists["autograd"] and name and f"Autograd{name}" not in BACKEND_KEYS:
+            report(Fault(key_of(self._fields["autograd"]), f"{name} has no autograd key of its own"))
+        for f, node in lists["autograd"].items():
+            group = self._names.groups.get(f)
+            for other in (other for other in (group.functions if group else [f]) if other in own):
+                message = f"'{f.func.name}' is on the autograd key, but '{other.func.name}' is on the backend's"
+                report(Fault(node, message, "the forms of one operation go under one of the two"))
+        for f, node in lists["symint"].items():
+            if not f.func.has_symint and (f in own or f in lists["autograd"]):
+                report(Fault(node, f"'{f.func.name}' takes no SymInt in this torch", "remove it from `symint`"))
+
+    def _class_kernels(self, backend: Backend, lists: dict[str, dict[NativeFunction, Node]]) -> Iterator[BackendKernel]:
+        guarded = self._value("device_guard", as_bool, False)
+        scope = f"{backend.cpp_namespace}::{backend.class_name}"
+        for section, prefix in (("supported", ""), ("full_codegen", ""), ("autograd", "Autograd")):
+            for f, node in lists[section].items():
+                name = f.func.kernel_name + "_symint" * (f in lists["symint"])
+                registration = Registration(prefix + backend.name, f, BackendMetadata(name, scope))
+                yield BackendKernel(registration, self._document.location(node), True, guarded)
+
+    def _structured(self, backend: Backend, lists: dict[str, dict[NativeFunction, Node]]) -> Iterator[BackendKernel]:
+        for f, node in lists["structured"].items():
+            group = self._names.groups.get(f)
+            if group is None or not group.structured:
+                self._document.report(
+                    Fault(node, f"'{f.func.name}' is not structured in ATen", "list it under `supported`")
+                )
+                continue
+            kernel = BackendMetadata(group.out.func.name.identifier, backend.cpp_namespace, True)
+            for form in group.functions:
+                yield BackendKernel(Registration(backend.name, form, kernel, group), self._document.location(node))
+
+
+def _namespace(node: Node) -> str:
+    if not _NAMESPACE.fullmatch(text := as_text(node).strip()):
+        raise expected(node, "a C++ namespace")
+    return text
+
+
+def _headers(node: Node) -> tuple[str, ...]:
+    """With their quotes or brackets. Text may have several, a line each, with or without `#include`."""
+    headers = []
+    for item in node.value if isinstance(node.value, list) else [node] * (node.value is not None):
+        for line in filter(None, map(str.strip, as_text(item).split("\n"))):
+            header = _HEADER.fullmatch(line)
+            if header is None:
+                raise expected(item, "the path of a header")
+            headers.append(header[1] if header[1][0] in '<"' else f'"{header[1]}"')
+    return tuple(headers)

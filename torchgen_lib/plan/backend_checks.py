@@ -1,0 +1,67 @@
+"""Finds what a backend's C++ lacks, so that the fault names the YAML entry and not a mangled symbol."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from torchgen_lib.emit import kernels as kernel_declarations
+from torchgen_lib.emit.backend.declarations import member_signature
+from torchgen_lib.model.backend import Backend, BackendKernel
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.versions import LIBRARY_VERSION
+from torchgen_lib.support.diagnostics import Diagnostic, Location
+from torchgen_lib.support.source_text import read_source
+
+_NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
+_PARAMETERS = r"\(((?:[^(){};]|\([^(){};]*\))*)\)"
+_DEFINITION = re.compile(rf"(?:(\w+)\s*::\s*)?\b(\w+)\s*{_PARAMETERS}\s*(?:noexcept\s*)?(?:try\s*)?\{{")
+_STRUCTURED = re.compile(r"\bTORCH_IMPL_FUNC\s*\(\s*(\w+)\s*\)|\bstructured_(\w+)\s*::\s*impl\b")
+_SHAPE_FUNCTION = re.compile(rf"\b(compute_shape_\w+)\s*{_PARAMETERS}")
+_UNIMPORTANT = re.compile(r"\b(?:at|c10|std|torch)\s*::|::|\s+")
+
+
+def _code(path: str) -> str:
+    return _NOT_CODE.sub(" ", read_source(path))
+
+
+def missing_kernels(
+    backend: Backend, paths: Sequence[str], generated: Collection[NativeFunction]
+) -> Iterator[Diagnostic]:
+    """Overloads are counted, since only a compiler can tell them apart."""
+    code = "\n".join(map(_code, paths))
+    found = Counter((scope == backend.class_name, name) for scope, name, _ in _DEFINITION.findall(code))
+    structured = {first or second for first, second in _STRUCTURED.findall(code)}
+    wanted: dict[tuple[bool, str], dict[str, BackendKernel]] = {}
+    for kernel in backend.kernels:
+        _, f, metadata, group = kernel.registration[:4]
+        if metadata and f not in generated and not (group and (f is not group.out or metadata.kernel in structured)):
+            wanted.setdefault((kernel.in_class, metadata.kernel), {})[_declaration(kernel)] = kernel
+    for (in_class, name), overloads in wanted.items():
+        count = found[in_class, name]
+        if count < len(overloads):
+            qualified = f"{backend.class_name}::{name}" if in_class else name
+            what = f"only {count} of the {len(overloads)} overloads of {qualified}" if count else f"no {qualified}"
+            message = f"{' and '.join(paths)} {'has' if len(paths) == 1 else 'have'} {what}"
+            yield Diagnostic(next(iter(overloads.values())).place, message, "define " + "\n  ".join(overloads))
+
+
+def _declaration(kernel: BackendKernel) -> str:
+    if kernel.in_class:
+        return member_signature(kernel)
+    return kernel_declarations.declaration(kernel.registration, LIBRARY_VERSION, with_defaults=False)
+
+
+def missing_shape_functions(needed: Mapping[str, Location], path: str) -> Iterator[Diagnostic]:
+    """`needed` has each declaration with the entry that needs it."""
+    declared = set(_shape_signatures(_code(path)))
+    for declaration, place in needed.items():
+        for signature in set(_shape_signatures(declaration)) - declared:
+            yield Diagnostic(place, f"{path} does not declare this operator's {signature[0]}", f"add: {declaration}")
+
+
+def _shape_signatures(code: str) -> Iterator[tuple[str, str]]:
+    """Without the parameters' names, and however the types are qualified."""
+    for name, parameters in _SHAPE_FUNCTION.findall(code):
+        yield name, _UNIMPORTANT.sub("", re.sub(r"(?<=[\w>&*])\s*\b\w+\s*(?=,(?![^<]*>)|$)", "", parameters.strip()))

@@ -37,6 +37,8 @@ def _local_options(bazel: Installation) -> list[str]:
         f"--repo_env=TORCHGEN_PYTHON={os.environ.get('TORCHGEN_PYTHON') or PYTHON}",
         f"--disk_cache={CACHE / 'disk-cache'}",
         "--experimental_disk_cache_gc_max_size=10G",
+        # On a hit, Bazel would leave a py_library's data in the cache, and its module could not be imported.
+        "--remote_download_regex=.*[.](so|pyi)",
         *(f"--sandbox_add_mount_pair={_escape(path)}" for path in needed_by_actions if _is_hidden(path)),
     ]
 

@@ -164,7 +164,8 @@ def test_each_compile_of_an_operator_library_has_its_own_headers(buck):
 @pytest.mark.slow
 def test_the_declared_library_compiles_and_runs_in_pytorch(buck):
     folder = buck("torch_op_library", OPS | {"srcs": ["twice.cpp", "two.h"]}, LIBRARY).build("//p:myops_py")
-    code = "import myops, torch; x = torch.randn(99); torch.testing.assert_close(myops.softclip(myops.twice(x)), (2 * x).tanh())"
+    code = "import myops, torch; x = torch.randn(99)\n"
+    code += "torch.testing.assert_close(myops.softclip(myops.twice(x)), (2 * x).tanh())"
     subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
 
 

@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":flags.bzl", "NVCC_OPTS")
+load(":flags.bzl", "NVCC_OPTS", "OPTIMIZED")
 load(":nvcc_paths.bzl", "run_nvcc")
 
 CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
@@ -72,7 +72,7 @@ def compile_cuda(ctx, *, name, src, context, copts):
     args.add("-ccbin", toolchain.compiler_executable)
     args.add_all(["-Xcompiler", "-fPIC"] + NVCC_OPTS)
     if ctx.var["COMPILATION_MODE"] == "opt":
-        args.add_all(["-O2", "-DNDEBUG"])
+        args.add_all(OPTIMIZED)
     args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
     tools = ctx.files._compiler_files + ctx.files._compiler_version
     run_nvcc(

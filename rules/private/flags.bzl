@@ -2,6 +2,9 @@
 
 STANDARD = ["-std=c++20"]
 
+# As the wheel is built. Without NDEBUG, every call has the dispatcher's debug tracing.
+OPTIMIZED = ["-O2", "-DNDEBUG"]
+
 # PyTorch's CUDA headers need these.
 NVCC_OPTS = ["--expt-relaxed-constexpr", "--extended-lambda"]
 

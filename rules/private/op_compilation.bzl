@@ -8,7 +8,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/generator:tool.bzl", "GeneratorInfo")
 load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
-load(":flags.bzl", "HANDWRITTEN_COPTS", "STANDARD")
+load(":flags.bzl", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD")
 load(":op_plan.bzl", "is_compiled")
 load(":paths.bzl", "in_package", "path_in_repository")
 
@@ -45,7 +45,7 @@ def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = 
     context = with_headers_of(own, ctx.attr.deps)
 
     # Unoptimised kernels are of no use, and `-c opt` has a level of its own.
-    flags = STANDARD + (["-O2"] if ctx.var["COMPILATION_MODE"] == "fastbuild" else [])
+    flags = STANDARD + (OPTIMIZED if ctx.var["COMPILATION_MODE"] == "fastbuild" else [])
     if src.extension == "cu":
         return compile_cuda(ctx, name = name + "/object", src = src, context = context, copts = flags + ctx.attr.nvcc_opts)
     return compile_cc(ctx, name = name, src = src, context = context, copts = flags + copts + ctx.attr.copts)

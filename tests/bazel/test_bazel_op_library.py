@@ -171,7 +171,7 @@ def test_vector_code_is_linked_last_from_the_oldest_instruction_set(workspace):
 @pytest.mark.parametrize(("mode", "optimized"), [("fastbuild", True), ("opt", True), ("dbg", False)])
 def test_code_is_optimized_unless_it_is_to_be_debugged(workspace, mode, optimized):
     lines = command_lines(workspace, "CppCompile", "//inner:all", "-c", mode)
-    assert {"-O2" in words for words in lines} == {optimized}
+    assert {flag in words for words in lines for flag in ("-O2", "-DNDEBUG")} == {optimized}
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")

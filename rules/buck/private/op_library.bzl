@@ -1,6 +1,6 @@
 """Generates, compiles and links a user's own operators."""
 
-load("//rules/private:flags.bzl", "HANDWRITTEN_COPTS", "LINKOPTS", "NVCC_OPTS", "STANDARD")
+load("//rules/private:flags.bzl", "HANDWRITTEN_COPTS", "LINKOPTS", "NVCC_OPTS", "OPTIMIZED", "STANDARD")
 load("//rules/private:op_plan.bzl", "is_compiled", "plan_op_library", "soname")
 load(":attributes.bzl", "check_common", "for_inner_targets", "named_files")
 load(":cpu_capabilities.bzl", "capability_flags", "for_each_capability")
@@ -106,7 +106,7 @@ def _compile(library, group, name, source, headers):
         outs = {"include": "include", "source": group + "/" + name},
         **library.private
     )
-    flags = STANDARD + ["-O2", "-I$(location :%s[include])" % target] + capability_flags()
+    flags = STANDARD + OPTIMIZED + ["-I$(location :%s[include])" % target] + capability_flags()
     if name.endswith(".cu"):
         return (":%s[source]" % target, flags + NVCC_OPTS + library.nvcc_opts)
     return (":%s[source]" % target, flags + ([] if group == "generated" else HANDWRITTEN_COPTS) + library.copts)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from benchmarks.inputs import renamed_copies, source_folder
-from benchmarks.measure import GENERATORS, ROOT, Cost, generate, print_table, wheel_aten
+from benchmarks.measure import GENERATORS, ROOT, Cost, generate, medians, print_table, wheel_aten
 
 
 def main() -> None:
@@ -42,12 +41,12 @@ def write_copies(folder: str) -> None:
 
 def _medians(runs: Mapping[str, tuple[str, Path]], scratch: Path, rounds: int) -> dict[str, Cost]:
     """The runs take turns, each into a new folder."""
-    costs: dict[str, list[Cost]] = {name: [] for name in runs}
-    for _ in range(rounds):
+    costs: list[dict[str, Cost]] = [{} for _ in range(rounds)]
+    for each in costs:
         for name, (generator, source) in runs.items():
-            costs[name].append(generate(generator, source, scratch / "out", scratch))
+            each[name] = generate(generator, source, scratch / "out", scratch)
             shutil.rmtree(scratch / "out")
-    return {name: Cost(*map(statistics.median, zip(*found, strict=True))) for name, found in costs.items()}
+    return medians(costs)
 
 
 if __name__ == "__main__":

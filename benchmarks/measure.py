@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -50,11 +51,21 @@ def measure(command: Command, cwd: Path, env: Mapping[str, str] | None = None) -
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def generate(generator: str, source: Path, output: Path, scratch: Path, *flags: str) -> Cost:
+def medians(rounds: Sequence[Mapping[str, Cost]]) -> dict[str, Cost]:
+    return {
+        name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True))) for name in rounds[0]
+    }
+
+
+def cached_environment(scratch: Path) -> dict[str, str]:
     """Both generators keep their bytecode in `scratch`, as an installed package has its own."""
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    env.update(PYTHONPATH=str(ROOT), PYTHONPYCACHEPREFIX=str(scratch / "bytecode"))
-    return measure([*GENERATORS[generator], "-s", source, "-d", output, "--per-operator-headers", *flags], scratch, env)
+    return {**env, "PYTHONPATH": str(ROOT), "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+
+
+def generate(generator: str, source: Path, output: Path, scratch: Path, *flags: str) -> Cost:
+    command: Command = [*GENERATORS[generator], "-s", source, "-d", output, "--per-operator-headers", *flags]
+    return measure(command, scratch, cached_environment(scratch))
 
 
 def print_table(costs: Mapping[str, Cost], numerator: str, denominator: str) -> None:

@@ -13,7 +13,7 @@ from torchgen_lib.plan.ninja import X86_64_FLAGS
 
 NINJA = Path(sys.executable).with_name("ninja")
 PLAIN = {"plain.yaml": "- func: plain(Tensor self) -> Tensor\n", "plain.cpp": '#include "plain_native.h"\n'}
-KERNEL = "at::Tensor myops::native::plain(const at::Tensor& self) { return myops::softclip(self) + 1; }\n"
+KERNEL = "at::Tensor myops::native::plain(const at::Tensor& self) { return myops::softclip(self).add(1); }\n"
 
 
 def ninja(folder, *arguments, status=0):
@@ -36,8 +36,8 @@ def built(tmp_path_factory):
     """The quickstart and one hand-written kernel, under names that a shell or Ninja could take for more than text."""
     root = tmp_path_factory.mktemp("ninja")
     files = {path.name: path.read_text() for path in (*QUICKSTART.glob("*.yaml"), *QUICKSTART.glob("*.h"))}
-    source = write_files(root / "a $b; 'c'", {**files, **PLAIN})
-    build = root / "build $x:y"
+    source = write_files(root / "a $b (c)", {**files, **PLAIN})
+    build = root / "build $x:y; 'z'"
     assert run_command("ninja", source, build, "--src", source / "plain.cpp", "--cxx-flag=-O0") == 0
     assert "undefined reference to `myops::native::plain(" in ninja(build, status=1)
     (source / "plain.cpp").write_text(PLAIN["plain.cpp"] + '#include "softclip.h"\n' + KERNEL)
@@ -91,6 +91,6 @@ def test_a_missing_source_is_named(tmp_path, capsys):
 
 
 def test_the_instruction_sets_are_the_rules():
-    starlark = "".join(path.read_text() for path in (ROOT / "rules/private").glob("*.bzl"))
+    starlark = (ROOT / "rules/private/instruction_sets.bzl").read_text()
     for name, flags in X86_64_FLAGS.items():
-        assert f'"{name}": {list(flags)}'.replace("'", '"') in starlark
+        assert f'"{name}", {list(flags)}'.replace("'", '"') in starlark

@@ -63,8 +63,8 @@ def test_a_meta_function_alone_says_what_symbolic_sizes_need():
 
 
 def test_functionalize_kernels_exist_only_where_needed_or_asked_for():
-    names = ("exp_", "tally", "swap_exp", "double_all_", "square_", "square.out", "relu_", "flip_")
-    expected = ["exp_", "tally"] + ([] if hasattr(torch.Tag, "inplace") else list(names[4:]))
+    names = ["exp_", "tally", "square.out", "swap_exp", "double_all_", "square_", "relu_", "flip_"]
+    expected = names[:3] + ([] if hasattr(torch.Tag, "inplace") else names[5:])
     assert [name for name in names if has_kernel(name, "Functionalize")] == expected
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.model.derivative import AUTOGRAD, AutogradKernel, DifferentiabilityInfo
@@ -93,21 +93,29 @@ def batch_kernels(forms: Forms) -> Iterator[BatchKernel]:
             yield BatchKernel(f, f.vmap)
 
 
-def is_auto_functionalized(f: NativeFunction) -> bool:
-    """Whether `torch.compile` can functionalize an operator that writes, with no kernel to say how."""
-    return "inplace" in f.tags or "out" in f.tags or all(r.type == TENSOR and not r.annotation for r in f.func.returns)
+def _is_auto_functionalized(f: NativeFunction) -> bool:
+    """Whether `torch.compile` should functionalize an operator that writes, with no kernel to say how."""
+    return "inplace" in f.tags or all(r.type == TENSOR and not r.annotation for r in f.func.returns)
 
 
 def needing_functionalization(forms: Forms) -> list[NativeFunction]:
     pure = _pure_form(forms)
     asked = bool(pure and pure.functionalize)
     writing = [f for f in forms.values() if f.func.mutations and not f.decomposes and _is_generated_for(f)]
-    return [f for f in writing if asked or f.functionalize or not is_auto_functionalized(f)]
+    return [f for f in writing if asked or f.functionalize or not _is_auto_functionalized(f)]
 
 
 def mutation_kernels(forms: Forms) -> list[MutationKernel]:
     pure = _pure_form(forms)
     return [MutationKernel(f, pure) for f in needing_functionalization(forms)] if pure else []
+
+
+def schema_tags(f: NativeFunction, functionalized: Collection[NativeFunction]) -> tuple[str, ...]:
+    """The tag `out` lets PyTorch functionalize an out= form that has no functional one.
+
+    On any other, it makes Inductor call the out= form in place of the functional one, with the wrong arguments.
+    """
+    return tuple([tag for tag in f.tags if tag != "out" or not (f in functionalized or f.decomposes)])
 
 
 def takes_formulas(f: NativeFunction) -> bool:

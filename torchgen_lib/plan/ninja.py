@@ -12,12 +12,14 @@ from ninja.ninja_syntax import Writer, escape
 from torchgen_lib.plan.task import Task
 from torchgen_lib.support.file_manager import generated_comment
 
-# The instruction sets among which ATen's DispatchStub chooses at run time, as in rules/private/cpu_capabilities.bzl.
+# The instruction sets among which ATen's DispatchStub chooses at run time, as in rules/private/instruction_sets.bzl.
 X86_64_FLAGS: Mapping[str, Sequence[str]] = {
     "AVX2": ("-mavx2", "-mfma", "-mf16c"),
     "AVX512": ("-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"),
 }
 _LINK = ("-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,-rpath,$ORIGIN")
+# gcc warns of its own AVX-512 intrinsics.
+_QUIET = {"AVX512": ("-Wno-uninitialized", "-Wno-maybe-uninitialized")}
 _NVCC = ("-Xcompiler", "-fPIC", "--expt-relaxed-constexpr", "--extended-lambda")
 
 
@@ -100,7 +102,14 @@ class _Build:
         torch = self._tools.torch
         defines = [f"-DHAVE_{name}_CPU_DEFINITION" for name in self._tools.capabilities]
         system = [f"{torch}/include", f"{torch}/include/torch/csrc/api/include"]
-        return ["-std=c++20", "-O2", *defines, "-Iinclude", *(word for path in system for word in ("-isystem", path))]
+        return [
+            "-std=c++20",
+            "-O2",
+            "-DNDEBUG",
+            *defines,
+            "-Iinclude",
+            *(word for path in system for word in ("-isystem", path)),
+        ]
 
     def _quote_folders(self) -> list[str]:
         """Not -I, under which a `math.yaml` would take the place of <math.h>."""
@@ -140,7 +149,9 @@ class _Build:
         for name, flags in {"DEFAULT": (), **self._tools.capabilities}.items():
             defines = [f"-DCPU_CAPABILITY={name}", f"-DCPU_CAPABILITY_{name}"]
             loops = self._generated("library CPU loops")
-            objects += [self._compile(path, [*defines, *flags], variant=f".{name}") for path in loops]
+            objects += [
+                self._compile(path, [*defines, *flags, *_QUIET.get(name, ())], variant=f".{name}") for path in loops
+            ]
         self._link(self._library, objects, ())
 
     def _cuda_half(self) -> list[str]:

@@ -46,6 +46,7 @@ def definition(info: DifferentiabilityInfo) -> str:
     releases = [f"{value.member}.release();" for value in saved if value.holds_tensors]
     members = [
         "\n".join(f"{_member_type(value.variable)} {value.member};" for value in saved),
+        f"{NODE}() {{}} // Not `= default`, under which a new node would first be filled with zeros.",
         f'std::string name() const override {{ return "{name}Backward"; }}',
         function("void compute(Pass& pass) override", _computation(info)),
         function("void release_saved() override", releases) if releases else "",

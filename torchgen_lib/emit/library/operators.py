@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from torchgen_lib.emit import backend_select, composites, dispatch, operators, schemas, structured
@@ -13,7 +14,7 @@ from torchgen_lib.emit.library.headers import kernel_declarations, meta_headers
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, META
 from torchgen_lib.model.functionalization import MutationKernel
-from torchgen_lib.model.library import BatchKernel, PointwiseShape, WrittenShape
+from torchgen_lib.model.library import BatchKernel, PointwiseShape, WrittenShape, schema_tags
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
 
@@ -59,7 +60,7 @@ def definitions(source: OperatorSource, namespace: str) -> str:
     backends = paragraphs(map(structured.backend_class, source.structured_keys))
     return paragraphs(
         [
-            _schemas(source.functions, namespace),
+            _schemas(source, namespace),
             kernel_declarations(source.registrations, with_defaults=False),
             ufuncs.entry_points(source.ufuncs),
             _derived_kernels(source.derived, namespace),
@@ -75,9 +76,11 @@ def definitions(source: OperatorSource, namespace: str) -> str:
     )
 
 
-def _schemas(functions: Sequence[NativeFunction], namespace: str) -> str:
-    if not functions:
+def _schemas(source: OperatorSource, namespace: str) -> str:
+    if not source.functions:
         return ""
+    functionalized = [kernel.function for kernel in source.functionalized]
+    functions = [replace(f, tags=schema_tags(f, functionalized)) for f in source.functions]
     # Only one library of a namespace could have a TORCH_LIBRARY block.
     fragment = function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(functions))
     return paragraphs([fragment, in_namespace(f"{namespace}::_ops", operators.definitions(functions))])

@@ -1,0 +1,227 @@
+"""What `backend` and `lazy` declare, register and refuse. //examples/backend and //examples/lazy run their output."""
+
+import re
+import subprocess
+
+import pytest
+
+from benchmarks.backends import commands
+from tests.support import aten_facts
+from tests.support.libraries import write_files
+from tests.support.trees import ATEN, ROOT, TAGS, contents, differences
+from torchgen_lib import InputError, parse_backend_yaml, parse_native_yaml
+from torchgen_lib.cli import backend as backend_command
+from torchgen_lib.cli.lazy import _NAMES
+from torchgen_lib.cli.main import main
+from torchgen_lib.load.backend import KEYS
+
+CORPUS = ROOT.parent / "shared/corpus"
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of other projects' files is absent")
+HEAD = "backend: PrivateUse1\ncpp_namespace: mine\n"
+VARIED = """\
+backend: XLA
+cpp_namespace: a::b
+full_codegen: [add.Tensor, clamp, cat, native_layer_norm, expand_copy, gelu, sum.dim_IntList, div.Tensor_mode]
+ir_gen: [convolution_backward, bernoulli]
+supported: [empty.memory_format, abs, abs_, max.dim, full, relu_]
+autograd: [max_pool2d, silu]
+symint: [empty.memory_format, expand_copy]
+non_native:
+  - func: cast(Tensor input, ScalarType dtype, ScalarType? stype) -> Tensor
+    opkind: ltc_cast
+    properties: [ShapeCompute, CreateFn]
+  - func: constant(Scalar value, SymInt size) -> Tensor
+    properties: [TreatScalarsAsConstants, CanBeReusedDeclOnly]
+"""
+
+
+@pytest.fixture(scope="module")
+def aten():
+    return parse_native_yaml(ATEN / "native/native_functions.yaml", TAGS)
+
+
+@pytest.fixture
+def run(aten, tmp_path, monkeypatch, capsys):
+    """Runs a command on `b.yaml` among `files`. Gives the status, the messages and the generated text."""
+    monkeypatch.setattr(backend_command, "parse_native_yaml", lambda *_: aten)
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, files, *flags):
+        write_files(tmp_path, files if isinstance(files, dict) else {"b.yaml": files})
+        status = main([command, "-s", "b.yaml", "-o", "out", *map(str, flags)])
+        return (
+            status,
+            capsys.readouterr().err,
+            {name: data.decode() for name, data in contents(tmp_path / "out").items()},
+        )
+
+    return run
+
+
+def registered(folder):
+    return {text for kind, text in aten_facts.tree_facts(folder, ["impl"]) if kind == "impl"}
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("kind", ["backend", "lazy"])
+@pytest.mark.parametrize("source", ["varied", pytest.param("xla", marks=needs_corpus)])
+def test_same_facts_as_torchgen(source, kind, tmp_path):
+    path = CORPUS / "xla/xla_native_functions.yaml" if source == "xla" else write_files(tmp_path, {"v": VARIED}) / "v"
+    for who, command in commands(path, tmp_path)[kind].items():
+        subprocess.run([*command, *["--shards", "3"] * (who == "ours")], cwd=ROOT, check=True)
+    found, count = differences(tmp_path / "torchgen", tmp_path / "ours")
+    assert found == []
+    assert count > (1000 if source == "xla" else 40)
+
+
+@needs_corpus
+def test_a_real_overlay(aten):
+    backend = parse_backend_yaml(CORPUS / "torch-rbln/native/native_functions.yaml", aten)
+    kernels = {str(f.func.name): backend.kernel_of(f) for f in aten.native_functions if backend.kernel_of(f)}
+    assert backend.name == "PrivateUse1"
+    assert kernels["add.out"] == kernels["add_.Tensor"] == ("add_out_rbln", "at::native", True)
+    assert kernels["linear"] == ("linear_rbln", "at::native", False)
+
+
+@needs_corpus
+def test_every_dropped_operator_is_reported_in_one_run(aten):
+    path = CORPUS / "ratex/raf_native_functions.yaml"
+    listed = set(re.findall(r"^  - (\S+)", path.read_text(), re.M))
+    dropped = listed - {str(f.func.name) for f in aten.native_functions}
+    with pytest.raises(InputError) as error:
+        parse_backend_yaml(path, aten)
+    assert {re.search("'(.+)'", d.message)[1] for d in error.value.diagnostics} == dropped
+    assert len(dropped) > 1
+    assert all(d.help.startswith("did you mean") for d in error.value.diagnostics)
+    assert len(parse_backend_yaml(path, aten, skip_unknown=True).warnings) == len(dropped)
+
+
+def test_skipping_unknown_operators(run, tmp_path):
+    files = {"b.yaml": HEAD + "supported: [abs.out, symeig]", "o.yaml": "- func: neg(Tensor x) -> Tensor"}
+    status, messages, _ = run("backend", files, "--overlay", "o.yaml", "--skip-unknown")
+    assert status == 0
+    assert "b.yaml:3:22: warning: this torch has no operator 'symeig', so it is skipped" in messages
+    assert "o.yaml:1:9: warning: 'neg' has another schema" in messages
+    assert registered(tmp_path / "out") == {"PrivateUse1: aten::abs.out"}
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("supported: [abs]", ["abs", "abs.out", "abs_"]),
+        ("supported: [abs]\nuse_out_as_primary: True", ["abs"]),
+        ("structured: [neg]", ["neg", "neg.out", "neg_"]),
+        ("structured: [neg.out, neg]\nsupported: [neg]", ["neg", "neg.out", "neg_"]),
+    ],
+)
+def test_which_forms_are_registered(text, forms, run, tmp_path):
+    assert run("backend", HEAD + text)[0] == 0
+    assert registered(tmp_path / "out") == {f"PrivateUse1: aten::{form}" for form in forms}
+
+
+def test_includes_are_as_asked_and_hold_no_path_of_this_machine(run, tmp_path):
+    text = HEAD + "full_codegen: [abs]\nextra_headers: [mine/a.h, <b.h>]"
+    shapes = ATEN.parents[2] / "torch/include/torch/csrc/lazy/core/shape_inference.h"
+    flags = ["--include-prefix", "mine/gen", "--shape-inference-hdr", shapes, "--node-base-hdr", tmp_path / "node.h"]
+    _, _, files = run("lazy", text, *flags)
+    assert '#include "mine/a.h"\n#include <b.h>' in files["PrivateUse1NativeFunctions.h"]
+    assert '#include "mine/gen/PrivateUse1NativeFunctions.h"' in files["RegisterPrivateUse1.cpp"]
+    assert '#include "node.h"' in files["LazyIr.h"]
+    assert [name for name, text in files.items() if re.search(r'#include ["<]/', text)] == []
+
+
+FAULTS = [
+    ("backend", "backend: XLA", "1:1", "has no 'cpp_namespace'"),
+    ("backend", "backend: XLB\ncpp_namespace: x", "1:10", "did you mean 'XLA'?"),
+    ("backend", "backend: XLA\ncpp_namespace: a.b", "2:16", "needs a C++ namespace"),
+    ("backend", "backend: Vulkan\ncpp_namespace: x\nautograd: [abs]", "3:1", "no autograd key"),
+    ("backend", HEAD + "suported: [abs]", "3:1", "did you mean 'supported'?"),
+    ("backend", HEAD + "supported: abs", "3:12", "needs a list"),
+    ("backend", HEAD + "supported: [add]", "3:13", "did you mean 'add."),
+    ("backend", HEAD + "supported: [abs_]\nautograd: [abs]", "4:12", "'abs_' is on the backend's"),
+    ("backend", HEAD + "supported: [abs]\nsymint: [abs]", "4:10", "takes no SymInt"),
+    ("backend", HEAD + "structured: [abs]", "3:14", "not structured in ATen"),
+    ("backend", HEAD + "supported: [neg.out]\nstructured: [neg]", "4:14", "two PrivateUse1 kernels"),
+    ("backend", "[]", "1:1", "names no backend"),
+    ("backend", "- func: abs.out\n  structured: True\n  dispatch: {XLA: k}", "2:15", "not a structured out="),
+    ("backend", "- func: abs\n  dispatch:\n    XLA: k\n    CPU: k", "4:5", "not a key of the backend XLA"),
+    ("backend", "- func: abs(Tensor x) -> Tensor", "1:9", "it is: abs(Tensor self) -> Tensor"),
+    ("lazy", HEAD + "ir_gen: [index.Tensor]", "3:10", "cannot hold `Tensor?[] indices`"),
+    ("lazy", HEAD + "ir_gen: [unbind_copy.int]", "3:10", "fixed number of results"),
+    ("lazy", HEAD + "ir_gen: [abs, abs_]", "3:15", "two nodes would be named Abs"),
+    ("lazy", HEAD + "full_codegen: [abs, nextafter.out, conj_physical]", "3:36", "compute_shape_conj_physical(const"),
+    (
+        "lazy",
+        HEAD + "non_native:\n- func: f(Tensor x) -> Tensor\n  properties: [Lowr]",
+        "5:16",
+        "did you mean 'Lower'?",
+    ),
+]
+
+
+@pytest.mark.parametrize(("command", "text", "place", "message"), FAULTS)
+def test_fault(command, text, place, message, run):
+    status, messages, files = run(command, text)
+    assert (status, files) == (1, {})
+    assert re.findall(r"^(\S+): error", messages, re.M) == [f"b.yaml:{place}"]
+    assert message in messages
+
+
+KERNELS = """
+// at::Tensor PrivateUse1NativeFunctions::abs(const at::Tensor& self) {}
+at::Tensor PrivateUse1NativeFunctions::
+    add(const at::Tensor& self, const at::Tensor& other, const at::Scalar& alpha) {
+  return PrivateUse1NativeFunctions::abs(self);
+}
+TORCH_IMPL_FUNC(neg_out)(const at::Tensor& self, const at::Tensor& out) {}
+"""
+
+
+def test_missing_kernels_are_named_with_their_signatures(run):
+    text = HEAD + "supported: [abs, add.Tensor, add.Scalar]\nstructured: [neg, sin]"
+    status, messages, _ = run("backend", {"b.yaml": text, "k.cpp": KERNELS}, "--impl-path", "k.cpp")
+    assert status == 1
+    assert re.findall("error: k.cpp has (.*)", messages) == [
+        "no PrivateUse1NativeFunctions::abs",
+        "only 1 of the 2 overloads of PrivateUse1NativeFunctions::add",
+        "no sin_out",
+    ]
+    assert "help: define at::Tensor abs(const at::Tensor & self)" in messages
+    assert run("backend", HEAD + "supported: [add.Tensor]\nstructured: [neg]", "--impl-path", "k.cpp")[0] == 0
+
+
+def test_a_shape_function_is_found_however_it_is_spelt(run):
+    files = {
+        "b.yaml": HEAD + "full_codegen: [conj_physical]",
+        "s.h": "S compute_shape_conj_physical(\n  const Tensor &x);",
+    }
+    assert run("lazy", files, "--shape-inference-hdr", "s.h")[0] == 0
+    files["s.h"] = "S compute_shape_conj_physical(const Tensor& x, int64_t dim);"
+    assert run("lazy", files, "--shape-inference-hdr", "s.h")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (
+            "import torchgen_lib as t\nclass A(t.GenLazyIR):\n  def lowering_function(s, x): x.nope",
+            "s.py:3:1: error: Attr",
+        ),
+        ("\ndef (", "s.py:2:1: error: SyntaxError"),
+        ("class A: pass", "s.py:1:1: error: this file defines no generator"),
+    ],
+)
+def test_a_fault_in_the_subclasses_is_reported_at_its_line(code, message, run):
+    status, messages, files = run("lazy", {"b.yaml": HEAD + "ir_gen: [abs]", "s.py": code}, "--subclasses", "s.py")
+    assert (status, files) == (1, {})
+    assert messages.startswith(message)
+
+
+def test_dry_run_writes_nothing(run):
+    assert run("backend", HEAD + "supported: [abs]", "--dry_run", "True") == (0, "", {})
+
+
+def test_the_manuals_have_every_key_and_name():
+    backends, lazy = ((ROOT / "docs" / name).read_text() for name in ("backends.md", "lazy.md"))
+    assert [key for key in KEYS if f"`{key}`" not in backends] == []
+    assert [name for name in _NAMES if f"`--{name.replace('_', '-')}`" not in lazy] == []

@@ -11,6 +11,10 @@ REFERENCE = (ROOT / "docs/rules.md").read_text()
 MACROS = {
     "torch_op_library": "op_library.bzl",
     "torch_op_sources": "op_sources.bzl",
+    "torch_backend_library": "backend_library.bzl",
+    "torch_backend_sources": "backend_sources.bzl",
+    "torch_lazy_library": "backend_library.bzl",
+    "torch_lazy_sources": "backend_sources.bzl",
     "aten_library": "aten_library.bzl",
     "aten_sources": "aten_sources.bzl",
 }
@@ -61,6 +65,19 @@ def test_operator_libraries():
     sentence = re.search(r"It takes (.*), as above", section("`torch_op_sources`"))[1]
     assert re.findall(r"`(\w+)`", sentence) == list(macro("torch_op_sources"))
     assert macro("torch_op_sources").items() <= macro("torch_op_library").items()
+
+
+def test_backends():
+    backend, lazy = (
+        {name: default.strip("`") for name, default in documented(f"`torch_{kind}_library`").items()}
+        for kind in ("backend", "lazy")
+    )
+    assert backend == macro("torch_backend_library")
+    assert backend | lazy == macro("torch_lazy_library")
+    sentence = re.search(r"It takes (.*?), as\sabove", section("`torch_backend_sources`"))[1]
+    sources = {name: backend[name] for name in re.findall(r"`(\w+)`", sentence)}
+    assert sources == macro("torch_backend_sources")
+    assert sources | lazy == macro("torch_lazy_sources")
 
 
 def test_aten():

@@ -69,6 +69,27 @@ def source_genrule(*, name, outs, templates = None, **kwargs):
         **kwargs
     )
 
+def backend_genrule(*, name, step, inputs, arguments, outs, **kwargs):
+    """Writes all of a backend's files. They are few and quick to write, so they have no slices.
+
+    Args:
+      name: The genrule's name.
+      step: The generator's step.
+      inputs: The target that defines `$(INPUTS)`.
+      arguments: Further flags.
+      outs: The files.
+      **kwargs: Common attributes.
+    """
+    files = " ".join([_path(label) for label in outs])
+    native.genrule(
+        name = name,
+        outs = outs,
+        cmd = "$(GENERATOR) {} --outs {} -- $(INPUTS) {}".format(step, files, make_variable(arguments)),
+        message = "Generating the backend",
+        toolchains = [_PLANNER, inputs],
+        **kwargs
+    )
+
 def _header_directories_impl(ctx):
     generator = ctx.attr._generator[GeneratorInfo]
     directories = [ctx.actions.declare_directory(path) for path in ctx.attr.outs.values()]

@@ -9,6 +9,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/generator:tool.bzl", "GeneratorInfo")
 load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
 load(":flags.bzl", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD")
+load(":op_headers.bzl", "HEADER_ATTRS", "generated_header_path", "package_directories")
 load(":op_plan.bzl", "is_compiled")
 load(":paths.bzl", "in_package", "path_in_repository")
 
@@ -19,7 +20,7 @@ def _header_subset(ctx, *, name, path, src, copied, read = [], src_copy = None):
     args = ctx.actions.args().add_all(generator.arguments)
     args.add_all(["header-subset", path, src, "--package=" + ctx.label.package])
     for file in ctx.files.generated_hdrs:
-        args.add_all(["--copy", in_package(ctx.label, file.basename), file])
+        args.add_all(["--copy", generated_header_path(ctx, file), file])
     for flag, files in [("--copy", copied), ("--read", read)]:
         for file in files:
             args.add_all([flag, path_in_repository(file), file])
@@ -40,7 +41,7 @@ def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = 
     roots = [subset.path + "/" + ctx.label.package, subset.path]
     own = cc_common.create_compilation_context(
         headers = depset([subset] + headers),
-        quote_includes = depset([root.removesuffix("/") for root in roots] + directories),
+        quote_includes = depset([root.removesuffix("/") for root in roots] + directories + package_directories(ctx)),
     )
     context = with_headers_of(own, ctx.attr.deps)
 
@@ -73,12 +74,10 @@ def _objects(ctx, attribute):
     objects += [each for src in sources for each in _compile_handwritten(ctx, src, headers)]
     return [DefaultInfo(files = depset(objects))]
 
-_ATTRS = CC_ATTRS | {
+_ATTRS = CC_ATTRS | HEADER_ATTRS | {
     "copts": attr.string_list(doc = "The C++ compiler's options, one word each."),
     "deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the sources include."),
-    "generated_hdrs": attr.label_list(allow_files = True, doc = "All generated headers."),
     "generated_srcs": attr.label_list(allow_files = True, doc = "Generated sources to compile."),
-    "hdrs": attr.label_list(allow_files = True, doc = "As for `torch_op_library`."),
     "local_defines": attr.string_list(doc = "Macros to define."),
     "srcs": attr.label_list(allow_files = True, doc = "Hand-written sources to compile, and their private headers."),
     "_generator": attr.label(default = "//rules/private/generator:emitter", providers = [GeneratorInfo]),

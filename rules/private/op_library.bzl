@@ -5,11 +5,10 @@ load("@rules_python//python:defs.bzl", "py_library")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
 load(":cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
 load(":op_compilation.bzl", "op_cuda_objects", "op_objects")
-load(":op_linking.bzl", "shared_library", "shared_library_import")
+load(":op_linking.bzl", "TORCH", "shared_library", "shared_library_import")
 load(":op_plan.bzl", "plan_op_library", "sources_of_kind")
 load(":op_sources.bzl", "generate_ops")
 
-_TORCH = [Label("//rules/support:headers"), Label("//third_party/torch:headers"), Label("//third_party/torch:libraries")]
 _CUDA_HEADERS = Label("//third_party/cuda:headers")
 _CUDA_LIBRARIES = [Label("//third_party/cuda:runtime"), Label("//third_party/torch:cuda_libraries")]
 _CUDA_LINKABLE = Label("//third_party/cuda:linkable")
@@ -57,7 +56,7 @@ def torch_op_library(
 
     # Targets of our own, so that `deps` and `cuda_deps` may name the same ones.
     private = for_inner_targets(kwargs)
-    cc_library(name = name + "/torch", deps = _TORCH, **private)
+    cc_library(name = name + "/torch", deps = TORCH, **private)
     cc_library(name = name + "/cuda_headers", deps = [_CUDA_HEADERS], **private)
     cc_library(name = name + "/cuda_libraries", deps = _CUDA_LIBRARIES, **private)
     deps = deps + [name + "/torch"]

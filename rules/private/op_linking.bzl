@@ -9,8 +9,10 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "COMPILER_VERSION", "toolchain_arguments", "with_headers_of")
 load(":flags.bzl", "LINKOPTS")
+load(":op_headers.bzl", "HEADER_ATTRS", "generated_header_path", "package_directories", "root_of")
 load(":op_plan.bzl", "soname")
-load(":paths.bzl", "in_package", "path_in_repository")
+
+TORCH = [Label("//rules/support:headers"), Label("//third_party/torch:headers"), Label("//third_party/torch:libraries")]
 
 def _soname(label):
     return soname(label.repo_name, label.package, label.name)
@@ -29,18 +31,16 @@ def _compilation_context(ctx):
     """A generated header can be included by its name, and by its name in the package."""
     links = []
     for file in ctx.files.generated_hdrs:
-        links.append(ctx.actions.declare_file("{}/public/{}".format(ctx.label.name, in_package(ctx.label, file.basename))))
+        links.append(ctx.actions.declare_file("{}/public/{}".format(ctx.label.name, generated_header_path(ctx, file))))
         ctx.actions.symlink(output = links[-1], target_file = file)
-    roots = [links[0].dirname, links[0].dirname.removesuffix("/" + ctx.label.package)] if links else []
-    repositories = [_root_of(file) for file in ctx.files.hdrs]
+    packages = [link.path.removesuffix("/" + ctx.attr.include_prefix + link.basename) for link in links[:1]]
+    roots = packages + [package.removesuffix("/" + ctx.label.package) for package in packages]
+    repositories = [root_of(file) for file in ctx.files.hdrs]
     own = cc_common.create_compilation_context(
         headers = depset(links + ctx.files.hdrs),
-        quote_includes = depset(roots + repositories),
+        quote_includes = depset(roots + repositories + package_directories(ctx)),
     )
     return with_headers_of(own, ctx.attr.deps)
-
-def _root_of(file):
-    return file.path.removesuffix(path_in_repository(file)).removesuffix("/") or "."
 
 def _linker_inputs(ctx):
     # What is always linked is whole in the shared library already, and may have registrations of its own.
@@ -86,10 +86,8 @@ def _shared_library_import_impl(ctx):
 
 shared_library_import = rule(
     implementation = _shared_library_import_impl,
-    attrs = {
+    attrs = HEADER_ATTRS | {
         "deps": attr.label_list(providers = [CcInfo], doc = "What the libraries were linked against."),
-        "generated_hdrs": attr.label_list(allow_files = True, doc = "The generated headers."),
-        "hdrs": attr.label_list(allow_files = True, doc = "The hand-written headers."),
         "libraries": attr.label_list(doc = "`shared_library` targets."),
         "objects": attr.label_list(doc = "Objects to build with this target, whether or not they can be linked."),
     },

@@ -28,10 +28,9 @@ def plan_op_library(*, name, namespace, ops, shards):
       of a `file` and its `kind`, "cpu", "cpu_kernel" or "cuda"; the `python` module and its types; `paths`, where
       each of these files goes in the package; and `batches`, the files that one action writes, by the batch's name.
     """
-    _check_identifier("name", name, "the Python module")
-    _check_identifier("namespace", namespace, "a C++ namespace")
-    if type(shards) != type(1) or shards < 1:
-        fail("`shards` must be a positive integer, not %r" % (shards,))
+    check_identifier("name", name, "the Python module")
+    check_identifier("namespace", namespace, "a C++ namespace")
+    check_shards(shards)
     if type(ops) not in [type([]), type(())] or not ops:
         fail("`ops` names the outputs, so it must be a plain list of one or more YAML files, not %r" % (ops,))
 
@@ -67,12 +66,13 @@ def plan_op_library(*, name, namespace, ops, shards):
 def sources_of_kind(plan, kind):
     return [plan.paths[source.file] for source in plan.sources if source.kind == kind]
 
-def is_compiled(attribute, file):
+def is_compiled(attribute, file, has_cuda_srcs = True):
     """Tells a source from a header in `srcs` or `cuda_srcs`.
 
     Args:
       attribute: Which of the two.
       file: The file's name.
+      has_cuda_srcs: Whether the macro has that attribute.
 
     Returns:
       True for a source, False for a header. Any other file is an error.
@@ -81,13 +81,13 @@ def is_compiled(attribute, file):
     if extension in _CC_EXTENSIONS or (extension == "cu" and attribute == "cuda_srcs"):
         return True
     if extension not in _HEADER_EXTENSIONS:
-        place = "`cuda_srcs`" if extension == "cu" else "a library of `deps`"
+        place = "`cuda_srcs`" if extension == "cu" and has_cuda_srcs else "a library of `deps`"
         fail("`%s` has %s, which is neither C++ nor a header; it belongs in %s" % (attribute, file, place))
     return False
 
-def check_header(spelling, generated_headers):
+def check_header(spelling, generated_headers, origin = "a file of `ops`"):
     if spelling in generated_headers:
-        fail("`hdrs` has %s, but a file of `ops` gives a header of that name; rename one" % spelling)
+        fail("`hdrs` has %s, but %s gives a header of that name; rename one" % (spelling, origin))
 
 def soname(repository, package, file):
     """The loader takes libraries of one SONAME for the same, so it has the whole label: `libsome.package.ops.so`."""
@@ -112,6 +112,10 @@ def _stem(label):
         fail("`ops` has %r, whose name must serve for C++ files: use letters, digits and `_`" % (label,))
     return stem
 
-def _check_identifier(attribute, value, role):
+def check_shards(shards):
+    if type(shards) != type(1) or shards < 1:
+        fail("`shards` must be a positive integer, not %r" % (shards,))
+
+def check_identifier(attribute, value, role):
     if type(value) != type("") or not value.replace("_", "x").isalnum() or value[0].isdigit():
         fail("`%s` is %r, but it names %s, so it must be an identifier" % (attribute, value, role))

@@ -63,12 +63,21 @@ def write_parts(*, name, step, slices, outs, templates = None, **kwargs):
       The label of each output, by slice.
     """
     srcs = {each + ".json": slices[each] for each in outs}
-    arguments = [step, words(srcs), "-o"] + ['"$OUT"/' + words([path]) for path in outs.values()]
+    arguments = [step, words(srcs), "-o", _in_output(outs.values())]
     if templates:
         srcs["templates"] = templates
         arguments.append("--templates templates")
     run_generator(name = name, srcs = srcs, arguments = " ".join(arguments), outs = outs, **kwargs)
     return _labels(name, outs)
+
+def write_backend(*, name, step, files, arguments, **kwargs):
+    """Writes all of a backend's files. Returns the label of each."""
+    outs = {file: file for file in files}
+    run_generator(name = name, arguments = "%s --outs %s -- %s" % (step, _in_output(files), arguments), outs = outs, packages = True, **kwargs)
+    return _labels(name, outs)
+
+def _in_output(paths):
+    return " ".join(['"$OUT"/' + words([path]) for path in paths])
 
 def _labels(name, outs):
     return {output: ":%s[%s]" % (name, output) for output in outs}

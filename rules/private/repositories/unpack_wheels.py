@@ -119,6 +119,9 @@ def main(layout_name: str, requirements: Path) -> None:
         download(requirements, layout)
     if layout is packages_layout:
         compile_bytecode("site")
+    elif layout is torch_layout:
+        # The generator reads this header, so it must also be in the package that loads no C++ rules.
+        shutil.copy("include/torch/csrc/lazy/core/shape_inference.h", "aten")
 
 
 if __name__ == "__main__":

@@ -12,10 +12,18 @@ OPERATORS = f"""\
 - func: pair(Tensor self) -> (Tensor low, Tensor high){KERNEL}
 - func: back(Tensor grad) -> Tensor{KERNEL}
 - func: write(Tensor(a!) x) -> (){KERNEL}
+- func: add_to(Tensor x, Tensor(a!) total) -> Tensor{KERNEL}
 - func: composite(Tensor self) -> Tensor
 """
 
 OPERATOR_FAULTS = [
+    ("- func: f(Tensor in) -> Tensor", "1:9", "'in' is a keyword in PyTorch's schemas", ""),
+    ("- func: call(Tensor self) -> Tensor", "1:9", "its C++ struct has a member", ""),
+    ("- func: f(Tensor lambda, Tensor lambda_) -> Tensor", "1:9", "is 'lambda_' in Python", ""),
+    ("- func: f(Tensor(a!) self) -> int" + KERNEL, "1:9", "has no functional form", "another name"),
+    ("- func: f(Tensor out) -> Tensor\n  ufunc_inner_loop: g (Float)", "1:9", "two arguments named 'out'", ""),
+    (PLAIN + "\n  dispatch: {Autograd: k}", "2:14", "are generated", "derivatives file"),
+    (PLAIN + KERNEL + "\n- func: g(Tensor self) -> int" + KERNEL, "4:9", "share the kernel kernel", "ops.yaml:1:9"),
     (PLAIN + "\n  variants: function, method", "2:13", "cannot be a method", "call myops::f(tensor, ...)"),
     (PLAIN + "\n  python_module: nn", "2:18", "`python_module` steers", "remove it"),
     ("- func: other::f(Tensor self) -> Tensor", "1:9", "not in this library's namespace", "remove 'other::'"),
@@ -39,6 +47,7 @@ OPERATOR_FAULTS = [
 ]
 
 FORMULA_FAULTS = [
+    ("- name: add_to\n  x: grad", "2:6", "'total_out' is an output too", "grad_total_out"),
     ("- name: ff\n  self: grad", "1:9", "no operator is named 'ff'", "did you mean 'f'?"),
     ("- name: f(Tensor self) -> Tensor", "1:9", "not the schema of 'f'", "Tensor other, int dim=0"),
     ("- func: f", "1:3", "has no 'name'", "write `name` for `func`"),
@@ -88,6 +97,31 @@ def test_fault_in_an_operator_file(text, place, message, help, tmp_path, capsys)
 def test_fault_in_a_derivatives_file(text, place, message, help, tmp_path, capsys):
     error = errors_of(tmp_path, capsys, {"ops.yaml": OPERATORS, "derivatives.yaml": text})
     check(error, "derivatives.yaml", place, message, help)
+
+
+NAMES = ["in", "is", "lambda", "pass", "def", "None", "True", "print", "from", "class_", "type", "self", "Ellipsis"]
+ARGUMENTS = [
+    *(f"Tensor {name}" for name in NAMES),
+    *(f"{type} a=[]" for type in ("Tensor[]", "str[]", "Scalar[]", "int?[]", "int[]", "float[]?", "SymInt[]")),
+    *("SymBool a=True", "DimVector a", "int[2][] a", "bool[2] a=[True, False]", "int[2] a=1", "Tensor! a"),
+    *(f"int a={value}" for value in (2**63 - 1, 2**63, -(2**63) + 1)),
+    *(f'str a="{text}"' for text in (r"\d", r"\n", r"\\", r"\101", r"\x41")),
+]
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("argument", ARGUMENTS)
+def test_what_is_accepted_does_not_abort_pytorch(argument, tmp_path):
+    import torch  # It takes seconds, which the other tests need not wait for.
+
+    schema = f"f(Tensor x, {argument}) -> ()"
+    status = run_command("library", write_files(tmp_path / "in", {"ops.yaml": f"- func: {schema}"}), tmp_path / "out")
+    try:
+        torch._C.parse_schema(schema)
+    except (RuntimeError, IndexError):
+        assert status == 1
+    else:
+        assert status == 0
 
 
 def test_the_faults_of_every_file_come_in_one_run(tmp_path, capsys):

@@ -62,7 +62,7 @@ def test_a_source_includes_only_the_headers_that_it_needs(tmp_path):
         "derivatives.yaml": "- name: b\n  self: helper(myops::a(grad)).c()",
         "math.h": "#pragma once\ntemplate <class T> T loop(T self); // helper",
         "helpers.h": "at::Tensor helper(const at::Tensor& self);",
-        "forward.h": "#pragma once\n#include <other/library.h>\n",
+        "forward.h": "#ifndef FORWARD_H\n#define FORWARD_H\n#include <other/library.h>\n#endif\n",
     }
     generated = generate(write_files(tmp_path / "in", files), tmp_path / "out")
     included = {path: re.findall(r'#include "(.+)"', data.decode()) for path, data in generated.items()}

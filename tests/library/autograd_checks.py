@@ -89,6 +89,16 @@ def test_auto_linear_on_a_structured_operator():
     check_all(lambda x: features.flip_(x.clone(), 0), leaf(2, 3))
 
 
+def test_auto_linear_leaves_an_index_as_it_is():
+    check_all(lambda x: features.take_rows(x, torch.tensor([2, 1, 2])), leaf(3))
+
+
+@pytest.mark.parametrize(("dtype", "factor"), [(torch.complex128, 2.0), (torch.float64, 3 + 4j)])
+def test_element_wise_tangents_between_real_and_complex(dtype, factor):
+    factor = torch.tensor([factor], dtype=torch.complex128 if isinstance(factor, complex) else torch.float64)
+    assert gradcheck(lambda x: features.scaled_size(x, factor), leaf(3, dtype=dtype), check_forward_ad=True)
+
+
 def test_formulas_by_dispatch_key():
     x = leaf(2)
     assert_close(torch.autograd.grad(features.keyed(x).sum(), x)[0], torch.full_like(x, 5))
@@ -121,7 +131,7 @@ def test_an_absent_optional_and_a_non_differentiable_input():
 
 def test_what_cannot_be_recorded_is_refused():
     x = leaf(2)
-    with pytest.raises(RuntimeError, match="out=... arguments don't support automatic differentiation"):
+    with pytest.raises(RuntimeError, match=r"out=... arguments don't support automatic differentiation"):
         features.square(x, out=torch.empty(2, dtype=x.dtype))
     with pytest.raises(RuntimeError, match="leaf Variable"):
         features.square_(x)

@@ -52,3 +52,12 @@
 - name: flip
   self: vec::flip(grad, dim)
   result: auto_linear
+
+- name: take_rows
+  self: grad.new_zeros_symint(self.sym_sizes()).index_add(0, index, grad)
+  result: auto_linear
+
+- name: scaled_size
+  self: "(factor.is_complex() ? at::real(grad * factor.conj()) : grad * factor) * self.sgn()"
+  factor: non_differentiable
+  result: auto_element_wise

@@ -95,4 +95,16 @@ Tensor keyed(const Tensor& self) {
   return self.clone();
 }
 
+Tensor take_rows(const Tensor& self, const Tensor& index) {
+  return self.index_select(0, index);
+}
+
+Tensor scaled_size(const Tensor& self, const Tensor& factor) {
+  return self.abs() * factor;
+}
+
+Tensor noise(const Tensor& self, std::optional<at::Generator> generator) {
+  return at::empty_like(self).uniform_(0, 1, generator);
+}
+
 } // namespace vec::native

@@ -42,7 +42,7 @@
   dispatch:
     CompositeExplicitAutograd: tally
 
-- func: swap_exp(Tensor(a!) a, Tensor(b!) b) -> ()
+- func: swap_exp(Tensor! a, Tensor! b) -> ()
   dispatch:
     CPU: swap_exp
 
@@ -65,3 +65,16 @@
   dispatch:
     CPU: flip_cpu
     PrivateUse1: flip_device
+
+- func: take_rows(Tensor self, Tensor index) -> Tensor
+  dispatch:
+    CompositeExplicitAutograd: take_rows
+
+- func: scaled_size(Tensor self, Tensor factor) -> Tensor
+  dispatch:
+    CompositeExplicitAutograd: scaled_size
+
+- func: noise(Tensor self, *, Generator? generator=None) -> Tensor
+  dispatch:
+    CPU: noise
+  tags: [nondeterministic_seeded, pointwise]

@@ -40,6 +40,16 @@ def test_a_pointwise_tag_brings_shapes_and_a_batch_rule():
     torch.library.opcheck(torch.ops.vec.square.default, (x.requires_grad_(),))
 
 
+def test_vmap_of_a_random_operator_keeps_to_the_randomness():
+    x = torch.zeros(3, 2)
+    batched, unbatched = features.noise, lambda row: row + features.noise(torch.zeros(2))
+    assert torch.vmap(batched, randomness="different")(x).unique().numel() == 6
+    assert torch.vmap(unbatched, randomness="same")(x).unique().numel() == 2
+    for function, randomness in ((batched, "error"), (batched, "same"), (unbatched, "error"), (unbatched, "different")):
+        with pytest.raises(RuntimeError, match="vec::noise is a random operation"):
+            torch.vmap(function, randomness=randomness)(x)
+
+
 def test_a_factory_goes_to_the_device_that_it_is_given():
     assert_close(features.ramp(3, dtype=torch.float64), torch.arange(3.0).double())
     assert features.ramp(3, device="meta").is_meta

@@ -29,7 +29,8 @@ C10_HOST_DEVICE T maths(T x, T y, int64_t which) {
       exp2(x), expm1(x), floor(x * 3), fmod(y, x), hypot(x, y), lgamma(x), log(x), log10(x), log1p(x), log2(x),
       pow(x, y), pow(x, T(2)), rsqrt(x), sigmoid(x), sin(x), sinh(x), sqrt(x), tan(x), tanh(x), trunc(3 * x),
       minimum(x, y), maximum(x, 0.5), clamp(x, 0.25, y), clamp(x, T(0.25), T(0.75)), where(x > 0.5, y, 2),
-      where(0.5 >= x, 1, y), where(x < y, x, y), 1 - x / 2, 2 / x + 1};
+      where(0.5 >= x, 1, y), where(x < y, x, y), 1 - x / 2, 2 / x + 1,
+      y * (x > 0.5), y * (x <= y), T((x > 0.3 && x < y) || !(y > 0.2)), pow(2.0f, x)};
   return values[which];
 }
 

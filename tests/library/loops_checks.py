@@ -38,6 +38,10 @@ MATHS = [
     torch.minimum,
     lambda x, y: 1 - x / 2,
     lambda x, y: 2 / x + 1,
+    lambda x, y: y * (x > 0.5),
+    lambda x, y: y * (x <= y),
+    lambda x, y: ((x > 0.3) & (x < y) | ~(y > 0.2)).float(),
+    lambda x, y: 2**x,
 ]
 
 
@@ -71,6 +75,8 @@ def test_integers_become_floats_only_without_a_loop_of_their_own():
     assert_close(features.relu(numbers, 3), numbers.clamp(min=3))
     with pytest.raises(NotImplementedError, match=r"vec::relu.*'Int'"):
         features.relu(numbers.int())
+    with pytest.raises(RuntimeError, match="floor must not be a floating point number"):
+        features.relu(numbers, 0.5)
 
 
 def test_a_name_that_aten_has_too():
@@ -88,7 +94,7 @@ def test_in_place_and_out_forms():
     assert_close(x, out.float())
     for device in ("cpu", "meta"):
         small, large = torch.zeros(1, device=device), torch.zeros(3, device=device)
-        with pytest.raises(RuntimeError, match="shape|size"):
+        with pytest.raises(RuntimeError, match=r"shape|size"):
             features.blend_(small, large, large)
         with pytest.raises(RuntimeError, match="can't be cast"):
             features.relu(large, out=large.long())

@@ -6,8 +6,9 @@ import argparse
 from collections.abc import Collection, Iterable
 
 from torchgen_lib.cli.flags import add_flag, add_switch
+from torchgen_lib.cli.selection_flags import whitelisted
 from torchgen_lib.cli.shard_counts import shard_counts
-from torchgen_lib.load.selection import OPERATOR_NAME, parse_selection_yaml, selection_of_names
+from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
@@ -121,7 +122,4 @@ def _selection(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Se
         return parse_selection_yaml(flags.op_selection_yaml_path)
     if flags.op_registration_whitelist is None:
         return EVERYTHING
-    for name in flags.op_registration_whitelist:
-        if not OPERATOR_NAME.fullmatch(name):
-            parser.error(f"--op-registration-whitelist: '{name}' is not an operator's full name, such as aten::add")
-    return selection_of_names(flags.op_registration_whitelist)
+    return whitelisted(flags.op_registration_whitelist, parser)

@@ -14,7 +14,12 @@ from collections.abc import Sequence
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 
 # The steps that have flags of their own, by their modules.
-_OTHER_STEPS = {"plan-library": "build_library", "header-subset": "header_subset", "backend-files": "build_backend"}
+_OTHER_STEPS = {
+    "plan-library": "build_library",
+    "header-subset": "header_subset",
+    "backend-files": "build_backend",
+    "executorch": "build_executorch",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

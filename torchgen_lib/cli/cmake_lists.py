@@ -16,12 +16,18 @@ def write_cmake_lists(path: str, tasks: Iterable[Task], install_dir: str, xpu: b
     lists: dict[str, list[str]] = {prefix: [] for prefix in ("", "cpu_vec_", "core_", "ops_", "cuda_", *["xpu_"] * xpu)}
     for task in tasks:
         if task.path != TAG_ENUM:
-            lists.get(_prefix(task), lists[""]).append(os.path.normpath(os.path.join(install_dir, task.path)))
+            lists.get(_prefix(task), lists[""]).append(task.path)
+    folder, name = os.path.split(path)
+    for prefix, files in lists.items():
+        write_cmake_list(os.path.join(folder, prefix + name), files, install_dir)
+
+
+def write_cmake_list(path: str, files: Iterable[str], install_dir: str) -> None:
     folder, name = os.path.split(path)
     os.makedirs(folder or ".", exist_ok=True)
-    for prefix, files in lists.items():
-        lines = ["set(", prefix + os.path.splitext(name)[0], *(f"    {_quoted(file)}" for file in sorted(files)), ")\n"]
-        write_if_changed(os.path.join(folder, prefix + name), os.fsencode("\n".join(lines)))
+    paths = sorted(os.path.normpath(os.path.join(install_dir, file)) for file in files)
+    lines = ["set(", os.path.splitext(name)[0], *(f"    {_quoted(file)}" for file in paths), ")\n"]
+    write_if_changed(path, os.fsencode("\n".join(lines)))
 
 
 def _prefix(task: Task) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
+import re
 
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
@@ -20,9 +21,11 @@ from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.plan.backend import backend_files
 from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions
 from torchgen_lib.plan.lazy import LazyGenerators, LazyHeaders, LazyPlan
+from torchgen_lib.support.source_text import read_source
 
 _NAMES = {f.name: f.default for f in dataclasses.fields(GenLazyNativeFuncDefinition) if isinstance(f.default, str)}
 _TORCH_HEADERS = "torch/csrc/"
+_TORCH_SHAPES = f"{_TORCH_HEADERS}lazy/core/shape_inference.h"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,13 +36,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_switch(parser, "--build-in-tree", "include the generated headers in angle brackets")
     add_switch(parser, "--create-from-first-tensor", "call --create-tensor as a method of the first lazy tensor")
     add_flag(parser, "--subclasses", metavar="FILE.py", help="a Python file with subclasses of the generators")
-    add_flag(parser, "--shape-inference-file", metavar="FILE", help="where to read that header, if not at its path")
+    add_flag(
+        parser,
+        "--shape-inference-file",
+        action="append",
+        metavar="FILE",
+        help="where to read the shape functions, if not at their header's path; may be repeated",
+    )
     names = {
         "backend_name": "TorchScript",
         "node_base": "Node",
         "node_base_hdr": "",
         "tensor_class_hdr": f"{_TORCH_HEADERS}lazy/core/tensor.h",
-        "shape_inference_hdr": f"{_TORCH_HEADERS}lazy/core/shape_inference.h",
+        "shape_inference_hdr": _TORCH_SHAPES,
         **_NAMES,
     }
     group = parser.add_argument_group("the backend's C++ names and headers")
@@ -67,7 +76,8 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
             *(missing_kernels(backend, flags.impl_path, backend.full_codegen) if flags.impl_path else ()),
         ]
         if (needed := plan.shape_functions()) and flags.shape_inference_hdr:
-            faults += missing_shape_functions(needed, flags.shape_inference_file or _found(flags.shape_inference_hdr))
+            paths = flags.shape_inference_file or _shape_files(flags.shape_inference_hdr)
+            faults += missing_shape_functions(needed, paths)
         backend_command.raise_faults(faults)
         return {**backend_files(backend, operators, options), **plan.files(headers, options)}
 
@@ -92,6 +102,13 @@ def _as_included(path: str) -> str:
         return path
     _, found, rest = path.rpartition(f"/{_TORCH_HEADERS}")
     return _TORCH_HEADERS + rest if found else os.path.basename(path)
+
+
+def _shape_files(header: str) -> list[str]:
+    """A header that includes PyTorch's adds to it."""
+    path = _found(header)
+    includes_torch = re.search(rf'^\s*#\s*include\s*["<]{_TORCH_SHAPES}', read_source(path), re.M)
+    return [path, _found(_TORCH_SHAPES)] if includes_torch else [path]
 
 
 def _found(header: str) -> str:

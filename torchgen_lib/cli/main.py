@@ -16,6 +16,7 @@ _COMMANDS = {
     "aten": "generate ATen's headers and sources from native_functions.yaml",
     "backend": "generate the declarations and registrations of an out-of-tree backend",
     "lazy": "generate a lazy backend's IR nodes and kernels",
+    "executorch": "generate the registration of ExecuTorch kernels",
 }
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.support.file_manager import generated_comment
 
 Env = Mapping[str, object]
 """The values for a template's placeholders."""
@@ -28,6 +29,13 @@ def in_namespace(name: str, body: str) -> str:
 
 def include_lines(headers: Iterable[str]) -> list[str]:
     return [f"#include <{header}>" for header in headers]
+
+
+def file_text(path: str, system_headers: Iterable[str], own_headers: Iterable[str], body: str) -> str:
+    """`own_headers` have their quotes or brackets."""
+    head = f"// {generated_comment('YAML')}\n" + "#pragma once\n" * path.endswith(".h")
+    includes = ["\n".join(include_lines(system_headers)), "\n".join(f"#include {header}" for header in own_headers)]
+    return paragraphs([head.rstrip(), *includes, body]) + "\n"
 
 
 def schema_comment(f: NativeFunction) -> str:

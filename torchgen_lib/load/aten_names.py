@@ -18,7 +18,7 @@ class AtenNames:
         self._by_name = {str(f.func.name): f for f in operators.native_functions}
         self._skip_unknown = skip_unknown
 
-    def find(self, node: Node, document: Document) -> NativeFunction | None:
+    def find(self, node: Node, document: Document, *, skip_unknown: bool = False) -> NativeFunction | None:
         """The operator with this name, or this whole schema. None once its absence is reported."""
         text = as_text(node).strip()
         name = "".join(text.partition("(")[0].split()).removeprefix(f"{ATEN}::")
@@ -29,7 +29,7 @@ class AtenNames:
             fault = Fault(node, f"'{name}' has another schema in this torch", f"it is: {f.func}")
         else:
             return f
-        if self._skip_unknown:
+        if self._skip_unknown or skip_unknown:
             fault.message += ", so it is skipped"
             self.warnings.append(document.diagnose(fault)._replace(severity="warning"))
         else:

@@ -37,7 +37,7 @@ def read_formulas(
         inputs=tuple([name for name in info.inputs if name not in constant]),
         gradients=tuple([Gradient(names, _formula(node)) for names, node in backward.items()]),
     )
-    info = info._replace(outputs=_differentiable_outputs(info, lines.get(_DIFFERENTIABILITY)))
+    info = info._replace(outputs=_differentiable_outputs(info, lines.get(_DIFFERENTIABILITY), list(backward.values())))
     tangents = [t for outputs, node in forward.items() for t in _tangents(info, outputs, node, functional)]
     for is_forward, nodes in ((False, backward.values()), (True, forward.values())):
         for fault in (fault for node in nodes for fault in formula_faults(node, info, is_forward)):
@@ -87,12 +87,17 @@ def _unknown_name(word: Word, f: NativeFunction, known: Sequence[str]) -> Fault:
     return word.fault(f"'{f.func.name}' has no tensor input or output named '{word.text}'", help)
 
 
-def _differentiable_outputs(info: DifferentiabilityInfo, node: Node | None) -> tuple[int, ...]:
+def _differentiable_outputs(
+    info: DifferentiabilityInfo, node: Node | None, formulas: Sequence[Node]
+) -> tuple[int, ...]:
     outputs = outputs_of(info.function.func)
     scope = list(backward_scope(info))
     read = [v for gradient in info.gradients for v in variables_read(gradient.formula, scope)]
     reads_only_grad = {v.name for v in read if v.role in (Role.grad, Role.grads)} == {"grad"}
     if node is None:
+        for dropped in (outputs[i] for i in info.outputs[1:] if reads_only_grad and outputs[i].written):
+            help = f"read `grad_{dropped.names[0]}` too, or mark it False in `{_DIFFERENTIABILITY}`"
+            raise Fault(formulas[0], f"the formulas read only `grad`, but '{dropped.names[0]}' is an output too", help)
         return info.outputs[:1] if reads_only_grad else info.outputs
     flags = [as_bool(item) for item in as_list(node, "a list such as [True, False]")]
     if len(flags) != len(outputs):
@@ -122,7 +127,9 @@ def _tangents(
         return
     if functional is None or functional.func.mutations:
         raise Fault(node, f"`{_LINEAR}` calls the functional form, and there is none", "derive one with `autogen`")
-    arguments = ", ".join(f"{a.name}_t" if a.name in info.inputs else a.name for a in info.function.func.inputs)
+    # An input with no gradient, such as an index, is not one in which the operator is linear.
+    linear = [name for gradient in info.gradients for name in gradient.inputs] or info.inputs
+    arguments = ", ".join(f"{a.name}_t" if a.name in linear else a.name for a in info.function.func.inputs)
     call = f"{functional.cpp_namespace}::_ops::{functional.func.name.identifier}::call({arguments})"
     for position in positions:
         yield Tangent((position,), f"std::get<{position}>({call})" if len(outputs) > 1 else call)

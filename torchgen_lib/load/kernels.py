@@ -14,13 +14,17 @@ from torchgen_lib.model.ufunc import UFUNC_DISPATCH_KEYS
 _KERNEL = re.compile(r"\s*(?:((?:[A-Za-z_]\w*::)*[A-Za-z_]\w*)::)?([A-Za-z_]\w*)\s*", re.A)
 
 
+def kernel_named(node: Node, cpp_namespace: str) -> BackendMetadata:
+    name = _KERNEL.fullmatch(as_text(node))
+    if name is None:
+        raise expected(node, "the name of one C++ function")
+    return BackendMetadata(name[2], f"{name[1] or cpp_namespace}::native")
+
+
 def dispatch_lines(node: Node, cpp_namespace: str) -> Iterator[tuple[Word, BackendMetadata]]:
     """Each dispatch key as it is written, with its kernel."""
     for line in as_mapping(node, "lines such as `CPU: my_kernel`, indented under it").values():
-        name = _KERNEL.fullmatch(as_text(line))
-        if name is None:
-            raise expected(line, "the name of one C++ function")
-        kernel = BackendMetadata(name[2], f"{name[1] or cpp_namespace}::native")
+        kernel = kernel_named(line, cpp_namespace)
         yield from ((word, kernel) for word in as_words(key_of(line)))
 
 
@@ -29,6 +33,8 @@ def read_dispatch(
 ) -> dict[str, BackendMetadata]:
     kernels: dict[str, BackendMetadata] = {}
     for word, kernel in dispatch_lines(node, cpp_namespace):
+        if word.text.startswith("Autograd"):
+            raise word.fault(f"{word.text} kernels are generated", "write the formulas in a derivatives file")
         key = DISPATCH_KEYS[word.among(DISPATCH_KEYS, "dispatch key")]
         if key.name in kernels:
             raise word.fault(f"{key.name} is given two kernels", f"the first is '{kernels[key.name].kernel}'")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import keyword
 from collections.abc import Iterator
 
 from torchgen_lib.load.entry import Entry
+from torchgen_lib.load.registrable import registration_problems
 from torchgen_lib.load.views import is_view
 from torchgen_lib.load.yaml_nodes import Fault
 from torchgen_lib.model.dispatch import IMPLICIT
@@ -13,6 +15,7 @@ from torchgen_lib.model.schema import SchemaKind
 
 # Namespaces that generated code opens inside the library's.
 _INNER_NAMESPACES = ("_ops", "functionalization", "meta", "native", "symint", "ufunc")
+_STRUCT_MEMBERS = ("call", "name", "overload_name", "ptr_schema", "redispatch", "schema", "schema_str")
 _BINDING_KEYS = {
     "python_module": "the library's own Python module has every operator",
     "category_override": "the library's own Python module has every operator",
@@ -29,6 +32,12 @@ def library_faults(entry: Entry, namespace: str) -> Iterator[Fault]:
         yield entry.fault("func", f"'{f.qualified_name}' is not in this library's namespace, {namespace}", help)
     if name in _INNER_NAMESPACES:
         yield entry.fault("func", f"'{name}' cannot name an operator: {namespace}::{name} is a C++ namespace")
+    if f.func.name.identifier in _STRUCT_MEMBERS:
+        yield entry.fault("func", f"'{entry.name}' cannot name an operator: its C++ struct has a member of that name")
+    yield from (entry.fault("func", problem) for problem in registration_problems(f.func))
+    names = [a.name for a in f.func.arguments]
+    for word in (word for word in names if keyword.iskeyword(word) and f"{word}_" in names):
+        yield entry.fault("func", f"'{word}' is '{word}_' in Python, and another argument has that name")
     if "method" in f.variants:
         message = "an operator outside ATen cannot be a method: at::Tensor's methods are compiled into PyTorch"
         yield entry.fault("variants", message, f"remove `variants`, and call {namespace}::{name}(tensor, ...)")

@@ -10,7 +10,7 @@ from torchgen_lib.load.dialect import Dialect
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family
 from torchgen_lib.load.library_checks import library_faults
-from torchgen_lib.model.dispatch import EXPLICIT, IMPLICIT, BackendMetadata
+from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, BackendMetadata
 from torchgen_lib.model.library import needing_functionalization, takes_formulas
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import FunctionSchema, SchemaKind
@@ -55,6 +55,11 @@ def _ufunc_forms(entry: Entry) -> list[Entry]:
     if out is None or f.func.mutations or f.structured_delegate is not None:
         help = "write it in the functional form alone, or in a `structured` out= form"
         raise entry.fault("ufunc_inner_loop", f"'{entry.name}' cannot have `ufunc_inner_loop`", help)
+    if "out" in [a.name for a in f.func.inputs]:
+        raise entry.fault("func", "the ufunc's out= form would have two arguments named 'out'", "rename the input")
+    if foreign := [key for key in entry.kernels if DISPATCH_KEYS[key].structured and key not in UFUNC_DISPATCH_KEYS]:
+        help = "write the ufunc's long form, and name a structured kernel in its out= entry"
+        raise entry.fault("dispatch", f"a ufunc's {foreign[0]} kernel serves all of its forms", help)
     derived = [out, inplace] if inplace else [out]
     for name in sorted(set(f.autogen).difference(str(func.name) for func in derived)):
         raise autogen.underivable(entry, name, [str(func.name) for func in derived])
@@ -94,7 +99,7 @@ def _derive(family: Family, tags: Collection[str]) -> list[Entry]:
     if wanted or functionalized:
         wanted.update({name: func for name, func in derivable.items() if not func.mutations})
     if not any(not func.mutations for func in (*wanted.values(), *(e.function.func for e in family.values()))):
-        _check_nothing_is_asked(family, functionalized)
+        _check_none_is_needed(family, functionalized)
     key = EXPLICIT if takes_formulas(base.function) else IMPLICIT
     return [_with_mutation_tags(autogen.derived_entry(base, func, tags, key), tags) for func in wanted.values()]
 
@@ -116,9 +121,10 @@ def _missing_forms(base: FunctionSchema, family: Family) -> Iterator[FunctionSch
             yield func
 
 
-def _check_nothing_is_asked(family: Family, functionalized: list[NativeFunction]) -> None:
-    """Without a functional form there can be no Functionalize kernel, which is a fault if the file asks for one."""
+def _check_none_is_needed(family: Family, functionalized: list[NativeFunction]) -> None:
+    """Without a functional form there can be no Functionalize kernel, which only a lone out= form can do without."""
     for entry in family.values():
-        if entry.function in functionalized and entry.function.functionalize:
-            help = "declare it" if entry.function.func.out else f"name the operator '{entry.function.root_name}_'"
+        f = entry.function
+        if f in functionalized and (f.functionalize or not f.func.out):
+            help = "declare it" if f.func.out else "give the argument `self` another name, and one is derived"
             raise entry.fault("functionalize", f"'{entry.name}' has no functional form to be replaced by", help)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
@@ -37,9 +38,17 @@ class _Problem(NamedTuple):
 
 def parse_at(node: Node) -> FunctionSchema:
     try:
-        return parse_schema(as_text(node))
+        return parse_schema(_with_alias_sets(as_text(node)))
     except SchemaError as error:
         raise Fault(node, error.message, error.help, error.offset, error.width) from None
+
+
+def _with_alias_sets(text: str) -> str:
+    """`Tensor!` is PyTorch's short way to write a tensor that is written and shares memory with no other."""
+    if "Tensor!" not in text:
+        return text
+    unused = (letter for letter in ascii_lowercase if not re.search(rf"[(|> ]{letter}\s*[!)|-]", text))
+    return re.sub(r"""(".*?"|'.*?')|\bTensor!""", lambda match: match[1] or f"Tensor({next(unused, '')}!)", text)
 
 
 def read_schema(node: Node) -> FunctionSchema:
@@ -146,7 +155,7 @@ def _inplace_problems(func: FunctionSchema) -> Iterator[_Problem]:
         yield _Problem("an in-place operator cannot have out arguments", _at_argument(func.out[0].name))
     if self_argument is None or not self_argument.is_write:
         message = f"the name '{func.name.name}' marks an in-place operator, but `self` is not written"
-        yield _Problem(message, _at_name(func), "write `Tensor(a!) self` and `-> Tensor(a!)`")
+        yield _Problem(message, _at_name(func), "write `Tensor(a!) self` and `-> Tensor(a!)`, or drop the last '_'")
     elif self_argument.type != TENSOR:
         if func.returns:
             yield _Problem(f"an in-place operator on {self_argument.type} returns nothing", _RETURNS, "write `-> ()`")
@@ -164,4 +173,5 @@ def _out_problems(func: FunctionSchema) -> Iterator[_Problem]:
     elif [r.annotation for r in func.returns] != [a.annotation for a in func.out]:
         wanted = ", ".join(f"Tensor({a.annotation})" for a in func.out)
         help = f"write `-> ({wanted})`" if len(func.out) > 1 else f"write `-> {wanted}`"
+        help += "; an argument that is written but is no result goes before `*`"
         yield _Problem("an out= operator returns its out arguments, in their order", _RETURNS, help)

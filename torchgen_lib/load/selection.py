@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 
-from torchgen_lib.load.values import as_bool, as_mapping, as_text, as_word
+from torchgen_lib.load.values import as_bool, as_list, as_mapping, as_text, as_word
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.selection import Selection
 
@@ -29,21 +29,27 @@ def parse_selection_yaml(path: str) -> Selection:
     document = Document(path)
     fields: dict[str, Node] = {}
     operators: dict[str, Node] = {}
+    keys: dict[str, tuple[str, ...]] = {}
     everything = False
     try:
         fields = _known_fields(document.root, _KEYS, "a mapping with the key `operators`")
         everything = "include_all_operators" in fields and as_bool(fields["include_all_operators"])
         operators = as_mapping(fields["operators"], "a mapping by operator name") if "operators" in fields else {}
+        keys = _kernel_keys(fields["et_kernel_metadata"]) if "et_kernel_metadata" in fields else {}
     except Fault as fault:
         document.report(fault)
-    with_all_overloads = []
+    with_all_overloads, called_by_others = [], []
     for name, node in operators.items():
         try:
-            with_all_overloads += [name] if _includes_all_overloads(name, node) else []
+            flags = _flags(name, node)
+            with_all_overloads += [name] * flags.get("include_all_overloads", True)
+            called_by_others += [name] * (not flags.get("is_root_operator", True))
         except Fault as fault:
             document.report(fault)
     document.raise_if_faulty()
-    return Selection(everything, _overloads(operators), frozenset(with_all_overloads))
+    return Selection(
+        everything, _overloads(operators), frozenset(with_all_overloads), _overloads(called_by_others), keys
+    )
 
 
 def selection_of_names(names: Collection[str]) -> Selection:
@@ -63,11 +69,15 @@ def _known_fields(node: Node, keys: tuple[str, ...], what: str) -> dict[str, Nod
     return fields
 
 
-def _includes_all_overloads(name: str, node: Node) -> bool:
+def _kernel_keys(node: Node) -> dict[str, tuple[str, ...]]:
+    by_name = as_mapping(node, "a list of kernel keys for each operator") if node.value is not None else {}
+    return {name: tuple([as_word(key).text for key in as_list(keys, "a list")]) for name, keys in by_name.items()}
+
+
+def _flags(name: str, node: Node) -> dict[str, bool]:
     if not OPERATOR_NAME.fullmatch(name):
         raise Fault(key_of(node), f"'{name}' is not an operator's full name", "write it as in `aten::add.Tensor`")
     fields = _known_fields(node, _OPERATOR_KEYS, "a mapping of options") if node.value is not None else {}
     if "name" in fields and as_text(fields["name"]) != name:
         raise Fault(fields["name"], f"this entry is listed as '{name}'")
-    flags = {key: as_bool(field) for key, field in fields.items() if key.startswith(("is_", "include_"))}
-    return flags.get("include_all_overloads", True)
+    return {key: as_bool(field) for key, field in fields.items() if key.startswith(("is_", "include_"))}

@@ -44,8 +44,9 @@ class Fault(Exception):
 class Document:
     """One YAML file, and the faults found in it so far."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
         self.path = path
+        self._may_be_empty = may_be_empty
         self._text = _read_text(path)
         self.diagnostics: list[Diagnostic] = []
         self._anchors: dict[str, Node] = {}
@@ -105,6 +106,8 @@ class Document:
             self.report(fault)
             raise InputError(*self.diagnostics) from None
         documents = [node for node in documents if node.value is not None]
+        if not documents and self._may_be_empty:
+            return Node([], None)
         if not documents:
             raise InputError(Diagnostic(Location(self.path), "this file is empty", "write `[]` for an empty list"))
         for extra in documents[1:]:

@@ -87,10 +87,13 @@ def shape_kernels(forms: Forms) -> Iterator[PointwiseShape | WrittenShape]:
 
 def batch_kernels(forms: Forms) -> Iterator[BatchKernel]:
     for f in filter(_is_generated_for, forms.values()):
-        # vmap's `randomness` decides whether a batch shares its random numbers.
-        is_automatic = _is_pointwise(forms) and not f.decomposes and "nondeterministic_seeded" not in f.tags
-        if f.vmap or (is_automatic and not f.func.out):
+        if f.vmap or (_is_pointwise(forms) and not f.decomposes and not f.func.out):
             yield BatchKernel(f, f.vmap)
+
+
+def draws_random_numbers(f: NativeFunction) -> bool:
+    """And not by way of other operators, which would see to vmap's `randomness` themselves."""
+    return "nondeterministic_seeded" in f.tags and not f.decomposes and _is_generated_for(f)
 
 
 def _is_auto_functionalized(f: NativeFunction) -> bool:

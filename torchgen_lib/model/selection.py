@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from torchgen_lib.model.operator import NativeFunction
@@ -13,6 +14,10 @@ class Selection(NamedTuple):
     """Single overloads, as `aten::add.Tensor`."""
     names: frozenset[str] = frozenset()
     """Names with all of their overloads, as `aten::add`."""
+    only_called_by_others: frozenset[str] = frozenset()
+    """The operators that no program calls. This and the next are for ExecuTorch, and not part of a `union`."""
+    kernel_keys: Mapping[str, tuple[str, ...]] = {}
+    """The dtypes and dimension orders with which a program calls each operator, where those are known."""
 
     def has(self, f: NativeFunction) -> bool:
         name = f.func.name

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from torchgen_lib.emit.backend import registrations
 from torchgen_lib.emit.backend.declarations import declarations
-from torchgen_lib.emit.text import include_lines, paragraphs
+from torchgen_lib.emit.text import file_text, paragraphs
 from torchgen_lib.model.backend import Backend, BackendKernel, CopiedForm, copied_forms
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.plan.includes import INCLUDE_PREFIX, operator_header
-from torchgen_lib.support.file_manager import generated_comment
-from torchgen_lib.support.sharding import split_into_shards
+from torchgen_lib.support.sharding import shard_functions, split_into_shards
 
 
 class BackendOptions(NamedTuple):
@@ -34,13 +33,6 @@ class BackendOptions(NamedTuple):
 
     def shard_paths(self, stem: str) -> list[str]:
         return [f"{stem}_{number}.cpp" for number in range(self.shards)] if self.shards > 1 else [f"{stem}.cpp"]
-
-
-def file_text(path: str, system_headers: Iterable[str], own_headers: Iterable[str], body: str) -> str:
-    """`own_headers` have their quotes or brackets."""
-    head = f"// {generated_comment('a backend file')}\n" + "#pragma once\n" * path.endswith(".h")
-    includes = ["\n".join(include_lines(system_headers)), "\n".join(f"#include {header}" for header in own_headers)]
-    return paragraphs([head.rstrip(), *includes, body]) + "\n"
 
 
 def class_header(backend: Backend) -> str:
@@ -66,10 +58,8 @@ def _root(served: BackendKernel | CopiedForm) -> str:
 
 
 def _entry_points(key: str, shard: int, options: BackendOptions) -> list[str]:
-    if options.registrar is None:
-        return []
     name = f"Register{options.registrar}{key}NativeFunctions"
-    return [f"{name}_{shard}"] if shard else [name, *(f"{name}_{other}" for other in range(1, options.shards))]
+    return [] if options.registrar is None else shard_functions(name, shard, options.shards)
 
 
 def _registration_file(

@@ -53,9 +53,10 @@ def _declaration(kernel: BackendKernel) -> str:
     return kernel_declarations.declaration(kernel.registration, LIBRARY_VERSION, with_defaults=False)
 
 
-def missing_shape_functions(needed: Mapping[str, Location], path: str) -> Iterator[Diagnostic]:
-    """`needed` has each declaration with the entry that needs it."""
-    declared = set(_shape_signatures(_code(path)))
+def missing_shape_functions(needed: Mapping[str, Location], paths: Sequence[str]) -> Iterator[Diagnostic]:
+    """`needed` has each declaration with the entry that needs it. A missing one belongs in the first file."""
+    path = paths[0]
+    declared = set(_shape_signatures("\n".join(map(_code, paths))))
     for declaration, place in needed.items():
         for signature in set(_shape_signatures(declaration)) - declared:
             yield Diagnostic(place, f"{path} does not declare this operator's {signature[0]}", f"add: {declaration}")

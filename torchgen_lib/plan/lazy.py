@@ -14,11 +14,12 @@ from torchgen_lib.emit.lazy.native_functions import (
     device_sources,
     meta_key,
 )
+from torchgen_lib.emit.text import file_text
 from torchgen_lib.model.backend import Backend
 from torchgen_lib.model.dispatch import EXPLICIT_NON_FUNCTIONAL, META
 from torchgen_lib.model.lazy import node_problems
 from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.plan.backend import BackendOptions, class_header, file_text
+from torchgen_lib.plan.backend import BackendOptions, class_header
 from torchgen_lib.plan.includes import direct_suffix
 from torchgen_lib.support.diagnostics import Diagnostic, Location
 from torchgen_lib.support.sharding import split_into_shards

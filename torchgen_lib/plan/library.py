@@ -15,7 +15,7 @@ from torchgen_lib.model.library import Library
 from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet, fault_at
 from torchgen_lib.model.registration import Registration, RegistrationIndex, derived_kernels
 from torchgen_lib.plan.operator_index import by_root, root_of
-from torchgen_lib.plan.overloads import overload_clashes
+from torchgen_lib.plan.overloads import kernel_clashes, overload_clashes
 from torchgen_lib.plan.task import Task
 from torchgen_lib.plan.user_headers import UserHeaders, own_names
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
@@ -107,6 +107,7 @@ class _Planner:
         index = RegistrationIndex(operators)
         named = [r for key in DISPATCH_KEYS for r in index.named(key)]
         implied = [r for r in index.for_key(META) if r.group and not r.kernel]
+        self.faults += kernel_clashes(named)
         if len(units) > 1:
             yield Task(f"{stem}.h", "library API", (), [unit.header for unit in units])
         functions = [f for unit in units for f in unit.functions]

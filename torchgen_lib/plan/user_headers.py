@@ -9,7 +9,8 @@ from torchgen_lib.load.schema_checks import CPP_KEYWORDS
 from torchgen_lib.model.formula import names_in
 from torchgen_lib.support.source_text import read_source
 
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(?!define\b)\w+.*", re.M)
+# All but a macro with a body, which may be what a formula uses.
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(?!define[ \t]+\w+[ \t]*[^\s/\w])(?!define[ \t]+\w+[ \t]+\w)\w+.*", re.M)
 _FOREIGN = re.compile(r"(::)?(at|c10|std|torch|torchgen_lib)::")
 _EVERYWHERE = frozenset(("Tensor", "Scalar", "int64_t", "size_t", "define", *CPP_KEYWORDS))
 

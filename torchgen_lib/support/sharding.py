@@ -20,3 +20,8 @@ def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -
         # Unlike hash(), a checksum is the same in every process.
         shards[zlib.crc32(key(item).encode()) % count].append(item)
     return shards
+
+
+def shard_functions(name: str, shard: int, count: int) -> list[str]:
+    """The C++ function that a shard defines, then those that it calls. The first shard's has `name`, and calls all."""
+    return [f"{name}_{shard}"] if shard else [name, *(f"{name}_{other}" for other in range(1, count))]

@@ -66,7 +66,7 @@ def value_type(variable: Variable) -> str:
     assert type is not None
     if type.is_tensor_like and not type.is_list:
         return CONST_TENSOR
-    if variable.role is Role.output and not type.is_tensor_like:
+    if type.text == "Tensor[]" or (variable.role is Role.output and not type.is_tensor_like):
         return f"const {owning_type(type)} &"
     return argument_type(type, False, TypeStyle(symint=True))
 

@@ -12,7 +12,6 @@ from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role,
 from torchgen_lib.support.code_template import indent
 
 NODE = "Node"
-_TESTS_A_GRADIENT = re.compile(r"\bgrad(s\s*\[[^\]]*\]|_\w+)?\s*\.\s*defined\b")
 
 
 class SavedValue(NamedTuple):
@@ -72,7 +71,7 @@ def _member_type(variable: Variable) -> str:
         return "ad::TensorMetadata"
     type = without_reference(value_type(variable))
     if _holds_tensors(variable):
-        return f"ad::SavedTensors<{'ad::variable_list' if type == 'at::TensorList' else type}>"
+        return f"ad::SavedTensors<{type}>"
     return f"ad::Saved<{type}>"
 
 
@@ -83,9 +82,14 @@ def _computation(info: DifferentiabilityInfo) -> list[str]:
         for index, name in enumerate(info.inputs)
         if name not in covered
     ]
-    if info.gradients and not any(_TESTS_A_GRADIENT.search(gradient.formula) for gradient in info.gradients):
+    if info.gradients and not any(_tests_a_gradient(info, gradient) for gradient in info.gradients):
         statements.append("pass.fill_unused_grads_with_zeros();")
     return statements + [line for gradient in info.gradients for line in _gradient(info, gradient)]
+
+
+def _tests_a_gradient(info: DifferentiabilityInfo, gradient: Gradient) -> bool:
+    names = [v.name for v in gradient_formula(info, gradient).variables if v.role in (Role.grad, Role.grads)]
+    return any(re.search(rf"\b{name}\s*(\[[^\]]*\])?\s*\.\s*defined\b", gradient.formula) for name in names)
 
 
 def _gradient(info: DifferentiabilityInfo, gradient: Gradient) -> list[str]:

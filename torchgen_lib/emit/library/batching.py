@@ -9,7 +9,7 @@ from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.emit import vmap
 from torchgen_lib.emit.library.headers import rule_declarations
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs, tuple_parts
-from torchgen_lib.model.library import BatchKernel
+from torchgen_lib.model.library import BatchKernel, draws_random_numbers
 from torchgen_lib.model.operator import NativeFunction
 
 
@@ -25,6 +25,11 @@ def definitions(kernels: Sequence[BatchKernel]) -> str:
         library_block(namespace, "FuncTorchBatched", {kernel.function: _callable(kernel) for kernel in kernels}),
     ]
     return paragraphs([rule_declarations(functions), in_namespace(namespace, in_namespace("", paragraphs(parts)))])
+
+
+def randomness_checks(functions: Sequence[NativeFunction], namespace: str) -> str:
+    check = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::batching::check_randomness>()"
+    return library_block(namespace, "FuncTorchVmapMode", dict.fromkeys(filter(draws_random_numbers, functions), check))
 
 
 def _pointwise_name(f: NativeFunction) -> str:

@@ -14,7 +14,7 @@ from torchgen_lib.emit.library.headers import kernel_declarations, meta_headers
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, META
 from torchgen_lib.model.functionalization import MutationKernel
-from torchgen_lib.model.library import BatchKernel, PointwiseShape, WrittenShape, schema_tags
+from torchgen_lib.model.library import BatchKernel, PointwiseShape, WrittenShape, draws_random_numbers, schema_tags
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
 
@@ -43,7 +43,7 @@ class OperatorSource(NamedTuple):
 def headers(source: OperatorSource) -> list[str]:
     on_cuda = any(DISPATCH_KEYS[r.key].accelerator == "CUDA" for r in source.registrations)
     needs = {
-        "batching": source.batched,
+        "batching": source.batched or any(map(draws_random_numbers, source.functions)),
         "derived_forms": source.derived or source.shapes,
         "functionalize": source.functionalized,
         "library": True,
@@ -71,6 +71,7 @@ def definitions(source: OperatorSource, namespace: str) -> str:
             _backend_select(source.functions, namespace),
             shapes.definitions(source.shapes),
             batching.definitions(source.batched),
+            batching.randomness_checks(source.functions, namespace),
             _functionalization(source.functionalized, namespace),
         ]
     )

@@ -38,7 +38,9 @@ def _meta_function(stub: Stub) -> str:
     to_float = str(integers_become_float(stub.group.out.ufunc_inner_loop)).lower()
     arguments = ", ".join(["*this", f"/*integers_become_float=*/{to_float}", *(a.name for a in stub.tensors)])
     head = meta_signature(stub.group).definition(f"{meta_class(stub.group)}::meta")
-    return function(head, [f"torchgen_lib::build_ufunc({arguments});"])
+    scalars = [a.name for a in stub.constants if a.type.text == "Scalar"]
+    checks = [f'torchgen_lib::check_fits_loop(*this, "{name}", {name});' for name in scalars]
+    return function(head, [f"torchgen_lib::build_ufunc({arguments});", *checks])
 
 
 def entry_points(registrations: Sequence[Registration]) -> str:

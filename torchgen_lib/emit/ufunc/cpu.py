@@ -6,7 +6,7 @@ from torchgen_lib.emit.text import in_namespace, paragraphs
 from torchgen_lib.emit.ufunc.stub import Stub
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunctionsGroup
-from torchgen_lib.model.ufunc import DTYPES, loop_for
+from torchgen_lib.model.ufunc import DTYPES, UfuncInnerLoop, loop_for
 
 
 def entry_point(group: NativeFunctionsGroup, kernel: BackendMetadata) -> str:
@@ -29,11 +29,11 @@ def loop_functions(stub: Stub, label: str) -> str:
         if scalar:
             name = stub.private_name(f"{scalar.name}_{vector.name}_vector_loop" if vector else f"{scalar.name}_loop")
             by_dtype[dtype] = name
-            templates[name] = stub.loop_template(name, _statements(stub, scalar.name, vector.name if vector else None))
+            templates[name] = stub.loop_template(name, _statements(stub, scalar.name, vector))
     return paragraphs([*templates.values(), stub.switch(label, by_dtype)])
 
 
-def _statements(stub: Stub, scalar_function: str, vector_function: str | None) -> list[str]:
+def _statements(stub: Stub, scalar_function: str, vector: UfuncInnerLoop | None) -> list[str]:
     number = "opmath_t" if stub.is_generic else "scalar_t"
     converted = [a.name for a in stub.constants if a.type.text == "Scalar"]
     scalars = {name: stub.local(f"{name}_scalar") for name in converted}
@@ -41,12 +41,13 @@ def _statements(stub: Stub, scalar_function: str, vector_function: str | None) -
     statements += [f"const auto {local} = {name}.to<{number}>();" for name, local in scalars.items()]
     widened = {a.name: f"static_cast<{number}>({a.name})" for a in stub.tensors if stub.is_generic}
     scalar_lambda = _lambda(stub, "scalar_t", _call(stub, scalar_function, number, {**scalars, **widened}))
-    if vector_function is None:
+    if vector is None:
         return [*statements, f"cpu_kernel({stub.iter}, {scalar_lambda});"]
     vectors = {name: stub.local(f"{name}_vector") for name in converted}
-    vector_lambda = _lambda(stub, "vector_t", _call(stub, vector_function, "vector_t", vectors))
+    vector_lambda = _lambda(stub, "vector_t", _call(stub, vector.name, "vector_t", vectors))
+    vector_class = "Lanes" if stub.is_generic and vector.kind == "Generic" else "at::vec::Vectorized"
     statements += [
-        f"using vector_t = at::vec::Vectorized<{number}>;",
+        f"using vector_t = {vector_class}<{number}>;",
         *(f"const vector_t {local}({scalars[name]});" for name, local in vectors.items()),
     ]
     if stub.is_generic:

@@ -54,64 +54,88 @@ C10_HOST_DEVICE Common<A, B> maximum(A a, B b) {
 
 #ifndef __CUDACC__
 
-using at::vec::Vectorized;
+// Several numbers at once, which behave as one does. With PyTorch's own vectors, a comparison gives a mask of bits, so
+// `grad * (x > y)` would be NaN; and they do not mix with plain numbers.
+template <class T>
+struct Lanes {
+  using Vector = at::vec::Vectorized<T>;
 
-#define TORCHGEN_LIB_UNARY(name)                                       \
-  template <class T>                                                   \
-  Vectorized<T> name(const Vectorized<T>& x) {                         \
-    return x.name();                                                   \
+  Lanes(const Vector& values) : vector(values) {}
+  Lanes(T number) : vector(number) {}
+  template <Number N>
+  Lanes(N number) : vector(static_cast<T>(number)) {
+    static_assert(
+        std::is_integral_v<N> || !std::is_integral_v<T>,
+        "a vector of integers cannot compute with a fraction: give the integer dtypes a ScalarOnly loop");
+  }
+  operator Vector() const { return vector; }
+
+#define TORCHGEN_LIB_OPERATOR(symbol, result) \
+  friend Lanes operator symbol(const Lanes& a, const Lanes& b) { return result; }
+#define TORCHGEN_LIB_ARITHMETIC(symbol)                   \
+  TORCHGEN_LIB_OPERATOR(symbol, a.vector symbol b.vector) \
+  Lanes& operator symbol##=(const Lanes& other) { return *this = *this symbol other; }
+  TORCHGEN_LIB_ARITHMETIC(+)
+  TORCHGEN_LIB_ARITHMETIC(-)
+  TORCHGEN_LIB_ARITHMETIC(*)
+  TORCHGEN_LIB_ARITHMETIC(/)
+  TORCHGEN_LIB_OPERATOR(==, a.vector.eq(b.vector))
+  TORCHGEN_LIB_OPERATOR(!=, a.vector.ne(b.vector))
+  TORCHGEN_LIB_OPERATOR(<, a.vector.lt(b.vector))
+  TORCHGEN_LIB_OPERATOR(<=, a.vector.le(b.vector))
+  TORCHGEN_LIB_OPERATOR(>, a.vector.gt(b.vector))
+  TORCHGEN_LIB_OPERATOR(>=, a.vector.ge(b.vector))
+  TORCHGEN_LIB_OPERATOR(&&, (a != 0) * (b != 0))
+  TORCHGEN_LIB_OPERATOR(||, (a != 0) + (b != 0) != 0)
+#undef TORCHGEN_LIB_ARITHMETIC
+#undef TORCHGEN_LIB_OPERATOR
+  Lanes operator-() const { return vector.neg(); }
+  Lanes operator!() const { return *this == 0; }
+
+  Vector vector;
+};
+
+template <class T>
+using AsLanes = std::type_identity_t<Lanes<T>>;
+
+#define TORCHGEN_LIB_UNARY(name)     \
+  template <class T>                 \
+  Lanes<T> name(const Lanes<T>& x) { \
+    return x.vector.name();          \
   }
 TORCHGEN_LIB_UNARY_FUNCTIONS(TORCHGEN_LIB_UNARY)
 #undef TORCHGEN_LIB_UNARY
 
-// Lets either operand of `function` be a plain number.
-#define TORCHGEN_LIB_MIXED(function, result)                           \
-  template <class T, Number N>                                         \
-  Vectorized<T> function(const Vectorized<T>& a, N number) {           \
-    const Vectorized<T> b(static_cast<T>(number));                     \
-    return result;                                                     \
-  }                                                                    \
-  template <class T, Number N>                                         \
-  Vectorized<T> function(N number, const Vectorized<T>& b) {           \
-    const Vectorized<T> a(static_cast<T>(number));                     \
-    return result;                                                     \
+// Either operand may be a plain number.
+#define TORCHGEN_LIB_MIXED(name, result)                    \
+  template <class T>                                        \
+  Lanes<T> name(const Lanes<T>& a, const AsLanes<T>& b) {   \
+    return result;                                          \
+  }                                                         \
+  template <class T, Number N>                              \
+  Lanes<T> name(N a, const Lanes<T>& b) {                   \
+    return name(Lanes<T>(a), b);                            \
   }
-#define TORCHGEN_LIB_BINARY(name)                                      \
-  template <class T>                                                   \
-  Vectorized<T> name(const Vectorized<T>& a, const Vectorized<T>& b) { \
-    return a.name(b);                                                  \
-  }                                                                    \
-  TORCHGEN_LIB_MIXED(name, a.name(b))
+#define TORCHGEN_LIB_BINARY(name) TORCHGEN_LIB_MIXED(name, a.vector.name(b.vector))
 TORCHGEN_LIB_BINARY_FUNCTIONS(TORCHGEN_LIB_BINARY)
-TORCHGEN_LIB_MIXED(minimum, at::vec::minimum(a, b))
-TORCHGEN_LIB_MIXED(maximum, at::vec::maximum(a, b))
-TORCHGEN_LIB_MIXED(operator+, a + b)
-TORCHGEN_LIB_MIXED(operator-, a - b)
-TORCHGEN_LIB_MIXED(operator*, a * b)
-TORCHGEN_LIB_MIXED(operator/, a / b)
-TORCHGEN_LIB_MIXED(operator<, a < b)
-TORCHGEN_LIB_MIXED(operator<=, a <= b)
-TORCHGEN_LIB_MIXED(operator>, a > b)
-TORCHGEN_LIB_MIXED(operator>=, a >= b)
-TORCHGEN_LIB_MIXED(operator==, a == b)
-TORCHGEN_LIB_MIXED(operator!=, a != b)
+TORCHGEN_LIB_MIXED(minimum, at::vec::minimum(a.vector, b.vector))
+TORCHGEN_LIB_MIXED(maximum, at::vec::maximum(a.vector, b.vector))
 #undef TORCHGEN_LIB_BINARY
 #undef TORCHGEN_LIB_MIXED
 
-// A comparison of vectors gives a mask of bits, not ones and zeros: use it only as a condition.
-template <class T, class A, class B>
-Vectorized<T> where(const Vectorized<T>& condition, const A& a, const B& b) {
-  return Vectorized<T>::blendv(Vectorized<T>(b), Vectorized<T>(a), condition);
+template <class T>
+Lanes<T> where(const Lanes<T>& condition, const AsLanes<T>& a, const AsLanes<T>& b) {
+  using Vector = typename Lanes<T>::Vector;
+  return Vector::blendv(a.vector, b.vector, condition.vector == Vector(T(0)));
 }
 
 template <class T>
-Vectorized<T> where(bool condition, const Vectorized<T>& a, const Vectorized<T>& b) {
+Lanes<T> where(bool condition, const Lanes<T>& a, const AsLanes<T>& b) {
   return condition ? a : b;
 }
 
 #endif
 
-// PyTorch's own `clamp` of three vectors is the better match where it applies.
 template <class T, class Low, class High>
 C10_HOST_DEVICE T clamp(const T& x, const Low& low, const High& high) {
   return minimum(maximum(x, low), high);
@@ -124,7 +148,7 @@ C10_HOST_DEVICE T rsqrt(const T& x) {
 
 template <class T>
 C10_HOST_DEVICE T sigmoid(const T& x) {
-  return T(1) / (T(1) + exp(T(0) - x));
+  return T(1) / (T(1) + exp(-x));
 }
 
 } // namespace torchgen_lib::math

@@ -1,6 +1,7 @@
 #pragma once
 // What vmap's kernels, and the batch rules of pointwise operators, do with their tensors.
 
+#include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/TypeProperties.h>
 #include <torchgen_lib/detail/tensors.h>
 #include <torchgen_lib/vmap.h>
@@ -18,6 +19,26 @@ using at::functorch::maybeCurrentDynamicLayer;
 using at::functorch::unwrapTensorAtLevel;
 
 #include <torchgen_lib/detail/batching_scope.inc>
+
+// The first kernel that vmap reaches for an operator that draws random numbers. One call gives every row the same
+// ones, and a call for each row different ones; which of the two happens depends on whether an input is batched.
+inline void check_randomness(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+  using at::functorch::RandomnessType;
+  const auto layer = maybeCurrentDynamicLayer().value();
+  bool is_batched = false;
+  for (const auto& argument : torch::jit::last(*stack, op.schema().arguments().size())) {
+    argument.visit([&](const c10::IValue& value) {
+      is_batched = is_batched || (value.isTensor() && isBatchedAtLevel(value.toTensor(), layer.layerId()));
+      return false;
+    });
+  }
+  TORCH_CHECK(
+      layer.randomness() == (is_batched ? RandomnessType::Different : RandomnessType::Same),
+      "vmap: ", op.operator_name(), " is a random operation. With ", is_batched ? "a" : "no",
+      " batched input it supports only randomness='", is_batched ? "different" : "same", "'");
+  const c10::impl::ExcludeDispatchKeyGuard guard(DispatchKey::FuncTorchVmapMode);
+  op.callBoxed(stack);
+}
 
 // Makes the inputs of a pointwise operator broadcast and promote, with their batch dimensions, as they would without.
 class PointwiseBatch {

@@ -9,6 +9,7 @@
 #include <ATen/native/DispatchStub.h>
 #include <ATen/native/cpu/Loops.h>
 #include <c10/core/Scalar.h>
+#include <torchgen_lib/ufunc.h>
 
 // PyTorch's REGISTER_DISPATCH leaves AVX-512 to the kernels that ask for it.
 #ifdef CPU_CAPABILITY_AVX512
@@ -22,6 +23,7 @@ namespace torchgen_lib::cpu_loops {
 using at::TensorIteratorBase;
 using at::native::cpu_kernel;
 using at::native::cpu_kernel_vec;
+using math::Lanes;
 
 // Applies `function` to vectors of `scalar_t` by way of vectors of `opmath_type<scalar_t>`.
 template <class scalar_t, class Function, class... Vectors>
@@ -31,7 +33,8 @@ C10_ALWAYS_INLINE at::vec::Vectorized<scalar_t> in_opmath(const Function& functi
   } else {
     static_assert(c10::is_reduced_floating_point_v<scalar_t>, "this dtype has no vectorised loop: write ScalarOnly");
     const auto by_halves = [&](const auto&... halves) {
-      return at::vec::convert_from_float<scalar_t>(function(std::get<0>(halves)...), function(std::get<1>(halves)...));
+      const at::vec::Vectorized<float> low = function(std::get<0>(halves)...), high = function(std::get<1>(halves)...);
+      return at::vec::convert_from_float<scalar_t>(low, high);
     };
     return by_halves(at::vec::convert_to_float<scalar_t>(inputs)...);
   }

@@ -2,6 +2,7 @@
 // Forward mode: the primal values and tangents of a call's tensors.
 
 #include <ATen/ops/_efficientzerotensor.h>
+#include <ATen/ops/complex.h>
 #include <ATen/ops/real.h>
 #include <ATen/TensorOperators.h>
 #include <torchgen_lib/detail/backward.h>
@@ -34,11 +35,14 @@ auto tangent(const Tensors& tensors, bool copy = false) {
   });
 }
 
+inline at::Tensor expanded_like(const at::Tensor& output, const at::Tensor& value) {
+  const bool fits = TORCH_GUARD_OR_FALSE(c10::sym_equals(value.sym_sizes(), output.sym_sizes()));
+  return fits ? value : value.expand_symint(output.sym_sizes());
+}
+
 // A formula may leave the broadcasting and the promotion to this.
 inline at::Tensor shaped_like(const at::Tensor& output, const at::Tensor& value) {
-  const bool fits = TORCH_GUARD_OR_FALSE(c10::sym_equals(value.sym_sizes(), output.sym_sizes()));
-  const auto real = value.is_complex() && !output.is_complex() ? at::real(value) : value;
-  return (fits ? real : real.expand_symint(output.sym_sizes())).to(output.options());
+  return expanded_like(output, value.is_complex() && !output.is_complex() ? at::real(value) : value).to(output.options());
 }
 
 inline void set_tangent(const OptionalTensor& output, const at::Tensor& value, bool is_written) {
@@ -52,7 +56,8 @@ inline void set_tangent(const OptionalTensor& output, const at::Tensor& value, b
     value.defined() ? own.copy_(shaped_like(*output, value)) : own.zero_();
   } else if (value.defined()) {
     // A formula may give an input's own tangent, which a later write to the output must not change.
-    const bool is_shared = value.use_count() > 1 || value._is_zerotensor();
+    const bool is_shared = value.use_count() > 1 || value._is_zerotensor() ||
+        value.unsafeGetTensorImpl()->unsafe_storage().use_count() > 1;
     const auto shaped = shaped_like(*output, value);
     output->_set_fw_grad(is_shared || shaped.is_view() ? shaped.clone() : shaped, 0, is_written);
   }
@@ -69,12 +74,25 @@ void set_tangent(const Tensors& outputs, const variable_list& values, bool is_wr
 // Adds one input's share to the tangent of a pointwise operator. `gradient` is the input's backward formula.
 template <class Gradient>
 void add_element_wise(at::Tensor& sum, const at::Tensor& output, const at::Tensor& tangent, Gradient&& gradient) {
-  if (tangent.defined() && !tangent._is_zerotensor()) {
-    const at::Tensor share = gradient(shaped_like(output, tangent).conj());
-    if (share.defined()) {
-      sum = sum.defined() ? sum + share.conj() : share.conj();
-    }
+  if (!tangent.defined() || tangent._is_zerotensor()) {
+    return;
   }
+  const auto dtype = tangent.is_complex() && !output.is_complex() ? tangent.scalar_type() : output.scalar_type();
+  const auto grad = expanded_like(output, tangent).to(output.options().dtype(dtype));
+  at::Tensor share = gradient(grad.conj());
+  if (!share.defined()) {
+    return;
+  }
+  TORCH_CHECK(
+      c10::sym_equals(share.sym_sizes(), output.sym_sizes()).expect_true(__FILE__, __LINE__),
+      "auto_element_wise needs gradients of the output's shape: leave the sum over broadcast dimensions to autograd");
+  if (output.is_complex() && !tangent.is_complex()) {
+    // The gradient of a real input keeps only the real part, so the imaginary one takes a second call.
+    share = at::complex(at::real(share), at::real(gradient(grad * c10::complex<double>(0, 1))));
+  } else {
+    share = share.conj();
+  }
+  sum = sum.defined() ? sum + share : share;
 }
 
 template <class Tensors>

@@ -55,6 +55,12 @@ void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const
   iter.build(config);
 }
 
+inline void check_fits_loop(const at::TensorIteratorBase& iter, const char* name, const at::Scalar& value) {
+  TORCH_CHECK(
+      value.isIntegral(/*includeBool=*/true) || !c10::isIntegralType(iter.common_dtype(), /*includeBool=*/true),
+      "For integral input tensors, argument ", name, " must not be a floating point number.");
+}
+
 // Orders a result's dimensions in memory as TensorIterator does, which refuses symbolic sizes.
 class PointwiseLayout {
  public:

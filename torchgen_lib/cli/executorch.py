@@ -1,0 +1,120 @@
+"""Generates the declarations, unboxing wrappers and registration of ExecuTorch kernels.
+
+example:
+  torchgen-lib executorch --functions-yaml-path functions.yaml --op-selection-yaml-path selected.yaml -d gen
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from torchgen_lib.cli.cmake_lists import write_cmake_list
+from torchgen_lib.cli.flags import add_flag, add_switch
+from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.selection_flags import whitelisted
+from torchgen_lib.cli.shard_counts import shard_count
+from torchgen_lib.emit.executorch.unboxing import Unboxing
+from torchgen_lib.load.executorch import EtFiles
+from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.selection import parse_selection_yaml
+from torchgen_lib.load.values import IDENTIFIER
+from torchgen_lib.model.executorch import DTYPE_CODES
+from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.plan.aten import AtenInputs
+from torchgen_lib.plan.executorch import EtOptions, EtPlan
+from torchgen_lib.support.file_manager import FileManager
+
+_PARTS = ("headers", "sources")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    paths = {
+        "--functions-yaml-path": "the operators and their kernels",
+        "--fallback-yaml-path": "more of those, for the operators that the first file lacks",
+        "--custom-ops-yaml-path": "operators that PyTorch has to be told of too",
+        "--aten-yaml-path": "ATen's native_functions.yaml (default: that of --aten)",
+        "--tags-path": "ATen's tags.yaml (default: that of --aten)",
+    }
+    for flag, text in paths.items():
+        add_flag(parser, flag, metavar="FILE", help=text)
+    add_flag(parser, "--aten", metavar="DIR", help="ATen's folder (default: the installed torch's)")
+    add_flag(parser, "-s", "--source-path", help=argparse.SUPPRESS)
+    add_flag(parser, "-d", "--install-dir", default="build/generated", metavar="OUT", help="the output folder")
+    add_flag(parser, "-o", "--output-dependencies", metavar="FILE", help="also write the outputs as a CMake list")
+    add_flag(parser, "--generate", nargs="*", choices=_PARTS, default=_PARTS, help="default: both")
+    add_switch(parser, "--dry-run", "write nothing but that list")
+    add_flag(parser, "--shards", default="1", metavar="N", help="the number of registration sources (default: 1)")
+    add_switch(parser, "--use-aten-lib", "ATen mode: kernels take at::Tensor, and ATen serves its own operators")
+    add_switch(parser, "--add-exception-boundary", "turn a kernel's exception into an error of the runtime")
+    add_switch(parser, "--manual-registration", "register the kernels when a function is called, not at start-up")
+    add_flag(parser, "--registration-function", default="register_all_kernels", metavar="NAME", help="that function")
+    selection = parser.add_argument_group("selective builds; the union of the first two is registered")
+    add_flag(selection, "--op-registration-whitelist", nargs="*", metavar="OP", help="as in aten::add.out")
+    add_flag(
+        selection,
+        "--op-selection-yaml-path",
+        "--selection",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="may be repeated",
+    )
+    add_flag(
+        selection, "--dtypes", nargs="+", choices=DTYPE_CODES, default=[], metavar="DTYPE", help="as in Float Long"
+    )
+
+
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    if flags.source_path:
+        print("warning: --source-path has no effect, since the templates are this generator's own", file=sys.stderr)
+    parts = generate(flags, parser)
+    for name, files in parts.items() if not flags.dry_run else ():
+        with FileManager(flags.install_dir, owner=f"executorch_{name}") as manager:
+            manager.write_all(files)
+    if flags.output_dependencies:
+        write_cmake_list(
+            flags.output_dependencies, [path for files in parts.values() for path in files], flags.install_dir
+        )
+
+
+def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, dict[str, str]]:
+    files = EtFiles(flags.functions_yaml_path, flags.fallback_yaml_path, flags.custom_ops_yaml_path)
+    if not any(files) and not flags.use_aten_lib:
+        parser.error("give --functions-yaml-path or --custom-ops-yaml-path")
+    options = _options(flags, parser)
+    # Reading ATen's file is most of a run, and custom operators alone do not refer to it.
+    aten = (
+        _aten(flags, parser)
+        if files.functions or files.fallback or flags.use_aten_lib
+        else OperatorSet((), {}, (), (), ())
+    )
+    plan = EtPlan(files, aten, options)
+    for warning in plan.warnings:
+        print(warning, file=sys.stderr)
+    return {
+        name: part() for name, part in zip(_PARTS, (plan.headers, plan.sources), strict=True) if name in flags.generate
+    }
+
+
+def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> EtOptions:
+    if not IDENTIFIER.fullmatch(flags.registration_function):
+        parser.error(f"--registration-function: '{flags.registration_function}' cannot name a C++ function")
+    selections = list(map(parse_selection_yaml, flags.op_selection_yaml_path))
+    if flags.op_registration_whitelist is not None:
+        selections.append(whitelisted(flags.op_registration_whitelist, parser))
+    return EtOptions(
+        Unboxing(flags.use_aten_lib, flags.add_exception_boundary),
+        selections,
+        flags.dtypes,
+        flags.registration_function,
+        flags.manual_registration,
+        shard_count(flags.shards, parser),
+    )
+
+
+def _aten(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> OperatorSet:
+    if flags.aten_yaml_path and flags.tags_path:
+        return parse_native_yaml(flags.aten_yaml_path, flags.tags_path)
+    inputs = AtenInputs.under(flags.aten or aten_folder(parser, "--aten"))
+    return parse_native_yaml(flags.aten_yaml_path or inputs.native_functions, flags.tags_path or inputs.tags)

@@ -1,0 +1,1 @@
+"""ExecuTorch: kernel declarations, the wrappers that unbox their arguments, and registration."""

@@ -1,0 +1,131 @@
+"""Reads ExecuTorch's `functions.yaml` and `custom_ops.yaml`."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import NamedTuple
+
+from torchgen_lib.load import entry_reader
+from torchgen_lib.load.aten_names import AtenNames
+from torchgen_lib.load.executorch_kernels import KERNEL_NAMESPACE, read_kernels
+from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
+from torchgen_lib.load.schema_checks import read_schema
+from torchgen_lib.load.values import as_bool, as_mapping, as_word, entries_of
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.executorch import DEFAULT_KEY, EtOperator, boxing_problems
+from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
+from torchgen_lib.support.diagnostics import Diagnostic, InputError
+
+KEYS = ("op", "func", "kernels", "type_alias", "dim_order_alias")
+
+
+class EtFiles(NamedTuple):
+    functions: str | None
+    fallback: str | None
+    custom_ops: str | None
+
+
+def load_executorch(files: EtFiles, aten: OperatorSet, *, aten_mode: bool) -> tuple[list[EtOperator], list[Diagnostic]]:
+    """The operators, and warnings. An entry of `functions` hides that of `fallback`. Raises `InputError`."""
+    reader = _Reader(aten, aten_mode)
+    functions, fallback, custom = (
+        reader.read(path, is_custom=role == "custom_ops") if path else {} for role, path in files._asdict().items()
+    )
+    operators = {**fallback, **functions}
+    for name in custom.keys() & operators.keys():
+        help = f"the first is at {operators[name].function.location}"
+        reader.faults.append(fault_at(custom[name].function, f"'{name}' is declared twice", help))
+    if reader.faults:
+        raise InputError(*reader.faults)
+    return list({**operators, **custom}.values()), reader.names.warnings
+
+
+def served_by_aten(f: NativeFunction) -> EtOperator:
+    return EtOperator(
+        f, {DEFAULT_KEY: BackendMetadata(f.func.kernel_name, f"{f.cpp_namespace}::native")}, calls_aten=True
+    )
+
+
+class _Reader:
+    def __init__(self, aten: OperatorSet, aten_mode: bool) -> None:
+        self.faults: list[Diagnostic] = []
+        self.names = AtenNames(aten, skip_unknown=False)
+        self._in_aten = {f.func: f for f in aten.native_functions} if aten_mode else {}
+        self._aten_mode = aten_mode
+
+    def read(self, path: str, *, is_custom: bool) -> dict[str, EtOperator]:
+        operators: dict[str, EtOperator] = {}
+        try:
+            document = Document(path, may_be_empty=True)
+        except InputError as error:
+            self.faults += error.diagnostics
+            return operators
+        nodes = entries_of(document, "a list of operators, each starting with `- op:` or `- func:`")
+        names_kernels = any(isinstance(node.value, dict) and "kernels" in node.value for node in nodes)
+        for node in nodes:
+            try:
+                if operator := self._operator(node, document, is_custom, names_kernels):
+                    _add(operators, operator, node)
+            except Fault as fault:
+                document.report(fault)
+        self.faults += document.diagnostics
+        return operators
+
+    def _operator(self, node: Node, document: Document, is_custom: bool, names_kernels: bool) -> EtOperator | None:
+        fields = as_mapping(node, "an entry that starts with `- op:` or `- func:`")
+        for field in fields.values():
+            as_word(key_of(field)).among({*KEYS, *entry_reader.KEYS}, "key")
+        if ("op" in fields) == ("func" in fields):
+            raise Fault(node, "an entry has either 'op', for one of ATen's operators, or 'func', with a schema")
+        name = fields.get("op") or fields["func"]
+        if is_custom and "op" in fields:
+            raise Fault(name, "a custom operator needs its schema, under 'func'", "ATen's go in the functions file")
+        f = self._function(fields, document)
+        if f is None:
+            return None
+        if not is_custom and f.namespace == ATEN and f.func in self._in_aten:
+            operator = served_by_aten(dataclasses.replace(self._in_aten[f.func], location=f.location))
+        else:
+            operator = EtOperator(f, _kernels(fields, f, names_kernels), is_custom)
+        for problem in boxing_problems(f.func, aten_mode=self._aten_mode) if operator.kernels else ():
+            raise Fault(name, problem)
+        return operator
+
+    def _function(self, fields: dict[str, Node], document: Document) -> NativeFunction | None:
+        """Of one of ATen's operators only the schema counts, since a kernel's types follow from that alone."""
+        if "op" in fields:
+            # A bare name is an item of an operator list, and such lists serve several versions.
+            found = self.names.find(fields["op"], document, skip_unknown="kernels" not in fields)
+            if found is None:
+                return None
+            func = found.func
+        else:
+            func = read_schema(fields["func"])
+        const_ref = fields.get("use_const_ref_for_mutable_tensors")
+        return NativeFunction(
+            func.namespace or ATEN,
+            dataclasses.replace(func, namespace=None),
+            use_const_ref_for_mutable_tensors=bool(const_ref and as_bool(const_ref)),
+            location=document.location(fields.get("op") or fields["func"]),
+        )
+
+
+def _add(operators: dict[str, EtOperator], operator: EtOperator, node: Node) -> None:
+    """An entry that only repeats an earlier one does no harm."""
+    f = operator.function
+    first = operators.setdefault(f.qualified_name, operator)
+    if (first.function.func, first.kernels) != (f.func, operator.kernels):
+        raise Fault(node, f"'{f.qualified_name}' is declared twice", f"the first is at {first.function.location}")
+
+
+def _kernels(fields: dict[str, Node], f: NativeFunction, names_kernels: bool) -> dict[str, BackendMetadata]:
+    """Without `kernels` an entry has what `native_functions.yaml` would give it, or among others that do, none."""
+    if "kernels" in fields:
+        return read_kernels(fields, f.func)
+    if "dispatch" in fields:
+        by_key = read_dispatch(fields["dispatch"], KERNEL_NAMESPACE, False, ())
+    else:
+        by_key = {} if names_kernels else implicit_kernel(f.func, KERNEL_NAMESPACE)
+    kernel = by_key.get("CPU") or next(iter(by_key.values()), None)
+    return {DEFAULT_KEY: kernel} if kernel else {}

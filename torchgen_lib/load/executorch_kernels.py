@@ -1,0 +1,85 @@
+"""Reads `kernels`, with its `type_alias` and `dim_order_alias`."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+
+from torchgen_lib.load.kernels import kernel_named
+from torchgen_lib.load.values import Word, as_list, as_mapping, as_word, as_words, expected
+from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
+from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.executorch import DEFAULT_KEY, DTYPE_CODES, kernel_key
+from torchgen_lib.model.schema import FunctionSchema
+from torchgen_lib.support.diagnostics import did_you_mean
+
+KERNEL_NAMESPACE = "at"
+_MOST_KEYS = 4096
+
+
+def read_kernels(fields: Mapping[str, Node], func: FunctionSchema) -> dict[str, BackendMetadata]:
+    aliases = _Aliases(fields)
+    kernels: dict[str, BackendMetadata] = {}
+    for node in as_list(fields["kernels"], "a list of entries with `arg_meta` and `kernel_name`"):
+        entry = as_mapping(node, "an entry with `arg_meta` and `kernel_name`")
+        for field in entry.values():
+            as_word(key_of(field)).among(("arg_meta", "kernel_name"), "key")
+        if "kernel_name" not in entry:
+            raise Fault(node, "this kernel has no 'kernel_name'")
+        kernel = kernel_named(entry["kernel_name"], KERNEL_NAMESPACE)
+        is_default = "arg_meta" not in entry or entry["arg_meta"].value is None
+        for key in dict.fromkeys([DEFAULT_KEY] if is_default else aliases.keys_of(entry["arg_meta"], func)):
+            if key in kernels:
+                what = "a default kernel" if is_default else f"a kernel for {key}"
+                raise Fault(entry["kernel_name"], f"this operator has {what} already", f"it is '{kernels[key].kernel}'")
+            kernels[key] = kernel
+    return kernels
+
+
+class _Aliases:
+    def __init__(self, fields: Mapping[str, Node]) -> None:
+        types, orders = (
+            as_mapping(fields[key], "lines such as " + example) if key in fields else {}
+            for key, example in (("type_alias", "`T0: [Float, Int]`"), ("dim_order_alias", "`D0: [0, 1]`"))
+        )
+        self._dtypes = {name: [w.among(DTYPE_CODES, "dtype") for w in as_words(node)] for name, node in types.items()}
+        self._orders = {name: _dim_order(node) for name, node in orders.items()}
+
+    def keys_of(self, node: Node, func: FunctionSchema) -> Iterator[str]:
+        lines = as_mapping(node, "lines such as `self: [T0, D0]`, or null")
+        tensors = {name: self._tensor(line) for name, line in lines.items()}
+        used = list(dict.fromkeys(alias for alias, _ in tensors.values()))
+        if not 0 < math.prod(len(self._dtypes[alias]) for alias in used) <= _MOST_KEYS or not used:
+            raise Fault(key_of(node), f"`arg_meta` must give between 1 and {_MOST_KEYS} combinations of dtypes")
+        orders = [list(tensors), *_order_in_a_program(lines, func)]
+        for choice in itertools.product(*(self._dtypes[alias] for alias in used)):
+            dtypes = dict(zip(used, choice, strict=True))
+            yield from (kernel_key([(dtypes[tensors[n][0]], tensors[n][1]) for n in names]) for names in orders)
+
+    def _tensor(self, line: Node) -> tuple[str, list[int]]:
+        words = as_words(line)
+        if len(words) != 2:
+            raise expected(line, "a type alias and a dimension order alias, as in [T0, D0]")
+        return words[0].among(self._dtypes, "type alias"), self._orders[words[1].among(self._orders, "order alias")]
+
+
+def _order_in_a_program(lines: Mapping[str, Node], func: FunctionSchema) -> list[list[str]]:
+    """The runtime's key has the tensors in the schema's order, and then a returned one again.
+
+    A file that names more than the arguments has spelt that out itself.
+    """
+    arguments = [a.name for a in func.arguments if a.type.is_tensor_like]
+    extra = [name for name in lines if name not in arguments]
+    if extra and not all(a.name in lines for a in func.arguments if a.type.text == "Tensor"):
+        message = f"'{func.name}' has no tensor argument named '{extra[0]}'"
+        raise Fault(key_of(lines[extra[0]]), message, did_you_mean(extra[0], arguments))
+    returned = [func.mutations[0].name] if len(func.returns) == 1 and func.returns[0].is_write else []
+    return [] if extra else [[name for name in (*arguments, *returned) if name in lines]]
+
+
+def _dim_order(node: Node) -> list[int]:
+    words: list[Word] = as_words(node)
+    if sorted(word.text for word in words) != sorted(map(str, range(len(words)))):
+        raise Fault(key_of(node), "a dimension order has each of 0, 1, 2 and so on once, as in [0, 2, 3, 1]")
+    return [int(word.text) for word in words]

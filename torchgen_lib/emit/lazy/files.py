@@ -13,8 +13,12 @@ from torchgen_lib.support.own_templates import own_template
 
 _CORE = "torch/csrc/lazy/core"
 _TORCHSCRIPT = "torch/csrc/lazy/ts_backend"
-NON_NATIVE_HEADERS = (f"{_CORE}/internal_ops/ltc_ops.h", f"{_CORE}/shape_inference.h")
-KERNEL_HEADERS = ("ATen/EmptyTensor.h", *(f"{_CORE}/{name}.h" for name in ("lazy_graph_executor", "metrics", "shape")))
+NON_NATIVE_HEADERS = (f"{_CORE}/shape_inference.h",)
+KERNEL_HEADERS = (
+    "ATen/EmptyTensor.h",
+    "ATen/Tensor.h",  # The wheel's `_dispatch.h` headers need the class, and do not include it.
+    *(f"{_CORE}/{name}.h" for name in ("lazy_graph_executor", "metrics", "shape")),
+)
 FALLBACK_HEADERS = ("ATen/native/CPUFallback.h", f"{_TORCHSCRIPT}/ts_eager_fallback.h")
 _NULL_VALUE = """\
 using at::operator<<;
@@ -34,9 +38,10 @@ def _in_backend(namespace: str, *parts: str) -> str:
 
 
 def node_headers(generator: GenLazyIR) -> list[str]:
-    headers = ["ATen/core/Formatting.h", "ATen/core/Generator.h", *(f"{_CORE}/{n}.h" for n in ("hash", "ir_builder"))]
+    headers = ["ATen/core/Formatting.h", "ATen/core/Generator.h"]
+    headers += [f"{_CORE}/{n}.h" for n in ("hash", "internal_ops/ltc_ops", "ir_builder")]
     headers += [f"{_TORCHSCRIPT}/{n}.h" for n in ("ts_node", "ts_node_lowering") if isinstance(generator, GenTSLazyIR)]
-    return [*headers, "sstream"]
+    return [*headers, "algorithm", "set", "sstream"]
 
 
 def operator_nodes(namespace: str, schemas: Sequence[LazyIrSchema], generator: GenLazyIR) -> str:

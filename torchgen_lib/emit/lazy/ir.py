@@ -126,8 +126,8 @@ class GenTSLazyIR(GenLazyIR):
     def can_be_reused_function(self, schema: LazyIrSchema, node_ctor_args: str) -> str:
         # A node drops its absent operands, so `clamp(min=x)` and `clamp(max=x)` have the same ones.
         tests = [f"has_{a.name} == {a.name}.has_value()" for a in _optional_operands(schema)]
-        operands = "".join(f", {a.name}" for a in schema.filtered_args(scalars=False))
-        tests.append(f"{_HELPERS}::has_operands(*this{operands})")
+        operands = ", ".join(a.name for a in schema.filtered_args(scalars=False))
+        tests.append(f"{_HELPERS}::has_operands(*this, {{{operands}}})")
         tests += [f"{_HELPERS}::same(this->{a.name}, {a.name})" for a in schema.filtered_args(values=False)]
         body = ("return " + " &&\n    ".join(tests) + ";").split("\n")
         return _member(schema, "CanBeReused", f"bool CanBeReused({node_ctor_args}) const", body)

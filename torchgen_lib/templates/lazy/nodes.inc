@@ -39,18 +39,35 @@ bool same(const Member& member, const Argument& argument) {
   }
 }
 
+using NodePairs = std::set<std::pair<const torch::lazy::Node*, const torch::lazy::Node*>>;
+
+// Output's own == compares hashes, which are equal for any two inputs of one shape.
+inline bool same_output(const torch::lazy::Output& a, const torch::lazy::Output& b, NodePairs& seen) {
+  if (a.index != b.index || a.node->hash() != b.node->hash()) {
+    return false;
+  }
+  if (a.node == b.node || !seen.emplace(a.node, b.node).second) {
+    return true;
+  }
+  // Some nodes, such as constants, are made anew in each step.
+  const auto &left = a.node->operands(), &right = b.node->operands();
+  return a.node->op() != *torch::lazy::ltc_device_data &&
+      std::equal(left.begin(), left.end(), right.begin(), right.end(), [&](const auto& x, const auto& y) {
+        return same_output(x, y, seen);
+      });
+}
+
 // Whether the operands of `node` are those of `values` that are present.
-template <class... Values>
-bool has_operands(const torch::lazy::Node& node, const Values&... values) {
-  std::size_t next = 0;
-  [[maybe_unused]] const auto matches = [&](const auto& value) {
-    if constexpr (requires { value.has_value(); }) {
-      return !value.has_value() || node.nullable_operand(next++) == *value;
-    } else {
-      return node.nullable_operand(next++) == value;
+inline bool has_operands(const torch::lazy::Node& node, std::initializer_list<std::optional<torch::lazy::Value>> values) {
+  NodePairs seen;
+  auto next = node.operands().begin();
+  for (const auto& value : values) {
+    if (value && (next == node.operands().end() ||
+                  !same_output(*next++, torch::lazy::Output(value->node.get(), value->index), seen))) {
+      return false;
     }
-  };
-  return (matches(values) && ...) && next == node.operands().size();
+  }
+  return next == node.operands().end();
 }
 
 } // namespace torchgen_lib::lazy

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.translate import options_of_out, translate
-from torchgen_lib.emit import dispatch
+from torchgen_lib.emit import devices, dispatch
 from torchgen_lib.emit.text import (
     block,
     function,
@@ -34,16 +34,22 @@ def definitions(key: str, served: Sequence[BackendKernel | CopiedForm], entry_po
     copies = [each for each in served if isinstance(each, CopiedForm)]
     functions = [kernel.registration.function for kernel in kernels] + [copy.function for copy in copies]
     pointers = {f: f"&{_name(key, f)}" for f in functions if not f.manual_kernel_registration}
+    guarded = {kernel.registration.function for kernel in kernels if _is_guarded(kernel)}
     wrappers = [
         dispatch.support_code(key, [kernel.registration for kernel in kernels]),
-        *(dispatch.wrapper(k.registration, BACKEND_KEYS[key] if k.guarded else None) for k in kernels),
-        *map(_copying_wrapper, copies),
+        *(dispatch.wrapper(k.registration, BACKEND_KEYS[key] if _is_guarded(k) else None) for k in kernels),
+        *(_copying_wrapper(copy, copy.functional in guarded) for copy in copies),
     ]
     static = "" if entry_points else library_block(ATEN, key, pointers)
     deferred = _entry_point(key, pointers, entry_points) if entry_points else ""
     return in_namespace(
         cpp_namespace_of(ATEN), paragraphs([in_namespace("", paragraphs([*wrappers, static])), deferred])
     )
+
+
+def _is_guarded(kernel: BackendKernel) -> bool:
+    """The copy operators take tensors of two devices, though their entries in ATen ask for the check."""
+    return kernel.guarded and kernel.registration.function.root_name not in COPY_OPERATORS
 
 
 def _name(key: str, f: NativeFunction) -> str:
@@ -57,13 +63,14 @@ def _entry_point(key: str, pointers: dict[NativeFunction, str], names: Sequence[
     return f"{declarations}\n\n{function(f'void {names[0]}()', statements)}"
 
 
-def _copying_wrapper(form: CopiedForm) -> str:
+def _copying_wrapper(form: CopiedForm, checks_devices: bool) -> str:
     key, f, functional = form
     sig = dispatcher_signature(f)
     result = sig.local("result")
     options = options_of_out(f.func.out[0], functional) if f.func.out else None
     arguments = translate(sig, dispatcher_signature(functional), options)
-    statements = [f"const auto {result} = {_name(key, functional)}({arguments});"]
+    statements = devices.device_check(f, sig) if checks_devices else []
+    statements.append(f"const auto {result} = {_name(key, functional)}({arguments});")
     for argument, value in zip(f.func.mutations, tuple_parts(result, len(functional.func.returns)), strict=True):
         statements += _copy(argument, value, argument in f.func.out, sig.local("i"))
     returned = [a.name for a in f.func.mutations[: len(f.func.returns)]]

@@ -1,0 +1,37 @@
+"""Backend output that examples/backend does not build is valid C++."""
+
+import os
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support.trees import SITE
+from tests.test_backends import CORPUS, needs_corpus
+from torchgen_lib.cli.main import main
+
+pytestmark = [pytest.mark.cpp, pytest.mark.slow]
+
+
+def check(source, folder, *flags):
+    """Generates, and compiles each source. Returns their text."""
+    assert main(["backend", "-s", str(source), "-o", str(folder), *flags]) == 0
+    paths = list(folder.glob("*.cpp"))
+    for path in paths:
+        command = [os.environ.get("CXX", "g++"), "-std=c++20", "-fsyntax-only", "-Wall", "-Werror", path]
+        done = subprocess.run([*command, "-isystem", SITE / "torch/include"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[:4000]
+    return "".join(path.read_text() for path in paths)
+
+
+@needs_corpus
+@pytest.mark.parametrize("source", ["xla/xla_native_functions.yaml", "torch-rbln/native/native_functions.yaml"])
+def test_a_real_backend(source, tmp_path):
+    assert check(CORPUS / source, tmp_path).count("m.impl(") > 50
+
+
+def test_every_structured_operator(aten, tmp_path):
+    names = [str(group.out.func.name) for group in aten.groups if group.structured]
+    source = tmp_path / "all.yaml"
+    source.write_text(yaml.safe_dump({"backend": "PrivateUse1", "cpp_namespace": "mine", "structured": names}))
+    assert check(source, tmp_path, "--per-operator-headers").count("m.impl(") > 2 * len(names) > 500

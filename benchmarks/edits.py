@@ -16,8 +16,9 @@ from benchmarks.edits_workspace import OPERATORS, Workspace, aten_workspace, whe
 from benchmarks.measure import measure
 
 _ONLY_INCLUDES = ["-M"]
-# A build without the cache needs the files that came from it. A sandbox changes no cache key, and is slow to fill.
-_FLAGS = "build --remote_download_outputs=all --spawn_strategy=local\n"
+# A build without the cache needs every file that came from it, the lists of includes too. A sandbox changes no cache
+# key, and is slow to fill.
+_FLAGS = "build --remote_download_outputs=all --noexperimental_inmemory_dotd_files --spawn_strategy=local\n"
 _BUILD = f"""
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_torchgen//rules:defs.bzl", "aten_library")
@@ -30,45 +31,51 @@ cc_library(name = "ufuncs", hdrs = ["ufuncs/ATen/native/ufunc/add.h"], includes 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--time-up-to", type=int, default=20, help="time an edit's compiles if it has no more than this"
-    )
+    parser.add_argument("--time-up-to", type=int, default=20, help="time the edits with no more compiles than this")
     limit = parser.parse_args().time_up_to
     with aten_workspace(_BUILD) as workspace:
         (workspace.root / "user.bazelrc").write_text(_FLAGS)
         cache = f"--disk_cache={workspace.directory / 'cache'}"
         everything = _compiles(workspace.executed(cache, "//:aten"))
-        total = sum(_source_sizes(workspace).values())
-        print(f"cold: {len(everything)} compiles of {total} bytes", flush=True)
-        within = [_measure(workspace, name, edit, cache, limit) for name, edit in ATEN_EDITS.items()]
+        sizes = _source_sizes(workspace)
+        print(f"cold: {len(everything)} compiles of {sum(sizes.values())} bytes", flush=True)
+        ran, within = {}, []
+        for name, edit in ATEN_EDITS.items():
+            local, ran[name] = _run_again(workspace, edit, cache)
+            print(f"\n{name}")
+            within += [_report("local", local, sizes, edit), _report("warm cache", ran[name], sizes, edit)]
+        _time(workspace, {name: found for name in ran if len(found := _compiles(ran[name])) <= limit})
     if not all(within):
         sys.exit("an edit is over its budget")
 
 
-def _measure(workspace: Workspace, name: str, edit: Edit, cache: str, limit: int) -> bool:
+def _run_again(workspace: Workspace, edit: Edit, cache: str) -> tuple[list[Action], list[Action]]:
+    """What the edit runs locally, and from nothing against a cache that has not seen it."""
     workspace.write_operators(wheel_operators())
     workspace.build(cache, "//:aten")
-    before = _source_sizes(workspace)
     workspace.write_operators(edit.apply(wheel_operators()))
     local = workspace.executed("//:aten")
-    # This leaves no output and no record of an action. The cache has not seen the edit, as that build had none.
-    workspace.bazel("clean")
-    cached = workspace.executed(cache, "//:aten")
-
-    print(f"\n{name}")
-    within = [_report(place, ran, before, edit) for place, ran in (("local", local), ("warm cache", cached))]
-    if len(compiles := _compiles(cached)) <= limit:
-        seconds = {Path(_source(action)).name: _cpu_seconds(workspace, action) for action in compiles}
-        each = ", ".join(f"{source} {taken:.1f}" for source, taken in sorted(seconds.items()))
-        print(f"  {'in full':12}{sum(seconds.values()):.1f} CPU s: {each}", flush=True)
-    return all(within)
+    workspace.bazel("clean")  # This leaves no output and no record of an action.
+    return local, workspace.executed(cache, "//:aten")
 
 
 def _report(place: str, actions: list[Action], sizes: dict[str, int], edit: Edit) -> bool:
     compiles = _compiles(actions)
-    share = 100 * sum(sizes[name] for name in {Path(_source(each)).name for each in compiles}) / sum(sizes.values())
+    share = 100 * sum(sizes[name] for name in set(map(_source, compiles))) / sum(sizes.values())
     print(f"  {place:12}{len(actions):4} actions{len(compiles):4} compiles{share:7.2f}% of {edit.budget}%", flush=True)
     return share <= edit.budget if edit.budget else [action.target for action in actions] == ["aten/plan"]
+
+
+def _time(workspace: Workspace, compiles: dict[str, list[Action]]) -> None:
+    """One operator more or less makes little difference to a shard, so each is timed once, as it now stands."""
+    root = Path(workspace.bazel("info", "execution_root").strip())
+    seconds: dict[str, float] = {}
+    print("\nCPU seconds of those compiles in full")
+    for name, actions in compiles.items():
+        for action in (action for action in actions if action.target not in seconds):
+            seconds[action.target] = measure(_in_full(action, workspace.directory), root).cpu_seconds
+        each = ", ".join(sorted(f"{_source(action)} {seconds[action.target]:.1f}" for action in actions))
+        print(f"  {name:32}{sum(seconds[action.target] for action in actions):6.1f}  {each}", flush=True)
 
 
 def _source_sizes(workspace: Workspace) -> dict[str, int]:
@@ -80,14 +87,13 @@ def _compiles(actions: list[Action]) -> list[Action]:
 
 
 def _source(action: Action) -> str:
-    return action.command[action.command.index("-c") + 1]
+    return Path(action.command[action.command.index("-c") + 1]).name
 
 
-def _cpu_seconds(workspace: Workspace, action: Action) -> float:
-    outputs = {"-o": str(workspace.directory / "out.o"), "-MF": str(workspace.directory / "out.d")}
+def _in_full(action: Action, scratch: Path) -> list[str]:
+    outputs = {"-o": str(scratch / "out.o"), "-MF": str(scratch / "out.d")}
     words = [word for word in action.command if word not in _ONLY_INCLUDES]
-    command = [outputs.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
-    return measure(command, Path(workspace.bazel("info", "execution_root").strip())).cpu_seconds
+    return [outputs.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
 
 
 if __name__ == "__main__":

@@ -35,8 +35,8 @@ _POISSON = "- func: poisson(Tensor self, Generator? generator=None"
 _METHOD = "- func: bincount(Tensor self, Tensor? weights=None, SymInt minlength=0"
 
 ATEN_EDITS = {
-    "a comment, and spacing": Edit(_replacing(_POISSON, "# A remark.\n\n" + _POISSON.replace(": ", ":   ")), 0),
-    "rename a CPU kernel": Edit(_replacing("_s_poisson_cpu", "renamed_poisson_cpu"), 2),
+    "a comment, and spacing": Edit(_replacing(_POISSON, "# A comment.\n\n" + _POISSON.replace(": ", ":   ")), 0),
+    "rename a CPU kernel": Edit(_replacing("_s_poisson_cpu", "poisson_kernel_cpu"), 2),
     "add a function": Edit(lambda text: text + "\n" + _NEW_FUNCTION.format("glorp"), 5),
     "remove a function": Edit(_without_poisson, 5),
     "add a defaulted argument": Edit(_replacing(_POISSON, _POISSON + ", bool exact=False"), 10),

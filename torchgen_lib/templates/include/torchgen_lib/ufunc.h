@@ -54,6 +54,9 @@ C10_HOST_DEVICE Common<A, B> maximum(A a, B b) {
 
 #ifndef __CUDACC__
 
+// Each instruction set has a class of its own, or the linker would take one's functions for another's.
+inline namespace CPU_CAPABILITY {
+
 // Several numbers at once, which behave as one does. With PyTorch's own vectors, a comparison gives a mask of bits, so
 // `grad * (x > y)` would be NaN; and they do not mix with plain numbers.
 template <class T>
@@ -94,6 +97,8 @@ struct Lanes {
 
   Vector vector;
 };
+
+} // namespace CPU_CAPABILITY
 
 template <class T>
 using AsLanes = std::type_identity_t<Lanes<T>>;

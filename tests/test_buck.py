@@ -47,6 +47,18 @@ ATEN_FILES = {
 }
 ATEN = {"name": "ops", "native_functions": "ops.yaml", "tags_yaml": "tags.yaml", "ufuncs": ["scale"]}
 ATEN |= {"dispatch_keys": bazel.KEYS, "shards": bazel.SHARDS}
+BACKEND_FILES = {
+    "b.yaml": "backend: PrivateUse1\ncpp_namespace: mine\nextra_headers: two.h\nsupported: [abs]\n",
+    "lazy.yaml": "backend: Lazy\ncpp_namespace: mine\nfull_codegen: [abs, angle]\n",
+    "overlay.yaml": "- func: neg.out\n  dispatch:\n    SparsePrivateUse1: neg_sparse_mine\n",
+    "abs.cpp": '#include "gen/PrivateUse1NativeFunctions.h"\nstatic_assert(kTwo == 2);\n'
+    "at::Tensor mine::PrivateUse1NativeFunctions::abs(const at::Tensor& self) { return self; }\n",
+    "two.h": "#pragma once\n" + LIBRARY["two.h"],
+    "shapes.h": "std::vector<Shape> compute_shape_angle(const at::Tensor& self);\n",
+    "lower.py": "from torchgen_lib import GenLazyIR\nclass Mine(GenLazyIR):\n    pass\n",
+}
+BACKEND = {"name": "b", "yaml": "b.yaml", "backend": "PrivateUse1", "include_prefix": "gen"}
+LAZY = BACKEND | {"yaml": "lazy.yaml", "backend": "Lazy", "subclasses": "lower.py", "shape_inference": "shapes.h"}
 SELECTIONS = """
 torch_op_selection(name = "part", ops = ["aten::jitter"])
 torch_op_selection(name = "union", ops = ["aten::blend"], srcs = ["traced.yaml"], deps = [":part"])
@@ -129,6 +141,51 @@ def test_atens_files_equal_bazels(buck, build_with_bazel, attributes):
         name: data for tree in (output / "src", *output.glob("include/*")) for name, data in read_tree(tree)
     } == expected
     assert "blend" in builder.build("//p:ops/Declarations.yaml").read_text()
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize(
+    ("macro", "attributes"),
+    [
+        ("torch_backend_sources", BACKEND | {"overlays": ["overlay.yaml"], "dispatch_keys": ["SparsePrivateUse1"]}),
+        ("torch_lazy_sources", LAZY | {"shards": 2, "options": {"metrics_counter": "count('$(x)')"}}),
+    ],
+    ids=["backend", "lazy"],
+)
+def test_a_backends_files_equal_bazels(buck, build_with_bazel, macro, attributes):
+    arguments = (macro, attributes, BACKEND_FILES)
+    expected = dict(read_tree(build_with_bazel(macro, *arguments).root / "bazel-bin" / macro / "b"))
+    assert b"abs(" in expected[f"include/gen/{attributes['backend']}NativeFunctions.h"]
+    assert dict(read_tree(buck(*arguments).build("//p:b"))) == expected
+
+
+def test_each_compile_of_a_lazy_backend_has_its_own_headers(buck):
+    builder = buck("torch_lazy_library", LAZY | {"hdrs": ["shapes.h"]}, BACKEND_FILES)
+    headers = {
+        words[-1].name: {name for name, _ in read_tree(words[-1].parents[1] / "include/p")}
+        for words in builder.compile_commands(builder.target("//p:libb.so"))
+    }
+    assert headers == {
+        "RegisterLazy.cpp": {"gen/LazyNativeFunctions.h"},
+        "RegisterAutogradLazy.cpp": set(),
+        "LazyNativeFunctions.cpp": {"gen/LazyNativeFunctions.h", "gen/LazyIr.h", "shapes.h"},
+    }
+
+
+def test_a_backends_missing_kernel_is_a_fault(buck):
+    builder = buck("torch_backend_library", BACKEND | {"srcs": ["two.h"]}, BACKEND_FILES)
+    with pytest.raises(AssertionError, match=r"two\.h has no PrivateUse1NativeFunctions::abs"):
+        builder.build("//p:b/generate")
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_the_declared_backend_compiles_and_loads_into_pytorch(buck):
+    attributes = BACKEND | {"srcs": ["abs.cpp"], "hdrs": ["two.h"]}
+    library = buck("torch_backend_library", attributes, BACKEND_FILES).build("//p:libb.so")
+    code = f"import torch; torch.ops.load_library({str(library)!r})\n"
+    code += "assert torch._C._dispatch_has_kernel_for_dispatch_key('aten::abs_', 'PrivateUse1')"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_each_compile_of_aten_has_its_own_header_sets(buck):

@@ -15,6 +15,8 @@ MACROS = {
     "torch_backend_sources": "backend_sources.bzl",
     "torch_lazy_library": "backend_library.bzl",
     "torch_lazy_sources": "backend_sources.bzl",
+    "executorch_kernel_library": "executorch_library.bzl",
+    "executorch_kernel_sources": "executorch_sources.bzl",
     "aten_library": "aten_library.bzl",
     "aten_sources": "aten_sources.bzl",
 }
@@ -78,6 +80,13 @@ def test_backends():
     sources = {name: backend[name] for name in re.findall(r"`(\w+)`", sentence)}
     assert sources == macro("torch_backend_sources")
     assert sources | lazy == macro("torch_lazy_sources")
+
+
+def test_executorch():
+    library = {name: default.strip("`") for name, default in documented("`executorch_kernel_library`").items()}
+    assert library == macro("executorch_kernel_library")
+    sentence = re.search(r"It takes (.*?), as\sabove", section("`executorch_kernel_sources`"), re.DOTALL)[1]
+    assert {name: library[name] for name in re.findall(r"`(\w+)`", sentence)} == macro("executorch_kernel_sources")
 
 
 def test_aten():

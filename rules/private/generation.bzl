@@ -25,7 +25,7 @@ templates_directory = rule(
 def _path(label):
     return "$(execpath {})".format(label)
 
-def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, **kwargs):
+def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, message = "Planning the shards", **kwargs):
     """Reads the YAML, and writes every slice.
 
     Args:
@@ -35,6 +35,7 @@ def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, **kwa
       arguments: Further words for the plan command.
       slices: The output files, all in one directory.
       inputs: The label of the one file that each flag takes.
+      message: What Bazel shows while it runs.
       **kwargs: Common attributes.
     """
     words = ["$(GENERATOR) " + step, make_variable(arguments)]
@@ -44,7 +45,7 @@ def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, **kwa
         srcs = inputs.values(),
         outs = slices,
         cmd = 'slice={} && {} -d "$${{slice%/*}}"'.format(_path(slices[0]), " ".join(words)),
-        message = "Planning the shards",
+        message = message,
         toolchains = [_PLANNER] + variables,
         **kwargs
     )

@@ -2,10 +2,8 @@
 
 load("//rules/private:aten_plan.bzl", "plan_aten")
 load(":attributes.bzl", "check_common", "for_inner_targets")
-load(":generator.bzl", "words", "write_parts", "write_plan")
+load(":generator.bzl", "FIND_SELECTIONS", "words", "write_parts", "write_plan")
 load(":settings.bzl", "torch")
-
-_FIND_SELECTIONS = "mapfile -d '' selections < <(find -L selection -type f -printf '--selection=%p\\0' | sort -z)\n"
 
 def aten_sources(
         *,
@@ -75,7 +73,7 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
         name = name + "/plan",
         slices = plan.slices,
         srcs = srcs | ({"selection": selection} if selection else {}),
-        prologue = _FIND_SELECTIONS if selection else "",
+        prologue = FIND_SELECTIONS if selection else "",
         arguments = arguments + (' "${selections[@]}"' if selection else ""),
         **private
     )

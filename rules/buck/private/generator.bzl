@@ -6,6 +6,9 @@ A command starts in a directory with its `srcs`, under names that we choose. So 
 load("//rules/private:shell.bzl", "quote")
 load(":settings.bzl", "CELL", "python")
 
+# A prologue that sets `${selections[@]}` to a flag for each file of the `torch_op_selection` at the path `selection`.
+FIND_SELECTIONS = "mapfile -d '' selections < <(find -L selection -type f -printf '--selection=%p\\0' | sort -z)\n"
+
 def words(texts):
     """Returns shell words for exactly these texts. Buck2 would take `$(` for a macro, even in quotes."""
     return " ".join([quote(text) for text in texts]).replace("$(", "$''(")

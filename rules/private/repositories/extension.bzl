@@ -4,6 +4,8 @@ load(":all.bzl", "torchgen_repositories")
 
 _SETTINGS = {
     "cuda_path": attr.string(doc = "The CUDA toolkit's directory."),
+    "executorch_export_requirements": attr.label(doc = "A file that pins the packages that export for ExecuTorch."),
+    "executorch_requirements": attr.label(doc = "A file that pins ExecuTorch's runtime, in pip's format."),
     "python_interpreter": attr.label(doc = "A Python executable that is a source file."),
     "python_runtime": attr.label_list(doc = "The other files that the interpreter needs, for remote execution."),
     "torch_requirements": attr.label(doc = "A file that pins torch, in pip's format."),

@@ -47,7 +47,26 @@ def cuda_headers_layout(path: str) -> str | None:
     return match[1] if match else None
 
 
-LAYOUTS: dict[str, Layout] = {"packages": packages_layout, "torch": torch_layout, "cuda_headers": cuda_headers_layout}
+def executorch_layout(path: str) -> str | None:
+    """The runtime, and ExecuTorch's own generator, which the tests compare ours with."""
+    if match := re.fullmatch(r"executorch/(include/.+|lib/libexecutorch\.so)", path):
+        return match[1]
+    return f"site/{path}" if re.fullmatch(r"executorch/codegen/(api/.+|\w+)\.py", path) else None
+
+
+def executorch_export_layout(path: str) -> str | None:
+    """Without the native extensions, which are tied to one build of torch."""
+    unused = re.search(r"^(test|executorch/(examples|include|share))/|\.so$|/BUILD(\.bazel)?$", path)
+    return None if unused else packages_layout(path)
+
+
+LAYOUTS: dict[str, Layout] = {
+    "packages": packages_layout,
+    "torch": torch_layout,
+    "cuda_headers": cuda_headers_layout,
+    "executorch": executorch_layout,
+    "executorch_export": executorch_export_layout,
+}
 
 
 def read_pins(requirements: Path) -> dict[str, str]:
@@ -91,6 +110,8 @@ def _extract(wheel: Path, layout: Layout) -> None:
             if not member.is_dir() and (target := layout(member.filename)):
                 member.filename = target
                 archive.extract(member)
+                if "/bin/" in target:
+                    os.chmod(target, 0o755)
 
 
 def _prepare(target: str | None) -> str | None:

@@ -66,7 +66,16 @@ def plan_executorch(*, name, functions_yaml, fallback_yaml, custom_ops_yaml, dty
     )
 
 def export_sources(*, custom_ops_yaml, export_srcs, export_deps):
-    """Returns the generated sources of the library that PyTorch loads. With none, there is no such library."""
+    """Chooses between the user's kernels for PyTorch and the stubs.
+
+    Args:
+      custom_ops_yaml: As for `executorch_kernel_library`.
+      export_srcs: As for `executorch_kernel_library`.
+      export_deps: As for `executorch_kernel_library`.
+
+    Returns:
+      The generated sources of the library that PyTorch loads. With none, there is no such library.
+    """
     has_kernels = export_srcs or export_deps
     if has_kernels and not custom_ops_yaml:
         fail("`export_srcs` and `export_deps` have the kernels of custom operators, so they need `custom_ops_yaml`")

@@ -3,7 +3,7 @@ import sys
 
 from tests.support.trees import ROOT
 
-LAYERS = ["cli", "plan", "emit", "cpp", "load", "model", "support"]
+LAYERS = ["cli", "explain", "plan", "emit", "cpp", "load", "model", "support"]
 PACKAGE = ROOT / "torchgen_lib"
 
 

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def inputs_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> LibraryInputs:
-    ops = [(os.path.splitext(os.path.basename(path))[0], path) for path in flags.ops]
+    ops = [(stem_of(path), path) for path in flags.ops]
     headers = [(os.path.basename(path), path) for path in flags.header]
     tags = os.path.join(flags.aten or aten_folder(parser, "--aten"), "native", "tags.yaml")
     return checked_inputs(flags, ops, headers, tags, parser)
@@ -48,17 +48,26 @@ def checked_inputs(
     tags: str,
     parser: argparse.ArgumentParser,
 ) -> LibraryInputs:
-    if problem := namespace_problem(flags.namespace):
-        parser.error(f"--namespace: {problem}")
     module = flags.module or flags.namespace
+    checked_namespace(flags.namespace, parser)
     if not IDENTIFIER.fullmatch(module) or keyword.iskeyword(module):
         parser.error(f"'{module}' cannot name a Python module; give another name with --module")
     count = shard_count(flags.shards, parser)
-    by_stem, by_include = _by_name(ops, parser), _by_name(headers, parser)
+    by_stem, by_include = files_by_name(ops, parser), files_by_name(headers, parser)
     return LibraryInputs(flags.namespace, module, by_stem, flags.derivatives, by_include, tags, count)
 
 
-def _by_name(files: Iterable[tuple[str, str]], parser: argparse.ArgumentParser) -> dict[str, str]:
+def checked_namespace(namespace: str, parser: argparse.ArgumentParser) -> str:
+    if problem := namespace_problem(namespace):
+        parser.error(f"--namespace: {problem}")
+    return namespace
+
+
+def stem_of(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def files_by_name(files: Iterable[tuple[str, str]], parser: argparse.ArgumentParser) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, path in files:
         if _UNINCLUDABLE.search(name):

@@ -17,6 +17,7 @@ _COMMANDS = {
     "backend": "generate the declarations and registrations of an out-of-tree backend",
     "lazy": "generate a lazy backend's IR nodes and kernels",
     "executorch": "generate the registration of ExecuTorch kernels",
+    "explain": "follow an operator from its declaration to the code that runs",
 }
 
 

@@ -19,7 +19,7 @@ from torchgen_lib.plan.overloads import kernel_clashes, overload_clashes
 from torchgen_lib.plan.task import Task
 from torchgen_lib.plan.user_headers import UserHeaders, own_names
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
-from torchgen_lib.support.sharding import split_into_shards
+from torchgen_lib.support.sharding import shard_of, split_into_shards
 
 
 class LibraryInputs(NamedTuple):
@@ -71,10 +71,19 @@ def _name_clashes(by_file: Mapping[str, Sequence[Task]], inputs: LibraryInputs) 
                 yield Diagnostic(Location(inputs.ops[stem]), message, "rename one of the two files")
 
 
+def unit_name(stem: str, root: str, count: int) -> str:
+    """How the sources that hold an operator are called."""
+    return _numbered(stem, shard_of(root, count), count)
+
+
+def _numbered(stem: str, number: int, count: int) -> str:
+    return f"{stem}_{number}" if count > 1 else stem
+
+
 def _units(stem: str, operators: OperatorSet, count: int) -> list[_Unit]:
     shards = split_into_shards(operators.families, lambda forms: next(iter(forms.values())).root_name, count)
     return [
-        _Unit(f"{stem}_{number}" if count > 1 else stem, shard, [f for forms in shard for f in _in_order(forms)])
+        _Unit(_numbered(stem, number, count), shard, [f for forms in shard for f in _in_order(forms)])
         for number, shard in enumerate(shards)
     ]
 

@@ -9,6 +9,11 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
+def shard_of(key: str, count: int) -> int:
+    # Unlike hash(), a checksum is the same in every process.
+    return zlib.crc32(key.encode()) % count
+
+
 def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -> list[list[T]]:
     """Each shard is sorted by key; items with equal keys keep their order."""
     if count < 1:
@@ -17,8 +22,7 @@ def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -
         return [sorted(items, key=key)]
     shards: list[list[T]] = [[] for _ in range(count)]
     for item in sorted(items, key=key):
-        # Unlike hash(), a checksum is the same in every process.
-        shards[zlib.crc32(key(item).encode()) % count].append(item)
+        shards[shard_of(key(item), count)].append(item)
     return shards
 
 

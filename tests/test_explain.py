@@ -1,0 +1,177 @@
+"""`explain` agrees with PyTorch's dispatcher, and finds an operator's code."""
+
+import json
+
+import pytest
+
+from tests.support.libraries import write_files
+from tests.support.trees import ATEN, ROOT, SITE, TAGS, contents, run_aten, source_tree
+from torchgen_lib import parse_native_yaml
+from torchgen_lib.cli import explain as command
+from torchgen_lib.cli.main import main
+from torchgen_lib.explain import declarations
+
+
+@pytest.fixture(scope="module")
+def aten():
+    return parse_native_yaml(ATEN / "native/native_functions.yaml", TAGS)
+
+
+@pytest.fixture
+def explain(aten, monkeypatch, capsys):
+    """With the installed ATen read only once."""
+    load = command.parse_native_yaml
+    monkeypatch.setattr(
+        command, "parse_native_yaml", lambda path, tags: aten if tags == str(TAGS) else load(path, tags)
+    )
+
+    def run(*arguments):
+        assert main(["explain", *map(str, arguments)]) == 0
+        text = capsys.readouterr().out
+        return json.loads(text) if "--json" in arguments else text
+
+    return run
+
+
+@pytest.mark.reference
+def test_what_runs_on_the_cpu_is_what_the_dispatcher_runs(aten):
+    import torch
+
+    def live(name):
+        (line,) = [each for each in torch._C._dispatch_dump_table(name).splitlines() if each.startswith("CPU:")] or [""]
+        return "CPU" if line.endswith("[kernel]") else "composite" if line.endswith("kernel]") else None
+
+    ours, by_hand = {}, set()
+    for f, kernels in declarations.kernels_of(aten).items():
+        key = declarations.overload(f, kernels, ()).runs["CPU"]
+        ours[f.qualified_name] = key if key in ("CPU", None) else "composite"
+        by_hand |= {f.qualified_name} if f.manual_kernel_registration else set()
+    differing = {name for name, kind in ours.items() if name not in by_hand and kind != live(name)}
+    # Each of those has a kernel that PyTorch's generated code did not register.
+    assert [name for name in differing if "/Register" in "".join(cpu_lines(torch, name))] == []
+    assert len(differing) < 30
+    assert set(ours.values()) == {"CPU", "composite", None}
+
+
+def cpu_lines(torch, name):
+    return [line for line in torch._C._dispatch_dump_table(name).splitlines() if line.startswith("CPU:")]
+
+
+@pytest.mark.parametrize("operator", ["relu", "lstm", "conv2d", "add", "layer_norm"])
+def test_fits_a_terminal(operator, explain):
+    text = explain(operator)
+    assert text.startswith(f"aten::{operator}")
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("operator", "key", "why"),
+    [
+        ("relu.default", "CPU", "direct"),
+        ("aten::relu.out", "CompositeExplicitAutograd", "autogen"),
+        ("add.Tensor", "CUDA", "ufunc"),
+        ("mm.out", "CPU", "structured"),
+        ("mm.default", "CPU", "structured delegate"),
+        ("layer_norm", "CompositeImplicitAutograd", "composite"),
+        ("view_copy.default", "CompositeExplicitAutogradNonFunctional", "view copy"),
+    ],
+)
+def test_why_a_key_has_its_kernel(operator, key, why, explain):
+    (overload,) = explain(operator, "--json")["overloads"]
+    assert [kernel["why"] for kernel in overload["kernels"] if kernel["key"] == key] == [why]
+
+
+def test_places_are_the_lines_of_the_entries(explain):
+    (overload,) = explain("mul.Tensor", "--json")["overloads"]
+    for place, text in ((overload["place"], "func: mul.Tensor("), (overload["formulas"][1]["place"], "  other: ")):
+        path, line = place.rsplit(":", 1)
+        with open(path) as file:
+            assert text in file.readlines()[int(line) - 1]
+
+
+def test_the_files_are_those_that_an_edit_changes(explain, tmp_path):
+    entries = "".join(f"- func: op{i}(Tensor self) -> Tensor\n  dispatch: {{CPU: k{i}}}\n" for i in range(9))
+    trees = []
+    for name, text in (("old", entries), ("new", entries.replace("op4(Tensor self", "op4(Tensor self, int n"))):
+        source = source_tree(tmp_path / name, text)
+        assert run_aten(source, source / "out", "--per-operator-headers", "--shards", "3") == 0
+        trees.append(contents(source / "out"))
+    changed = {
+        path for path in trees[0] if trees[0][path] != trees[1][path] and path.endswith(".cpp") | ("ops/" in path)
+    }
+    files = explain("op4", "--aten", tmp_path / "old", "--shards", "3", "--json")["files"]
+    assert set(files) == changed | {"core/ATenOpList.cpp"}
+
+
+def outline(findings):
+    return [(f["kind"], f["name"], f["place"], *f["notes"], *outline(f["leads_to"])) for f in findings]
+
+
+def test_python_of_the_installed_torch(explain):
+    found = outline(explain("layer_norm", "--source", SITE / "torch", "--json")["python"])
+    assert [(kind, name, notes) for kind, name, _, *notes in found] == [
+        ("module", "LayerNorm", ["calls F.layer_norm"]),
+        ("functional", "layer_norm", ["calls torch.layer_norm"]),
+        ("reference", "layer_norm", []),
+    ]
+
+
+CHECKOUT = {
+    "Neg.cpp": """\
+        // TORCH_IMPL_FUNC(neg_out)(const Tensor& self) {}
+        TORCH_META_FUNC(neg)(const Tensor& self) {
+        }
+        static void checked(Iterator& iter) { check("{"); }
+        static void run(Iterator& iter) { neg_stub(iter.device_type(), iter); }
+        TORCH_IMPL_FUNC(neg_out) (const Tensor& self, const Tensor& result) {
+          checked(*this);
+          return run(*this);
+        }
+        Tensor neg_sparse(const Tensor& self);
+        Tensor neg_sparse(const Tensor& self) { return at::mul(self, -1); }
+        """,
+    "NegKernel.cpp": "void neg_kernel(Iterator& iter) {}\nREGISTER_DISPATCH(neg_stub, &CPU_CAPABILITY::neg_kernel)",
+    "Neg.cu": """\
+        void neg_cuda(Iterator& iter) {
+          negate<float><<<1, 2>>>(iter);
+          cudnnScaleTensor(handle); at::cuda::blas::gemm<float>(a);
+        }
+        REGISTER_DISPATCH(neg_stub, &neg_cuda)
+        """,
+}
+
+
+def test_cpp_through_helpers_and_stubs_and_only_under_the_folder(explain, tmp_path):
+    folder = write_files(tmp_path / "checkout", CHECKOUT)
+    outside = write_files(tmp_path / "outside", {"More.cpp": "Tensor neg_sparse(const Tensor& self) {}"})
+    (folder / "More.cpp").symlink_to(outside / "More.cpp")
+    (folder / "linked").symlink_to(outside)
+    cuda = ("launches negate at Neg.cu:2", "calls cuDNN: cudnnScaleTensor at Neg.cu:3")
+    cuda += ("calls cuBLAS: cuda::blas::gemm at Neg.cu:3",)
+    stubs = [
+        ("stub", "neg_stub", "Neg.cu:5", ("kernel", "neg_cuda", "Neg.cu:1", *cuda)),
+        ("stub", "neg_stub", "NegKernel.cpp:2", ("kernel", "neg_kernel", "NegKernel.cpp:1")),
+    ]
+    assert outline(explain("neg.default", "--source", folder, "--json")["cpp"]) == [
+        ("meta function", "neg", "Neg.cpp:2"),
+        ("kernel", "neg_out", "Neg.cpp:6", ("helper", "run", "Neg.cpp:5", *stubs)),
+        ("kernel", "neg_sparse", "Neg.cpp:11", "calls at::mul"),
+    ]
+
+
+def test_a_library_of_ones_own(explain):
+    folder = ROOT / "examples/quickstart"
+    flags = ["--ops", folder / "softclip.yaml", "--derivatives", folder / "derivatives.yaml", "--source", folder]
+    report = explain("myops::softclip", *flags, "--json")
+    assert [overload["name"] for overload in report["overloads"]] == [f"myops::softclip{x}" for x in ("", ".out", "_")]
+    first = report["overloads"][0]
+    assert {kernel["key"] for kernel in first["kernels"]} == {"CPU", "CUDA", "Meta", "Autograd", "FuncTorchBatched"}
+    assert [formula["names"] for formula in first["formulas"]] == ["self", "result"]
+    assert "softclip_ufunc.cpp" in report["files"]
+    assert [(f["kind"], f["place"].partition(":")[0]) for f in report["cpp"]] == [("ufunc", "softclip_math.h")]
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("rellu", "relu"), ("add.Tensr", "add.Tensor")])
+def test_a_near_name_is_suggested(typed, meant, explain):
+    with pytest.raises(SystemExit, match=f"did you mean '{meant}'"):
+        explain(typed)

@@ -1,0 +1,101 @@
+"""Follows an operator: its overloads, C++ signatures, kernels, formulas, and the files that an edit would touch.
+
+examples:
+  torchgen-lib explain layer_norm --source ~/pytorch
+  torchgen-lib explain rms_norm --ops rmsnorm.yaml --namespace myops --derivatives derivatives.yaml
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from torchgen_lib.cli.aten_flags import IN_CHECKOUT
+from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.library_flags import checked_namespace, files_by_name, stem_of
+from torchgen_lib.cli.running import PROGRAM
+from torchgen_lib.cli.shard_counts import shard_count, shard_counts
+from torchgen_lib.explain.declarations import named
+from torchgen_lib.explain.operators import aten_report, library_report
+from torchgen_lib.explain.report import Report, as_json
+from torchgen_lib.explain.text import as_text
+from torchgen_lib.load.library import load_library
+from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.version import detect_version
+from torchgen_lib.model.dispatch import ATEN_KEYS
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.plan.aten import AtenInputs
+from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
+from torchgen_lib.plan.options import Options, keys_not_asked_for
+from torchgen_lib.support.diagnostics import did_you_mean
+
+# From ATen's folder: in a wheel, and in a checkout.
+_DERIVATIVES = ("../autograd/derivatives.yaml", "../../../tools/autograd/derivatives.yaml")
+# The report, the overloads, and the operators whose calls are worth noting in C++.
+_Subject = tuple[Report, list[NativeFunction], set[str]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("operator", metavar="OPERATOR", help="add for every form and overload, or add.Tensor for one")
+    add("--source", metavar="DIR", help="a checkout, an installed torch or your library: also find the code in it")
+    add("--json", action="store_true", help="print JSON")
+    add(
+        "--aten",
+        metavar="DIR",
+        help="ATen's folder (default: that of a checkout in --source, or the installed torch's)",
+    )
+    add("--shards", nargs="+", default=[], metavar="COUNT", help="the build's shard counts, as for aten or library")
+    own = parser.add_argument_group("for a library of your own")
+    own.add_argument("--ops", nargs="+", default=[], metavar="FILE", help="its operator files")
+    own.add_argument("--namespace", metavar="NS", help="its namespace (default: that in OPERATOR)")
+    own.add_argument("--derivatives", action="append", default=[], metavar="FILE", help="may be repeated")
+
+
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    if flags.source and not os.path.isdir(flags.source):
+        parser.error(f"--source: {flags.source} is not a folder")
+    in_source = os.path.join(flags.source or "", IN_CHECKOUT)
+    aten = flags.aten or (in_source if flags.source and os.path.isdir(in_source) else aten_folder(parser, "--aten"))
+    report, functions, names = (_of_library if flags.ops else _of_aten)(flags, aten, parser)
+    if flags.source:
+        from torchgen_lib.explain.sources import with_sources  # Only this needs `ast`.
+
+        report = with_sources(report, functions, flags.source, names)
+    print(json.dumps(as_json(report), indent=2) if flags.json else as_text(report))
+
+
+def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFunction]:
+    if found := named(functions, query):
+        return found
+    name = query.rpartition("::")[2]
+    known = {str(f.func.name) if "." in name else f.func.name.name for f in functions}
+    hint = did_you_mean(name, known - {name})
+    sys.exit(f"{PROGRAM}: error: no operator is named '{query}'" + (f"\nhelp: {hint}" if hint else ""))
+
+
+def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:
+    if flags.namespace:
+        parser.error("--namespace is for a library: give its files with --ops")
+    inputs = AtenInputs.under(aten)
+    version = detect_version(inputs.templates)
+    ignored = keys_not_asked_for((), version)
+    keys = tuple(key for key in ATEN_KEYS if key not in ignored)
+    options = Options(version, keys, ignored, Layout(shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES), parser)))
+    operators = parse_native_yaml(inputs.native_functions, inputs.tags)
+    functions = _found(flags.operator, operators.native_functions)
+    beside = [path for each in _DERIVATIVES if os.path.isfile(path := os.path.normpath(os.path.join(aten, each)))]
+    names = {f.func.name.name for f in operators.native_functions if not f.func.tensor_options}
+    return aten_report(flags.operator, functions, operators, options, flags.derivatives or beside[:1]), functions, names
+
+
+def _of_library(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:
+    namespace = flags.namespace or flags.operator.rpartition("::")[0] or parser.error("--ops needs --namespace")
+    ops = files_by_name([(stem_of(path), path) for path in flags.ops], parser)
+    library = load_library(checked_namespace(namespace, parser), ops, flags.derivatives, AtenInputs.under(aten).tags)
+    functions = _found(flags.operator, [f for each in library.files.values() for f in each.native_functions])
+    shards = shard_count(flags.shards[-1], parser) if flags.shards else 1
+    return library_report(flags.operator, functions, library, shards, flags.derivatives), functions, set()

@@ -1,0 +1,1 @@
+"""Follows one operator from its declaration to the code that runs."""

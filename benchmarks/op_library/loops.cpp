@@ -1,0 +1,35 @@
+// `loops::run(name, x, count)` makes `count` calls from C++, where no Python hides a difference.
+#include <torch/library.h>
+
+#include <map>
+
+#include "by_hand.h"
+#include "calls_native.h"
+#include "swiglu.h"
+
+namespace {
+
+using at::Tensor;
+
+const std::map<std::string, void (*)(Tensor&)> kCalls = {
+    {"body twice", [](Tensor& x) { myops::native::twice_cpu(x); }},
+    {"body negate", [](Tensor& x) { myops::native::negate_cpu(x); }},
+    {"generated twice", [](Tensor& x) { myops::twice(x); }},
+    {"generated negate", [](Tensor& x) { myops::negate(x); }},
+    {"generated swiglu", [](Tensor& x) { myops::swiglu(x, x); }},
+    {"by_hand twice", [](Tensor& x) { by_hand::twice(x); }},
+    {"by_hand negate", [](Tensor& x) { by_hand::negate(x); }},
+    {"by_hand swiglu", [](Tensor& x) { by_hand::swiglu(x, x); }},
+};
+
+// Registered for every key at once, so the calls begin with no key excluded.
+void run(const std::string& name, Tensor x, int64_t count) {
+  const auto call = kCalls.at(name);
+  while (count-- > 0) call(x);
+}
+
+}  // namespace
+
+TORCH_LIBRARY(loops, m) {
+  m.def("run", run);
+}

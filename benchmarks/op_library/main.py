@@ -1,0 +1,129 @@
+"""Times generated operators beside hand-written C++, torch.library.custom_op, and an eager expression."""
+
+import argparse
+import importlib
+import multiprocessing
+import time
+import timeit
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from statistics import median
+from typing import Any, NamedTuple
+
+# Imported by name, which spares mypy the minute that it takes to read torch.
+torch: Any = importlib.import_module("torch")
+generated: Any = importlib.import_module("generated")
+
+# A batch takes a few milliseconds at most, so that on a busy machine some still run undisturbed.
+_CPP_CALLS = 5000
+_PYTHON_CALLS = 100
+# A name, the operator, and whether its input requires a gradient.
+_CASES = (("plain", "twice", False), ("plain, with a node", "twice", True), ("mutating", "negate", False))
+_UFUNC_CASE = ("ufunc", "swiglu", False)
+
+Timer = Callable[[], float]
+
+
+class Pair(NamedTuple):
+    peer: float
+    ours: float
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--processes", type=int, default=9, help="a figure is the median over this many")
+    count = parser.parse_args().processes
+    # Where the loader puts the code can slow either side for a whole process, so each run gets a new one.
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        runs = [pool.apply(_run) for _ in range(count)]
+    for title, rows in runs[0].items():
+        print(f"\n{title:44}{'peer':>10}{'ours':>10}{'ratio':>8}  least and greatest ratio")
+        for name in rows:
+            pairs = [run[title][name] for run in runs]
+            peer, ours = map(median, zip(*pairs, strict=True))
+            ratios = [pair.ours / pair.peer for pair in pairs]
+            print(f"  {name:42}{peer:10.1f}{ours:10.1f}{median(ratios):8.3f}  {min(ratios):.3f} {max(ratios):.3f}")
+
+
+def _run() -> dict[str, dict[str, Pair]]:
+    torch.set_num_threads(1)
+    return {
+        "A call from C++, beside by_hand.cpp, ns": dict(_beside_hand_written()),
+        "Overhead from Python, beside custom_op, ns": dict(_beside_custom_op()),
+        "swiglu of 4096 x 4096, beside eager, ms": dict(_beside_eager()),
+    }
+
+
+def _beside_hand_written() -> Iterator[tuple[str, Pair]]:
+    for name, operator, requires_grad in (*_CASES, _UFUNC_CASE):
+        x = torch.ones(1, requires_grad=requires_grad)
+        peer, ours = _fastest([_cpp_timer(f"{side} {operator}", x) for side in ("by_hand", "generated")], rounds=100)
+        yield name, Pair(1e9 * peer, 1e9 * ours)
+
+
+def _beside_custom_op() -> Iterator[tuple[str, Pair]]:
+    """The overhead is a call from Python less the body, which is Python for custom_op and C++ for us."""
+    peers = _custom_ops()
+    for name, operator, requires_grad in _CASES:
+        x = torch.ones(1, requires_grad=requires_grad)
+        custom_op, body = peers[operator]
+        timers = [
+            _python_timer(partial(custom_op, x)),
+            _python_timer(partial(body, x.detach())),
+            _python_timer(partial(getattr(generated, operator), x)),
+            _cpp_timer(f"body {operator}", x.detach()),
+        ]
+        peer, peer_body, ours, our_body = _fastest(timers, rounds=50)
+        yield name, Pair(1e9 * (peer - peer_body), 1e9 * (ours - our_body))
+
+
+def _custom_ops() -> dict[str, tuple[Any, Any]]:
+    def twice(x: torch.Tensor) -> torch.Tensor:
+        return x + x
+
+    def negate(x: torch.Tensor) -> None:
+        x.neg_()
+
+    twice_op = torch.library.custom_op("custom::twice", twice, mutates_args=(), device_types="cpu")
+    twice_op.register_autograd(lambda _, grad: twice_op(grad))
+    negate_op = torch.library.custom_op("custom::negate", negate, mutates_args=["x"], device_types="cpu")
+    return {"twice": (twice_op, twice), "negate": (negate_op, negate)}
+
+
+def _beside_eager() -> Iterator[tuple[str, Pair]]:
+    def eager(gate: Any, up: Any) -> Any:
+        return torch.nn.functional.silu(gate) * up
+
+    def step(function: Any, backward: bool, gate: Any, up: Any) -> None:
+        result = function(gate, up)
+        if backward:
+            torch.autograd.grad(result, (gate, up), result)
+
+    for dtype in ("float32", "bfloat16"):
+        inputs = torch.randn(2, 4096, 4096, dtype=getattr(torch, dtype))
+        torch.testing.assert_close(generated.swiglu(*inputs[:, 0]), eager(*inputs[:, 0]))
+        for backward in (False, True):
+            gate, up = (tensor.detach().requires_grad_(backward) for tensor in inputs)
+            steps = [partial(step, function, backward, gate, up) for function in (eager, generated.swiglu)]
+            peer, ours = _fastest([_python_timer(call, count=1) for call in steps], rounds=3)
+            yield dtype + ", with backward" * backward, Pair(1e3 * peer, 1e3 * ours)
+
+
+def _python_timer(call: Callable[[], object], count: int = _PYTHON_CALLS) -> Timer:
+    timer = timeit.Timer(call, timer=time.thread_time)
+    return lambda: timer.timeit(count) / count
+
+
+def _cpp_timer(name: str, x: Any) -> Timer:
+    loop = _python_timer(partial(torch.ops.loops.run, name, x, _CPP_CALLS), 1)
+    return lambda: loop() / _CPP_CALLS
+
+
+def _fastest(timers: Sequence[Timer], rounds: int) -> list[float]:
+    """The least CPU seconds of each timer, as they take turns."""
+    turns = [[timer() for timer in timers] for _ in range(rounds)]
+    return [min(times) for times in zip(*turns, strict=True)]
+
+
+if __name__ == "__main__":
+    main()

@@ -44,9 +44,11 @@ def main() -> None:
             local, ran[name] = _run_again(workspace, edit, cache)
             print(f"\n{name}")
             within += [_report("local", local, sizes, edit), _report("warm cache", ran[name], sizes, edit)]
+            # Locally, Bazel also skips a compile that did not read the changed header.
+            within.append(all(action in ran[name] for action in local))
         _time(workspace, {name: found for name in ran if len(found := _compiles(ran[name])) <= limit})
     if not all(within):
-        sys.exit("an edit is over its budget")
+        sys.exit("an edit is over its budget, or the cache had seen it")
 
 
 def _run_again(workspace: Workspace, edit: Edit, cache: str) -> tuple[list[Action], list[Action]]:

@@ -52,7 +52,7 @@ class _Aliases:
         used = list(dict.fromkeys(alias for alias, _ in tensors.values()))
         if not 0 < math.prod(len(self._dtypes[alias]) for alias in used) <= _MOST_KEYS or not used:
             raise Fault(key_of(node), f"`arg_meta` must give between 1 and {_MOST_KEYS} combinations of dtypes")
-        orders = [list(tensors), *_order_in_a_program(lines, func)]
+        orders = _tensor_orders(lines, func)
         for choice in itertools.product(*(self._dtypes[alias] for alias in used)):
             dtypes = dict(zip(used, choice, strict=True))
             yield from (kernel_key([(dtypes[tensors[n][0]], tensors[n][1]) for n in names]) for names in orders)
@@ -64,18 +64,22 @@ class _Aliases:
         return words[0].among(self._dtypes, "type alias"), self._orders[words[1].among(self._orders, "order alias")]
 
 
-def _order_in_a_program(lines: Mapping[str, Node], func: FunctionSchema) -> list[list[str]]:
-    """The runtime's key has the tensors in the schema's order, and then a returned one again.
+def _tensor_orders(lines: Mapping[str, Node], func: FunctionSchema) -> list[list[str]]:
+    """The runtime's key has the tensors in the schema's order, without lists of them, and then a returned one again.
 
-    A file that names more than the arguments has spelt that out itself.
+    In any other order, a key could be that of a call with other dtypes. A file that names more than the arguments has
+    spelt the key out itself.
     """
     arguments = [a.name for a in func.arguments if a.type.is_tensor_like]
     extra = [name for name in lines if name not in arguments]
     if extra and not all(a.name in lines for a in func.arguments if a.type.text == "Tensor"):
         message = f"'{func.name}' has no tensor argument named '{extra[0]}'"
         raise Fault(key_of(lines[extra[0]]), message, did_you_mean(extra[0], arguments))
+    if extra:
+        return [list(lines)]
+    named = [a.name for a in func.arguments if a.name in lines and not a.type.is_list]
     returned = [func.mutations[0].name] if len(func.returns) == 1 and func.returns[0].is_write else []
-    return [] if extra else [[name for name in (*arguments, *returned) if name in lines]]
+    return [named, named + [name for name in returned if name in named]]
 
 
 def _dim_order(node: Node) -> list[int]:

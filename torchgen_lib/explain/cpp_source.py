@@ -75,7 +75,7 @@ class CppSources:
         name, file, start, body = definition
         seen.add(file.place(start))
         code = self._code_of(file)
-        leads_to = []
+        leads_to: list[Finding] = []
         for callee in dict.fromkeys(_CALL.findall(code, body.start, body.stop)) if depth else ():
             if callee in self._stubs:
                 leads_to += self._registered(callee, seen, depth - 1)

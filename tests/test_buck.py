@@ -19,7 +19,7 @@ LIBRARY = {
     **QUICKSTART,
     "sub dir/twice.yaml": "- func: twice(Tensor self) -> Tensor\n",
     "twice.cpp": '#include "twice_native.h"\n#include "two.h"\n'
-    "at::Tensor myops::native::twice(const at::Tensor& self) { return self * kTwo; }\n",
+    "at::Tensor myops::native::twice(const at::Tensor& self) { return self.mul(kTwo); }\n",
     "two.h": "constexpr int kTwo = 2;\n",
     "kernel.cu": '#include "twice.h"\n',
 }

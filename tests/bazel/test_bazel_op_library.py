@@ -192,6 +192,14 @@ def test_with_a_cpu_wheel_the_cuda_library_is_skipped_and_the_module_does_withou
     assert re.findall(r"^//\S+", libraries, re.MULTILINE) == ["//inner:libops.so"]
 
 
+def test_two_libraries_in_a_package_may_have_files_of_one_name(workspace):
+    workspace.add_package("both", library() + library(name="other", namespace="other").removeprefix(LOADS), TWICE)
+    workspace.succeed("build", "--nobuild", "//both:all")  # Analysis finds outputs that conflict.
+    workspace.build("//both:ops/include/ops.h", "//both:other/include/ops.h")
+    for name, namespace in (("ops", "myops"), ("other", "other")):
+        assert f"namespace {namespace}" in (workspace.root / f"bazel-bin/both/{name}/include/ops.h").read_text()
+
+
 def test_every_target_gets_the_common_attributes(workspace):
     workspace.add_package("common", library(tags=["mine"], testonly=True, visibility=["//inner:__pkg__"]))
     rules = "kind(rule, //common:all)"

@@ -12,6 +12,7 @@ from torchgen_lib.model.formula import Name, names_in
 from torchgen_lib.support.diagnostics import did_you_mean
 
 _FORWARD_ONLY = (ELEMENT_WISE, "auto_linear")
+_NOT_ASCII = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*[\s\S]*?\*/|([^\x00-\x7f])')
 _NUMBERED_RESULT = re.compile(r"result\d*")
 
 
@@ -21,6 +22,9 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
         if not is_forward:
             yield Fault(node, f"`{formula.strip()}` is a formula for an output's tangent, not for a gradient")
         return
+    for foreign in (match for match in _NOT_ASCII.finditer(formula) if match[1]):
+        message = f"C++ has no '{foreign[1]}' (U+{ord(foreign[1]):04X})"
+        yield Fault(node, message, "an editor may have put it in place of a '-' or a quote", foreign.start())
     func = info.function.func
     # With every output differentiable, so that the gradient of one that is not can be told from a typo.
     backward = [v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(info.function))]

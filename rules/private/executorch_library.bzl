@@ -85,9 +85,12 @@ def executorch_kernel_library(
     op_objects(name = name + "/compile", generated_srcs = registrations, deps = deps, copts = copts, **compiling)
     op_objects(name = name + "/compile_kernels", srcs = srcs, deps = deps, copts = SECTION_COPTS + copts, **compiling)
 
+    # With a header, since `cc_library` refuses a target with no files, and all kernels may come from `deps`.
+    native.filegroup(name = name + "/kernel_objects", srcs = [name + "/compile_kernels", paths["NativeFunctions.h"]], **private)
+
     # The linker takes from the kernels only what the registrations call, and those whole. Neither is ever a shared
     # library, which would have every kernel, and would hide a second registration from the linker.
-    cc_library(name = name + "/kernels", srcs = [name + "/compile_kernels"], deps = deps, linkstatic = True, **private)
+    cc_library(name = name + "/kernels", srcs = [name + "/kernel_objects"], deps = deps, linkstatic = True, **private)
     cc_library(
         name = name,
         srcs = [name + "/compile"],

@@ -63,7 +63,7 @@ def _claims(operators: Sequence[EtOperator]) -> str:
     lines = []
     for operator in operators:
         f = operator.function
-        scope = f"{f.namespace}::{f.func.name.name}_::{f.func.name.overload_name}_"
+        scope = f"{f.namespace}::op_{f.func.name.name}::overload_{f.func.name.overload_name or 'default'}"
         for key in operator.kernels:
             name = re.sub("[/;,|]", lambda match: {";": "_order_", "|": "_and_"}.get(match[0], "_"), key)
             lines.append(f"namespace {scope} {{ extern const char key_{name}; const char key_{name} = 0; }}")

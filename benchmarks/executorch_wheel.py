@@ -1,0 +1,65 @@
+"""The pinned ExecuTorch wheel outside Bazel: its runtime, and its own generator."""
+
+from __future__ import annotations
+
+import functools
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measure import ROOT, wheel_aten
+from rules.private.repositories import unpack_wheels
+from tools.launcher.steps import CACHE
+
+_REQUIREMENTS = ROOT / "third_party/executorch/requirements.txt"
+
+# The wheel has no templates. These have every generated part, and nothing around it.
+_TEMPLATES = {
+    "Functions.h": "${static_dispatch_extra_headers}\n${Functions_declarations}\n",
+    "NativeFunctions.h": "${nativeFunctions_declarations}\n",
+    "RegisterKernels.h": "\n",
+    "RegisterCodegenUnboxedKernels.cpp": "${unboxed_kernels}\n",
+    "RegisterDispatchKeyCustomOps.cpp": "${dispatch_anonymous_definitions}\n${static_init_dispatch_registrations}\n",
+    "RegisterSchema.cpp": "${aten_schema_registrations}\n${schema_registrations}\n",
+}
+_RUN = "import sys; sys.path.append(sys.argv.pop(1)); from executorch.codegen.gen import main; main()"
+
+
+@functools.cache
+def wheel() -> Path:
+    """A folder in the user's cache, laid out as Bazel's repository is."""
+    folder = CACHE / f"executorch-{unpack_wheels.read_pins(_REQUIREMENTS)['executorch']}"
+    if not folder.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            partial = Path(scratch, "wheel")
+            partial.mkdir()
+            command = [sys.executable, unpack_wheels.__file__, "executorch", str(_REQUIREMENTS)]
+            subprocess.run(command, cwd=partial, check=True)
+            if not folder.exists():
+                partial.rename(folder)
+    return folder
+
+
+def their_generator(scratch: Path) -> list[str]:
+    """The command, less the flags that it shares with ours."""
+    (scratch / "templates").mkdir(parents=True, exist_ok=True)
+    for name, text in _TEMPLATES.items():
+        (scratch / "templates" / name).write_text(text)
+    return [sys.executable, "-c", _RUN, str(wheel() / "site"), f"--source-path={scratch}"]
+
+
+def aten_flags() -> list[str]:
+    native = wheel_aten() / "native"
+    return [f"--aten-yaml-path={native / 'native_functions.yaml'}", f"--tags-path={native / 'tags.yaml'}"]
+
+
+def compiler(generated: Path) -> list[str]:
+    include = wheel() / "include"
+    roots = [f"-isystem{include}", f"-isystem{include / 'executorch/runtime/core/portable_type/c10'}", f"-I{generated}"]
+    return ["c++", "-std=c++17", "-DC10_USING_CUSTOM_GENERATED_MACROS", *roots]
+
+
+def runtime_flags() -> list[str]:
+    return [str(wheel() / "lib/libexecutorch.so"), f"-Wl,-rpath,{wheel() / 'lib'}"]

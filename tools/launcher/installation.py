@@ -1,4 +1,4 @@
-"""The pinned Bazel, its JDK, buildifier and other programs of conda-forge, installed once for all of a user's checkouts."""
+"""The pinned Bazel and other programs of conda-forge, installed once for all of a user's checkouts."""
 
 from __future__ import annotations
 

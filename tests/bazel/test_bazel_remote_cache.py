@@ -206,9 +206,10 @@ def test_another_release_of_torch_plans_compiles_and_links_again(second, rebuild
     pins = second.root / "third_party/torch/requirements.txt"
     with restoring(pins):
         pins.write_text("torch==2.14.1\n")
-        actions = rebuild("//cuda:libsmall.so")
+        # Of torch, a library's plan reads only tags.yaml, which these releases share. ATen's reads the templates.
+        actions = rebuild("//cuda:libsmall.so", "//aten:ops/plan")
     assert outputs(missed(actions), "CppCompile", "CppLink") == outputs(actions, "CppCompile", "CppLink") != []
-    assert any(action["targetLabel"].endswith("/plan") for action in missed(actions))
+    assert "//aten:ops/plan" in {action["targetLabel"] for action in missed(actions)}
 
 
 def test_another_compiler_at_the_same_path_compiles_and_links_again(base, second, cache, rebuild):

@@ -34,16 +34,20 @@ def definitions(
     registrations: Sequence[Registration],
     also: Mapping[str, Collection[NativeFunction]] | None = None,
     checks: Callable[[Registration], list[str]] | None = None,
+    *,
+    inlined: bool = False,
 ) -> str:
     """For operators of one namespace, whose kernels are declared already.
 
     `also` has other keys on which some of the wrappers are registered, and `checks` a wrapper's first statements.
+    An `inlined` wrapper is a few nanoseconds quicker to call, and slower to compile.
     """
     if not registrations:
         return ""
     first = registrations[0].function
     # With a plain pointer PyTorch's boxing code is compiled once for each signature; with TORCH_FN, for each operator.
-    pointers = {r.function: f"&{wrapper_name(r)}" for r in registrations if r.selected}
+    spelling = "TORCH_FN({})" if inlined else "&{}"
+    pointers = {r.function: spelling.format(wrapper_name(r)) for r in registrations if r.selected}
     blocks = [library_block(first.namespace, key, pointers)]
     blocks += [library_block(first.namespace, k, {f: pointers[f] for f in some}) for k, some in (also or {}).items()]
     private = in_namespace(

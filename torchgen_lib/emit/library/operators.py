@@ -99,7 +99,7 @@ def _wrappers(key: str, registrations: Sequence[Registration]) -> str:
     # vmap does not look at the composite key, and would loop over the batch.
     decomposing = [r.function for r in registrations if r.key == IMPLICIT and r.function.dispatch_keys == (IMPLICIT,)]
     also = {"FuncTorchBatchedDecomposition": [f for f in decomposing if not f.vmap]} if key == IMPLICIT else {}
-    return dispatch.definitions(key, own, also, _symbolic_sizes_check if key == META else None)
+    return dispatch.definitions(key, own, also, _symbolic_sizes_check if key == META else None, inlined=key != META)
 
 
 def _symbolic_sizes_check(registration: Registration) -> list[str]:

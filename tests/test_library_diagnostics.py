@@ -47,7 +47,7 @@ OPERATOR_FAULTS = [
 ]
 
 FORMULA_FAULTS = [
-    ("- name: f\n  self: g(\"\u00e9\") \u2212 grad", "2:16", "U+2212", "in place of a '-'"),
+    ('- name: f\n  self: g("\u00e9") \u2212 grad', "2:16", "U+2212", "in place of a '-'"),
     ("- name: add_to\n  x: grad", "2:6", "'total_out' is an output too", "grad_total_out"),
     ("- name: ff\n  self: grad", "1:9", "no operator is named 'ff'", "did you mean 'f'?"),
     ("- name: f(Tensor self) -> Tensor", "1:9", "not the schema of 'f'", "Tensor other, int dim=0"),

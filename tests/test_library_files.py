@@ -82,7 +82,7 @@ def test_mypy_checks_calls_against_the_stubs(tmp_path):
         "features.flip(x, 'wrong')\n"
     )
     # Importing torch's own types would take mypy a minute.
-    stubs = "".join(f"class {name}: ...\n" for name in ("Tensor", "SymInt", "dtype", "layout", "device"))
+    stubs = "".join(f"class {name}: ...\n" for name in ("Tensor", "SymInt", "dtype", "layout", "device", "Generator"))
     (tmp_path / "torch.pyi").write_text(stubs + "def ones(size: int) -> Tensor: ...\n")
     done = subprocess.run([sys.executable, "-m", "mypy", "--strict", "use.py"], cwd=tmp_path, capture_output=True)
     assert re.findall(r"^(\S+): error", done.stdout.decode(), re.M) == ["use.py:5"], done.stdout.decode()

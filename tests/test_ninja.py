@@ -23,7 +23,7 @@ def ninja(folder, *arguments, status=0):
 
 
 def steps(output):
-    return [re.sub(r" .*/", " ", step) for step in re.findall(r"^\[\d+/\d+\] (.*)", output, re.M)]
+    return [re.sub(r" .*/(.*?)'?$", r" \1", step) for step in re.findall(r"^\[\d+/\d+\] (.*)", output, re.M)]
 
 
 def python(folder, code):

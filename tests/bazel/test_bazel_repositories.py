@@ -45,8 +45,8 @@ def test_without_nvcc_only_the_cuda_targets_are_skipped(tmp_path):
     with workspace_in(tmp_path, {"MODULE.bazel": MODULE}, CUDA_HOME=str(tmp_path / "empty")) as workspace:
         workspace.add_package("p", build_file("aten_library"))
         compatible = "'' if 'IncompatiblePlatformProvider' in (providers(target) or {}) else target.label.name"
-        names = workspace.succeed("cquery", "//p:all", "--output=starlark", f"--starlark:expr={compatible}").split()
-        assert {"ops_CPU", "ops_schema", "ops_headers", "ops/generate/RegisterCUDA_0"} <= set(names)
+        names = workspace.succeed("cquery", "//p:*", "--output=starlark", f"--starlark:expr={compatible}").split()
+        assert {"ops_CPU", "ops_schema", "ops_headers", "ops/src/RegisterCUDA_0.cpp"} <= set(names)
         assert "ops_CUDA" not in names
         assert "is incompatible" in workspace.fail("//p:ops_CUDA")
 

@@ -16,7 +16,7 @@ _LATER_KEYS = "c10::DispatchKeySet(c10::DispatchKeySet::FULL_AFTER, c10::Dispatc
 def needs_backend_select(f: NativeFunction) -> bool:
     """`new_*` and `*_like` take their backend from their tensor, whatever the options say."""
     name = f.func.name.name
-    return bool(f.func.tensor_options) and not (f.func.tensors and (name.startswith("new_") or name.endswith("_like")))
+    return bool(f.func.tensor_options) and not name.startswith("new_") and not name.endswith("_like")
 
 
 def definitions(factories: Iterable[NativeFunction]) -> str:

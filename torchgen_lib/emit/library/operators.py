@@ -109,7 +109,9 @@ def _symbolic_sizes_check(registration: Registration) -> list[str]:
 
 
 def _backend_select(functions: Sequence[NativeFunction], namespace: str) -> str:
-    factories = [f for f in functions if backend_select.needs_backend_select(f) and not f.manual_kernel_registration]
+    # With no tensor there is nothing else to choose by, whatever the name says.
+    chosen = [f for f in functions if backend_select.needs_backend_select(f) or not f.func.tensors]
+    factories = [f for f in chosen if f.func.tensor_options and not f.manual_kernel_registration]
     if not factories:
         return ""
     block = function(f"TORCH_LIBRARY_IMPL({namespace}, BackendSelect, m)", backend_select.registrations(factories))

@@ -90,6 +90,23 @@ def test_a_missing_source_is_named(tmp_path, capsys):
     assert "absent.cpp: No such file" in capsys.readouterr().err
 
 
+def test_an_input_that_is_gone_is_left_to_the_generator(tmp_path):
+    source = write_files(tmp_path / "in", {**PLAIN, "gone.yaml": "- func: gone(Tensor self) -> Tensor\n"})
+    assert run_command("ninja", source, tmp_path / "build") == 0
+    (source / "gone.yaml").unlink()
+    assert "gone.yaml:1:1: error: cannot read this file" in ninja(tmp_path / "build", "generated", status=1)
+
+
+@pytest.mark.parametrize("cxx", ["my++", "ccache my++", "ccache my++ -m64 --sysroot /x"])
+def test_nvcc_is_given_the_compiler_of_cxx(cxx, tmp_path, monkeypatch):
+    """The library has no CUDA kernel yet, so `cuda` is a target but not a default one."""
+    monkeypatch.setenv("CXX", cxx)
+    monkeypatch.setenv("CUDA_HOME", str(write_files(tmp_path / "cuda/bin", {"nvcc": ""}).parent))
+    assert run_command("ninja", write_files(tmp_path / "in", PLAIN), tmp_path / "build") == 0
+    assert re.findall(r"nvcc -ccbin (\S+)", ninja(tmp_path / "build", "-t", "commands", "cuda")) == ["my++"]
+    assert "-ccbin" not in ninja(tmp_path / "build", "-t", "commands")
+
+
 def test_the_instruction_sets_are_the_rules():
     starlark = (ROOT / "rules/private/instruction_sets.bzl").read_text()
     for name, flags in X86_64_FLAGS.items():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from ninja.ninja_syntax import Writer, escape
@@ -88,7 +89,9 @@ class _Build:
         self._rules()
         self._cpu_half()
         has_cuda = self._sources.cuda or any(t.items for t in self._generation.tasks if "CUDA" in t.output)
-        self._writer.default(["generated", self._library, *(self._cuda_half() if has_cuda else [])])
+        # Its target is there in any case, since the YAML can gain a CUDA kernel after this file is written.
+        cuda = self._cuda_half()
+        self._writer.default(["generated", self._library, *(cuda if has_cuda else [])])
 
     def _generate(self) -> None:
         command, inputs, tasks, support_headers = self._generation
@@ -97,6 +100,8 @@ class _Build:
         self._writer.rule("generate", _words(command), "Generating the operators' sources", restat=True)
         self._writer.build(outputs, "generate", _paths(inputs))
         self._writer.build(["generated"], "phony", outputs)
+        # Otherwise Ninja stops at an input that is gone, such as a module that a newer generator does not have.
+        self._writer.build(_paths(dict.fromkeys(inputs)), "phony")
 
     def _preprocessor_flags(self) -> list[str]:
         torch = self._tools.torch
@@ -155,14 +160,16 @@ class _Build:
         self._link(self._library, objects, ())
 
     def _cuda_half(self) -> list[str]:
-        """The targets that are built by default."""
+        """The targets that a library with CUDA kernels builds by default."""
         cuda = self._tools.cuda
         if cuda is None:
             return []
         flags = [word for path in cuda.includes for word in ("-isystem", path)]
         flags += [] if cuda.libraries else ["-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
         quoted = [word for folder in self._quote_folders() for word in ("-Xcompiler", shlex.quote(folder))]
-        compiler = [cuda.nvcc, "-ccbin", self._tools.cxx[-1], *_NVCC, *self._preprocessor_flags(), *quoted, *flags]
+        # $CXX may have a launcher before the compiler, and options after it.
+        host = [self._tools.cxx[0], *takewhile(lambda word: not word.startswith("-"), self._tools.cxx)][-1]
+        compiler = [cuda.nvcc, "-ccbin", host, *_NVCC, *self._preprocessor_flags(), *quoted, *flags]
         self._compile_rule("nvcc", _words([*compiler, *cuda.flags]))
         objects = [
             self._compile(path, rule="nvcc") if path.endswith(".cu") else self._compile(path, flags)

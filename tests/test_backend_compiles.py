@@ -35,3 +35,11 @@ def test_every_structured_operator(aten, tmp_path):
     source = tmp_path / "all.yaml"
     source.write_text(yaml.safe_dump({"backend": "PrivateUse1", "cpp_namespace": "mine", "structured": names}))
     assert check(source, tmp_path, "--per-operator-headers").count("m.impl(") > 2 * len(names) > 500
+
+
+@pytest.mark.parametrize("key", ["XPU", "CUDA"])
+def test_a_key_that_aten_knows_allocates_through_the_dispatcher_too(key, tmp_path):
+    source = tmp_path / "b.yaml"
+    lists = {"structured": ["neg"], "supported": ["empty.memory_format"], "device_guard": True}
+    source.write_text(yaml.safe_dump({"backend": key, "cpp_namespace": "mine", **lists}))
+    assert "return at::empty(" in check(source, tmp_path, "--per-operator-headers")

@@ -190,6 +190,19 @@ def test_missing_kernels_are_named_with_their_signatures(run):
     assert run("backend", HEAD + "supported: [add.Tensor]\nstructured: [neg]", "--impl-path", "k.cpp")[0] == 0
 
 
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [
+        ("auto PrivateUse1NativeFunctions::abs(const at::Tensor& self) -> at::Tensor { return self; }", 0),
+        ("""char q = '"'; at::Tensor PrivateUse1NativeFunctions::abs(const at::Tensor& self) { f(""); }""", 0),
+        ('auto text = R"x(\n at::Tensor PrivateUse1NativeFunctions::abs(const at::Tensor& self) {}\n)x";', 1),
+    ],
+    ids=["a trailing return type", "after a quote character", "in a raw string"],
+)
+def test_a_kernel_is_told_from_other_text(code, status, run):
+    assert run("backend", {"b.yaml": HEAD + "supported: [abs]", "k.cpp": code}, "--impl-path", "k.cpp")[0] == status
+
+
 def test_a_shape_function_is_found_however_it_is_spelt(run):
     files = {
         "b.yaml": HEAD + "full_codegen: [conj_physical]",

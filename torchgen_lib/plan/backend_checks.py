@@ -14,9 +14,10 @@ from torchgen_lib.model.versions import LIBRARY_VERSION
 from torchgen_lib.support.diagnostics import Diagnostic, Location
 from torchgen_lib.support.source_text import read_source
 
-_NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
+_NOT_CODE = re.compile(r"""//[^\n]*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|'\\?"'|"(?:\\.|[^"\\\n])*["]""", re.S)
 _PARAMETERS = r"\(((?:[^(){};]|\([^(){};]*\))*)\)"
-_DEFINITION = re.compile(rf"(?:(\w+)\s*::\s*)?\b(\w+)\s*{_PARAMETERS}\s*(?:noexcept\s*)?(?:try\s*)?\{{")
+_BODY = r"(?:noexcept\s*)?(?:->[\w\s:<>,&*]+)?(?:try\s*)?\{"
+_DEFINITION = re.compile(rf"\b(?:(\w+)\s*::\s*)?(\w+)\s*{_PARAMETERS}\s*{_BODY}")
 _STRUCTURED = re.compile(r"\bTORCH_IMPL_FUNC\s*\(\s*(\w+)\s*\)|\bstructured_(\w+)\s*::\s*impl\b")
 _SHAPE_FUNCTION = re.compile(rf"\b(compute_shape_\w+)\s*{_PARAMETERS}")
 _UNIMPORTANT = re.compile(r"\b(?:at|c10|std|torch)\s*::|::|\s+")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.translate import options_of_out, translate
-from torchgen_lib.emit import devices, dispatch
+from torchgen_lib.emit import devices, dispatch, structured
 from torchgen_lib.emit.text import (
     block,
     function,
@@ -18,6 +18,7 @@ from torchgen_lib.emit.text import (
     tuple_parts,
 )
 from torchgen_lib.model.backend import BACKEND_KEYS, BackendKernel, CopiedForm
+from torchgen_lib.model.dispatch import EXPLICIT_NON_FUNCTIONAL
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import Argument
@@ -36,7 +37,7 @@ def definitions(key: str, served: Sequence[BackendKernel | CopiedForm], entry_po
     pointers = {f: f"&{_name(key, f)}" for f in functions if not f.manual_kernel_registration}
     guarded = {kernel.registration.function for kernel in kernels if _is_guarded(kernel)}
     wrappers = [
-        dispatch.support_code(key, [kernel.registration for kernel in kernels]),
+        _structured_support(key) if any(kernel.registration.group for kernel in kernels) else "",
         *(dispatch.wrapper(k.registration, BACKEND_KEYS[key] if _is_guarded(k) else None) for k in kernels),
         *(_copying_wrapper(copy, copy.functional in guarded) for copy in copies),
     ]
@@ -45,6 +46,12 @@ def definitions(key: str, served: Sequence[BackendKernel | CopiedForm], entry_po
     return in_namespace(
         cpp_namespace_of(ATEN), paragraphs([in_namespace("", paragraphs([*wrappers, static])), deferred])
     )
+
+
+def _structured_support(key: str) -> str:
+    """Outputs come from the backend's own `empty`, as a composite kernel's do, even if ATen knows the key, as XPU."""
+    alias = f"using {key}Backend = {EXPLICIT_NON_FUNCTIONAL}Backend;"
+    return paragraphs([structured.support_code(EXPLICIT_NON_FUNCTIONAL), alias])
 
 
 def _is_guarded(kernel: BackendKernel) -> bool:

@@ -10,7 +10,8 @@ import yaml
 from tests.support.trees import SITE
 from torchgen_lib.cli.main import main
 from torchgen_lib.cpp.lazy import LazyIrSchema
-from torchgen_lib.model.lazy import PROPERTIES
+from torchgen_lib.emit.lazy.native_functions import meta_key
+from torchgen_lib.model.lazy import PROPERTIES, node_problems
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
 INCLUDE = SITE / "torch/include"
@@ -51,6 +52,20 @@ def test_every_node_of_the_wheel(aten, tmp_path):
     check(tmp_path, "LazyNativeFunctions.cpp", "RegisterLazy.cpp")
 
 
+def test_a_kernel_for_each_type_of_argument(aten, tmp_path):
+    """And for one whose out argument is named `result`."""
+    usable = [f for f in aten.native_functions if f.func.tensors and not f.func.mutations]
+    by_type = {a.type.text: f for f in usable if not any(node_problems(f.func)) for a in f.func.arguments}
+    names = {str(f.func.name) for f in by_type.values()}
+    shapes = {f"#define compute_shape_{f.func.kernel_name} any_shapes\n" for f in by_type.values() if not meta_key(f)}
+    (tmp_path / "shapes.h").write_text(f"{SHAPE_FUNCTIONS}namespace torch::lazy {{ using ::any_shapes; }}\n")
+    (tmp_path / "aliases.h").write_text("".join(sorted(shapes)))
+    keys = {"full_codegen": [*sorted(names), "_linalg_det.result"], "extra_headers": ["shapes.h", "aliases.h"]}
+    generate(tmp_path, keys, *TORCHSCRIPT, "--shape-inference-hdr=", "--per-operator-headers")
+    assert len(by_type) > 30
+    check(tmp_path, "LazyNativeFunctions.cpp")
+
+
 SHAPE_FUNCTIONS = """
 #pragma once
 #include <torch/csrc/lazy/core/ir.h>
@@ -71,6 +86,34 @@ def test_non_native_nodes_of_each_property(tmp_path):
     generate(tmp_path, {"extra_headers": "shapes.h", "non_native": nodes}, *TORCHSCRIPT)
     uses = "".join(f"static_assert(sizeof(mine::{name.capitalize()}));\n" for name in names)
     check(tmp_path, "LazyNonNativeIr.h", then=uses)
+
+
+SHAPED_NODES = """
+#include <iostream>
+#include <torch/csrc/lazy/ts_backend/ts_node.h>
+using namespace torch::lazy;
+std::vector<Shape> compute_shape_last(const Output& first, const Output& second) {
+  return {Shape(at::kFloat, {first.node ? first.shape().size(0) : 0, second.shape().size(0)})};
+}
+std::vector<Shape> compute_shape_pair(const Output& self) { return {self.shape(), Shape(at::kLong, {7})}; }
+#include "LazyNonNativeIr.h"
+
+int main() {
+  const NodePtr ones = std::make_shared<TsNode>(OpKind(at::aten::ones), Shape(at::kFloat, {3}), 1);
+  const Value x = ones;
+  std::cout << mine::Last(std::nullopt, x).shape() << mine::Last(x, x).shape() << mine::Pair(x).shapes();
+}
+"""
+
+
+def test_the_shapes_of_a_node_with_an_absent_operand_or_several_results(tmp_path):
+    schemas = ["last(Tensor? first, Tensor second) -> Tensor", "pair(Tensor self) -> (Tensor, Tensor)"]
+    generate(tmp_path, {"non_native": [{"func": schema} for schema in schemas]}, "--node-base", "TsNode")
+    (tmp_path / "main.cpp").write_text(SHAPED_NODES)
+    libraries = [f"-L{SITE}/torch/lib", f"-Wl,-rpath,{SITE}/torch/lib", "-ltorch_cpu", "-lc10"]
+    command = [os.environ.get("CXX", "g++"), "-std=c++20", "-isystem", INCLUDE, "main.cpp", *libraries]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert subprocess.check_output([tmp_path / "a.out"], text=True) == "Float[0,3]Float[3,3][Float[3], Long[7]]"
 
 
 XLA_STYLE_HEADER = """

@@ -38,11 +38,10 @@ class GenLazyIR:
 
     def node_base_ctor_call(self, schema: LazyIrSchema) -> str:
         """The first initialiser of the constructor."""
-        operands = [a.name + ".value_or(kNullValue)" * a.is_optional for a in schema.filtered_args(scalars=False)]
         members = ", ".join(a.name for a in schema.filtered_args(values=False))
         arguments = [
             "ClassOpKind()",
-            f"torch::lazy::OpList{{{', '.join(operands)}}}",
+            f"torch::lazy::OpList{{{', '.join(_operands(schema))}}}",
             *self._shapes(schema),
             f"/*num_outputs=*/{len(schema.returns)}",
             f"torch::lazy::MHash({members})",
@@ -52,12 +51,14 @@ class GenLazyIR:
     def _shapes(self, schema: LazyIrSchema) -> list[str]:
         if "ShapePrecompute" in schema.properties:
             return ["std::move(shapes)"] if self.use_lazy_shape else []
-        operands = [a.name for a in schema.filtered_args(scalars=False)]
         is_cached = "ShapeCache" in schema.properties
-        arguments = [f"operand({i})" for i in range(len(operands))] if is_cached else operands
+        # Not `operand(i)`: a node drops its absent operands, which moves the later ones.
+        outputs = [f"torch::lazy::Output({operand})" for operand in _operands(schema)]
+        arguments = outputs if is_cached else [a.name for a in schema.filtered_args(scalars=False)]
         arguments += [a.name for a in schema.filtered_args(values=False)]
         call = f"compute_shape_{schema.func.name.identifier}({', '.join(arguments)})"
-        return [f"[&] {{ return {call}[0]; }}" if is_cached else call]
+        # PyTorch's cache holds one shape for a node.
+        return [f"[&] {{ return {call}[0]; }}" if is_cached and len(schema.returns) == 1 else call]
 
     def gen(self, schema: LazyIrSchema) -> str:
         parameters = ", ".join(f"const {a.lazy_type}& {a.name}" for a in schema.filtered_args())
@@ -87,6 +88,10 @@ class GenLazyIR:
     def _to_string(self, schema: LazyIrSchema) -> str:
         members = "".join(f' + {_HELPERS}::describe("{a.name}", {a.name})' for a in schema.filtered_args(values=False))
         return function("::std::string ToString() const override", [f"return {self.node_base}::ToString(){members};"])
+
+
+def _operands(schema: LazyIrSchema) -> list[str]:
+    return [a.name + ".value_or(kNullValue)" * a.is_optional for a in schema.filtered_args(scalars=False)]
 
 
 def _optional_operands(schema: LazyIrSchema) -> list[LazyArgument]:

@@ -158,7 +158,7 @@ def _shapes_from_meta(func: NativeFunction, schema: LazyIrSchema, key: str) -> l
     metas = {a.name: sig.local(f"{a.name}_meta") for a in func.func.arguments if a.type.is_tensor_like}
     # The last overload takes its arguments in the order of the schema.
     name = [overload.name for overload in api_overloads(func) if overload.symint == schema.symint][-1]
-    result = sig.local("result_meta")
+    result = sig.local("inferred")
     call = f"at::{direct_namespace(key)}::{name}({', '.join(metas.get(each, each) for each in sig.names)})"
     shapes = ", ".join(f"shape_of({part})" for part in tuple_parts(result, len(schema.returns)))
     return [

@@ -1,5 +1,6 @@
 """`torchgen-lib executorch`: the fallback file, each way of selecting, and each fault."""
 
+import re
 import textwrap
 
 import pytest
@@ -132,6 +133,23 @@ def test_the_dtypes_that_kernels_keep(generate, tmp_path):
     generate("--dtypes", "Int", "Long", "Half", functions=FUNCTIONS, selections=[traced(FLOAT, INT)])
     header = (tmp_path / "out/selected_op_variants.h").read_text()
     assert 'if (name == "neg.out") return code == 3;\n  return code == 3 || code == 4 || code == 5;' in header
+
+
+def test_a_traced_dtype_that_has_no_name_here_is_kept(generate, tmp_path):
+    generate(functions=FUNCTIONS, selections=[traced("v1/44;0|6;0|6;0")])
+    assert (
+        'if (name == "neg.out") return code == 6 || code == 44;'
+        in (tmp_path / "out/selected_op_variants.h").read_text()
+    )
+
+
+def test_each_mode_claims_a_kernel_in_its_own_registry(generate, tmp_path):
+    def claims(*flags):
+        generate(*flags, custom_ops=CUSTOM)
+        text = (tmp_path / "out/RegisterCodegenUnboxedKernels_0.cpp").read_text()
+        return re.search(r"namespace (\w+) \{\s+namespace m::op_f::overload_out \{", text)[1]
+
+    assert claims() != claims("--use-aten-lib")
 
 
 def test_the_declarations_do_not_depend_on_the_selection(generate, tmp_path):

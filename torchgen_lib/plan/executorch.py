@@ -102,9 +102,9 @@ class EtPlan:
                 keys.setdefault(str(f.func.name), []).extend(
                     selection.kernel_keys.get(f.qualified_name) or [DEFAULT_KEY]
                 )
-        allowed = {DTYPE_CODES[dtype] for dtype in options.dtypes or DTYPE_CODES}
+        allowed = {DTYPE_CODES[dtype] for dtype in options.dtypes}
         used = {
-            name: sorted(allowed.intersection(code for key in found for code in dtype_codes_in(key)))
+            name: sorted({code for key in found for code in dtype_codes_in(key) if not allowed or code in allowed})
             for name, found in keys.items()
             if DEFAULT_KEY not in found
         }

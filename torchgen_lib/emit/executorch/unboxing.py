@@ -48,7 +48,8 @@ def definitions(operators: Sequence[EtOperator], style: Unboxing, entry_points: 
             [in_namespace("", paragraphs([*support, *wrappers, table])), _entry_point(entry_points, register)]
         )
     static = f"[[maybe_unused]] const Error registered = {register};"
-    return paragraphs([in_namespace("", paragraphs([*support, *wrappers, table, static])), _claims(operators)])
+    claims = _claims(operators, style.aten_mode)
+    return paragraphs([in_namespace("", paragraphs([*support, *wrappers, table, static])), claims])
 
 
 def _entry_point(names: Sequence[str], register: str) -> str:
@@ -58,7 +59,7 @@ def _entry_point(names: Sequence[str], register: str) -> str:
     return in_namespace(SCOPE, paragraphs([declarations, definition]))
 
 
-def _claims(operators: Sequence[EtOperator]) -> str:
+def _claims(operators: Sequence[EtOperator], aten_mode: bool) -> str:
     """The runtime aborts at start-up on a second kernel for a key. With a symbol for each, the linker tells first."""
     lines = []
     for operator in operators:
@@ -68,7 +69,9 @@ def _claims(operators: Sequence[EtOperator]) -> str:
             name = re.sub("[/;,|]", lambda match: {";": "_order_", "|": "_and_"}.get(match[0], "_"), key)
             lines.append(f"namespace {scope} {{ extern const char key_{name}; const char key_{name} = 0; }}")
     comment = "// A second library with one of these kernels is a link error, and not an abort at start-up."
-    return f"{comment}\n{in_namespace(_CLAIMS, chr(10).join(lines))}" if lines else ""
+    # Each mode has a registry of its own, and one program may have both.
+    registry = _CLAIMS + "_in_aten_mode" * aten_mode
+    return f"{comment}\n{in_namespace(registry, chr(10).join(lines))}" if lines else ""
 
 
 def _unboxed(argument: Argument, value: str, aten_mode: bool) -> str:

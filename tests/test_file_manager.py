@@ -58,6 +58,8 @@ def test_a_full_disk_leaves_no_partial_file(name, tmp_path, monkeypatch):
     real_write = os.write
 
     def write_one_byte(descriptor, data):
+        if data != b"new":
+            return real_write(descriptor, data)
         real_write(descriptor, data[:1])
         raise OSError(errno.ENOSPC, "No space left on device")
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+_WRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+_TEMPORARY = r"\.(.+)\.[0-9]+\.tmp"
 
 
 def read_if_present(path: str) -> bytes | None:
@@ -18,13 +20,39 @@ def read_if_present(path: str) -> bytes | None:
 
 
 def write_plainly(path: str, data: bytes) -> None:
-    """Not atomic. A descriptor is used because a file object would cost as much as writing a small header."""
-    descriptor = os.open(path, _CREATE, 0o666)
+    """Not atomic, but a write that fails leaves no file."""
     try:
-        while data:
-            data = data[os.write(descriptor, data) :]
-    finally:
-        os.close(descriptor)
+        _write(path, os.O_TRUNC, data)
+    except BaseException:
+        with suppress(OSError):
+            if os.path.isfile(path):
+                os.remove(path)
+        raise
+
+
+def append_whole(path: str, data: bytes) -> None:
+    """A write that fails adds nothing."""
+    size = os.path.getsize(path) if os.path.exists(path) else 0
+    try:
+        _write(path, os.O_APPEND, data)
+    except BaseException:
+        with suppress(OSError):
+            os.truncate(path, size) if size else os.remove(path)
+        raise
+
+
+def _write(path: str, mode: int, data: bytes) -> None:
+    """A descriptor is used because a file object would cost as much as writing a small header."""
+    try:
+        descriptor = os.open(path, _WRITE | mode, 0o666)
+        try:
+            while data:
+                data = data[os.write(descriptor, data) :]
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        error.filename = path
+        raise
 
 
 def write_if_changed(path: str, data: bytes) -> None:
@@ -32,11 +60,10 @@ def write_if_changed(path: str, data: bytes) -> None:
         return
     temporary = _temporary_name(path)
     try:
-        write_plainly(temporary, data)
+        _write(temporary, os.O_TRUNC, data)
         os.replace(temporary, path)
     except BaseException as error:
-        with suppress(OSError):
-            os.remove(temporary)
+        _remove(temporary)
         if isinstance(error, OSError):
             error.filename, error.filename2 = path, None
         raise
@@ -48,26 +75,41 @@ def write_into_folder(folder: str, files: Mapping[str, bytes]) -> None:
         return
     os.makedirs(folder, exist_ok=True)
     for name, data in files.items():
-        write_if_changed(f"{folder}/{name}", data)
+        write_if_changed(os.path.join(folder, name), data)
 
 
 def _create_whole(folder: str, files: Mapping[str, bytes]) -> bool:
-    """False if that fails, as it does when another run makes the folder first."""
+    """False if that fails. Writing file by file then succeeds, or fails under the name that the user knows."""
     temporary = _temporary_name(folder)
     try:
         os.makedirs(temporary)
         for name, data in files.items():
-            write_plainly(f"{temporary}/{name}", data)
+            _write(f"{temporary}/{name}", os.O_TRUNC, data)
         os.rename(temporary, folder)
     except BaseException as error:
-        import shutil  # Slow to import, and rarely needed.
-
-        shutil.rmtree(temporary, ignore_errors=True)
+        _remove(temporary)
         if not isinstance(error, OSError):
             raise
         return False
     return True
 
 
+def remove_temporaries(folder: str, names: Collection[str]) -> None:
+    """Removes what a run left that was killed outright while it wrote one of `names`. No other may be writing."""
+    with suppress(OSError):
+        for entry in os.listdir(folder):
+            if entry.endswith(".tmp") and (match := re.fullmatch(_TEMPORARY, entry)) and match[1] in names:
+                _remove(os.path.join(folder, entry))
+
+
 def _temporary_name(path: str) -> str:
-    return f"{path}.{os.getpid()}.tmp"
+    """Hidden, so that no glob of a build finds it."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.{os.getpid()}.tmp")
+
+
+def _remove(path: str) -> None:
+    import shutil  # Slow to import, and rarely needed.
+
+    with suppress(OSError):
+        shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)

@@ -1,5 +1,4 @@
 import gc
-import signal
 
 import pytest
 
@@ -9,11 +8,10 @@ from torchgen_lib import parse_native_yaml
 
 @pytest.fixture(autouse=True)
 def restore_the_process():
-    """A command turns the collector off and handles SIGTERM, as its process is about to end."""
+    """A command turns the collector off, as its process is about to end."""
     yield
     gc.unfreeze()
     gc.enable()
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")

@@ -172,6 +172,6 @@ def test_a_library_of_ones_own(explain):
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("rellu", "relu"), ("add.Tensr", "add.Tensor")])
-def test_a_near_name_is_suggested(typed, meant, explain):
-    with pytest.raises(SystemExit, match=f"did you mean '{meant}'"):
-        explain(typed)
+def test_a_near_name_is_suggested(typed, meant, explain, capsys):
+    assert main(["explain", typed]) == 1
+    assert capsys.readouterr().err.endswith(f"no operator is named '{typed}'\nhelp: did you mean '{meant}'?\n")

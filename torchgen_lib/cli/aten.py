@@ -12,12 +12,12 @@ import os
 from torchgen_lib.cli import aten_flags
 from torchgen_lib.cli.cmake_lists import write_cmake_lists
 from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.plan.aten import AtenInputs, AtenPlan, plan_aten
 from torchgen_lib.plan.headers import TAG_ENUM
 from torchgen_lib.plan.render import render
 from torchgen_lib.plan.task import Task
-from torchgen_lib.support.file_manager import FileManager
 
 add_arguments = aten_flags.add_arguments
 
@@ -52,16 +52,12 @@ def _parts(plan: AtenPlan) -> dict[str, list[Task]]:
 
 
 def _write(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: str | None) -> None:
-    apart = {}
-    if headeronly_dir is not None and "headers" in parts:
-        apart[os.path.basename(TAG_ENUM)] = parts["headers"].pop(TAG_ENUM)
     # Each part owns its files, so a run for one part does not take another's for stale.
-    for name, files in parts.items():
-        with FileManager(install_dir, owner=f"aten_{name}") as manager:
-            manager.write_all(files)
-    if headeronly_dir is not None and apart:
-        with FileManager(headeronly_dir, owner="aten_headeronly") as manager:
-            manager.write_all(apart)
+    generated = [Generated(install_dir, f"aten_{name}", files) for name, files in parts.items()]
+    if headeronly_dir is not None and "headers" in parts:
+        apart = {os.path.basename(TAG_ENUM): parts["headers"].pop(TAG_ENUM)}
+        generated.append(Generated(headeronly_dir, "aten_headeronly", apart))
+    write_generated(*generated)
 
 
 def _default_source_path(parser: argparse.ArgumentParser) -> str:

@@ -1,18 +1,19 @@
 """Generates the declarations and registrations of an out-of-tree backend.
 
 example:
-  torchgen-lib backend -s xla_native_functions.yaml -o gen --include-prefix torch_xla/csrc --impl-path kernels.cpp
+  torchgen-lib backend -s toy.yaml --overlay overlay.yaml -o gen --impl-path memory.cpp --impl-path arithmetic.cpp
 """
 
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterable, Mapping
 
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.shard_counts import shard_count
+from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.load.backend import parse_backend_yaml
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.model.backend import Backend
@@ -21,7 +22,8 @@ from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.backend import BackendOptions, backend_files
 from torchgen_lib.plan.backend_checks import missing_kernels
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
-from torchgen_lib.support.file_manager import FileManager
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flag(parser, "--aten", metavar="DIR", help="ATen's folder (default: the installed torch's)")
     add_switch(parser, "--per-operator-headers", "include ATen's headers for each operator, which compiles faster")
     add_switch(parser, "--skip-unknown", "warn of operators that this torch does not have, and leave them out")
-    add_flag(parser, "--dry-run", nargs="?", const="True", default="", metavar="BOOL", help="check, but write nothing")
+    add_flag(parser, "--dry-run", nargs="?", const=True, type=_truth, metavar="BOOL", help="check, but write nothing")
+
+
+def _truth(word: str) -> bool:
+    if word.lower() not in _TRUTHS:
+        raise argparse.ArgumentTypeError(f"expected True or False, not '{word}'")
+    return _TRUTHS[word.lower()]
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
@@ -63,8 +71,7 @@ def load(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> tuple[Ba
     aten = AtenInputs.under(flags.aten or aten_folder(parser, "--aten"))
     operators = parse_native_yaml(aten.native_functions, aten.tags)
     backend = parse_backend_yaml(flags.source_yaml, operators, overlays=flags.overlay, skip_unknown=flags.skip_unknown)
-    for warning in backend.warnings:
-        print(warning, file=sys.stderr)
+    warn(*backend.warnings)
     return backend, operators
 
 
@@ -74,7 +81,6 @@ def raise_faults(faults: Iterable[Diagnostic]) -> None:
 
 
 def write(flags: argparse.Namespace, files: Mapping[str, str], owner: str) -> None:
-    if flags.dry_run.lower() in ("", "false", "no", "0"):
+    if not flags.dry_run:
         # Two backends can share a folder; the first file is named for its backend.
-        with FileManager(flags.output_dir, owner=f"{owner}_{next(iter(files)).removesuffix('.h')}") as manager:
-            manager.write_all(files)
+        write_generated(Generated(flags.output_dir, f"{owner}_{next(iter(files)).removesuffix('.h')}", files))

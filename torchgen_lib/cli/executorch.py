@@ -1,19 +1,20 @@
 """Generates the declarations, unboxing wrappers and registration of ExecuTorch kernels.
 
 example:
-  torchgen-lib executorch --functions-yaml-path functions.yaml --op-selection-yaml-path selected.yaml -d gen
+  torchgen-lib executorch --functions-yaml-path functions.yaml --op-selection-yaml-path float_model.yaml -d gen
 """
 
 from __future__ import annotations
 
 import argparse
-import sys
 
 from torchgen_lib.cli.cmake_lists import write_cmake_list
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.running import placeless, warn
 from torchgen_lib.cli.selection_flags import whitelisted
 from torchgen_lib.cli.shard_counts import shard_count
+from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.executorch.unboxing import Unboxing
 from torchgen_lib.load.executorch import EtFiles
 from torchgen_lib.load.operators import parse_native_yaml
@@ -23,7 +24,6 @@ from torchgen_lib.model.executorch import DTYPE_CODES
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.executorch import EtOptions, EtPlan
-from torchgen_lib.support.file_manager import FileManager
 
 _PARTS = ("headers", "sources")
 
@@ -67,11 +67,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     if flags.source_path:
-        print("warning: --source-path has no effect, since the templates are this generator's own", file=sys.stderr)
+        warn(placeless("--source-path has no effect, since the templates are this generator's own", severity="warning"))
     parts = generate(flags, parser)
-    for name, files in parts.items() if not flags.dry_run else ():
-        with FileManager(flags.install_dir, owner=f"executorch_{name}") as manager:
-            manager.write_all(files)
+    if not flags.dry_run:
+        write_generated(*(Generated(flags.install_dir, f"executorch_{name}", files) for name, files in parts.items()))
     if flags.output_dependencies:
         write_cmake_list(
             flags.output_dependencies, [path for files in parts.values() for path in files], flags.install_dir
@@ -90,8 +89,7 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
         else OperatorSet((), {}, (), (), ())
     )
     plan = EtPlan(files, aten, options)
-    for warning in plan.warnings:
-        print(warning, file=sys.stderr)
+    warn(*plan.warnings)
     return {
         name: part() for name, part in zip(_PARTS, (plan.headers, plan.sources), strict=True) if name in flags.generate
     }

@@ -2,7 +2,7 @@
 
 examples:
   torchgen-lib explain layer_norm --source ~/pytorch
-  torchgen-lib explain rms_norm --ops rmsnorm.yaml --namespace myops --derivatives derivatives.yaml
+  torchgen-lib explain softclip --ops softclip.yaml --namespace myops --derivatives derivatives.yaml
 """
 
 from __future__ import annotations
@@ -10,13 +10,12 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import sys
 from collections.abc import Sequence
 
 from torchgen_lib.cli.aten_flags import IN_CHECKOUT
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import checked_namespace, files_by_name, stem_of
-from torchgen_lib.cli.running import PROGRAM
+from torchgen_lib.cli.running import placeless
 from torchgen_lib.cli.shard_counts import shard_count, shard_counts
 from torchgen_lib.explain.declarations import named
 from torchgen_lib.explain.operators import aten_report, library_report
@@ -30,7 +29,7 @@ from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
 from torchgen_lib.plan.options import Options, keys_not_asked_for
-from torchgen_lib.support.diagnostics import did_you_mean
+from torchgen_lib.support.diagnostics import InputError, did_you_mean
 
 # From ATen's folder: in a wheel, and in a checkout.
 _DERIVATIVES = ("../autograd/derivatives.yaml", "../../../tools/autograd/derivatives.yaml")
@@ -42,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("operator", metavar="OPERATOR", help="add for every form and overload, or add.Tensor for one")
     add("--source", metavar="DIR", help="a checkout, an installed torch or your library: also find the code in it")
-    add("--json", action="store_true", help="print JSON")
+    add("--json", action="store_const", dest="format", const="json", help="print JSON; the same as --format json")
     add(
         "--aten",
         metavar="DIR",
@@ -55,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     own.add_argument("--derivatives", action="append", default=[], metavar="FILE", help="may be repeated")
 
 
-def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
     if flags.source and not os.path.isdir(flags.source):
         parser.error(f"--source: {flags.source} is not a folder")
     in_source = os.path.join(flags.source or "", IN_CHECKOUT)
@@ -65,7 +64,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         from torchgen_lib.explain.sources import with_sources  # Only this needs `ast`.
 
         report = with_sources(report, functions, flags.source, names)
-    print(json.dumps(as_json(report), indent=2) if flags.json else as_text(report))
+    return json.dumps(as_json(report), indent=2) if flags.format == "json" else as_text(report)
 
 
 def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFunction]:
@@ -73,8 +72,7 @@ def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFuncti
         return found
     name = query.rpartition("::")[2]
     known = {str(f.func.name) if "." in name else f.func.name.name for f in functions}
-    hint = did_you_mean(name, known - {name})
-    sys.exit(f"{PROGRAM}: error: no operator is named '{query}'" + (f"\nhelp: {hint}" if hint else ""))
+    raise InputError(placeless(f"no operator is named '{query}'", did_you_mean(name, known - {name})))
 
 
 def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:

@@ -1,7 +1,8 @@
 """Generates a lazy backend: its IR nodes, the kernels that build them, and their registration.
 
 example:
-  torchgen-lib lazy -s lazy.yaml -o gen --gen-ts-lowerings --node-base TsNode --backend-name Mine
+  torchgen-lib lazy -s lazy.yaml -o gen --gen-ts-lowerings --node-base TsNode --backend-name Mine \\
+      --shape-inference-hdr my_lazy.h --subclasses lowerings.py
 """
 
 from __future__ import annotations
@@ -15,12 +16,14 @@ from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import package_folder
 from torchgen_lib.cli.lazy_subclasses import Subclasses
+from torchgen_lib.cli.running import placeless, warn
 from torchgen_lib.emit.lazy.ir import GenLazyIR, GenTSLazyIR
 from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
 from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.plan.backend import backend_files
 from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions
 from torchgen_lib.plan.lazy import LazyGenerators, LazyHeaders, LazyPlan
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
 _NAMES = {f.name: f.default for f in dataclasses.fields(GenLazyNativeFuncDefinition) if isinstance(f.default, str)}
@@ -85,6 +88,8 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
 def _generators(flags: argparse.Namespace, class_name: str, subclasses: Subclasses) -> LazyGenerators:
     use_lazy_shape = not flags.no_lazy_shape
     nodes = subclasses.of(GenLazyIR, GenTSLazyIR if flags.gen_ts_lowerings else GenLazyIR)
+    if flags.gen_ts_lowerings:
+        _check_torchscript(flags, nodes)
     kernels = subclasses.of(GenLazyNativeFuncDefinition, GenLazyNativeFuncDefinition)
     settings = {
         name: getattr(flags, name) for name in (*_NAMES, "gen_forced_fallback_code", "create_from_first_tensor")
@@ -94,6 +99,15 @@ def _generators(flags: argparse.Namespace, class_name: str, subclasses: Subclass
         kernels(class_name, use_lazy_shape, **settings),
         subclasses.of(GenLazyShapeInferenceDefinition, GenLazyShapeInferenceDefinition)(),
     )
+
+
+def _check_torchscript(flags: argparse.Namespace, nodes: type[GenLazyIR]) -> None:
+    if not issubclass(nodes, GenTSLazyIR):
+        message = f"--gen-ts-lowerings would have no effect, since {nodes.__name__} does not derive from GenTSLazyIR"
+        raise InputError(Diagnostic(Location(flags.subclasses, 0), message, "derive it from that, or drop the flag"))
+    if flags.node_base == "Node" and not flags.node_base_hdr:
+        message = "the nodes will not compile: --gen-ts-lowerings overrides a method that PyTorch's Node does not have"
+        warn(placeless(message, "give --node-base TsNode, or a class that derives from it", "warning"))
 
 
 def _as_included(path: str) -> str:

@@ -50,3 +50,7 @@ class Subclasses:
         if lines:
             place = Location(self._path, lines[-1] or 1)
             raise InputError(Diagnostic(place, f"{type(error).__name__}: {error}")) from None
+        if self._classes and isinstance(error, (TypeError, AttributeError)):
+            # Our call of an override failed, or our use of its result, so no frame is in the file.
+            help = "a method must take the parameters of the one that it overrides, and return the same type"
+            raise InputError(Diagnostic(Location(self._path, 0), f"{type(error).__name__}: {error}", help)) from None

@@ -9,10 +9,10 @@ from __future__ import annotations
 import argparse
 
 from torchgen_lib.cli import library_flags
+from torchgen_lib.cli.writing import Generated, refuse_to_overwrite, write_generated
 from torchgen_lib.model.versions import LIBRARY_VERSION
 from torchgen_lib.plan.library import LibraryInputs, plan_library
 from torchgen_lib.plan.render import render
-from torchgen_lib.support.file_manager import FileManager
 from torchgen_lib.support.own_templates import support_headers
 
 
@@ -27,5 +27,5 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
 
 def write_library(inputs: LibraryInputs, folder: str) -> None:
     files = render(plan_library(inputs), "", LIBRARY_VERSION)
-    with FileManager(folder, owner=f"library_{inputs.module}") as manager:
-        manager.write_all({**files, **support_headers()})
+    refuse_to_overwrite(folder, files)
+    write_generated(Generated(folder, f"library_{inputs.module}", {**files, **support_headers()}))

@@ -1,7 +1,7 @@
 """Writes a build.ninja that generates, compiles and links a library of your own operators.
 
 example:
-  torchgen-lib ninja rmsnorm.yaml --namespace myops --derivatives derivatives.yaml --src rmsnorm.cpp -d build
+  torchgen-lib ninja softclip.yaml --namespace myops --derivatives derivatives.yaml --header softclip_math.h -d build
   ninja -C build && PYTHONPATH=build python -c "import myops"
 """
 
@@ -18,9 +18,10 @@ import sys
 import torchgen_lib
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.installed_torch import package_folder
+from torchgen_lib.cli.running import placeless, warn
+from torchgen_lib.cli.writing import Generated, refuse_to_overwrite, write_generated
 from torchgen_lib.plan.library import LibraryInputs, plan_library
 from torchgen_lib.plan.ninja import X86_64_FLAGS, Cuda, Generation, Sources, Toolchain, build_file
-from torchgen_lib.support.file_manager import FileManager
 from torchgen_lib.support.own_templates import support_headers
 
 _PACKAGE = os.path.dirname(os.path.abspath(torchgen_lib.__file__))
@@ -54,8 +55,10 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     for path in (*generation.inputs, *sources.cpp, *sources.cuda):
         if "|" in path or "\n" in path:
             parser.error(f"{path}: Ninja cannot spell a path with '|' or a line break in it")
-    with FileManager(flags.install_dir, owner="ninja") as manager:
-        manager.write("build.ninja", build_file(inputs.module, generation, sources, toolchain))
+    files = {"build.ninja": build_file(inputs.module, generation, sources, toolchain)}
+    # Ninja would delete a file of the user's in the place of an output, on `-t clean` for one.
+    refuse_to_overwrite(flags.install_dir, [*files, *(task.path for task in generation.tasks)])
+    write_generated(Generated(flags.install_dir, "ninja", files))
 
 
 def _absolute(paths: list[str]) -> list[str]:
@@ -65,8 +68,9 @@ def _absolute(paths: list[str]) -> list[str]:
 def _generation(inputs: LibraryInputs) -> Generation:
     ops, headers = _absolute(list(inputs.ops.values())), _absolute(list(inputs.headers.values()))
     derivatives, tags = _absolute(list(inputs.derivatives)), os.path.abspath(inputs.tags)
-    # The path serves a checkout, which is not installed.
-    command = ["env", f"PYTHONPATH={os.path.dirname(_PACKAGE)}", sys.executable, "-m", "torchgen_lib", "library", *ops]
+    # The path serves a checkout, which is not installed. With -m, a library named `yaml` would be imported for PyYAML.
+    command = ["env", f"PYTHONPATH={os.path.dirname(_PACKAGE)}", sys.executable, f"{_PACKAGE}/__main__.py"]
+    command += ["library", *ops]
     command += ["--namespace", inputs.namespace, "--module", inputs.module, "--shards", str(inputs.shards)]
     command += [word for path in derivatives for word in ("--derivatives", path)]
     command += [word for path in headers for word in ("--header", path)]
@@ -89,7 +93,7 @@ def _toolchain(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> To
     capabilities = X86_64_FLAGS if platform.machine() == "x86_64" else {}
     cuda = _cuda(torch, flags.nvcc_flag)
     if cuda is None and flags.cuda_src:
-        print("warning: no nvcc under $CUDA_HOME, on PATH or in /usr/local/cuda; CUDA is left out", file=sys.stderr)
+        warn(placeless("no nvcc under $CUDA_HOME, on PATH or in /usr/local/cuda; CUDA is left out", severity="warning"))
     return Toolchain(cxx, torch, capabilities, flags.cxx_flag, flags.link_flag, cuda)
 
 

@@ -10,16 +10,16 @@ OPERATORS = f"""\
 - func: f(Tensor self, Tensor other, int dim=0) -> Tensor{KERNEL}
   autogen: f.out
 - func: pair(Tensor self) -> (Tensor low, Tensor high){KERNEL}
-- func: back(Tensor grad) -> Tensor{KERNEL}
+- func: back(Tensor grad) -> Tensor{KERNEL}_back
 - func: write(Tensor(a!) x) -> (){KERNEL}
 - func: add_to(Tensor x, Tensor(a!) total) -> Tensor{KERNEL}
 - func: composite(Tensor self) -> Tensor
 """
 
 OPERATOR_FAULTS = [
-    ("- func: f(Tensor in) -> Tensor", "1:9", "'in' is a keyword in PyTorch's schemas", ""),
-    ("- func: call(Tensor self) -> Tensor", "1:9", "its C++ struct has a member", ""),
-    ("- func: f(Tensor lambda, Tensor lambda_) -> Tensor", "1:9", "is 'lambda_' in Python", ""),
+    ("- func: f(Tensor in) -> Tensor", "1:18", "'in' is a keyword in PyTorch's schemas", ""),
+    ("- func: call(Tensor self) -> Tensor", "1:9", "its C++ struct uses that name", ""),
+    ("- func: f(Tensor lambda, Tensor lambda_) -> Tensor", "1:18", "is 'lambda_' in Python", ""),
     ("- func: f(Tensor(a!) self) -> int" + KERNEL, "1:9", "has no functional form", "another name"),
     ("- func: f(Tensor out) -> Tensor\n  ufunc_inner_loop: g (Float)", "1:9", "two arguments named 'out'", ""),
     (PLAIN + "\n  dispatch: {Autograd: k}", "2:14", "are generated", "derivatives file"),
@@ -50,7 +50,7 @@ FORMULA_FAULTS = [
     ('- name: f\n  self: g("\u00e9") \u2212 grad', "2:16", "U+2212", "in place of a '-'"),
     ("- name: add_to\n  x: grad", "2:6", "'total_out' is an output too", "grad_total_out"),
     ("- name: ff\n  self: grad", "1:9", "no operator is named 'ff'", "did you mean 'f'?"),
-    ("- name: f(Tensor self) -> Tensor", "1:9", "not the schema of 'f'", "Tensor other, int dim=0"),
+    ("- name: f(Tensor self) -> Tensor", "1:22", "not the schema of 'f'", "Tensor other, int dim=0"),
     ("- func: f", "1:3", "has no 'name'", "write `name` for `func`"),
     ("- name: f\n- name: myops::f", "2:9", "has two entries", "derivatives.yaml:1:9"),
     ("- name: f.out", "1:9", "out= form", ""),

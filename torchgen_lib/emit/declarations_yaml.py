@@ -22,7 +22,8 @@ from torchgen_lib.model.versions import TorchVersion
 _PLAIN = re.compile(r"(?:::)?[A-Za-z_](?:[\w<>&,.()\[\]*=?!|-]|:(?=[\w:])| (?=[\w&(*-]))*", re.A)
 _NOT_STRINGS = frozenset(("null", "true", "false", "yes", "no", "on", "off", "y", "n"))
 _NUMBER = re.compile(r"-?[0-9.][0-9.eE+-]*")
-_quoted = json.JSONEncoder(ensure_ascii=False).encode  # A JSON string is a YAML string too.
+_json = json.JSONEncoder(ensure_ascii=False).encode
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _BOOLEAN = ("false", "true")
 
 
@@ -47,7 +48,7 @@ def _entry(f: NativeFunction) -> str:
   overload_name: {_string(func.name.overload_name)}
   manual_kernel_registration: {_BOOLEAN[f.manual_kernel_registration]}
   category_override: {_string(f.category_override or "")}
-  schema_string: {_quoted(f"{f.namespace}::{func}")}
+  schema_string: {_verbatim(f"{f.namespace}::{func}")}
   arguments:{"".join([described.get(p.name) or _options(p) for p in convenient.signature.parameters]) or " []"}
   schema_order_cpp_signature: {_quoted(sig.function_type)}
   schema_order_arguments:{"".join(described.values()) or " []"}
@@ -142,11 +143,25 @@ def _dynamic_type(type: Type, list_ref: bool) -> str:
 def _default(value: str) -> str:
     """Booleans and numbers stand as such; anything else is its C++ text."""
     if not _NUMBER.fullmatch(value):
-        return value if value in _BOOLEAN else _string(value)
+        return value if value in _BOOLEAN else _verbatim(value) if STRING in value else _string(value)
     if value.lstrip("-").isdigit():
         return value
     mantissa, e, exponent = repr(float(value)).partition("e")
     return f"{mantissa}{'.0' * ('.' not in mantissa)}{e}{exponent}"  # YAML 1.1 needs the point.
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is a YAML string too, but for a few characters."""
+    return _json(text) if text.isascii() and "\x7f" not in text else _NOT_IN_YAML.sub(_escape, _json(text))
+
+
+def _escape(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
+
+
+def _verbatim(text: str) -> str:
+    """Quoted, so that it is not taken for the C++ type whose spelling depends on the version."""
+    return _quoted(text).replace(STRING, STRING.replace("_", "\\x5f"))
 
 
 @cache

@@ -29,13 +29,13 @@ def _accelerator(key: str) -> str:
 
 def declarations(registrations: Iterable[Registration], version: TorchVersion, *, with_defaults: bool) -> str:
     """Each kernel once, in its namespace. C++ allows a default to be declared only once, so a source has none."""
-    by_namespace: dict[str, dict[tuple[str, str], Registration]] = {}
+    by_namespace: dict[str, dict[tuple[str, tuple[str, ...]], Registration]] = {}
     for registration in registrations:
         _, f, kernel, group, _, _ = registration
         if kernel is None or (group and f is not group.out):
             continue
         declared = by_namespace.setdefault(kernel.cpp_namespace, {})
-        identity = (kernel.kernel, "" if group else native_signature(f, kernel.supports_symint).plain)
+        identity = (kernel.kernel, () if group else native_signature(f, kernel.supports_symint).types)
         first = declared.setdefault(identity, registration)
         # A kernel that an accelerator shares with another backend is in the CPU library.
         if _accelerator(first.key) and not _accelerator(registration.key):

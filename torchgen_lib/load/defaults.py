@@ -35,7 +35,10 @@ def is_valid_default(default: str, type: Type) -> bool:
     if type.is_optional:
         return default == "None" or is_valid_default(default, type.elem)
     if default[0] == "[":
-        return all(is_valid_default(item, type.elem) for item in list_items(default))
+        items = list_items(default)
+        # In C++ a list of bool is an array of its size.
+        fits = type.base != "bool" or len(items) == type.size
+        return fits and all(is_valid_default(item, type.elem) for item in items)
     # One number stands for every item of a sized list.
     return type.size is not None and type.base in ("int", "SymInt") and is_valid_default(default, type.elem)
 
@@ -45,7 +48,8 @@ def describe_defaults(type: Type) -> str:
     if type.is_optional:
         choices.append("None")
     if "[" in type.text:
-        choices.append(f"a list in brackets whose items are each a default of {type.base}")
+        items = f"{type.size} items" if type.base == "bool" and type.size else "items"
+        choices.append(f"a list in brackets whose {items} are each a default of {type.base}")
     else:
         choices += [_LITERALS[type.base][1]] if type.base in _LITERALS else []
         choices += _NAMED_DEFAULTS.get(type.base, ())

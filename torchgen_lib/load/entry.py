@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from torchgen_lib.load.yaml_nodes import Fault, Node
@@ -18,7 +19,19 @@ class Entry(NamedTuple):
     def name(self) -> str:
         return str(self.function.func.name)
 
-    def fault(self, key: str, message: str, help: str | None = None) -> Fault:
+    def fault(self, key: str, message: str, help: str | None = None) -> EntryFault:
         """A fault at the value of `key` if that is one line of text, else at the key, else at the schema."""
         node = self.fields.get(key, self.fields["func"])
-        return Fault(node if isinstance(node.value, str) else node.key or node, message, help)
+        return EntryFault(self, node if isinstance(node.value, str) else node.key or node, message, help)
+
+    def fault_at_word(self, word: str, message: str, help: str | None = None) -> Fault:
+        """A fault at a name in the schema."""
+        node = self.fields["func"]
+        found = re.search(rf"\b{word}\b", str(node.value))
+        return Fault(node, message, help, found.start() if found else 0, len(word))
+
+
+class EntryFault(Fault):
+    def __init__(self, entry: Entry, node: Node, message: str, help: str | None) -> None:
+        super().__init__(node, message, help)
+        self.entry = entry

@@ -56,7 +56,9 @@ def _method_faults(entry: Entry) -> Iterator[Fault]:
     f = entry.function
     self_argument = f.func.self_argument
     if self_argument is None or self_argument.type != TENSOR:
-        yield entry.fault("variants", "a method needs a positional argument `Tensor self`")
+        yield entry.fault(
+            "variants", "a method needs a positional argument `Tensor self`", "rename one, or remove `method`"
+        )
     if f.func.out:
         yield entry.fault("variants", "an out= operator cannot be a method", "write `variants: function`")
     if f.python_module is not None:

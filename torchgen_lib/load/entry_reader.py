@@ -12,13 +12,26 @@ from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.entry_checks import entry_faults
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.structured_keys import read_inner_loops, read_precomputed
-from torchgen_lib.load.values import as_bool, as_identifier, as_mapping, as_text, as_word, as_words
+from torchgen_lib.load.values import (
+    all_among,
+    as_bool,
+    as_cpp_name,
+    as_identifier,
+    as_mapping,
+    as_text,
+    as_word,
+    as_words,
+)
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.schema import FunctionSchema
+from torchgen_lib.model.ufunc import LOOP_KINDS
 from torchgen_lib.model.versions import SUPPORTED_VERSIONS
 from torchgen_lib.support.diagnostics import did_you_mean
+
+VARIANTS = ("function", "method")
+DEVICE_CHECKS = ("ExactSame", "NoCheck")
 
 
 def _names(node: Node) -> tuple[str, ...]:
@@ -26,11 +39,11 @@ def _names(node: Node) -> tuple[str, ...]:
 
 
 def _variants(node: Node) -> tuple[str, ...]:
-    return tuple(sorted({word.among(("function", "method"), "variant") for word in as_words(node)}))
+    return tuple(sorted(set(all_among(as_words(node), VARIANTS, "variant"))))
 
 
 def _device_check(node: Node) -> bool:
-    return as_word(node).among(("ExactSame", "NoCheck"), "device check") == "ExactSame"
+    return as_word(node).among(DEVICE_CHECKS, "device check") == "ExactSame"
 
 
 # The reader of each key that fills the `NativeFunction` field of the same name and needs no context.
@@ -48,11 +61,11 @@ _READERS: dict[str, Callable[[Node], object]] = {
     "python_module": as_identifier,
     "structured": as_bool,
     "structured_delegate": lambda node: as_word(node).text,
-    "structured_inherits": as_identifier,
+    "structured_inherits": as_cpp_name,
     "ufunc_inner_loop": read_inner_loops,
     "use_const_ref_for_mutable_tensors": as_bool,
     "variants": _variants,
-    "vmap": as_identifier,
+    "vmap": as_cpp_name,
 }
 _IMPLICIT_KEYS = frozenset((IMPLICIT, IMPLICIT_NESTED))
 KEYS = frozenset((*_READERS, "func", "dispatch", "tags"))
@@ -75,7 +88,7 @@ class EntryReader:
             fields = as_mapping(node, "an entry that starts with `- func:`")
             values, faults = self._read_fields(fields)
             if "func" not in fields and not faults:
-                raise Fault(node, "this entry has no 'func'")
+                raise Fault(node, "this entry has no 'func'", "if it continues the entry above, remove its `-`")
             if not faults:
                 entries = self._dialect.expand(self._entry(fields, values), self._tags)
                 faults = [fault for entry in entries for fault in entry_faults(entry, self._tags)]
@@ -106,7 +119,7 @@ class EntryReader:
         return values, faults
 
     def _read_tags(self, node: Node) -> list[str]:
-        return [word.among(self._tags, "tag") for word in as_words(node)]
+        return all_among(as_words(node), self._tags, "tag")
 
     def _entry(self, fields: dict[str, Node], values: dict[str, Any]) -> Entry:
         func: FunctionSchema = values.pop("func")
@@ -153,4 +166,7 @@ def _is_key_list(key: str) -> bool:
 def _unknown_key(key: str, node: Node) -> Fault:
     if _is_key_list(key):
         return Fault(key_of(node), f"unknown key '{key}'", "indent it further, under `dispatch:`")
-    return Fault(key_of(node), f"unknown key '{key}' ({SUPPORTED_VERSIONS})", did_you_mean(key, KEYS))
+    if key in LOOP_KINDS:
+        return Fault(key_of(node), f"unknown key '{key}'", "indent it further, under `ufunc_inner_loop:`")
+    help = did_you_mean(key, KEYS) or f"if a newer PyTorch has this key: {SUPPORTED_VERSIONS}"
+    return Fault(key_of(node), f"unknown key '{key}'", "did you mean 'func'?" if key in ("name", "op") else help)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from torchgen_lib.load.entry import Entry
-from torchgen_lib.load.yaml_nodes import Document, Fault
+from torchgen_lib.load.yaml_nodes import Fault
 from torchgen_lib.model.aten_exceptions import DEFAULTS_FOR_GROUPING
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import SchemaKind
@@ -37,13 +37,13 @@ def signature_of(f: NativeFunction) -> Signature:
     return Signature(f.namespace, func.name.plain_name, tuple(positional), tuple(keyword_only), tuple(returns))
 
 
-def find_families(entries: Iterable[Entry], document: Document) -> dict[Signature, Family]:
+def find_families(entries: Iterable[Entry], report: Callable[[Fault], None]) -> dict[Signature, Family]:
     families: dict[Signature, Family] = {}
     for entry in entries:
         first = families.setdefault(signature_of(entry.function), {}).setdefault(entry.function.func.kind, entry)
         if first is not entry:
             message = f"'{entry.name}' has the same arguments and returns as '{first.name}'"
-            document.report(entry.fault("func", message, f"that is at {first.function.location}"))
+            report(entry.fault("func", message, f"that is at {first.function.location}"))
     return families
 
 

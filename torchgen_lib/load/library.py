@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Mapping, Sequence
 
 from torchgen_lib.load.derivatives import DerivativesReader
 from torchgen_lib.load.library_entries import library_dialect
 from torchgen_lib.load.operators import read_operators
-from torchgen_lib.load.schema_checks import CPP_KEYWORDS
+from torchgen_lib.load.registrable import SCHEMA_KEYWORDS
+from torchgen_lib.load.reserved import why_reserved
+from torchgen_lib.load.soundness import Soundness, field_of
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.load.yaml_nodes import Document
 from torchgen_lib.model.library import Library
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
-from torchgen_lib.support.diagnostics import Diagnostic, InputError
-
-T = TypeVar("T")
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, collecting
 
 _PYTORCH_NAMESPACES = (ATEN, "at", "c10", "prim", "prims", "std", "torch", "torchgen_lib", "_")
 
 
 def namespace_problem(namespace: str) -> str | None:
-    if not IDENTIFIER.fullmatch(namespace) or namespace in CPP_KEYWORDS:
+    if not IDENTIFIER.fullmatch(namespace) or why_reserved(namespace) or namespace in SCHEMA_KEYWORDS:
         return f"'{namespace}' cannot name a C++ namespace"
     if namespace in _PYTORCH_NAMESPACES:
         return f"the namespace '{namespace}' is taken by PyTorch, C++ or this generator"
@@ -31,29 +30,42 @@ def namespace_problem(namespace: str) -> str | None:
 
 def load_library(namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str) -> Library:
     """`ops` has each operator file's path by its stem. Raises `InputError` with the faults of every file."""
-    tags = parse_tags_yaml(tags_path)
-    dialect = library_dialect(namespace)
-    sets = _from_each(ops.values(), lambda document: read_operators(document, namespace, tags, dialect))
-    if duplicates := list(_duplicates(sets)):
-        raise InputError(*duplicates)
-    reader = DerivativesReader(forms for operators in sets for forms in operators.families)
-    _from_each(derivatives, reader.read)
-    return Library(namespace, dict(zip(ops, sets, strict=True)), reader.infos)
-
-
-def _from_each(paths: Iterable[str], read: Callable[[Document], T]) -> list[T]:
-    results = []
-    faults: list[Diagnostic] = []
-    for path in paths:
-        try:
-            document = Document(path)
-            results.append(read(document))
-            document.raise_if_faulty()
-        except InputError as error:
-            faults += error.diagnostics
+    library, faults = read_library(namespace, ops, derivatives, tags_path)
     if faults:
         raise InputError(*faults)
-    return results
+    return library
+
+
+def read_library(
+    namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str
+) -> tuple[Library, list[Diagnostic]]:
+    """The part of the library that is sound, and the faults of the rest."""
+    tags = parse_tags_yaml(tags_path)
+    dialect = library_dialect(namespace)
+    soundness = Soundness()
+    faults: list[Diagnostic] = []
+    files: dict[str, OperatorSet] = {}
+    for stem, path in ops.items():
+        with collecting(faults):
+            document = Document(path)
+            files[stem], own = read_operators(document, namespace, tags, dialect)
+            soundness.include(own)
+            document.raise_if_faulty()
+        if stem not in files:
+            soundness.spoil(None)
+    duplicates = list(_duplicates(list(files.values())))
+    if duplicates:
+        files = {}
+        soundness.spoil(None)
+    reader = DerivativesReader(forms for operators in files.values() for forms in operators.families)
+    for path in derivatives:
+        with collecting(faults):
+            document = Document(path)
+            if isinstance(entries := document.root.value, list):
+                document.root.value = [node for node in entries if soundness.is_sound(field_of(node, "name"))]
+            reader.read(document)
+            document.raise_if_faulty()
+    return Library(namespace, files, reader.infos), faults + duplicates
 
 
 def _duplicates(sets: Sequence[OperatorSet]) -> Iterator[Diagnostic]:

@@ -6,7 +6,6 @@ import keyword
 from collections.abc import Iterator
 
 from torchgen_lib.load.entry import Entry
-from torchgen_lib.load.registrable import registration_problems
 from torchgen_lib.load.views import is_view
 from torchgen_lib.load.yaml_nodes import Fault
 from torchgen_lib.model.dispatch import IMPLICIT
@@ -15,7 +14,8 @@ from torchgen_lib.model.schema import SchemaKind
 
 # Namespaces that generated code opens inside the library's.
 _INNER_NAMESPACES = ("_ops", "functionalization", "meta", "native", "symint", "ufunc")
-_STRUCT_MEMBERS = ("call", "name", "overload_name", "ptr_schema", "redispatch", "schema", "schema_str")
+# The Python module's own globals.
+_MODULE_NAMES = ("_builtins", "_ops", "_torch", "_typing", "__all__", "__debug__", "__file__", "__name__")
 _BINDING_KEYS = {
     "python_module": "the library's own Python module has every operator",
     "category_override": "the library's own Python module has every operator",
@@ -32,12 +32,13 @@ def library_faults(entry: Entry, namespace: str) -> Iterator[Fault]:
         yield entry.fault("func", f"'{f.qualified_name}' is not in this library's namespace, {namespace}", help)
     if name in _INNER_NAMESPACES:
         yield entry.fault("func", f"'{name}' cannot name an operator: {namespace}::{name} is a C++ namespace")
-    if f.func.name.identifier in _STRUCT_MEMBERS:
-        yield entry.fault("func", f"'{entry.name}' cannot name an operator: its C++ struct has a member of that name")
-    yield from (entry.fault("func", problem) for problem in registration_problems(f.func))
+    for a in (a for a in f.func.arguments if a.type.text.count("[") > 1):
+        yield entry.fault_at_word(a.name, f"PyTorch cannot pass `{a.type} {a.name}` to a kernel outside ATen")
     names = [a.name for a in f.func.arguments]
+    for word in (word for word in (name, *names) if word in _MODULE_NAMES):
+        yield entry.fault_at_word(word, f"the library's Python module uses the name '{word}'", "rename it")
     for word in (word for word in names if keyword.iskeyword(word) and f"{word}_" in names):
-        yield entry.fault("func", f"'{word}' is '{word}_' in Python, and another argument has that name")
+        yield entry.fault_at_word(word, f"'{word}' is '{word}_' in Python, and another argument has that name")
     if "method" in f.variants:
         message = "an operator outside ATen cannot be a method: at::Tensor's methods are compiled into PyTorch"
         yield entry.fault("variants", message, f"remove `variants`, and call {namespace}::{name}(tensor, ...)")
@@ -75,7 +76,7 @@ def _transform_faults(entry: Entry) -> Iterator[Fault]:
     f = entry.function
     if f.vmap and (f.func.out or not f.func.tensors):
         yield entry.fault("vmap", "vmap applies to operators that have tensor inputs and no out arguments")
-    if f.vmap and not f.func.name.inplace and any(r.annotation for r in f.func.returns):
+    elif f.vmap and not f.func.name.inplace and any(r.annotation for r in f.func.returns):
         yield entry.fault(
             "vmap", "a batch rule cannot return a view or an argument", "remove it: the operator decomposes"
         )

@@ -10,6 +10,7 @@ from torchgen_lib.load.dialect import Dialect
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family
 from torchgen_lib.load.library_checks import library_faults
+from torchgen_lib.load.node import raise_together
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, BackendMetadata
 from torchgen_lib.model.library import needing_functionalization, takes_formulas
 from torchgen_lib.model.operator import NativeFunction
@@ -22,8 +23,7 @@ _MUTATION_TAGS = ("inplace", "out")
 
 def library_dialect(namespace: str) -> Dialect:
     def expand(entry: Entry, tags: Collection[str]) -> list[Entry]:
-        for fault in library_faults(entry, namespace):
-            raise fault
+        raise_together(library_faults(entry, namespace))
         entries = _ufunc_forms(entry) if entry.function.ufunc_inner_loop else [entry]
         return [_with_mutation_tags(each, tags) for each in entries]
 

@@ -1,39 +1,62 @@
-"""What PyTorch's own parser of schemas refuses. It would abort the process as the library loads."""
+"""What PyTorch's own parser of schemas refuses or misreads. A refusal would abort the process as the code loads."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+import sys
 
-from torchgen_lib.model.schema import Argument, FunctionSchema
-from torchgen_lib.model.schema_parser import list_items
+from torchgen_lib.model.schema_parser import list_items, string_value
+from torchgen_lib.model.types import Type
+
+MOST_ARGUMENTS = 64
+"""The dispatcher keeps a bit for each."""
 
 _WORDS = "and as assert break continue def del elif else for global if import in is not or pass raise return while with"
-_RESERVED = frozenset((*_WORDS.split(), "Ellipsis", "False", "None", "NoneType", "True"))
+SCHEMA_KEYWORDS = frozenset((*_WORDS.split(), "Ellipsis", "False", "None", "NoneType", "True"))
+
 _LISTS_WITH_DEFAULTS = re.compile(r"(int|SymInt)\[\d*\]\??|(float|bool)\[\d*\]")
-_ESCAPE = re.compile(r"""\\([0-7]{3}|[\\'"abfnrtv])""")
+_SIZED_INSIDE = re.compile(r"\d\]\??\[")
+_NUMBER = re.compile(r"-?([0-9.]+)([eE].*)?")
 
 
-def registration_problems(func: FunctionSchema) -> Iterator[str]:
-    name, overload = func.name.name, func.name.overload_name
-    for word in (name, overload, *(each.name for each in func.arguments), *(each.name for each in func.returns)):
-        if word in _RESERVED:
-            yield f"'{word}' is a keyword in PyTorch's schemas, and cannot be a name"
-    if overload == "default" or overload.startswith("__"):
-        yield f"'{overload}' cannot name an overload: torch.ops uses that name"
-    for argument in func.arguments:
-        type = argument.type
-        if type.base == "DimVector" or type.text.count("[") > 1:
-            yield f"PyTorch cannot pass `{type} {argument.name}` to a kernel outside ATen"
-        elif argument.default not in (None, "None") and not _is_readable_default(argument):
-            yield f"PyTorch cannot read the default in `{argument}`"
+def is_readable_type(type: Type) -> bool:
+    return type.base != "DimVector" and not _SIZED_INSIDE.search(type.text)
 
 
-def _is_readable_default(argument: Argument) -> bool:
-    type, default = argument.type, argument.default or ""
+def default_problem(default: str, type: Type) -> str | None:
+    """Why PyTorch cannot read a default that is right for its type."""
+    if default == "None":
+        return None
     if type.base == "SymBool" or ("[" in type.text and not _LISTS_WITH_DEFAULTS.fullmatch(type.text)):
-        return False
+        return f"it reads no default of {type} but None" if type.is_optional else f"it reads no default of {type}"
     if type.base == "str":
-        return "\\" not in _ESCAPE.sub("", default)
-    numbers = [item for item in (list_items(default) if default[0] == "[" else [default]) if item.lstrip("-").isdigit()]
-    return all(len(number) < 21 and -(2**63) <= int(number) < 2**63 for number in numbers)
+        return _string_problem(default)
+    if "[" in type.text and default[0] != "[" and (type.is_optional or default == "Mean"):
+        return f"write the list out, as in [{default}]"
+    return next(filter(None, (_number_problem(item, type) for item in list_items(default))), None)
+
+
+def _string_problem(default: str) -> str | None:
+    try:
+        return "a string cannot hold the character 0" if "\0" in string_value(default) else None
+    except UnicodeError:
+        return "its octal escapes must spell UTF-8"
+    except ValueError:
+        return r"write a backslash as \\; the other escapes are \' \" \a \b \f \n \t \v and three octal digits"
+
+
+def _number_problem(text: str, type: Type) -> str | None:
+    number = _NUMBER.fullmatch(text)
+    if number is None:
+        return None
+    digits, exponent = number.groups()
+    if "." not in digits and not exponent:
+        bits = 7 if type.base == "DeviceIndex" else 63
+        # C++ has no literal for the lowest integer.
+        fits = len(digits) < 20 and int(digits) < 2**bits
+        return None if fits else f"an integer lies within 2**{bits} - 1 of zero"
+    if type.base == "Scalar" and "." not in digits and exponent[0] == "E":
+        return f"it would take this for {text.partition('E')[0]}; write {text.lower()}"
+    if digits.strip("0.") and not sys.float_info.min <= abs(float(text)) <= sys.float_info.max:
+        return "the number is beyond the range of a double"
+    return None

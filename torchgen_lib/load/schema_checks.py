@@ -5,26 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
-from string import ascii_lowercase
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
+from torchgen_lib.load.node import Fault, Node, raise_together
+from torchgen_lib.load.registrable import MOST_ARGUMENTS, SCHEMA_KEYWORDS, default_problem, is_readable_type
+from torchgen_lib.load.reserved import why_reserved
 from torchgen_lib.load.values import as_text
-from torchgen_lib.load.yaml_nodes import Fault, Node
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return, SchemaKind
-from torchgen_lib.model.schema_parser import SchemaError, parse_schema
+from torchgen_lib.model.schema_parser import STRING, SchemaError, parse_schema
 from torchgen_lib.model.types import TENSOR
 
-_CPP_KEYWORD_TEXT = """\
-    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
-    co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
-    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline
-    int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register
-    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template
-    this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
-    while xor xor_eq"""
-CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
+_LONGEST_NAME = 128
+_LARGEST_SIZE = 1024
+# Parameters that generated functions have beside the operator's own.
+_OWN_PARAMETERS = ("dispatchKeySet", "batch_rule", "batch_rule_t")
+# The members of an operator's struct, and the namespaces that it would hide from its neighbours.
+_TAKEN_BY_STRUCT = ("call", "name", "overload_name", "ptr_schema", "redispatch", "schema", "schema_str", "at", "c10")
 _SHALLOW = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\d*\])?")
 _RETURNS = r"\)\s*->\s*(?!\s*[a-z*|]+\))(.+)$"
 
@@ -37,54 +35,74 @@ class _Problem(NamedTuple):
 
 
 def parse_at(node: Node) -> FunctionSchema:
+    text = as_text(node)
     try:
-        return parse_schema(_with_alias_sets(as_text(node)))
+        return parse_schema(text)
     except SchemaError as error:
-        raise Fault(node, error.message, error.help, error.offset, error.width) from None
-
-
-def _with_alias_sets(text: str) -> str:
-    """`Tensor!` is PyTorch's short way to write a tensor that is written and shares memory with no other."""
-    if "Tensor!" not in text:
-        return text
-    unused = (letter for letter in ascii_lowercase if not re.search(rf"[(|> ]{letter}\s*[!)|-]", text))
-    return re.sub(r"""(".*?"|'.*?')|\bTensor!""", lambda match: match[1] or f"Tensor({next(unused, '')}!)", text)
+        fault, *others = [Fault(node, e.message, e.help, e.offset, e.width) for e in (error, *error.others)]
+    fault.others = others
+    if "never closed" in fault.message:
+        fault.help = "close it; if YAML has cut the schema short at a ' #' or a comma, put all of it in quotes"
+    raise fault
 
 
 def read_schema(node: Node) -> FunctionSchema:
-    text, func = as_text(node), parse_at(node)
-    for check in (_name_problems, _argument_problems, _return_problems, _mutation_problems):
-        for problem in check(func):
-            place = re.search(problem.where, text, re.S)
-            start, end = place.span(1) if place else (0, len(text))
-            raise Fault(node, problem.message, problem.help, start, end - start)
+    func = parse_at(node)
+    problems = [*_name_problems(func), *_argument_problems(func), *_return_problems(func)]
+    # These follow from the others too often to be worth reading beside them.
+    problems = problems or list(islice(_mutation_problems(func), 1))
+    if problems:
+        raise_together(_fault(node, problem) for problem in dict.fromkeys(problems))
     return func
 
 
+def _fault(node: Node, problem: _Problem) -> Fault:
+    without_strings = re.sub(STRING, lambda string: '"' * len(string[0]), as_text(node))
+    place = re.search(problem.where, without_strings, re.S)
+    start, end = place.span(1) if place else (0, len(without_strings))
+    return Fault(node, problem.message, problem.help, start, end - start)
+
+
 def _at_name(func: FunctionSchema) -> str:
-    return rf"\b({func.name.name})\b"
+    return rf"\b({func.name.name})\s*[.(]"
 
 
 def _at_argument(name: str) -> str:
-    return rf"[\w?\])]\s*\b({name})\s*[=,)]"
+    return rf"[\w?!\])]\s*\b({name})\s*[=,)]"
+
+
+def _why_no_name(name: str, *, is_function: bool = False) -> str | None:
+    if len(name) > _LONGEST_NAME:
+        return f"this name is longer than the limit of {_LONGEST_NAME} characters"
+    if name in SCHEMA_KEYWORDS:
+        return f"'{name}' is a keyword in PyTorch's schemas"
+    return why_reserved(name, is_function=is_function)
 
 
 def _name_problems(func: FunctionSchema) -> Iterator[_Problem]:
-    name = func.name.name
-    if not func.name.root.strip("_") or name in CPP_KEYWORDS:
-        yield _Problem(f"'{name}' cannot name an operator, as it cannot name a C++ function", _at_name(func))
+    name, overload, root, _, identifier = func.name
+    if not root.strip("_"):
+        yield _Problem(f"'{name}' cannot name an operator: it needs a letter", _at_name(func))
+    elif why := _why_no_name(name, is_function=True):
+        yield _Problem(f"{why}, and cannot name an operator", _at_name(func), "rename it")
+    elif identifier in _TAKEN_BY_STRUCT:
+        yield _Problem(f"'{func.name}' cannot name an operator: its C++ struct uses that name", _at_name(func))
+    elif overload and not name.startswith("__") and (why := _why_no_name(identifier)):
+        yield _Problem(f"{why}, and cannot name an operator's struct", _at_name(func), "rename the overload")
     if name.endswith("_out"):
         help = f"name the overload instead: `{name.removesuffix('_out')}.out`"
         yield _Problem("names that end in '_out' are kept for the C++ functions of out= forms", _at_name(func), help)
+    if overload in SCHEMA_KEYWORDS or overload == "default" or overload.startswith("__"):
+        yield _Problem(f"'{overload}' cannot name an overload: PyTorch uses that name", r"\.\s*(\w+)", "rename it")
 
 
 def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
     seen = set()
     for argument in func.arguments:
-        if problem := _problem_of_argument(argument):
-            yield problem
+        yield from _problems_of_argument(argument)
         if argument.name in seen:
-            yield _Problem(f"two arguments are named '{argument.name}'", f".*{_at_argument(argument.name)}")
+            where = f"^.*{_at_argument(argument.name)}"
+            yield _Problem(f"two arguments are named '{argument.name}'", where, "rename one")
         seen.add(argument.name)
     for earlier, later in pairwise(func.positional):
         if earlier.default is not None and later.default is None:
@@ -94,25 +112,54 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
             )
     if func.tensor_options and "options" in seen:
         yield _Problem("'options' is the C++ name of dtype, layout, device and pin_memory", _at_argument("options"))
+    if len(seen) > MOST_ARGUMENTS:
+        where = _at_argument(func.arguments[MOST_ARGUMENTS].name)
+        yield _Problem(f"PyTorch's dispatcher takes at most {MOST_ARGUMENTS} arguments", where, "pass some as a list")
 
 
 @cache
-def _problem_of_argument(argument: Argument) -> _Problem | None:
-    name, type, default, _ = argument
-    if name in CPP_KEYWORDS or name in ("dispatchKeySet", "batch_rule"):
-        return _Problem(f"'{name}' is reserved in C++ and cannot name an argument", _at_argument(name))
+def _problems_of_argument(argument: Argument) -> tuple[_Problem, ...]:
+    name = argument.name
+    why = f"'{name}' is a parameter of the generated code" if name in _OWN_PARAMETERS else _why_no_name(name)
+    naming = why and _Problem(f"{why}, and cannot name an argument", _at_argument(name), "rename it")
+    return tuple(
+        problem for problem in (naming, _problem_of_type(argument) or _problem_of_default(argument)) if problem
+    )
+
+
+def _problem_of_type(argument: Argument) -> _Problem | None:
+    name, type, _, _ = argument
     if "bool[]" in type.text.replace("SymBool", ""):
         return _Problem("a list of bool needs a size, as in `bool[3]`", r"\b(bool\s*\[\s*\])")
-    if type.base in ("Tensor", "SymInt") and not _SHALLOW.fullmatch(type.text):
+    if (type.base in ("Tensor", "SymInt") and not _SHALLOW.fullmatch(type.text)) or not is_readable_type(type):
         return _Problem(f"an argument of the type {type} is not supported", _at_argument(name))
-    if default is not None and not is_valid_default(default, type):
-        where = rf"\b{name}\s*=\s*(\[[^\]]*\]|[^,)]+)"
+    if (size := re.search(r"\[(\d+)", type.text)) and int(size[1]) > _LARGEST_SIZE:
+        return _Problem(f"a list's size is past the limit of {_LARGEST_SIZE}", rf"\[\s*({size[1]})\s*\]")
+    return None
+
+
+def _problem_of_default(argument: Argument) -> _Problem | None:
+    name, type, default, _ = argument
+    if default is None:
+        return None
+    where = rf"\b{name}\s*=\s*(\[[^\]]*\]|[^,)\s]+)"
+    if not is_valid_default(default, type):
         return _Problem(f"{default} is not a default for the type {type}", where, describe_defaults(type))
+    if why := default_problem(default, type):
+        return _Problem(f"PyTorch cannot read the default in `{argument}`", where, why)
     return None
 
 
 def _return_problems(func: FunctionSchema) -> Iterator[_Problem]:
+    seen = set()
     for result in func.returns:
+        if result.name:
+            where = rf"^.*\b({result.name})\b"
+            if why := _why_no_name(result.name):
+                yield _Problem(f"{why}, and cannot name a return", where, "rename it")
+            if result.name in seen:
+                yield _Problem(f"two returns are named '{result.name}'", where, "rename one")
+            seen.add(result.name)
         if problem := _problem_of_return_type(result):
             yield problem
         if result.annotation is None:
@@ -125,9 +172,9 @@ def _return_problems(func: FunctionSchema) -> Iterator[_Problem]:
 
 
 def _problem_of_return_type(result: Return) -> _Problem | None:
-    if result.type.elem is None:
+    if result.type.elem is None and is_readable_type(result.type):
         return None
-    if re.search(r"\[\d|bool\[|\]\?|Scalar\?", result.type.text):
+    if re.search(r"\[\d|bool\[|\]\?|Scalar\?|DimVector", result.type.text):
         return _Problem(f"an operator cannot return {result.type}", _RETURNS)
     if result.is_write:
         return _Problem(f"a {result.type} that is written cannot be returned", _RETURNS, "write `-> ()`")

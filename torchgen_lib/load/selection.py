@@ -11,7 +11,7 @@ from torchgen_lib.model.selection import Selection
 
 OPERATOR_NAME = re.compile(r"\w+::\w+(\.\w+)?", re.A)
 # PyTorch's other generators read the keys that are not used here.
-_KEYS = (
+KEYS = (
     "operators",
     "include_all_operators",
     "include_all_non_op_selectives",
@@ -32,7 +32,7 @@ def parse_selection_yaml(path: str) -> Selection:
     keys: dict[str, tuple[str, ...]] = {}
     everything = False
     try:
-        fields = _known_fields(document.root, _KEYS, "a mapping with the key `operators`")
+        fields = _known_fields(document.root, KEYS, "a mapping with the key `operators`")
         everything = "include_all_operators" in fields and as_bool(fields["include_all_operators"])
         operators = as_mapping(fields["operators"], "a mapping by operator name") if "operators" in fields else {}
         keys = _kernel_keys(fields["et_kernel_metadata"]) if "et_kernel_metadata" in fields else {}

@@ -4,14 +4,26 @@ from __future__ import annotations
 
 import re
 
-from torchgen_lib.load.values import Word, as_list, as_mapping, as_text, as_word, expected, split_words
+from torchgen_lib.load.reserved import why_reserved
+from torchgen_lib.load.values import (
+    Word,
+    all_among,
+    as_list,
+    as_mapping,
+    as_text,
+    as_word,
+    check_cpp_name,
+    each,
+    expected,
+    split_words,
+)
 from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
 from torchgen_lib.model.operator import Precomputed
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.schema_parser import SchemaError, parse_argument
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, DTYPES, LOOP_KINDS, UfuncInnerLoop
 
-_LOOP = re.compile(r"\s*([A-Za-z_]\w*)\s*\((.*)\)\s*", re.A | re.S)
+LOOP = re.compile(r"\s*([A-Za-z_]\w*)\s*\((.*)\)\s*", re.A | re.S)
 
 
 def read_precomputed(node: Node) -> tuple[Precomputed, ...]:
@@ -20,7 +32,7 @@ def read_precomputed(node: Node) -> tuple[Precomputed, ...]:
         text = as_text(line)
         replaced, arrow, values = text.rpartition("->")
         words = split_words(line, values, len(text) - len(values))
-        items.append(Precomputed(replaced.strip() if arrow else None, tuple(map(_precomputed_value, words))))
+        items.append(Precomputed(replaced.strip() if arrow else None, tuple(each(_precomputed_value, words))))
     return tuple(sorted(items, key=lambda item: item.replaces is None))
 
 
@@ -29,6 +41,9 @@ def _precomputed_value(word: Word) -> Argument:
         value = parse_argument(word.text)
     except SchemaError as error:
         raise Fault(word.node, error.message, error.help, word.offset + error.offset, error.width) from None
+    for name in (value.name, value.name.upper()):
+        if why := why_reserved(name):
+            raise word.fault(f"{why}, and a precomputed value needs its name in capitals too", "rename it")
     if value.name == value.name.upper():
         help = "the name in capitals is taken by the template parameter that says whether the value is set"
         raise word.fault(f"the precomputed value '{value.name}' needs a lower-case letter", help)
@@ -41,13 +56,16 @@ def read_inner_loops(node: Node) -> tuple[UfuncInnerLoop, ...]:
     if isinstance(node.value, str):
         return (_inner_loop("Generic", node),)
     lines = as_mapping(node, "lines such as `Generic: add (Floating, Half)`").values()
-    return tuple(sorted(_inner_loop(as_word(key_of(line)).among(LOOP_KINDS, "kind of loop"), line) for line in lines))
+    return tuple(
+        sorted(each(lambda line: _inner_loop(as_word(key_of(line)).among(LOOP_KINDS, "kind of loop"), line), lines))
+    )
 
 
 def _inner_loop(kind: str, node: Node) -> UfuncInnerLoop:
-    loop = _LOOP.fullmatch(as_text(node))
+    loop = LOOP.fullmatch(as_text(node))
     if loop is None:
         raise expected(node, "a function and its dtypes, as in `add (Floating, Half)`")
-    names = [word.among((*DTYPES, *DTYPE_CLASSES), "dtype") for word in split_words(node, loop[2], loop.start(2))]
+    check_cpp_name(node, loop[1])
+    names = all_among(split_words(node, loop[2], loop.start(2)), (*DTYPES, *DTYPE_CLASSES), "dtype")
     dtypes = {dtype for name in names for dtype in DTYPE_CLASSES.get(name, (name,))}
     return UfuncInnerLoop(kind, loop[1], tuple(dtype for dtype in DTYPES if dtype in dtypes))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from torchgen_lib.load.values import as_identifier, as_mapping, as_text, as_word, entries_of
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.load.values import as_cpp_name, as_mapping, as_text, check_keys, entries_of
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node
 
 
 def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
@@ -15,7 +15,7 @@ def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
     for entry in entries_of(document, "a list of tags, each starting with `- tag:`"):
         try:
             node = _tag_node(entry)
-            name = as_identifier(node)
+            name = as_cpp_name(node)
             if name in tags:
                 raise Fault(
                     node, f"the tag '{name}' is defined twice", f"the first is at {document.location(tags[name])}"
@@ -29,9 +29,8 @@ def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
 
 def _tag_node(entry: Node) -> Node:
     fields = as_mapping(entry, "an entry with `tag` and `desc`")
-    for field in fields.values():
-        as_word(key_of(field)).among(("tag", "desc"), "key")
+    check_keys(fields, ("tag", "desc"))
     for name in ("tag", "desc"):
         if name not in fields or not as_text(fields[name]).strip():
-            raise Fault(entry, f"this tag has no '{name}'")
+            raise Fault(entry, f"this tag has no '{name}'", "an entry has `tag: NAME` and `desc: TEXT`")
     return fields["tag"]

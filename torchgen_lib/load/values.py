@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple, TypeVar
 
+from torchgen_lib.load.node import raise_together
+from torchgen_lib.load.reserved import why_reserved
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.support.diagnostics import did_you_mean
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class Word(NamedTuple):
@@ -25,8 +30,48 @@ class Word(NamedTuple):
 
     def among(self, known: Collection[str], what: str) -> str:
         if self.text not in known:
-            raise self.fault(f"unknown {what} '{self.text}'", did_you_mean(self.text, known) or _choices(known))
+            raise self.fault(f"unknown {what} '{self.text}'", _advice(self.text, known))
         return self.text
+
+
+def each(read: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Goes on after a faulty item, and raises the faults of all together."""
+    values, faults = [], []
+    for item in items:
+        try:
+            values.append(read(item))
+        except Fault as fault:
+            faults.append(fault)
+    if faults:
+        raise_together(faults)
+    return values
+
+
+def both(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
+    """Reads the second even if the first is faulty, and raises the faults of both together."""
+    try:
+        value = first()
+    except Fault as fault:
+        try:
+            second()
+        except Fault as other:
+            raise_together([fault, other])
+        raise
+    return value, second()
+
+
+def all_among(words: Iterable[Word], known: Collection[str], what: str) -> list[str]:
+    return each(lambda word: word.among(known, what), words)
+
+
+def check_keys(fields: dict[str, Node], known: Collection[str]) -> None:
+    all_among([as_word(key_of(node)) for key, node in fields.items() if key not in known], known, "key")
+
+
+def _advice(text: str, known: Collection[str]) -> str | None:
+    if len(text.split()) > 1 and all(part in known for part in text.split()):
+        return "put a comma between them"
+    return did_you_mean(text, known) or _choices(known)
 
 
 def _choices(known: Collection[str]) -> str | None:
@@ -40,7 +85,8 @@ def expected(node: Node, what: str) -> Fault:
     found = (
         f"'{node.value}'" if isinstance(node.value, str) else "a list" if isinstance(node.value, list) else "a mapping"
     )
-    return Fault(node, f"{subject} {what}, not {found}")
+    lacks_space = isinstance(node.value, str) and re.match(r"[\w, ]+:[^\s:]|-\w", node.value)
+    return Fault(node, f"{subject} {what}, not {found}", "put a space after a ':' or a '-'" if lacks_space else None)
 
 
 def as_text(node: Node) -> str:
@@ -50,13 +96,16 @@ def as_text(node: Node) -> str:
 
 
 def as_word(node: Node) -> Word:
-    return Word(as_text(node).strip(), node, 0)
+    text = as_text(node)
+    return Word(text.strip(), node, len(text) - len(text.lstrip()))
 
 
 def as_bool(node: Node) -> bool:
-    value = _BOOLEANS.get(node.value.lower()) if isinstance(node.value, str) else None
+    value = BOOLEANS.get(node.value.strip().lower()) if isinstance(node.value, str) else None
     if value is None:
-        raise expected(node, "True or False")
+        fault = expected(node, "True or False")
+        fault.help = did_you_mean(node.value, ("True", "False")) if isinstance(node.value, str) else None
+        raise fault
     return value
 
 
@@ -65,6 +114,19 @@ def as_identifier(node: Node) -> str:
     if not IDENTIFIER.fullmatch(text):
         raise expected(node, "a name of letters, digits and '_'")
     return text
+
+
+def as_cpp_name(node: Node) -> str:
+    check_cpp_name(node, name := as_identifier(node))
+    return name
+
+
+def check_cpp_name(node: Node, name: str) -> None:
+    """Of a function or a class that the node's text names, with or without namespaces."""
+    parts = name.split("::")
+    for part in parts:
+        if why := why_reserved(part, is_function=part == parts[-1]):
+            raise Fault(node, f"{why}, and cannot be a name here", "rename it", as_text(node).find(part), len(part))
 
 
 def as_list(node: Node, what: str) -> list[Node]:

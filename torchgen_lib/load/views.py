@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family, Signature
-from torchgen_lib.load.yaml_nodes import Document, Fault
+from torchgen_lib.load.yaml_nodes import Fault
 from torchgen_lib.model.aten_exceptions import NOT_VIEWS
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import ATEN, NativeFunction, NativeFunctionsViewGroup
@@ -22,7 +22,7 @@ def is_view(f: NativeFunction) -> bool:
 
 
 def find_view_groups(
-    families: Mapping[Signature, Family], tags: Collection[str], document: Document
+    families: Mapping[Signature, Family], tags: Collection[str], report: Callable[[Fault], None]
 ) -> list[NativeFunctionsViewGroup]:
     groups = []
     for signature, family in families.items():
@@ -34,7 +34,7 @@ def find_view_groups(
         if inplace and not is_view(inplace.function):
             inplace = None
         if fault := _group_fault(view, copy, inplace, tags):
-            document.report(fault)
+            report(fault)
         groups.append(NativeFunctionsViewGroup(view.function, *(e.function if e else None for e in (copy, inplace))))
     return groups
 

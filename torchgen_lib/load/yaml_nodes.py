@@ -1,194 +1,108 @@
-"""YAML as a tree of nodes that know where they stand."""
+"""A YAML file as a tree of nodes, and the faults in it."""
 
 from __future__ import annotations
 
-import codecs
-from collections.abc import Iterator
-from typing import Any
+import re
 
-import yaml
+from torchgen_lib.load.node import Fault, Node, key_of
+from torchgen_lib.load.yaml_parser import Mark, YamlParser
+from torchgen_lib.load.yaml_text import without_marks
+from torchgen_lib.support.caching import cached_property
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+from torchgen_lib.support.source_text import read_source
 
-from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, unreadable
+__all__ = ["Document", "Fault", "Node", "key_of"]
 
-_MAX_DEPTH = 32
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
-_UNDECODABLE = "\ufffd"
-
-
-class Node:
-    """A scalar (its text, or None for null), a sequence, or a mapping whose values know their `key`."""
-
-    __slots__ = ("key", "mark", "value")
-
-    def __init__(self, value: str | list[Node] | dict[str, Node] | None, mark: Any) -> None:
-        self.value = value
-        self.mark = mark
-        self.key: Node | None = None
-
-
-class Fault(Exception):
-    """A fault at a node, or `width` characters long from `offset` in its text."""
-
-    def __init__(
-        self, node: Node, message: str, help: str | None = None, offset: int | None = None, width: int = 1
-    ) -> None:
-        super().__init__(message)
-        self.node = node
-        self.message = message
-        self.help = help
-        self.offset = offset
-        self.width = width
+MAX_FAULTS = 500
+_LONGEST_VALUE_IN_LINES = 200
+# An anchor, a tag, or the head of a block of text.
+_BEFORE_TEXT = re.compile(r"(?:[&!]\S*\s+)*(?:[|>].*\n|[\"'])?")
+_LOOKALIKE = re.compile("[\xa0\u2002-\u2015\u2018\u2019\u201c\u201d\u2192\u2212\u3000\ufeff\uff08\uff09\uff0c\uff1a]")
 
 
 class Document:
-    """One YAML file, and the faults found in it so far."""
+    """One YAML file, and the faults found in it so far. Raises `InputError` if nothing can be read of it."""
 
     def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
         self.path = path
-        self._may_be_empty = may_be_empty
-        self._text = _read_text(path)
+        self._text = without_marks(read_source(path))
         self.diagnostics: list[Diagnostic] = []
-        self._anchors: dict[str, Node] = {}
-        self.root = self._parse()
+        self._parser = YamlParser(self._text, self.report, self.location)
+        self.root = self._parse(may_be_empty)
+
+    @property
+    def is_whole(self) -> bool:
+        """False if the root lacks the entries that have a syntax error."""
+        return self._parser.is_whole
 
     def location(self, node: Node) -> Location:
-        return Location(self.path, node.mark.line + 1, node.mark.column + 1)
+        return self._location(node.mark.line, node.mark.column)
 
     def report(self, fault: Fault) -> None:
-        self.diagnostics.append(self.diagnose(fault))
+        for each in (fault, *fault.others):
+            if not any(each.node.mark is node.mark for node in self._parser.unreadable):
+                self.diagnostics.append(self.diagnose(each))
+            if len(self.diagnostics) > MAX_FAULTS:
+                message = f"this file has more than {MAX_FAULTS} faults, so the rest of it is not checked"
+                raise InputError(*self.diagnostics[:-1], Diagnostic(self.diagnostics[-1].location, message))
 
     def diagnose(self, fault: Fault) -> Diagnostic:
         node, width = fault.node, fault.width
         location = self.location(node)
         if isinstance(node.value, str):
-            offset = fault.offset or 0
-            location = self._locate_inside(location, node.value, offset)
+            location = self._locate_inside(node, node.value, fault.offset or 0) or location
             width = len(node.value) if fault.offset is None else width
-        return self._diagnostic(location, fault.message, fault.help, width)
+        help = f"the first is at {self.location(fault.first)}" if fault.first else fault.help
+        if "U+" not in fault.message:
+            help = self._cause(location, width) or help
+        return Diagnostic(location, fault.message, help, width)
 
     def raise_if_faulty(self) -> None:
         if self.diagnostics:
             raise InputError(*self.diagnostics)
 
-    def _diagnostic(self, location: Location, message: str, help: str | None = None, width: int = 1) -> Diagnostic:
-        lines = self._text.split("\n", location.line)
-        return Diagnostic(
-            location, message, help, lines[location.line - 1] if location.line <= len(lines) else "", width
-        )
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._text.split("\n")
 
-    def _locate_inside(self, start: Location, value: str, offset: int) -> Location:
+    def _location(self, line: int, column: int) -> Location:
+        return Location(self.path, line + 1, column + 1, self._lines[line] if line < len(self._lines) else "")
+
+    def _cause(self, location: Location, width: int) -> str | None:
+        """A character that was pasted from a web page or a word processor looks right."""
+        found = _LOOKALIKE.search(location.source_line, location.column - 1, location.column - 1 + max(width, 1))
+        if found is None:
+            return None
+        import unicodedata
+
+        return f"replace U+{ord(found[0]):04X}, {unicodedata.name(found[0]).lower()}, with plain ASCII"
+
+    def _locate_inside(self, node: Node, value: str, offset: int) -> Location | None:
         """Follows the value through the source, past quotes, escapes and folded line ends."""
-        position = (
-            sum(len(line) + 1 for line in self._text.split("\n", start.line)[: start.line - 1]) + start.column - 2
-        )
+        line, column = node.mark.line, node.mark.column
+        lines = self._lines[line : line + _LONGEST_VALUE_IN_LINES]
+        source = "\n".join([lines[0][column:], *lines[1:]]) if lines else ""
+        before = _BEFORE_TEXT.match(source)
+        position = (before.end() if before else 0) - 1
         for character in "".join(value[: offset + 1].split()):
-            position = self._text.find(character, position + 1)
+            position = source.find(character, position + 1)
             if position < 0:
-                return start
-        return self._location_at(position + (not value[offset : offset + 1].strip()))
+                return None
+        position += not value[offset : offset + 1].strip()
+        line_start = source.rfind("\n", 0, position) + 1
+        return self._location(line + source.count("\n", 0, position), position - line_start + column * (not line_start))
 
-    def _location_at(self, position: int) -> Location:
-        line_start = self._text.rfind("\n", 0, position) + 1
-        return Location(self.path, self._text.count("\n", 0, position) + 1, position - line_start + 1)
-
-    def _parse(self) -> Node:
+    def _parse(self, may_be_empty: bool) -> Node:
         try:
-            events = iter(_LOADER(self._text).get_event, None)
-            documents = [self._node(next(events), events, 0) for e in events if type(e) is yaml.DocumentStartEvent]
-        except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
-        except yaml.reader.ReaderError as error:
-            position = max(self._text.find(chr(error.character)), 0)
-            message = f"YAML does not allow the character U+{error.character:04X}"
-            raise InputError(Diagnostic(self._location_at(position), message)) from None
+            documents = [node for node in self._parser.parse() if node.value is not None]
         except Fault as fault:
-            self.report(fault)
-            raise InputError(*self.diagnostics) from None
-        documents = [node for node in documents if node.value is not None]
-        if not documents and self._may_be_empty:
-            return Node([], None)
+            raise InputError(*self.diagnostics, self.diagnose(fault)) from None
+        if not self.is_whole and not documents[0].value:
+            raise InputError(*self.diagnostics)
+        if not documents and may_be_empty:
+            return Node([], Mark(0, 0))
         if not documents:
             raise InputError(Diagnostic(Location(self.path), "this file is empty", "write `[]` for an empty list"))
         for extra in documents[1:]:
             self.report(Fault(extra, "a second YAML document starts here", "remove the `---` above it"))
         return documents[0]
-
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
-        mark = error.problem_mark or error.context_mark
-        location = Location(self.path, mark.line + 1, mark.column + 1) if mark else Location(self.path)
-        diagnostic = self._diagnostic(location, f"invalid YAML: {error.problem}")
-        if diagnostic.source_line.lstrip(" ").startswith("\t"):
-            diagnostic = diagnostic._replace(help="YAML is indented with spaces, not tabs")
-        elif error.context and error.context_mark:
-            diagnostic = diagnostic._replace(help=f"this was {error.context} from line {error.context_mark.line + 1}")
-        return InputError(*self.diagnostics, diagnostic)
-
-    def _node(self, event: Any, events: Iterator[Any], depth: int) -> Node:
-        kind = type(event)
-        node = Node(None, event.start_mark)
-        if kind is yaml.ScalarEvent:
-            text = event.value
-            if event.style or text not in _NULLS:
-                node.value = text
-            if _UNDECODABLE in text:
-                self.report(Fault(node, "this text is not valid UTF-8", None, text.index(_UNDECODABLE)))
-        elif kind is yaml.AliasEvent:
-            if event.anchor not in self._anchors:
-                raise Fault(node, f"the alias '*{event.anchor}' has no anchor that ends before it")
-            anchored = self._anchors[event.anchor]
-            return Node(anchored.value, anchored.mark)
-        elif depth >= _MAX_DEPTH:
-            raise Fault(node, f"YAML is nested more than {_MAX_DEPTH} deep")
-        elif kind is yaml.SequenceStartEvent:
-            node.value = self._sequence(events, depth + 1)
-        else:
-            node.value = self._mapping(events, depth + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = node
-        return node
-
-    def _sequence(self, events: Iterator[Any], depth: int) -> list[Node]:
-        items = []
-        while type(event := next(events)) is not yaml.SequenceEndEvent:
-            items.append(self._node(event, events, depth))
-        return items
-
-    def _mapping(self, events: Iterator[Any], depth: int) -> dict[str, Node]:
-        items: dict[str, Node] = {}
-        while type(event := next(events)) is not yaml.MappingEndEvent:
-            key = self._node(event, events, depth)
-            value = self._node(next(events), events, depth)
-            value.key = key
-            if not isinstance(key.value, str):
-                self.report(Fault(key, "a key must be text"))
-            elif key.value in items:
-                first = self.location(key_of(items[key.value]))
-                self.report(Fault(key, f"'{key.value}' is given twice", f"the first is at {first}"))
-            else:
-                items[key.value] = value
-        return self._merged(items) if "<<" in items else items
-
-    def _merged(self, items: dict[str, Node]) -> dict[str, Node]:
-        merge = items.pop("<<")
-        for source in merge.value if isinstance(merge.value, list) else [merge]:
-            if isinstance(source.value, dict):
-                items = {**source.value, **items}
-            else:
-                self.report(Fault(source, "'<<' merges mappings only"))
-        return items
-
-
-def key_of(node: Node) -> Node:
-    return node.key or node
-
-
-def _read_text(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            data = file.read()
-    except OSError as error:
-        raise unreadable(path, error) from None
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    # Bytes that do not decode do no harm in a comment; in a value they are reported.
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.operators import read_native_yaml
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.plan.aten_checks import aten_faults
 from torchgen_lib.plan.headers import HeaderPlan, plan_headers
@@ -36,10 +36,10 @@ class AtenPlan(NamedTuple):
 
 
 def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
-    operators = parse_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
+    operators, faults = read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
     index = OperatorIndex(operators, options)
     headers = plan_headers(index)
-    if faults := aten_faults(index, headers):
+    if faults := faults + aten_faults(index, headers):
         raise InputError(*faults)
     declarations = Task("Declarations.yaml", "Declarations.yaml", index.functions)
     return AtenPlan(operators, headers, plan_sources(index), declarations)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.functionalization import lacking_a_functional_form
 from torchgen_lib.model.operator import ATEN, fault_at
 from torchgen_lib.plan.headers import HeaderPlan
-from torchgen_lib.plan.operator_index import OperatorIndex
-from torchgen_lib.plan.overloads import overload_clashes
+from torchgen_lib.plan.operator_index import OperatorIndex, root_of
+from torchgen_lib.plan.overloads import kernel_clashes, overload_clashes
 from torchgen_lib.support.diagnostics import Diagnostic
 
 # The members and parameters of a recorded view.
@@ -27,13 +28,21 @@ _VIEW_NAMES = frozenset(
         ),
     )
 )
+_NAMESPACES = frozenset(
+    (
+        *("_ops", "autocast", "blas", "detail", "functionalization", "functorch", "impl", "indexing", "internal"),
+        *("native", "namedinference", "redispatch", "sparse", "sparse_csr", "symint", "tracer", "vec"),
+        *map(direct_namespace, ATEN_KEYS),
+    )
+)
 
 
 def aten_faults(index: OperatorIndex, headers: HeaderPlan) -> list[Diagnostic]:
     return [
         *_unsupported(index),
         *_functionalization(index),
-        *overload_clashes(index.by_root.values()),
+        *overload_clashes(index.functions),
+        *kernel_clashes((r for kernels in index.kernels_by_root.values() for r in kernels), root_of),
         *_header_clashes(index, headers),
     ]
 
@@ -46,6 +55,8 @@ def _unsupported(index: OperatorIndex) -> Iterator[Diagnostic]:
         if f.namespace != ATEN:
             message = f"'{f.namespace}::{f.func.name}' is not in the namespace {ATEN}"
             yield fault_at(f, message, "ATen's templates serve its own namespace only")
+        if (name := f.func.name.name) in _NAMESPACES:
+            yield fault_at(f, f"'{name}' cannot name an operator: at::{name} is a C++ namespace", "rename it")
         for used in (
             *(key for key in ("vmap", "functionalize") if getattr(f, key)),
             *set(f.dispatch_keys) - ATEN_KEYS.keys(),

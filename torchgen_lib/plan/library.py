@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from torchgen_lib.cpp.conventions import api_overloads
 from torchgen_lib.emit.library.operators import OperatorSource
-from torchgen_lib.load.library import load_library
+from torchgen_lib.load.library import read_library
 from torchgen_lib.model import library as model
 from torchgen_lib.model.derivative import AutogradKernel, backward_scope, forward_scope
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, META
 from torchgen_lib.model.library import Library
 from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet, fault_at
 from torchgen_lib.model.registration import Registration, RegistrationIndex, derived_kernels
-from torchgen_lib.plan.operator_index import by_root, root_of
+from torchgen_lib.plan.operator_index import root_of
 from torchgen_lib.plan.overloads import kernel_clashes, overload_clashes
 from torchgen_lib.plan.task import Task
 from torchgen_lib.plan.user_headers import UserHeaders, own_names
@@ -46,12 +46,15 @@ class _Unit(NamedTuple):
         return f"{self.name}.h"
 
 
-def plan_library(inputs: LibraryInputs) -> list[Task]:
-    library = load_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
-    planner = _Planner(library, UserHeaders(inputs.headers), inputs.shards)
+def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> list[Task]:
+    """Without `reads_headers` the plan serves only to find the faults in the YAML."""
+    library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
+    planner = _Planner(library, UserHeaders(inputs.headers), inputs.shards, reads_headers)
     functions = [f for units in planner.units.values() for unit in units for f in unit.functions]
     by_file = {stem: list(planner.file_tasks(stem)) for stem in library.files}
-    faults = [*overload_clashes(by_root(functions, root_of).values()), *planner.faults, *_name_clashes(by_file, inputs)]
+    faults += [*overload_clashes(functions), *planner.faults, *_name_clashes(by_file, inputs)]
+    stems = {r.function: stem for r, stem in planner.kernels.items()}
+    faults += kernel_clashes(planner.kernels, stems.__getitem__)
     if faults:
         raise InputError(*faults)
     functions.sort(key=root_of)
@@ -98,11 +101,14 @@ def _is_cuda(registration: Registration) -> bool:
 
 
 class _Planner:
-    def __init__(self, library: Library, headers: UserHeaders, shards: int) -> None:
+    def __init__(self, library: Library, headers: UserHeaders, shards: int, reads_headers: bool) -> None:
         self._library = library
+        self._reads_headers = reads_headers
         self._headers = headers
         self.units = {stem: _units(stem, operators, shards) for stem, operators in library.files.items()}
         self.faults: list[Diagnostic] = []
+        self.kernels: dict[Registration, str] = {}
+        """Those that the YAML names, each with the stem of its file."""
         self._api_headers = {
             overload.name: unit.header
             for units in self.units.values()
@@ -116,7 +122,7 @@ class _Planner:
         index = RegistrationIndex(operators)
         named = [r for key in DISPATCH_KEYS for r in index.named(key)]
         implied = [r for r in index.for_key(META) if r.group and not r.kernel]
-        self.faults += kernel_clashes(named)
+        self.kernels.update(dict.fromkeys(named, stem))
         if len(units) > 1:
             yield Task(f"{stem}.h", "library API", (), [unit.header for unit in units])
         functions = [f for unit in units for f in unit.functions]
@@ -160,7 +166,7 @@ class _Planner:
             for loop in (loop for loop in f.ufunc_inner_loop if key == "CUDA" or not loop.kind.startswith("CUDA")):
                 found = self._headers.declaring([loop.name], for_cuda=key == "CUDA")
                 includes += found
-                if not found:
+                if not found and self._reads_headers:
                     help = f"define it in {f.namespace}::ufunc, in a header that `hdrs` or --header names"
                     self.faults.append(fault_at(f, f"no header of the library has the ufunc's '{loop.name}'", help))
         return Task(path, f"library {key} loops", ufuncs, list(dict.fromkeys(includes)))
@@ -169,7 +175,7 @@ class _Planner:
         names: set[str] = set()
         has_formulas = False
         for info in dict.fromkeys(kernel.info for kernel in kernels):
-            variables = {v.name for v in (*backward_scope(info), *forward_scope(info.function.func))}
+            variables = {v.name for v in (*backward_scope(info), *forward_scope(info.function))}
             for formula in (*(g.formula for g in info.gradients), *(t.formula for t in info.tangents)):
                 names |= own_names(formula) - variables
                 has_formulas = True

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from torchgen_lib.cpp.conventions import api_overloads, native_signature
+from torchgen_lib.cpp.signature import Signature
+from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunction, fault_at
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.diagnostics import Diagnostic
 
 
-def overload_clashes(by_root: Iterable[Sequence[NativeFunction]]) -> Iterator[Diagnostic]:
-    for functions in by_root:
+def overload_clashes(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
+    by_stem: dict[str, list[NativeFunction]] = {}
+    for f in operators:
+        by_stem.setdefault(f.root_name.removesuffix("_outf").removesuffix("_symint").rstrip("_"), []).append(f)
+    for functions in by_stem.values():
         owners: dict[tuple[str, tuple[str, ...]], NativeFunction] = {}
         for f in functions if len(functions) > 1 else ():
             for name, signature, _, _ in api_overloads(f):
@@ -20,15 +25,22 @@ def overload_clashes(by_root: Iterable[Sequence[NativeFunction]]) -> Iterator[Di
                     yield fault_at(f, f"{message} in C++", f"the first is at {first.location}")
 
 
-def kernel_clashes(registrations: Iterable[Registration]) -> Iterator[Diagnostic]:
-    """Operators can share a kernel, but C++ cannot overload on what a function returns."""
-    firsts: dict[object, tuple[NativeFunction, str]] = {}
+def kernel_clashes(
+    registrations: Iterable[Registration], header_of: Callable[[NativeFunction], str]
+) -> Iterator[Diagnostic]:
+    """Operators can share a kernel, but C++ can neither overload on its result nor declare its defaults twice."""
+    sharing: dict[tuple[str, str], dict[NativeFunction, BackendMetadata]] = {}
     for _, f, kernel, group, _, _ in registrations:
         if kernel and not group:
+            sharing.setdefault(kernel[:2], {})[f] = kernel
+    for kernels in (kernels for kernels in sharing.values() if len(kernels) > 1):
+        firsts: dict[tuple[str, ...], tuple[NativeFunction, Signature]] = {}
+        for f, kernel in kernels.items():
             sig = native_signature(f, kernel.supports_symint)
-            first, returns = firsts.setdefault((kernel, sig.types), (f, sig.returns))
-            if returns != sig.returns:
-                message = (
-                    f"'{f.func.name}' and '{first.func.name}' share the kernel {kernel.kernel}, but not its results"
-                )
-                yield fault_at(f, message, f"the first is at {first.location}")
+            first, other = firsts.setdefault(sig.types, (f, sig))
+            shared = f"'{f.func.name}' and '{first.func.name}' share the kernel {kernel.kernel}"
+            help = f"the first is at {first.location}; give each a kernel of its own"
+            if other.returns != sig.returns:
+                yield fault_at(f, f"{shared}, but not its results", help)
+            elif sig.declared != sig.plain and other.declared != other.plain and header_of(f) != header_of(first):
+                yield fault_at(f, f"{shared}, whose defaults two headers would declare", help)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping
 
-from torchgen_lib.load.schema_checks import CPP_KEYWORDS
+from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.model.formula import names_in
 from torchgen_lib.support.source_text import read_source
 

@@ -65,9 +65,9 @@ class CodeTemplate:
 
     def _unknown(self, match: re.Match[str]) -> InputError:
         line = self.pattern.count("\n", 0, match.start())
-        location = Location(self.filename, line + 1, len(self._line_before(match)) + 1)
+        location = Location(self.filename, line + 1, len(self._line_before(match)) + 1, self.pattern.split("\n")[line])
         message = f"no value for the placeholder '{match[1] or match[3]}'"
-        return InputError(Diagnostic(location, message, None, self.pattern.split("\n")[line], len(match[0])))
+        return InputError(Diagnostic(location, message, None, len(match[0])))
 
 
 def indent(text: str, indentation: str = "  ") -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
-from torchgen_lib.model.schema_parser import list_items
+from torchgen_lib.model.schema_parser import list_items, string_value
 from torchgen_lib.model.types import TENSOR, Type
 from torchgen_lib.support.code_template import indent
 
@@ -127,6 +127,8 @@ def _parameter(argument: Argument, typed: bool) -> str:
 
 
 def _default(default: str) -> str:
+    if default[0] in "'\"" and "\\" in default:
+        return repr(string_value(default))  # Octal escapes are bytes to PyTorch, but characters to Python.
     if default[0] != "[":
         return _NAMED_DEFAULTS.get(default, default)
     items = list(map(_default, list_items(default)))

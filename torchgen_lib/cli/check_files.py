@@ -1,0 +1,149 @@
+"""Puts each file of `check` through the loader and the planner of the command that would read it."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Sequence
+
+from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.library_flags import files_by_name, stem_of
+from torchgen_lib.cli.running import warn
+from torchgen_lib.emit.executorch.unboxing import Unboxing
+from torchgen_lib.emit.lazy.ir import GenLazyIR
+from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
+from torchgen_lib.load.backend import parse_backend_yaml
+from torchgen_lib.load.executorch import EtFiles
+from torchgen_lib.load.kinds import Kind, is_about, kind_of, namespace_in
+from torchgen_lib.load.library import namespace_problem
+from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.selection import parse_selection_yaml
+from torchgen_lib.load.tags import parse_tags_yaml
+from torchgen_lib.load.version import detect_version
+from torchgen_lib.load.yaml_nodes import Document
+from torchgen_lib.model.dispatch import ATEN_KEYS
+from torchgen_lib.model.operator import ATEN, OperatorSet
+from torchgen_lib.plan.aten import AtenInputs, plan_aten
+from torchgen_lib.plan.executorch import EtOptions, EtPlan
+from torchgen_lib.plan.layout import Layout
+from torchgen_lib.plan.lazy import LazyGenerators, LazyPlan
+from torchgen_lib.plan.library import LibraryInputs, plan_library
+from torchgen_lib.plan.options import Options
+from torchgen_lib.support.caching import cached_property
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, collecting
+
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh")
+
+
+class Checker:
+    def __init__(self, flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+        self._flags = flags
+        self._parser = parser
+        self._faults: list[Diagnostic] = []
+        self._files: dict[Kind, list[str]] = {kind: [] for kind in Kind}
+        self._headers = [*flags.header, *(path for path in flags.files if path.endswith(_HEADER_SUFFIXES))]
+        self._namespaces: dict[str, list[str]] = {}
+        self._has_unknown_file = False
+
+    def check(self) -> None:
+        """Raises `InputError` with the faults of every file."""
+        self._files[Kind.derivatives] += self._flags.derivatives
+        for path in dict.fromkeys(path for path in self._flags.files if path not in self._headers):
+            count = len(self._faults)
+            with collecting(self._faults):
+                self._sort(path)
+            self._has_unknown_file |= len(self._faults) > count
+        steps = {
+            Kind.tags: parse_tags_yaml,
+            Kind.selection: parse_selection_yaml,
+            Kind.aten: self._check_aten,
+            Kind.backend: self._check_backend,
+            Kind.overlay: self._check_overlay,
+            Kind.executorch: self._check_executorch,
+            Kind.derivatives: self._check_derivatives,
+        }
+        for kind, step in steps.items():
+            for path in self._files[kind]:
+                with collecting(self._faults):
+                    step(path)
+        for namespace, paths in self._namespaces.items():
+            with collecting(self._faults):
+                self._check_library(namespace, paths)
+        if self._faults:
+            raise InputError(*self._faults)
+
+    def _sort(self, path: str) -> None:
+        flags = self._flags
+        document = Document(path, may_be_empty=flags.kind == Kind.executorch.value)
+        kind = Kind(flags.kind) if flags.kind else kind_of(document, flags.namespace, lambda: self._aten)
+        self._files[kind].append(path)
+        if kind is Kind.library:
+            namespace = flags.namespace or namespace_in(document) or self._parser.error("give --namespace")
+            if problem := namespace_problem(namespace):
+                raise InputError(Diagnostic(document.location(document.root), problem))
+            self._namespaces.setdefault(namespace, []).append(path)
+
+    @cached_property
+    def _installed(self) -> AtenInputs:
+        return AtenInputs.under(self._flags.aten or aten_folder(self._parser, "--aten"))
+
+    @cached_property
+    def _aten(self) -> OperatorSet:
+        return parse_native_yaml(self._installed.native_functions, self._installed.tags)
+
+    def _inputs_around(self, path: str) -> AtenInputs:
+        """A file in PyTorch's tree is read with the tags and templates of that tree."""
+        folder = os.path.dirname(path)
+        beside = (os.path.join(folder, "tags.yaml"), os.path.join(folder, os.pardir, "templates"))
+        in_tree = not self._flags.aten and os.path.isfile(beside[0]) and os.path.isdir(beside[1])
+        tags, templates = beside if in_tree else self._installed[1:]
+        return AtenInputs(path, next(iter(self._files[Kind.tags]), tags), templates)
+
+    def _check_aten(self, path: str) -> None:
+        inputs = self._inputs_around(path)
+        plan_aten(inputs, Options(detect_version(inputs.templates), tuple(ATEN_KEYS), (), Layout({})))
+
+    def _check_library(self, namespace: str, paths: Sequence[str]) -> None:
+        derivatives = self._files[Kind.derivatives]
+        if derivatives and len(self._namespaces) > 1:
+            self._parser.error("check the derivatives of one namespace at a time")
+        ops = files_by_name([(stem_of(path), path) for path in paths], self._parser)
+        headers = files_by_name([(os.path.basename(path), path) for path in self._headers], self._parser)
+        tags = next(iter(self._files[Kind.tags]), None) or self._installed.tags
+        # A file that could not be read may declare the operators that the formulas are for.
+        inputs = LibraryInputs(namespace, namespace, ops, [] if self._has_unknown_file else derivatives, headers, tags)
+        plan_library(inputs, reads_headers=bool(headers))
+
+    def _check_derivatives(self, path: str) -> None:
+        if self._has_unknown_file:
+            Document(path).raise_if_faulty()
+        elif not self._namespaces:
+            self._check_aten_derivatives(path)
+
+    def _check_aten_derivatives(self, path: str) -> None:
+        given = [self._inputs_around(each) for each in self._files[Kind.aten]]
+        operators = parse_native_yaml(given[0].native_functions, given[0].tags) if given else self._aten
+        document = Document(path)
+        if self._flags.namespace not in (None, ATEN) or not (given or is_about(document, "name", operators)):
+            message = "these formulas are not for ATen's operators, and no file of their own operators is given"
+            help = "give the library's operator files too, and --namespace"
+            raise InputError(*document.diagnostics, Diagnostic(Location(path), message, help))
+        parse_aten_derivatives(path, operators)
+
+    def _check_backend(self, path: str, overlays: Sequence[str] | None = None) -> None:
+        if overlays is None:
+            overlays = self._files[Kind.overlay] if len(self._files[Kind.backend]) == 1 else ()
+        backend = parse_backend_yaml(path, self._aten, overlays=overlays, skip_unknown=self._flags.skip_unknown)
+        warn(*backend.warnings)
+        kernels = GenLazyNativeFuncDefinition(backend.class_name, True)
+        generators = LazyGenerators(GenLazyIR("Lazy", "Node", True), kernels, GenLazyShapeInferenceDefinition())
+        self._faults += LazyPlan(backend, generators).faults()
+
+    def _check_overlay(self, path: str) -> None:
+        if len(self._files[Kind.backend]) != 1:
+            self._check_backend(path, ())
+
+    def _check_executorch(self, path: str) -> None:
+        options = EtOptions(Unboxing(self._flags.use_aten_lib, False))
+        warn(*EtPlan(EtFiles(path, None, None), self._aten, options).warnings)

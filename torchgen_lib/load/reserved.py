@@ -1,0 +1,52 @@
+"""The names that C++ or the headers under generated code have taken."""
+
+from __future__ import annotations
+
+import errno
+import re
+
+_CPP_KEYWORD_TEXT = """\
+    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
+    co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
+    default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline
+    int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register
+    reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template
+    this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
+    while xor xor_eq"""
+CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
+
+# Those of C, POSIX, the compiler and PyTorch. tests/test_names.py holds this against the preprocessor's own list.
+_MACRO = re.compile(
+    r"""_[A-Z]\w* | __(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
+    | errno | linux | unix | typeof | int_vector | math_errhandling | sched_priority | MaxTypeIndex
+    | BUFSIZ | CSIGNAL | W?EOF | EHWPOISON | INFINITY | MAXFLOAT | S?NAN | SNAN[FL]\w* | NDEBUG | NFDBITS | NULL | NZERO
+    | W(?:CONTINUED|EXITED|NOHANG|NOWAIT|STOPPED|UNTRACED) | (?:PRI|SCN)[diouxX]\w+ | [FRWX]_OK | MAX_(?:CANON|INPUT)
+    | F_(?:U?LOCK|TEST|TLOCK) | L_(?:ctermid|cuserid|tmpnam|INCR|SET|XTND) | P_tmpdir | M_(?:\d_|E|LN|LOG|PI|SQRT)\w*
+    | (?:U?INT\w* | [SUW]?CHAR | U?L?LONG | U?SHRT | S?SIZE | BOOL | PTRDIFF | WINT | WORD)_(?:MAX|MIN|WIDTH|BIT)
+    | (?:CHARCLASS|FILENAME|FOPEN|HOST_NAME|IOV|LINE|LOGIN_NAME|NAME|NGROUPS|PATH|RAND|RTSIG|TMP|TTY_NAME)\w*_MAX
+    | (?:BIG|LITTLE|PDP)_ENDIAN | BYTE_ORDER | DECIMAL_DIG | PIPE_BUF | STD(?:IN|OUT|ERR)_FILENO | TIME_UTC
+    | (?:ADJ|AIO|ATOMIC|AT|BC|C10|CAFFE2|CLOCKS?|CLONE|CLOSE|COLL|CONSTEXPR|CPU|L?DBL|DELAYTIMER|EXIT|EXPECTED|EXPORT
+        |EXPR|FD|FLT|FP|HAS|HOST|HUGE|I?TIMER|JITERATOR|LC|LEGACY|MATH|MB|MOD|MQ|NL|PTHREAD|RE|RENAME|SCHED|SEEK|SEM|SIG
+        |SLEEF|Sleef|STA|SYS|TENSORIMPL|TORCH|TORCHGEN|XATTR)_\w+
+    | (?:EXP|MAN)_(?:BIAS|BITS|WIDTH)\w* | VECTOR_WIDTH""",
+    re.X,
+)
+# These bite only before a parenthesis.
+_FUNCTION_MACRO = re.compile(
+    r"alloca|assert(?:_perror)?|offsetof|issubnormal|strn?dupa|timer(?:add|clear|cmp|isset|sub)|hto[bl]e\d+|[bl]e\d+toh"
+    r"|(?:jiterator|pthread)_\w+"
+)
+_ERROR_CODES = frozenset(name for name in dir(errno) if name.startswith("E"))
+# Generated code spells these types without a namespace.
+_TYPES = frozenset(("Tensor", "int64_t", "size_t"))
+
+
+def why_reserved(name: str, *, is_function: bool = False) -> str | None:
+    """As in "'class' is a C++ keyword"."""
+    if name in CPP_KEYWORDS:
+        return f"'{name}' is a C++ keyword"
+    if name in _TYPES:
+        return f"'{name}' is a C++ type"
+    if name in _ERROR_CODES or _MACRO.fullmatch(name) or (is_function and _FUNCTION_MACRO.fullmatch(name)):
+        return f"'{name}' is kept for a C++ macro"
+    return None

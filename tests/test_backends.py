@@ -84,6 +84,14 @@ def test_a_real_overlay(aten):
 
 
 @needs_corpus
+def test_a_real_overlay_that_repeats_atens_other_kernels(aten):
+    backend = parse_backend_yaml(CORPUS / "torch-xpu-ops/native/native_functions.yaml", aten, skip_unknown=True)
+    assert {k.registration.key for k in backend.kernels} == {"XPU", "SparseXPU", "SparseCsrXPU", "NestedTensorXPU"}
+    assert len(backend.kernels) > 1000
+    assert len(backend.warnings) < 20
+
+
+@needs_corpus
 def test_every_dropped_operator_is_reported_in_one_run(aten):
     path = CORPUS / "ratex/raf_native_functions.yaml"
     listed = set(re.findall(r"^  - (\S+)", path.read_text(), re.M))
@@ -103,6 +111,26 @@ def test_skipping_unknown_operators(run, tmp_path):
     assert "b.yaml:3:22: warning: this torch has no operator 'symeig', so it is skipped" in messages
     assert "o.yaml:1:9: warning: 'neg' has another schema" in messages
     assert registered(tmp_path / "out") == {"PrivateUse1: aten::abs.out"}
+
+
+def test_skipping_what_another_torch_has_in_another_form(run, tmp_path):
+    overlay = "- func: sign\n  structured: True\n  dispatch: {PrivateUse1: k}\n- func: cos.out\n  dispatch: {CPU: old}"
+    files = {"b.yaml": HEAD + "supported: [neg.out]\nsymint: [neg.out]\nstructured: [abs]", "o.yaml": overlay}
+    assert run("backend", files, "--overlay", "o.yaml")[1].count(": error: ") == 4
+    status, messages, written = run("backend", files, "--overlay", "o.yaml", "--skip-unknown")
+    assert (status, messages.count(": warning: ")) == (0, 4)
+    assert registered(tmp_path / "out") == {"PrivateUse1: aten::neg.out"}
+    assert " neg_out(" in written["PrivateUse1NativeFunctions.h"]
+
+
+@pytest.mark.parametrize("head", [None, HEAD], ids=["alone", "with a backend's file"])
+def test_a_forks_whole_copy_of_atens_file_is_an_overlay(head, run, tmp_path):
+    start = "- func: neg.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)\n"
+    before, _, after = (ATEN / "native/native_functions.yaml").read_text().partition(start)
+    fork = before + start + after.replace("  dispatch:\n", "  dispatch:\n    PrivateUse1: neg_mine\n", 1)
+    result = run("backend", {"b.yaml": head, "o.yaml": fork}, "--overlay", "o.yaml") if head else run("backend", fork)
+    assert result[:2] == (0, "")
+    assert registered(tmp_path / "out") == {f"PrivateUse1: aten::{form}" for form in ("neg", "neg_", "neg.out")}
 
 
 @pytest.mark.parametrize(
@@ -134,6 +162,8 @@ FAULTS = [
     ("backend", "backend: XLA", "1:1", "has no 'cpp_namespace'"),
     ("backend", "backend: XLB\ncpp_namespace: x", "1:10", "did you mean 'XLA'?"),
     ("backend", "backend: XLA\ncpp_namespace: a.b", "2:16", "needs a C++ namespace"),
+    ("backend", "backend: XLA\ncpp_namespace: a::new", "2:19", "cannot be a name"),
+    ("backend", HEAD + "class_name: class", "3:13", "cannot be a name"),
     ("backend", "backend: Vulkan\ncpp_namespace: x\nautograd: [abs]", "3:1", "no autograd key"),
     ("backend", HEAD + "suported: [abs]", "3:1", "did you mean 'supported'?"),
     ("backend", HEAD + "supported: abs", "3:12", "needs a list"),

@@ -83,6 +83,30 @@ def test_a_key_is_as_the_runtime_makes_it(generate, schema, arg_meta, keys):
     assert [key for _, key in generate(functions=text)] == [f"v1/{key}" for key in keys]
 
 
+@pytest.mark.parametrize(
+    ("orders", "expected"),
+    [("[[1, 0]]", ["1,0"]), ("[[0], [0, 1]]", ["0", "0,1"]), ("[]", [""]), ("[[], [0]]", ["", "0"])],
+)
+def test_an_alias_may_list_its_orders_as_executorchs_manual_does(generate, orders, expected):
+    aliases = f"  type_alias: {{F: [Float]}}\n  dim_order_alias: {{D: {orders}}}\n"
+    keys = {key for _, key in generate(functions=neg(for_type("F"), aliases=aliases))}
+    assert keys == {"v1/" + "|".join([f"6;{order}"] * count) for order in expected for count in (2, 3)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (neg("{kernel_name: k, arg_meta: {self: [F, D]}}"), "5:24: warning: `arg_meta` lacks out"),
+        (entry("neg.out", "k") + "- op: add.out\n", "3:7: warning: 'add.out' has no kernel"),
+    ],
+)
+def test_an_entry_that_serves_no_call_is_a_warning(generate, capsys, text, message):
+    generate(functions=text)
+    assert capsys.readouterr().err.startswith(f"functions.yaml:{message}")
+    generate(functions=FUNCTIONS, custom_ops=CUSTOM + "- func: m::f(Tensor x) -> Tensor\n")
+    assert capsys.readouterr().err == ""
+
+
 def test_a_file_with_no_kernels_has_those_of_atens_dialect(generate):
     assert generate(functions="- op: neg.out\n- op: add.out\n  dispatch: {CPU: m::add_cpu}\n") == {
         ("aten::neg.out", "default"): "at::native::neg_out",
@@ -183,6 +207,7 @@ FAULTS = [
     (entry("parts", "k"), 1, "a kernel cannot return Tensor[]"),
     (entry("m::f(Scalar[] s) -> ()", "k"), 1, "an EValue cannot hold `Scalar[] s`"),
     (entry("m::f(Tensr x) -> ()", "k"), 1, "did you mean 'Tensor'?"),
+    (entry("m::f(Tensor in) -> ()", "k"), 1, "'in' is a keyword"),
     ("- op: neg.out\n  kernels: k\n", 2, "a list of entries with `arg_meta` and `kernel_name`"),
     (neg("{arg_meta: null}"), 5, "this kernel has no 'kernel_name'"),
     (neg("{kernel_nam: k}"), 5, "did you mean 'kernel_name'?"),

@@ -1,11 +1,13 @@
 """The generated wrappers, compiled as C++17 and called through the real runtime's registry."""
 
+import re
 import subprocess
 
 import pytest
 
-from benchmarks.executorch_wheel import compiler, runtime_flags
+from benchmarks.executorch_wheel import compiler, runtime_flags, wheel
 from tests.support.executorch import FEATURES, PORTABLE, needs_corpus, run_executorch
+from torchgen_lib.model.executorch import DTYPE_CODES
 
 pytestmark = pytest.mark.cpp
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
@@ -73,6 +75,11 @@ def test_the_profiling_hooks_surround_the_call_and_get_each_output(done):
         "tracer_end",
         "pair 0",
     ]
+
+
+def test_the_dtypes_are_the_runtimes():
+    header = (wheel() / "include/executorch/runtime/core/portable_type/scalar_type.h").read_text()
+    assert {name: int(code) for name, code in re.findall(r"(\w+)\) /\* (\d+) \*/", header)} == DTYPE_CODES
 
 
 @needs_corpus

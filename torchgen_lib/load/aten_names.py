@@ -7,6 +7,7 @@ import dataclasses
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.values import as_text
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node
+from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
 
@@ -16,6 +17,7 @@ class AtenNames:
         self.groups = {f: group for group in operators.groups for f in group.functions}
         self.warnings: list[Diagnostic] = []
         self._by_name = {str(f.func.name): f for f in operators.native_functions}
+        self._kernels = operators.backend_indices
         self._skip_unknown = skip_unknown
 
     def find(self, node: Node, document: Document, *, skip_unknown: bool = False) -> NativeFunction | None:
@@ -29,12 +31,26 @@ class AtenNames:
             fault = Fault(node, f"'{name}' has another schema in this torch", f"it is: {f.func}")
         else:
             return f
+        self.report_drift(fault, document, skip_unknown=skip_unknown)
+        return None
+
+    def has_kernel(self, f: NativeFunction, key: str, kernel: BackendMetadata) -> bool:
+        """Whether ATen's own entry says the same."""
+        own = self._kernels[key].index.get(f.func.name) if key in self._kernels else None
+        return own is not None and own._replace(structured=False) == kernel
+
+    def report_drift(
+        self, fault: Fault, document: Document, outcome: str = "it is skipped", *, skip_unknown: bool = False
+    ) -> None:
+        """For what may be right with another version of PyTorch."""
         if self._skip_unknown or skip_unknown:
-            fault.message += ", so it is skipped"
-            self.warnings.append(document.diagnose(fault)._replace(severity="warning"))
+            fault.message += f", so {outcome}"
+            self.warn(fault, document)
         else:
             document.report(fault)
-        return None
+
+    def warn(self, fault: Fault, document: Document) -> None:
+        self.warnings.append(document.diagnose(fault)._replace(severity="warning"))
 
     def _nearest(self, name: str) -> str | None:
         overloads = [known for known in self._by_name if known.partition(".")[0] == name.partition(".")[0]]

@@ -9,8 +9,18 @@ from typing import TypeVar
 
 from torchgen_lib.load.aten_names import AtenNames
 from torchgen_lib.load.non_native import read_non_native
-from torchgen_lib.load.overlay import read_overlay
-from torchgen_lib.load.values import as_bool, as_identifier, as_list, as_mapping, as_text, as_word, expected
+from torchgen_lib.load.overlay import backend_of, overlay_kernels, read_overlay
+from torchgen_lib.load.values import (
+    as_bool,
+    as_cpp_name,
+    as_list,
+    as_mapping,
+    as_text,
+    as_word,
+    check_cpp_name,
+    check_keys,
+    expected,
+)
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.backend import BACKEND_KEYS, Backend, BackendKernel
 from torchgen_lib.model.dispatch import BackendMetadata
@@ -40,9 +50,10 @@ def parse_backend_yaml(
     first, *documents = [Document(os.fspath(each)) for each in (path, *overlays)]
     backend = None if isinstance(first.root.value, list) else _Reader(first, names).backend()
     documents = [first, *documents] if backend is None else documents
-    kernels = [kernel for document in documents for kernel in read_overlay(document, names)]
-    backend = backend or _of_overlay_alone(kernels, first)
-    faults = [*_foreign_keys(backend, kernels), *_given_twice([*backend.kernels, *kernels])]
+    lines = [line for document in documents for line in read_overlay(document, names)]
+    backend = backend or _of_overlay_alone(backend_of(lines, names), first)
+    kernels = list(overlay_kernels(backend.name, lines, names)) if backend.name else []
+    faults = list(_given_twice([*backend.kernels, *kernels]))
     faults += [fault for document in (first, *documents) for fault in document.diagnostics]
     if faults:
         raise InputError(*faults)
@@ -51,18 +62,11 @@ def parse_backend_yaml(
     )
 
 
-def _of_overlay_alone(kernels: Sequence[BackendKernel], document: Document) -> Backend:
-    if not kernels:
+def _of_overlay_alone(name: str | None, document: Document) -> Backend:
+    if name is None:
         document.raise_if_faulty()
-        raise InputError(Diagnostic(Location(document.path), "this overlay has no kernel, so it names no backend"))
-    name = BACKEND_KEYS[kernels[0].registration.key]
+        raise InputError(Diagnostic(Location(document.path), "this overlay adds no kernel, so it names no backend"))
     return Backend(name, "at::native", f"{name}NativeFunctions")
-
-
-def _foreign_keys(backend: Backend, kernels: Sequence[BackendKernel]) -> Iterator[Diagnostic]:
-    for kernel in kernels:
-        if BACKEND_KEYS[kernel.registration.key] != BACKEND_KEYS.get(backend.name):
-            yield Diagnostic(kernel.place, f"{kernel.registration.key} is not a key of the backend {backend.name}")
 
 
 def _given_twice(kernels: Sequence[BackendKernel]) -> Iterator[Diagnostic]:
@@ -90,8 +94,7 @@ class _Reader:
         document.raise_if_faulty()
 
     def backend(self) -> Backend:
-        for node in self._fields.values():
-            self._attempt(lambda key: as_word(key).among(KEYS, "key"), key_of(node), "")
+        self._attempt(lambda _: check_keys(self._fields, KEYS), self._document.root, None)
         for key in ("backend", "cpp_namespace"):
             if key not in self._fields:
                 self._document.report(Fault(self._document.root, f"this backend has no '{key}'"))
@@ -100,7 +103,7 @@ class _Reader:
         backend = Backend(
             name,
             self._value("cpp_namespace", _namespace, ""),
-            self._value("class_name", as_identifier, f"{name}NativeFunctions"),
+            self._value("class_name", as_cpp_name, f"{name}NativeFunctions"),
             extra_headers=self._value("extra_headers", _headers, ()),
             use_out_as_primary=self._value("use_out_as_primary", as_bool, False),
             full_codegen=self._places(lists["full_codegen"]),
@@ -145,14 +148,15 @@ class _Reader:
                 report(Fault(node, message, "the forms of one operation go under one of the two"))
         for f, node in lists["symint"].items():
             if not f.func.has_symint and (f in own or f in lists["autograd"]):
-                report(Fault(node, f"'{f.func.name}' takes no SymInt in this torch", "remove it from `symint`"))
+                fault = Fault(node, f"'{f.func.name}' takes no SymInt in this torch", "remove it from `symint`")
+                self._names.report_drift(fault, self._document, "its kernel's name has no `_symint`")
 
     def _class_kernels(self, backend: Backend, lists: dict[str, dict[NativeFunction, Node]]) -> Iterator[BackendKernel]:
         guarded = self._value("device_guard", as_bool, False)
         scope = f"{backend.cpp_namespace}::{backend.class_name}"
         for section, prefix in (("supported", ""), ("full_codegen", ""), ("autograd", "Autograd")):
             for f, node in lists[section].items():
-                name = f.func.kernel_name + "_symint" * (f in lists["symint"])
+                name = f.func.kernel_name + "_symint" * (f in lists["symint"] and f.func.has_symint)
                 registration = Registration(prefix + backend.name, f, BackendMetadata(name, scope))
                 yield BackendKernel(registration, self._document.location(node), True, guarded)
 
@@ -160,9 +164,8 @@ class _Reader:
         for f, node in lists["structured"].items():
             group = self._names.groups.get(f)
             if group is None or not group.structured:
-                self._document.report(
-                    Fault(node, f"'{f.func.name}' is not structured in ATen", "list it under `supported`")
-                )
+                fault = Fault(node, f"'{f.func.name}' is not structured in ATen", "list it under `supported`")
+                self._names.report_drift(fault, self._document)
                 continue
             kernel = BackendMetadata(group.out.func.name.identifier, backend.cpp_namespace, True)
             for form in group.functions:
@@ -172,6 +175,7 @@ class _Reader:
 def _namespace(node: Node) -> str:
     if not _NAMESPACE.fullmatch(text := as_text(node).strip()):
         raise expected(node, "a C++ namespace")
+    check_cpp_name(node, text)
     return text
 
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+from functools import partial
 from typing import NamedTuple
 
 from torchgen_lib.load import entry_reader
 from torchgen_lib.load.aten_names import AtenNames
-from torchgen_lib.load.executorch_kernels import KERNEL_NAMESPACE, read_kernels
+from torchgen_lib.load.executorch_kernels import KERNEL_NAMESPACE, Warn, read_kernels
 from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
 from torchgen_lib.load.schema_checks import read_schema
-from torchgen_lib.load.values import as_bool, as_mapping, as_word, entries_of
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.load.values import as_bool, as_mapping, check_keys, entries_of
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.executorch import DEFAULT_KEY, EtOperator, boxing_problems
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
@@ -74,8 +75,7 @@ class _Reader:
 
     def _operator(self, node: Node, document: Document, is_custom: bool, names_kernels: bool) -> EtOperator | None:
         fields = as_mapping(node, "an entry that starts with `- op:` or `- func:`")
-        for field in fields.values():
-            as_word(key_of(field)).among({*KEYS, *entry_reader.KEYS}, "key")
+        check_keys(fields, {*KEYS, *entry_reader.KEYS})
         if ("op" in fields) == ("func" in fields):
             raise Fault(node, "an entry has either 'op', for one of ATen's operators, or 'func', with a schema")
         name = fields.get("op") or fields["func"]
@@ -87,7 +87,11 @@ class _Reader:
         if not is_custom and f.namespace == ATEN and f.func in self._in_aten:
             operator = served_by_aten(dataclasses.replace(self._in_aten[f.func], location=f.location))
         else:
-            operator = EtOperator(f, _kernels(fields, f, names_kernels), is_custom)
+            warn = partial(self.names.warn, document=document)
+            operator = EtOperator(f, _kernels(fields, f, names_kernels, warn), is_custom)
+            # A schema with no kernel is of use, for exporting. The name of one of ATen's is not.
+            if "op" in fields and not operator.kernels:
+                warn(Fault(name, f"'{f.func.name}' has no kernel, so it is not registered", "list one under `kernels`"))
         for problem in boxing_problems(f.func, aten_mode=self._aten_mode) if operator.kernels else ():
             raise Fault(name, problem)
         return operator
@@ -119,10 +123,10 @@ def _add(operators: dict[str, EtOperator], operator: EtOperator, node: Node) -> 
         raise Fault(node, f"'{f.qualified_name}' is declared twice", f"the first is at {first.function.location}")
 
 
-def _kernels(fields: dict[str, Node], f: NativeFunction, names_kernels: bool) -> dict[str, BackendMetadata]:
+def _kernels(fields: dict[str, Node], f: NativeFunction, names_kernels: bool, warn: Warn) -> dict[str, BackendMetadata]:
     """Without `kernels` an entry has what `native_functions.yaml` would give it, or among others that do, none."""
     if "kernels" in fields:
-        return read_kernels(fields, f.func)
+        return read_kernels(fields, f.func, warn)
     if "dispatch" in fields:
         by_key = read_dispatch(fields["dispatch"], KERNEL_NAMESPACE, False, ())
     else:

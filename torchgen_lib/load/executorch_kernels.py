@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 from torchgen_lib.load.kernels import kernel_named
-from torchgen_lib.load.values import Word, as_list, as_mapping, as_word, as_words, expected
+from torchgen_lib.load.values import all_among, as_list, as_mapping, as_words, check_keys, expected
 from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.executorch import DEFAULT_KEY, DTYPE_CODES, kernel_key
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.support.diagnostics import did_you_mean
 
+T = TypeVar("T")
+
 KERNEL_NAMESPACE = "at"
 _MOST_KEYS = 4096
+_ARG_META = "lines such as `self: [T0, D0]`, or null"
+
+Warn = Callable[[Fault], None]
 
 
-def read_kernels(fields: Mapping[str, Node], func: FunctionSchema) -> dict[str, BackendMetadata]:
+def read_kernels(fields: Mapping[str, Node], func: FunctionSchema, warn: Warn) -> dict[str, BackendMetadata]:
     aliases = _Aliases(fields)
     kernels: dict[str, BackendMetadata] = {}
     for node in as_list(fields["kernels"], "a list of entries with `arg_meta` and `kernel_name`"):
         entry = as_mapping(node, "an entry with `arg_meta` and `kernel_name`")
-        for field in entry.values():
-            as_word(key_of(field)).among(("arg_meta", "kernel_name"), "key")
+        check_keys(entry, ("arg_meta", "kernel_name"))
         if "kernel_name" not in entry:
             raise Fault(node, "this kernel has no 'kernel_name'")
         kernel = kernel_named(entry["kernel_name"], KERNEL_NAMESPACE)
@@ -34,7 +39,17 @@ def read_kernels(fields: Mapping[str, Node], func: FunctionSchema) -> dict[str, 
                 what = "a default kernel" if is_default else f"a kernel for {key}"
                 raise Fault(entry["kernel_name"], f"this operator has {what} already", f"it is '{kernels[key].kernel}'")
             kernels[key] = kernel
+        if not is_default:
+            _warn_if_partial(entry["arg_meta"], func, warn)
     return kernels
+
+
+def _warn_if_partial(arg_meta: Node, func: FunctionSchema, warn: Warn) -> None:
+    """A program's key has every tensor of the call."""
+    lines = as_mapping(arg_meta, _ARG_META)
+    if absent := [a.name for a in func.arguments if a.type.text == "Tensor" and a.name not in lines]:
+        message = f"`arg_meta` lacks {', '.join(absent)}, so it does not match the calls of '{func.name}'"
+        warn(Fault(key_of(arg_meta), message, "give a line for each tensor argument"))
 
 
 class _Aliases:
@@ -43,25 +58,32 @@ class _Aliases:
             as_mapping(fields[key], "lines such as " + example) if key in fields else {}
             for key, example in (("type_alias", "`T0: [Float, Int]`"), ("dim_order_alias", "`D0: [0, 1]`"))
         )
-        self._dtypes = {name: [w.among(DTYPE_CODES, "dtype") for w in as_words(node)] for name, node in types.items()}
-        self._orders = {name: _dim_order(node) for name, node in orders.items()}
+        self._dtypes = {name: all_among(as_words(node), DTYPE_CODES, "dtype") for name, node in types.items()}
+        self._orders = {name: _dim_orders(node) for name, node in orders.items()}
 
     def keys_of(self, node: Node, func: FunctionSchema) -> Iterator[str]:
-        lines = as_mapping(node, "lines such as `self: [T0, D0]`, or null")
+        lines = as_mapping(node, _ARG_META)
         tensors = {name: self._tensor(line) for name, line in lines.items()}
-        used = list(dict.fromkeys(alias for alias, _ in tensors.values()))
-        if not 0 < math.prod(len(self._dtypes[alias]) for alias in used) <= _MOST_KEYS or not used:
-            raise Fault(key_of(node), f"`arg_meta` must give between 1 and {_MOST_KEYS} combinations of dtypes")
-        orders = _tensor_orders(lines, func)
-        for choice in itertools.product(*(self._dtypes[alias] for alias in used)):
-            dtypes = dict(zip(used, choice, strict=True))
-            yield from (kernel_key([(dtypes[tensors[n][0]], tensors[n][1]) for n in names]) for names in orders)
+        types = {alias: self._dtypes[alias] for alias, _ in tensors.values()}
+        orders = {alias: self._orders[alias] for _, alias in tensors.values()}
+        count = math.prod(map(len, types.values())) * math.prod(map(len, orders.values()))
+        if not lines or not 0 < count <= _MOST_KEYS:
+            raise Fault(key_of(node), f"`arg_meta` must give between 1 and {_MOST_KEYS} combinations")
+        sequences = _tensor_orders(lines, func)
+        for dtype_of, order_of in itertools.product(_choices(types), _choices(orders)):
+            metas = {name: (dtype_of[type], order_of[order]) for name, (type, order) in tensors.items()}
+            yield from (kernel_key([metas[name] for name in names]) for names in sequences)
 
-    def _tensor(self, line: Node) -> tuple[str, list[int]]:
+    def _tensor(self, line: Node) -> tuple[str, str]:
         words = as_words(line)
         if len(words) != 2:
             raise expected(line, "a type alias and a dimension order alias, as in [T0, D0]")
-        return words[0].among(self._dtypes, "type alias"), self._orders[words[1].among(self._orders, "order alias")]
+        return words[0].among(self._dtypes, "type alias"), words[1].among(self._orders, "order alias")
+
+
+def _choices(aliases: Mapping[str, list[T]]) -> list[dict[str, T]]:
+    """Each way to give every alias one of its values."""
+    return [dict(zip(aliases, values, strict=True)) for values in itertools.product(*aliases.values())]
 
 
 def _tensor_orders(lines: Mapping[str, Node], func: FunctionSchema) -> list[list[str]]:
@@ -82,8 +104,14 @@ def _tensor_orders(lines: Mapping[str, Node], func: FunctionSchema) -> list[list
     return [named, named + [name for name in returned if name in named]]
 
 
+def _dim_orders(node: Node) -> list[list[int]]:
+    """One order, or as ExecuTorch's manual writes it, a list of them."""
+    items = node.value if isinstance(node.value, list) else []
+    return list(map(_dim_order, items if items and all(isinstance(item.value, list) for item in items) else [node]))
+
+
 def _dim_order(node: Node) -> list[int]:
-    words: list[Word] = as_words(node)
+    words = as_words(node)
     if sorted(word.text for word in words) != sorted(map(str, range(len(words)))):
         raise Fault(key_of(node), "a dimension order has each of 0, 1, 2 and so on once, as in [0, 2, 3, 1]")
     return [int(word.text) for word in words]

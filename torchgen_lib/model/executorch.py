@@ -10,11 +10,11 @@ from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.model.selection import Selection
 
-_NUMBERED = "Byte Char Short Int Long Half Float Double ComplexHalf ComplexFloat ComplexDouble Bool QInt8 QUInt8 QInt32"
-DTYPE_CODES: Mapping[str, int] = {
-    **{name: code for code, name in enumerate([*_NUMBERED.split(), "BFloat16", "QUInt4x2", "QUInt2x4"])},
-    **{"Bits16": 22, "Float8_e5m2": 23, "Float8_e4m3fn": 24, "UInt16": 27, "UInt32": 28, "UInt64": 29},
-}
+_DTYPES = """\
+    Byte Char Short Int Long Half Float Double ComplexHalf ComplexFloat ComplexDouble Bool QInt8 QUInt8 QInt32 BFloat16
+    QUInt4x2 QUInt2x4 Bits1x8 Bits2x4 Bits4x2 Bits8 Bits16 Float8_e5m2 Float8_e4m3fn Float8_e5m2fnuz Float8_e4m3fnuz
+    UInt16 UInt32 UInt64"""
+DTYPE_CODES: Mapping[str, int] = {name: code for code, name in enumerate(_DTYPES.split())}
 DEFAULT_KEY = "default"
 
 _BOXED = ("Tensor", "Scalar", "int", "SymInt", "float", "bool", "str", "ScalarType", "MemoryFormat", "Layout", "Device")

@@ -1,6 +1,7 @@
 """Generates ATen's dispatch code, and compiles it into a library for each dispatch key."""
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load(":aten_autograd_sources.bzl", "generate_autograd", "on_request")
 load(":aten_plan.bzl", "plan_aten")
 load(":aten_sources.bzl", "generate_aten")
 load(":aten_targets.bzl", "check_ufunc_deps", "needs_cuda", "sibling_libraries")
@@ -25,6 +26,9 @@ def aten_library(
         force_schema_registration = False,
         skip_dispatcher_op_registration = False,
         static_dispatch_backends = [],
+        derivatives = None,
+        autograd_templates = None,
+        autograd_shards = {},
         ufunc_deps = [],
         torch_headers = None,
         deps = [],
@@ -35,7 +39,7 @@ def aten_library(
 
     The libraries are `:<name>_<Key>`, `:<name>_functionalization`, `:<name>_schema`, `:<name>_operators`,
     `:<name>_backend_select` and `:<name>_composite_kernels`; `:<name>` depends on them all. `:<name>_headers` is the
-    public headers.
+    public headers. `:<name>_autograd` is apart from these, and is built only on request.
 
     Args:
       name: The target's name, and the directory of the outputs.
@@ -49,6 +53,9 @@ def aten_library(
       force_schema_registration: As for `aten_sources`.
       skip_dispatcher_op_registration: As for `aten_sources`.
       static_dispatch_backends: As for `aten_sources`.
+      derivatives: As for `aten_sources`.
+      autograd_templates: As for `aten_sources`.
+      autograd_shards: As for `aten_sources`.
       ufunc_deps: Libraries that offer each ufunc's `<ATen/native/ufunc/NAME.h>`. Only the ufuncs' kernels see them.
       torch_headers: A library of PyTorch's hand-written headers. By default the torch wheel's.
       deps: Further libraries, for every compile and link.
@@ -107,6 +114,35 @@ def aten_library(
             **kwargs
         )
     cc_library(name = name, deps = ["{}_{}".format(name, library) for library in objects], **kwargs)
+
+    autograd = generate_autograd(
+        name = name + "/autograd",
+        aten = files,
+        derivatives = derivatives,
+        templates = autograd_templates,
+        shards = autograd_shards,
+        common = kwargs,
+    )
+    _autograd_library(name + "_autograd", autograd, headers, STANDARD + copts, on_request(kwargs))
+
+def _autograd_library(name, files, aten_headers, copts, common):
+    """Each compile gets all of ATen's headers, which PyTorch's formula helpers include, and just its own of autograd's."""
+    private = for_inner_targets(common)
+    headers = {each: "{}/headers/{}".format(name, each) for each in files.headers}
+    for each, library in headers.items():
+        cc_library(name = library, hdrs = [files.headers[each]], strip_include_prefix = files.roots[each], **private)
+    objects = {each: "{}/compile/{}".format(name, each) for each in files.sources}
+    for each, target in objects.items():
+        cc_object(
+            name = target,
+            src = files.sources[each],
+            deps = [headers[header] for header in files.plan.sources[each]] + [aten_headers],
+            local_defines = ["AT_PER_OPERATOR_HEADERS"],
+            copts = copts,
+            **private
+        )
+    deps = headers.values() + [aten_headers]
+    cc_library(name = name, srcs = objects.values(), deps = deps, alwayslink = True, linkstatic = True, **common)
 
 def _compile(source, **attributes):
     """Declares the compiles of one source, and returns their labels."""

@@ -60,7 +60,7 @@ def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
     _check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
     _check_names("ufuncs", ufuncs)
     _check_names("static_dispatch_backends", static_dispatch_backends, keys)
-    counts = _shard_counts(list(keys) + FAMILIES, shards)
+    counts = shard_counts("shards", shards, {name: DEFAULT_SHARDS.get(name, 1) for name in list(keys) + FAMILIES})
 
     api = [_CORE, "umbrella_headers"] + _shards("headers", counts["headers"])
     public_batches = {name: [name, "native_" + name] if name.startswith("headers") else [name] for name in api}
@@ -131,14 +131,24 @@ def _ufunc_sources(ufunc):
         _source("UfuncCUDA_" + ufunc, "CUDA", [], "cuda_kernel"),
     ]
 
-def _shard_counts(names, shards):
+def shard_counts(attribute, shards, defaults):
+    """Checks the counts that an attribute gives.
+
+    Args:
+      attribute: Its name.
+      shards: Its value.
+      defaults: The count of all that can be sharded.
+
+    Returns:
+      Every count, by name.
+    """
     if type(shards) != type({}):
-        fail("`shards` must be a dict such as {\"CPU\": 8}, not %r" % (shards,))
-    _check_names("shards", list(shards), names)
+        fail("`%s` must be a dict such as {\"%s\": 8}, not %r" % (attribute, sorted(defaults)[0], shards))
+    _check_names(attribute, list(shards), defaults)
     for name, count in shards.items():
         if type(count) != type(1) or count < 1:
-            fail("`shards` gives %r for %r, but a count must be a positive integer" % (count, name))
-    return {name: shards.get(name, DEFAULT_SHARDS.get(name, 1)) for name in sorted(names)}
+            fail("`%s` gives %r for %r, but a count must be a positive integer" % (attribute, count, name))
+    return {name: shards.get(name, defaults[name]) for name in sorted(defaults)}
 
 def _check_names(attribute, names, known = None):
     if type(names) not in [type([]), type(())]:

@@ -1,5 +1,6 @@
 """Generates ATen's sources and headers."""
 
+load(":aten_autograd_sources.bzl", "generate_autograd", "on_request")
 load(":aten_plan.bzl", "plan_aten")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
 load(":generation.bzl", "header_sets", "plan_genrule", "source_genrule", "templates_directory")
@@ -22,11 +23,15 @@ def aten_sources(
         force_schema_registration = False,
         skip_dispatcher_op_registration = False,
         static_dispatch_backends = [],
+        derivatives = None,
+        autograd_templates = None,
+        autograd_shards = {},
         **kwargs):
     """Generates ATen's sources and headers, without compiling them.
 
     `:<name>` is every source and the public headers, `:<name>_headers` the public headers as include roots, and
-    `:<name>/src/<file>` one source. `:<name>/Declarations.yaml` is built only on request.
+    `:<name>/src/<file>` one source. `:<name>/Declarations.yaml` and `:<name>_autograd`, the autograd
+    sources and headers, are built only on request.
 
     Args:
       name: The target's name, and the directory of the outputs.
@@ -40,6 +45,9 @@ def aten_sources(
       force_schema_registration: Whether to register the schemas of unselected operators too.
       skip_dispatcher_op_registration: Whether to leave out the registration of kernels with the dispatcher.
       static_dispatch_backends: Dispatch keys whose kernels the entry points call directly, without the dispatcher.
+      derivatives: `derivatives.yaml`. By default the torch wheel's.
+      autograd_templates: One target with the files of autograd's `templates` directory. By default the torch wheel's.
+      autograd_shards: Shard counts by family of autograd sources, where they differ from the defaults.
       **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
     """
     check_common_attributes("aten_sources", kwargs)
@@ -62,6 +70,15 @@ def aten_sources(
     )
     native.filegroup(name = name + "_headers", srcs = [files.header_sets[each] for each in plan.public_headers], **kwargs)
     native.filegroup(name = name, srcs = files.sources.values() + [name + "_headers"], **kwargs)
+    autograd = generate_autograd(
+        name = name + "/autograd",
+        aten = files,
+        derivatives = derivatives,
+        templates = autograd_templates,
+        shards = autograd_shards,
+        common = kwargs,
+    )
+    native.filegroup(name = name + "_autograd", srcs = autograd.sources.values() + autograd.headers.values(), **on_request(kwargs))
 
 def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common, **selection):
     """Declares the generation of everything in `plan`.
@@ -76,7 +93,8 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
       **selection: The attributes of `selection_flags`.
 
     Returns:
-      A struct of the labels of the `sources` and of the `header_sets`, each by slice.
+      A struct of the labels of the `sources` and of the `header_sets`, each by slice; of the YAML `inputs`, by
+      flag; and of the `templates`.
     """
     private = for_inner_targets(common)
 
@@ -108,4 +126,4 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
     for batch, members in plan.header_batches.items():
         outs = {slices[each]: roots[each] for each in members}
         header_sets(name = "{}/generate_headers/{}".format(name, batch), outs = outs, templates = directory, **private)
-    return struct(header_sets = roots, sources = sources)
+    return struct(header_sets = roots, inputs = inputs, sources = sources, templates = directory)

@@ -12,20 +12,23 @@ def _templates_directory_impl(ctx):
         fail("`templates` must be files of one directory, but {} has files in {}".format(ctx.attr.src.label, directories))
     return [
         DefaultInfo(files = depset(ctx.files.src)),
-        platform_common.TemplateVariableInfo({"TEMPLATES": make_variable([directories[0] or "."])}),
+        platform_common.TemplateVariableInfo({ctx.attr.variable: make_variable([directories[0] or "."])}),
     ]
 
 templates_directory = rule(
     implementation = _templates_directory_impl,
-    attrs = {"src": attr.label(allow_files = True, mandatory = True, doc = "The template files.")},
-    doc = "In a genrule's `toolchains`, brings the templates and their directory as `$(TEMPLATES)`.",
+    attrs = {
+        "src": attr.label(allow_files = True, mandatory = True, doc = "The template files."),
+        "variable": attr.string(default = "TEMPLATES", doc = "The Make variable's name."),
+    },
+    doc = "In a genrule's `toolchains`, brings the templates and their directory as a Make variable.",
 )
 
 # Commands take every path from $(execpath), which unlike $@ quotes it for the shell.
 def _path(label):
     return "$(execpath {})".format(label)
 
-def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, message = "Planning the shards", **kwargs):
+def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, depth = 1, message = "Planning the shards", **kwargs):
     """Reads the YAML, and writes every slice.
 
     Args:
@@ -33,8 +36,9 @@ def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, messa
       step: The generator's step, and the flags that come from Make variables.
       variables: The targets that define those variables.
       arguments: Further words for the plan command.
-      slices: The output files, all in one directory.
+      slices: The output files, all under one directory.
       inputs: The label of the one file that each flag takes.
+      depth: How many path components the first output has under that directory.
       message: What Bazel shows while it runs.
       **kwargs: Common attributes.
     """
@@ -44,7 +48,7 @@ def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, messa
         name = name,
         srcs = inputs.values(),
         outs = slices,
-        cmd = 'slice={} && {} -d "$${{slice%/*}}"'.format(_path(slices[0]), " ".join(words)),
+        cmd = 'slice={} && {} -d "$${{slice%{}}}"'.format(_path(slices[0]), " ".join(words), "/*" * depth),
         message = message,
         toolchains = [_PLANNER] + variables,
         **kwargs

@@ -16,6 +16,7 @@ from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 # The steps that have flags of their own, by their modules.
 _OTHER_STEPS = {
     "plan-library": "build_library",
+    "autograd": "build_autograd",
     "header-subset": "header_subset",
     "backend-files": "build_backend",
     "executorch": "build_executorch",

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Iterable
 
 from torchgen_lib.load.formulas import read_formulas
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.values import as_mapping, as_text, as_word, entries_of
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
-from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo
+from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo, is_builtin
 from torchgen_lib.model.library import takes_formulas
 from torchgen_lib.model.operator import Forms, NativeFunction
 from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.support.diagnostics import Location, did_you_mean
 
 _DEFAULT = "Default"
+_SCHEMA_WORD = re.compile(r"\w+|\S")
 
 
 class DerivativesReader:
@@ -43,8 +45,19 @@ class DerivativesReader:
         if f in self._places:
             raise Fault(name, f"'{f.func.name}' has two entries", f"the first is at {self._places[f]}")
         self._places[f] = document.location(name)
+        linear = self._linear_form(f)
+        infos = [read_formulas(f, key, lines, linear, document) for key, lines in _by_key(fields).items()]
+        # ATen's file marks some such operators as having no gradient, to no effect.
+        if not takes_formulas(f) and (not is_builtin(f) or any(info.gradients for info in infos)):
+            help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
+            raise Fault(name, f"'{f.func.name}' gets its derivative from the operators that its kernel calls", help)
+        self.infos[f] = infos
+
+    def _linear_form(self, f: NativeFunction) -> NativeFunction | None:
+        if is_builtin(f):
+            return f  # The formula of a built-in in-place form writes the tangent itself.
         functional = self._forms[f].get(SchemaKind.functional)
-        self.infos[f] = [read_formulas(f, key, lines, functional, document) for key, lines in _by_key(fields).items()]
+        return None if functional is None or functional.func.mutations else functional
 
     def _operator(self, node: Node) -> NativeFunction:
         text = as_text(node).strip()
@@ -53,15 +66,22 @@ class DerivativesReader:
         if f is None:
             raise Fault(node, f"no operator is named '{name}'", did_you_mean(name, self._by_name), 0, len(name))
         if "(" in text and dataclasses.replace(parse_at(node), namespace=None) != f.func:
-            raise Fault(node, f"this is not the schema of '{name}'", f"{f.location} has: {f.func}")
+            raise _other_schema(node, f)
         if f.func.out:
             raise Fault(node, f"'{name}' is an out= form, which has no derivative", "name the functional form")
-        if not takes_formulas(f):
-            help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
-            raise Fault(node, f"'{name}' gets its derivative from the operators that its kernel calls", help)
         if f.manual_kernel_registration:
             raise Fault(node, f"'{name}' has `manual_kernel_registration`, so no kernel is generated for it")
         return f
+
+
+def _other_schema(node: Node, f: NativeFunction) -> Fault:
+    """Points at the first word that differs."""
+    expected = _SCHEMA_WORD.findall(str(f.func).partition("(")[2])
+    text = as_text(node)
+    words = list(_SCHEMA_WORD.finditer(text, text.index("(") + 1))
+    word = next((word for word, other in zip(words, expected, strict=False) if word[0] != other), words[-1])
+    message = f"this is not the schema of '{f.func.name}'"
+    return Fault(node, message, f"{f.location} has: {f.func}", word.start(), len(word[0]))
 
 
 def _by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:

@@ -25,11 +25,11 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
     for foreign in (match for match in _NOT_ASCII.finditer(formula) if match[1]):
         message = f"C++ has no '{foreign[1]}' (U+{ord(foreign[1]):04X})"
         yield Fault(node, message, "an editor may have put it in place of a '-' or a quote", foreign.start())
-    func = info.function.func
+    f = info.function
     # With every output differentiable, so that the gradient of one that is not can be told from a typo.
-    backward = [v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(info.function))]
-    forward = [v.name for v in forward_scope(func)]
-    scope = list(forward_scope(func) if is_forward else backward_scope(info))
+    backward = [v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(f))]
+    forward = [v.name for v in forward_scope(f)]
+    scope = list(forward_scope(f) if is_forward else backward_scope(info))
     for name in (name for name in names_in(formula) if name.is_variable):
         meanings = [v for v in scope if v.name == name.text]
         if len(meanings) > 1:
@@ -41,8 +41,8 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
         elif not meanings and name.text in backward:
             yield _at(node, name, f"'{name.text}' is the gradient of an output that is not differentiable")
         elif not meanings and _NUMBERED_RESULT.fullmatch(name.text) and not _declares(formula, name):
-            help = did_you_mean(name.text, [n for output in outputs_of(func) for n in output.names])
-            yield _at(node, name, f"'{func.name}' has no output named '{name.text}'", help)
+            help = did_you_mean(name.text, [n for output in outputs_of(f) for n in output.names])
+            yield _at(node, name, f"'{f.func.name}' has no output named '{name.text}'", help)
         elif name.text == "grads" and name.subscript is not None and name.subscript >= _grad_count(info):
             yield _at(node, name, f"`grads` has {_grad_count(info)} items, one for each differentiable output")
 
@@ -57,5 +57,5 @@ def _declares(formula: str, name: Name) -> bool:
 
 
 def _grad_count(info: DifferentiabilityInfo) -> float:
-    outputs = outputs_of(info.function.func)
+    outputs = outputs_of(info.function)
     return float("inf") if any(outputs[i].type.is_list for i in info.outputs) else len(info.outputs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from torchgen_lib.load.formula_checks import formula_faults
-from torchgen_lib.load.values import Word, as_bool, as_list, as_text, as_words, expected
+from torchgen_lib.load.values import IDENTIFIER, Word, as_bool, as_list, as_text, as_words, expected
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
@@ -14,6 +14,7 @@ from torchgen_lib.model.derivative import (
     Role,
     Tangent,
     backward_scope,
+    is_builtin,
     outputs_of,
     variables_read,
 )
@@ -26,9 +27,9 @@ _LINEAR = "auto_linear"
 
 
 def read_formulas(
-    f: NativeFunction, key: str, lines: dict[str, Node], functional: NativeFunction | None, document: Document
+    f: NativeFunction, key: str, lines: dict[str, Node], linear: NativeFunction | None, document: Document
 ) -> DifferentiabilityInfo:
-    """Raises a `Fault` in the entry's keys, and reports those inside its formulas."""
+    """Raises a `Fault` in the entry's keys, and reports those inside its formulas. `auto_linear` calls `linear`."""
     backward, forward = _sorted_lines(f, {name: node for name, node in lines.items() if name != _DIFFERENTIABILITY})
     constant = [name for names, node in backward.items() if _formula(node) == _NON_DIFFERENTIABLE for name in names]
     backward = {names: node for names, node in backward.items() if names[0] not in constant}
@@ -37,12 +38,36 @@ def read_formulas(
         inputs=tuple([name for name in info.inputs if name not in constant]),
         gradients=tuple([Gradient(names, _formula(node)) for names, node in backward.items()]),
     )
-    info = info._replace(outputs=_differentiable_outputs(info, lines.get(_DIFFERENTIABILITY), list(backward.values())))
-    tangents = [t for outputs, node in forward.items() for t in _tangents(info, outputs, node, functional)]
+    flags = lines.get(_DIFFERENTIABILITY)
+    if flags and is_builtin(f) and (condition := _condition(flags, f)):
+        info = info._replace(condition=condition)
+    else:
+        info = info._replace(outputs=_differentiable_outputs(info, flags, list(backward.values())))
+    tangents = [t for outputs, node in forward.items() for t in _tangents(info, outputs, node, linear)]
     for is_forward, nodes in ((False, backward.values()), (True, forward.values())):
         for fault in (fault for node in nodes for fault in formula_faults(node, info, is_forward)):
             document.report(fault)
-    return info._replace(tangents=tuple(tangents))
+    info = info._replace(tangents=tuple(tangents))
+    if is_builtin(f) and forward:
+        _check_whole_forward_mode(info, next(iter(forward.values())))
+    return info
+
+
+def _condition(node: Node, f: NativeFunction) -> str | None:
+    """The one output of a built-in operator may have an expression in place of True or False."""
+    items = as_list(node, "a list such as [True, False]")
+    if len(items) == 1 == len(outputs_of(f)) and not IDENTIFIER.fullmatch(text := as_text(items[0]).strip()):
+        return text
+    return None
+
+
+def _check_whole_forward_mode(info: DifferentiabilityInfo, node: Node) -> None:
+    covered = {position for tangent in info.tangents for position in tangent.outputs}
+    for position in (position for position in info.outputs if position not in covered):
+        name = outputs_of(info.function)[position].names[0]
+        raise Fault(
+            key_of(node), f"'{name}' has no forward formula", "give one for every differentiable output, or none"
+        )
 
 
 def _formula(node: Node) -> str:
@@ -58,11 +83,14 @@ def _sorted_lines(
 ) -> tuple[dict[tuple[str, ...], Node], dict[tuple[int, ...], Node]]:
     """The backward lines by their inputs, and the forward ones by their outputs."""
     inputs = [a.name for a in f.func.tensors]
-    outputs = {name: i for i, o in enumerate(outputs_of(f.func)) if o.type.is_tensor_like for name in o.names}
+    others = {a.name for a in f.func.inputs}.difference(inputs)
+    outputs = {name: i for i, o in enumerate(outputs_of(f)) if o.type.is_tensor_like for name in o.names}
     backward, forward = {}, {}
     seen: set[str | int] = set()
     for node in lines.values():
         words = as_words(key_of(node))
+        if _formula(node) == _NON_DIFFERENTIABLE and not (words := [w for w in words if w.text not in others]):
+            continue
         for word in words:
             if word.text not in inputs and word.text not in outputs:
                 raise _unknown_name(word, f, [*inputs, *outputs])
@@ -90,7 +118,7 @@ def _unknown_name(word: Word, f: NativeFunction, known: Sequence[str]) -> Fault:
 def _differentiable_outputs(
     info: DifferentiabilityInfo, node: Node | None, formulas: Sequence[Node]
 ) -> tuple[int, ...]:
-    outputs = outputs_of(info.function.func)
+    outputs = outputs_of(info.function)
     scope = list(backward_scope(info))
     read = [v for gradient in info.gradients for v in variables_read(gradient.formula, scope)]
     reads_only_grad = {v.name for v in read if v.role in (Role.grad, Role.grads)} == {"grad"}
@@ -111,10 +139,10 @@ def _differentiable_outputs(
 
 
 def _tangents(
-    info: DifferentiabilityInfo, positions: tuple[int, ...], node: Node, functional: NativeFunction | None
+    info: DifferentiabilityInfo, positions: tuple[int, ...], node: Node, linear: NativeFunction | None
 ) -> Iterator[Tangent]:
     formula = _formula(node)
-    outputs = outputs_of(info.function.func)
+    outputs = outputs_of(info.function)
     for position in sorted(set(positions).difference(info.outputs)):
         help = f"read its gradient in a backward formula, or list it in `{_DIFFERENTIABILITY}`"
         raise Fault(key_of(node), f"the output '{outputs[position].names[0]}' is not differentiable", help)
@@ -125,19 +153,25 @@ def _tangents(
     if formula != _LINEAR:
         yield Tangent(positions, formula)
         return
-    if functional is None or functional.func.mutations:
+    if linear is None:
         raise Fault(node, f"`{_LINEAR}` calls the functional form, and there is none", "derive one with `autogen`")
     # An input with no gradient, such as an index, is not one in which the operator is linear.
-    linear = [name for gradient in info.gradients for name in gradient.inputs] or info.inputs
-    arguments = ", ".join(f"{a.name}_t" if a.name in linear else a.name for a in info.function.func.inputs)
-    call = f"{functional.cpp_namespace}::_ops::{functional.func.name.identifier}::call({arguments})"
+    varied = [name for gradient in info.gradients for name in gradient.inputs] or info.inputs
+    arguments = ", ".join(f"{a.name}_t" if a.name in varied else a.name for a in info.function.func.inputs)
+    call = f"{linear.cpp_namespace}::_ops::{linear.func.name.identifier}::call({arguments})"
     for position in positions:
         yield Tangent((position,), f"std::get<{position}>({call})" if len(outputs) > 1 else call)
 
 
 def _check_element_wise(info: DifferentiabilityInfo, node: Node) -> None:
     func = info.function.func
-    types = [a.type for a in func.tensors if a.name in info.inputs] + [outputs_of(func)[i].type for i in info.outputs]
+    if is_builtin(info.function):
+        if [len(gradient.inputs) for gradient in info.gradients] != [1]:
+            raise Fault(node, f"`{ELEMENT_WISE}` is for an operator with the gradient of one input")
+        info = info._replace(inputs=info.gradients[0].inputs)
+    types = [a.type for a in func.tensors if a.name in info.inputs] + [
+        outputs_of(info.function)[i].type for i in info.outputs
+    ]
     if len(info.outputs) > 1 or any(type.is_list for type in types):
         raise Fault(node, f"`{ELEMENT_WISE}` is for an operator with one differentiable output, and no lists")
     covered = {name for gradient in info.gradients for name in gradient.inputs}

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
-from torchgen_lib.model.formula import METADATA_METHODS, names_in
-from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.formula import METADATA_METHODS, names_in, renamed
+from torchgen_lib.model.operator import ATEN, NativeFunction
+from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.types import Type
 
 AUTOGRAD = "Autograd"
@@ -27,11 +28,24 @@ class Output(NamedTuple):
     written: Argument | None
 
 
-def outputs_of(func: FunctionSchema) -> list[Output]:
+def is_builtin(f: NativeFunction) -> bool:
+    """PyTorch's hand-written code fixes the nodes of its own operators, and so some of what their entries mean."""
+    return f.namespace == ATEN
+
+
+@cache
+def outputs_of(f: NativeFunction) -> list[Output]:
+    func = f.func
     found: list[tuple[str | None, Type, Argument | None]] = [
         (r.name, r.type, None) for r in func.returns if not r.is_write
     ]
-    found += [(f"{a.name}_out", a.type, a) for a in func.mutations]
+    if is_builtin(f):
+        arguments = {a.name for a in func.arguments}
+        found = [(f"{name}_return" if name in arguments else name, type, None) for name, type, _ in found]
+        # What it writes and does not return, such as a running mean, gets no history.
+        found += [(None, a.type, a) for a in func.mutations if a not in func.unreturned_mutations]
+    else:
+        found += [(f"{a.name}_out", a.type, a) for a in func.mutations]
     numbered = [f"result{i}" for i in range(len(found))] if len(found) > 1 else ["result"]
     return [
         Output((name, default) if name and name != default else (default,), type, written)
@@ -60,11 +74,24 @@ class DifferentiabilityInfo(NamedTuple):
     """The positions of the differentiable outputs."""
     gradients: tuple[Gradient, ...] = ()
     tangents: tuple[Tangent, ...] = ()
+    condition: str = ""
+    """A C++ expression of the arguments. Where it is false, the output is not differentiable."""
 
     @staticmethod
     def without_formulas(f: NativeFunction, key: str = AUTOGRAD) -> DifferentiabilityInfo:
-        outputs = [i for i, output in enumerate(outputs_of(f.func)) if output.type.is_tensor_like]
+        outputs = [i for i, output in enumerate(outputs_of(f)) if output.type.is_tensor_like]
         return DifferentiabilityInfo(f, key, tuple([a.name for a in f.func.tensors]), tuple(outputs))
+
+
+def tangent_expression(info: DifferentiabilityInfo, tangent: Tangent) -> str:
+    """For a built-in operator: the formula in terms of `_p` and `_t`, with `auto_element_wise` spelt out."""
+    single = {a.name for a in info.function.func.tensors if not a.type.is_list}
+    primals = {name: f"{name}_p" for gradient in info.gradients for name in gradient.inputs if name in single}
+    if tangent.formula != ELEMENT_WISE:
+        return renamed(tangent.formula, primals)
+    # The Jacobian is diagonal, and a gradient formula multiplies by its conjugate.
+    ((name,), formula), *_ = info.gradients
+    return f"({renamed(formula, {**primals, 'grad': f'{name}_t.conj()'})}).conj()"
 
 
 class Role(Enum):
@@ -88,27 +115,27 @@ class Variable(NamedTuple):
 
 
 def backward_scope(info: DifferentiabilityInfo) -> Iterator[Variable]:
-    outputs = outputs_of(info.function.func)
+    outputs = outputs_of(info.function)
     for position in info.outputs:
         names = [f"grad_{name}" for name in outputs[position].names] + ["grad"] * (position == info.outputs[0])
         yield from (Variable(name, Role.grad, outputs[position].type, position=position) for name in names)
     yield Variable("grads", Role.grads)
-    yield from _values(info.function.func)
+    yield from _values(info.function)
     yield Variable("grad_input_mask", Role.mask)
 
 
-def forward_scope(func: FunctionSchema) -> Iterator[Variable]:
-    for a in func.tensors:
+def forward_scope(f: NativeFunction) -> Iterator[Variable]:
+    for a in f.func.tensors:
         # ATen's file has to say `original_` for the value before an in-place call.
         for name in (a.name, f"original_{a.name}") if a.name == "self" else (a.name,):
             yield Variable(f"{name}_p", Role.argument, a.type, a.name)
             yield Variable(f"{name}_t", Role.tangent, a.type, a.name)
-    yield from _values(func)
+    yield from _values(f)
 
 
-def _values(func: FunctionSchema) -> Iterator[Variable]:
-    yield from (Variable(a.name, Role.argument, a.type, a.name) for a in func.inputs)
-    for position, output in enumerate(outputs_of(func)):
+def _values(f: NativeFunction) -> Iterator[Variable]:
+    yield from (Variable(a.name, Role.argument, a.type, a.name) for a in f.func.inputs)
+    for position, output in enumerate(outputs_of(f)):
         yield from (Variable(name, Role.output, output.type, position=position) for name in output.names)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 METADATA_METHODS = frozenset(
@@ -38,8 +39,26 @@ class Name(NamedTuple):
         return not self.path and not self.is_called
 
 
-def names_in(code: str) -> Iterator[Name]:
+@cache
+def names_in(code: str) -> tuple[Name, ...]:
     """Every identifier but members, and those in comments and literals."""
+    return tuple(_names(code))
+
+
+@cache
+def variable_names(code: str) -> frozenset[str]:
+    return frozenset([name.text for name in names_in(code) if name.is_variable])
+
+
+def renamed(code: str, expressions: Mapping[str, str]) -> str:
+    """With an expression in place of each of these variables."""
+    for name in reversed(names_in(code)):
+        if name.text in expressions and name.is_variable:
+            code = code[: name.offset] + expressions[name.text] + code[name.offset + len(name.text) :]
+    return code
+
+
+def _names(code: str) -> Iterator[Name]:
     for match in _TOKEN.finditer(code):
         if match["name"]:
             path, index = "".join(match["path"].split()), match["index"]

@@ -26,6 +26,8 @@ class TorchVersion(NamedTuple):
     replays_one_output: bool = False
     """Whether one part of a `split` or `unbind` is replayed without making the others."""
     native_aot_stubs: bool = False
+    complex_gradients: tuple[str, ...] = ()
+    """Older operators that have become differentiable with complex results."""
     string_type: str = "c10::string_view"
     """How the listings of operators, which other tools read as text, spell `std::string_view`."""
 
@@ -59,6 +61,7 @@ _2_15 = _2_14._replace(
     exports=_ACCELERATOR_EXPORTS,
     replays_one_output=True,
     native_aot_stubs=True,
+    complex_gradients=("nan_to_num",),
 )
 _2_16 = _2_15._replace(
     name="2.16", marker=("RegisterDispatchKey.cpp", "<string_view>"), string_type="::std::string_view"

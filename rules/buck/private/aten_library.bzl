@@ -3,6 +3,7 @@
 load("//rules/private:aten_plan.bzl", "plan_aten")
 load("//rules/private:aten_targets.bzl", "check_ufunc_deps", "needs_cuda", "sibling_libraries")
 load("//rules/private:flags.bzl", "NVCC_OPTS", "STANDARD")
+load(":aten_autograd_sources.bzl", "generate_autograd")
 load(":aten_sources.bzl", "generate_aten")
 load(":attributes.bzl", "check_common", "for_inner_targets")
 load(":cpu_capabilities.bzl", "capability_flags", "for_each_capability")
@@ -21,6 +22,9 @@ def aten_library(
         force_schema_registration = False,
         skip_dispatcher_op_registration = False,
         static_dispatch_backends = [],
+        derivatives = None,
+        autograd_templates = None,
+        autograd_shards = {},
         ufunc_deps = [],
         torch_headers = None,
         deps = [],
@@ -73,6 +77,35 @@ def aten_library(
         others = [":%s_%s" % (name, each) for each in ["headers"] + sibling_libraries(library)]
         native.cxx_library(name = "%s_%s" % (name, library), exported_deps = [":" + objects] + others, **kwargs)
     native.cxx_library(name = name, exported_deps = [":%s_%s" % (name, library) for library in libraries], **kwargs)
+
+    autograd = generate_autograd(
+        name = name + "/autograd",
+        aten = files,
+        derivatives = derivatives,
+        templates = autograd_templates,
+        shards = autograd_shards,
+        common = kwargs,
+    )
+    flags = STANDARD + ["-DAT_PER_OPERATOR_HEADERS"] + _including(files, plan.public_headers) + copts
+    _autograd_library(name, autograd, flags, base, kwargs)
+
+def _autograd_library(name, files, flags, base, common):
+    including = {each: "-I$(location %s)" % root for each, root in files.roots.items()}
+    objects = name + "_autograd/compile"
+    native.cxx_library(
+        name = objects,
+        srcs = [(files.sources[each], [including[header] for header in read] + flags) for each, read in files.plan.sources.items()],
+        deps = base,
+        link_whole = True,
+        preferred_linkage = "static",
+        **for_inner_targets(common)
+    )
+    native.cxx_library(
+        name = name + "_autograd",
+        exported_preprocessor_flags = list(including.values()),
+        exported_deps = [":" + objects, ":%s_headers" % name],
+        **common
+    )
 
 def _has_ufuncs(sources):
     return any([source.kind != "dispatch" for source in sources])

@@ -1,6 +1,7 @@
 """Generates ATen's sources and headers."""
 
 load("//rules/private:aten_plan.bzl", "plan_aten")
+load(":aten_autograd_sources.bzl", "generate_autograd")
 load(":attributes.bzl", "check_common", "for_inner_targets")
 load(":generator.bzl", "FIND_SELECTIONS", "words", "write_parts", "write_plan")
 load(":settings.bzl", "torch")
@@ -18,6 +19,9 @@ def aten_sources(
         force_schema_registration = False,
         skip_dispatcher_op_registration = False,
         static_dispatch_backends = [],
+        derivatives = None,
+        autograd_templates = None,
+        autograd_shards = {},
         **kwargs):
     # buildifier: disable=function-docstring-args
     """As under Bazel. `:<name>` is a directory, with the sources in `src` and an include root in each `include/*`."""
@@ -43,6 +47,16 @@ def aten_sources(
     sources = {"src/" + source.file: files.sources[source.slice] for source in plan.sources}
     native.filegroup(name = name + "_headers", srcs = headers, **kwargs)
     native.filegroup(name = name, srcs = sources | headers, **kwargs)
+    autograd = generate_autograd(
+        name = name + "/autograd",
+        aten = files,
+        derivatives = derivatives,
+        templates = autograd_templates,
+        shards = autograd_shards,
+        common = kwargs,
+    )
+    sources = {"src/%s.cpp" % each: label for each, label in autograd.sources.items()}
+    native.filegroup(name = name + "_autograd", srcs = sources | {"include/" + each: root for each, root in autograd.roots.items()}, **kwargs)
 
 def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common, selection, **switches):
     """Declares the generation of everything in `plan`.
@@ -58,7 +72,7 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
       **switches: The attributes that are flags of the plan command.
 
     Returns:
-      A struct of the labels of the `sources` and of the `header_sets`, each by slice.
+      A struct of the labels of the `sources` and of the `header_sets`, each by slice, and of the `inputs`, by path.
     """
     private = for_inner_targets(common)
     templates = templates or torch("templates")
@@ -89,4 +103,4 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
         header_sets.update(write_parts(name = "%s/generate_headers/%s" % (name, batch), step = "headers", outs = outs, **shared))
     for each, file in plan.listings.items():
         native.export_file(name = name + "/" + file, src = sources[each], out = file, **common)
-    return struct(header_sets = header_sets, sources = sources)
+    return struct(header_sets = header_sets, inputs = srcs, sources = sources)

@@ -39,6 +39,8 @@ def torch_layout(path: str) -> str | None:
         return match[1]
     if match := re.fullmatch(r"torchgen/packaged/ATen/((native|templates)/(?!BUILD)[^/]+)", path):
         return f"aten/{match[1]}"
+    if match := re.fullmatch(r"torchgen/packaged/(autograd/(derivatives\.yaml|templates/[^/]+))", path):
+        return f"aten/{match[1]}"
     return None
 
 

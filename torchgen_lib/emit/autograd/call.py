@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.signature import prepend
 from torchgen_lib.emit.operators import KEY_SET_PARAMETER
-from torchgen_lib.emit.text import return_statement, tuple_parts
+from torchgen_lib.emit.text import block, return_statement, tuple_parts
+from torchgen_lib.model.aten_autograd import is_view, writes_results
 from torchgen_lib.model.operator import NativeFunction
 
 
 class Call:
-    def __init__(self, f: NativeFunction) -> None:
+    def __init__(self, f: NativeFunction, result: str = "result") -> None:
         self.function = f
         self.signature = dispatcher_signature(f)
         self.local = self.signature.local
         self.written = [a.name for a in f.func.mutations]
-        self._result = self.local("result")
+        self.result = self.local(result)
+        self.needs_version_key = bool(self.written)
         self._new = sum(not r.is_write for r in f.func.returns)
-        self.outputs = (tuple_parts(self._result, self._new) if self._new else []) + self.written
+        self.outputs = (tuple_parts(self.result, self._new) if self._new else []) + self.written
         """In the order of `outputs_of`."""
 
     def head(self, name: str) -> str:
@@ -27,19 +31,36 @@ class Call:
     def is_written(self, position: int) -> bool:
         return position >= self._new
 
-    def redispatch(self, below: str) -> list[str]:
-        """Calls the kernels under the key `below`: Autograd, or ADInplaceOrView."""
-        f = self.function
-        arguments = [
-            f"torchgen_lib::if_defined({a.name})" if a.type.text == "Tensor?" else a.name for a in f.func.arguments
-        ]
+    def redispatch(self, below: str, first: Sequence[str] = ()) -> list[str]:
+        """Calls the kernels under the key `below`: Autograd, or ADInplaceOrView. `first` may return instead."""
         keys = "c10::after_autograd_keyset" if below == "Autograd" else "c10::after_ADInplaceOrView_keyset"
-        guard = "Autograd" if below == "Autograd" and self.written else "ADInplaceOrView"
-        call = f"{operator_struct(f)}::redispatch({', '.join([f'dispatchKeySet & {keys}', *arguments])});"
-        scope = f"  const at::AutoDispatchBelow{guard} {self.local('guard')};"
+        guard = "Autograd" if below == "Autograd" and self.needs_version_key else "ADInplaceOrView"
+        lines = [*first, f"const at::AutoDispatchBelow{guard} {self.local('guard')};"]
         if self._new:
-            return [f"auto {self._result} = [&] {{", scope, f"  return {call}", "}();"]
-        return ["{", scope, f"  {call}", "}"]
+            return [*block(f"auto {self.result} = [&]", [*lines, f"return {self.expression(keys)};"])[:-1], "}();"]
+        return block("", [*lines, f"{self.expression(keys)};"])
+
+    def expression(self, keys: str) -> str:
+        """The call of the kernels of these keys."""
+        return f"{operator_struct(self.function)}::redispatch({prepend(f'dispatchKeySet & {keys}', self.arguments())})"
+
+    def arguments(self) -> str:
+        arguments = self.function.func.arguments
+        return ", ".join(
+            f"torchgen_lib::if_defined({a.name})" if a.type.text == "Tensor?" else a.name for a in arguments
+        )
 
     def return_statement(self) -> list[str]:
-        return return_statement([self._result] if self._new else self.written[: len(self.function.func.returns)])
+        return return_statement([self.result] if self._new else self.written[: len(self.function.func.returns)])
+
+
+class BuiltinCall(Call):
+    """Of one of PyTorch's own operators. Its outputs are what it returns, and its arguments go on as they came."""
+
+    def __init__(self, f: NativeFunction) -> None:
+        super().__init__(f, "returned")  # A formula's `result` may be one item of several.
+        self.outputs = self.outputs[: len(f.func.returns)]
+        self.needs_version_key = writes_results(f) or is_view(f)
+
+    def arguments(self) -> str:
+        return ", ".join(self.signature.names)

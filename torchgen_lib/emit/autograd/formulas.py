@@ -48,9 +48,8 @@ def gradient_formula(info: DifferentiabilityInfo, gradient: Gradient) -> Formula
 
 
 def tangent_formula(info: DifferentiabilityInfo, tangent: Tangent) -> Formula:
-    func = info.function.func
-    outputs = [outputs_of(func)[position] for position in tangent.outputs]
-    variables = variables_read(tangent.formula, list(forward_scope(func)))
+    outputs = [outputs_of(info.function)[position] for position in tangent.outputs]
+    variables = variables_read(tangent.formula, list(forward_scope(info.function)))
     return Formula(f"tangent_of_{outputs[0].names[0]}", tangent.formula, variables, [o.type for o in outputs])
 
 

@@ -33,7 +33,7 @@ class ForwardMode:
 
     def after_call(self) -> list[str]:
         info, call = self._info, self._call
-        outputs = outputs_of(info.function.func)
+        outputs = outputs_of(info.function)
         covered = {position for tangent in info.tangents for position in tangent.outputs}
         statements = [
             f'ad::no_tangent_formula("{call.function.qualified_name}", "{outputs[i].names[0]}", {call.outputs[i]});'

@@ -17,7 +17,7 @@ _SYMBOLIC = parameter("has_symbolic_inputs", "bool")
 _OUT_INDEX = parameter("out_index", "int64_t")
 _REAPPLY = parameter("reapply_views", "bool")
 _MODE = parameter("inverse_return_mode", "at::functionalization::InverseReturnMode")
-_OWNING_LISTS = {"at::IntArrayRef": "::std::vector<int64_t>", "c10::SymIntArrayRef": "::std::vector<c10::SymInt>"}
+OWNING_LISTS = {"at::IntArrayRef": "::std::vector<int64_t>", "c10::SymIntArrayRef": "::std::vector<c10::SymInt>"}
 # The view that gives one part, and its arguments after the base.
 _ONE_PART = {
     (ATEN, "split.Tensor"): ("slice", "Tensor", "dim, split_size * out_index, split_size * (out_index + 1), 1"),
@@ -64,7 +64,7 @@ def declarations(views: Iterable[ViewKernel], version: TorchVersion) -> str:
 
 def _member(p: Parameter, version: TorchVersion) -> Parameter:
     owned = without_reference(p.type) if version.views_own_tensors else p.type
-    return parameter(p.name, _OWNING_LISTS.get(p.type, owned))
+    return parameter(p.name, OWNING_LISTS.get(p.type, owned))
 
 
 def _declaration(f: NativeFunction, version: TorchVersion) -> str:
@@ -75,7 +75,7 @@ def _declaration(f: NativeFunction, version: TorchVersion) -> str:
     stored = inherited + members
     is_as_strided = (f.namespace, str(f.func.name)) == (ATEN, "as_strided")
     base_arguments = f"{str(has_many_outputs(f)).lower()}, {str(is_as_strided).lower()}"
-    initialisers = "".join(f",\n        {p.name}({p.name}{'.vec()' * (p.type in _OWNING_LISTS)})" for p in own)
+    initialisers = "".join(f",\n        {p.name}({p.name}{'.vec()' * (p.type in OWNING_LISTS)})" for p in own)
     to_out_index = "\n  std::shared_ptr<ViewMeta> to_out_index(int64_t out_idx) override;" * has_many_outputs(f)
     fields = "".join(f"\n  {member.plain};" for member in members)
     return f"""\

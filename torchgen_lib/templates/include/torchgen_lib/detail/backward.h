@@ -198,13 +198,7 @@ NodePointer<T> make_node(const Tensors&... inputs) {
   return node;
 }
 
-// From torch 2.14, Python can ask to hear of each new node.
-template <class Pointer>
-void announce(const Pointer& node) {
-  if constexpr (requires { fire_node_creation_hooks(node); }) {
-    fire_node_creation_hooks(node);
-  }
-}
+#include <torchgen_lib/detail/announce.inc>
 
 [[noreturn]] inline void no_formula(const char* operator_name, const char* input) {
   C10_THROW_ERROR(

@@ -1,0 +1,48 @@
+"""Generates ATen's backward nodes, autograd kernels and tracer kernels from derivatives.yaml.
+
+example:
+  torchgen-lib autograd aten/src/ATen/native/native_functions.yaml aten/src/ATen/native/tags.yaml \\
+      build/torch/csrc/autograd/generated tools/autograd
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.cli.writing import Generated, write_generated
+from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
+from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.version import detect_version
+from torchgen_lib.plan.aten import AtenInputs
+from torchgen_lib.plan.autograd import DEFAULT_COUNTS, AutogradLayout, autograd_files
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("native_functions", metavar="NATIVE_FUNCTIONS", help="ATen's native_functions.yaml")
+    parser.add_argument("tags", metavar="TAGS", help="ATen's tags.yaml")
+    parser.add_argument("out", metavar="OUT", help="the output folder")
+    parser.add_argument("autograd", metavar="AUTOGRAD_DIR", help="the folder with derivatives.yaml and templates/")
+    parser.add_argument(
+        "--shards",
+        action="append",
+        default=[],
+        metavar="[NAME=]COUNT",
+        help=f"how many files one of {', '.join(DEFAULT_COUNTS)} is cut into, or all of them; may be repeated",
+    )
+
+
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    layout = AutogradLayout({**DEFAULT_COUNTS, **shard_counts(flags.shards, DEFAULT_COUNTS, parser)})
+    # A checkout and a wheel both have ATen's own templates here. They tell the version.
+    templates = os.path.join(os.path.dirname(flags.native_functions), os.pardir, "templates")
+    aten = AtenInputs(flags.native_functions, flags.tags, templates)
+    derivatives, template_dir = (os.path.join(flags.autograd, name) for name in ("derivatives.yaml", "templates"))
+    write_generated(Generated(flags.out, "autograd", generate(aten, derivatives, template_dir, layout)))
+
+
+def generate(aten: AtenInputs, derivatives_path: str, template_dir: str, layout: AutogradLayout) -> dict[str, str]:
+    operators = parse_native_yaml(aten.native_functions, aten.tags)
+    derivatives = parse_aten_derivatives(derivatives_path, operators)
+    return autograd_files(operators.native_functions, derivatives, template_dir, detect_version(aten.templates), layout)

@@ -30,6 +30,12 @@ def test_a_real_backend(source, tmp_path):
     assert check(CORPUS / source, tmp_path).count("m.impl(") > 50
 
 
+@needs_corpus
+def test_a_real_overlay_that_names_atens_kernels(tmp_path):
+    source = CORPUS / "torch-xpu-ops/native/native_functions.yaml"
+    assert "at::native::structured_acos_out" in check(source, tmp_path, "--skip-unknown")
+
+
 def test_every_structured_operator(aten, tmp_path):
     names = [str(group.out.func.name) for group in aten.groups if group.structured]
     source = tmp_path / "all.yaml"

@@ -233,6 +233,14 @@ def test_a_kernel_is_told_from_other_text(code, status, run):
     assert run("backend", {"b.yaml": HEAD + "supported: [abs]", "k.cpp": code}, "--impl-path", "k.cpp")[0] == status
 
 
+def test_atens_own_kernels_are_neither_declared_nor_missed(run):
+    overlay = "- func: neg.out\n  structured: True\n  dispatch: {XLA: neg_out}\n- func: view\n  dispatch: {XLA: view}"
+    status, _, files = run("backend", {"b.yaml": overlay, "k.cpp": ""}, "--impl-path", "k.cpp")
+    assert status == 0
+    assert re.findall(r"\w*(?:neg|view)\w*", files["XLANativeFunctions.h"]) == ["neg_meta", "neg_native", "view_native"]
+    assert run("backend", overlay.replace("XLA: view", "XLA: mine::view"), "--impl-path", "k.cpp")[0] == 1
+
+
 def test_a_shape_function_is_found_however_it_is_spelt(run):
     files = {
         "b.yaml": HEAD + "full_codegen: [conj_physical]",

@@ -2,6 +2,7 @@
 #include <ATen/TensorIterator.h>
 #include <ATen/core/Reduction.h>
 #include <ATen/native/ReduceOpsUtils.h>
+#include <ATen/native/UnaryOps.h>
 #include <ATen/ops/addmm.h>
 #include <ATen/ops/threshold_backward.h>
 #include <c10/core/DynamicCast.h>
@@ -95,3 +96,13 @@ Tensor& fill_(Tensor& self, const Scalar& value) {
 
 } // namespace native
 } // namespace toy
+
+namespace at::native {
+
+static void neg_loop(TensorIteratorBase& iter) {
+  toy::launch(iter, [](auto x) { return -x(1); });
+}
+
+REGISTER_PRIVATEUSE1_DISPATCH(neg_stub, &neg_loop)
+
+} // namespace at::native

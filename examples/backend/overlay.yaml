@@ -8,3 +8,13 @@
 - func: fill_.Scalar
   dispatch:
     PrivateUse1: toy::fill_
+
+# ATen's own kernels. The first calls the loop that arithmetic.cpp gives its stub, and the second reads no data.
+- func: neg.out
+  structured: True
+  dispatch:
+    PrivateUse1: neg_out
+
+- func: unfold
+  dispatch:
+    PrivateUse1: unfold

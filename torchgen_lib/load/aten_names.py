@@ -7,7 +7,7 @@ import dataclasses
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.values import as_text
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node
-from torchgen_lib.model.dispatch import BackendMetadata
+from torchgen_lib.model.dispatch import ATEN_KEYS, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
 
@@ -37,7 +37,11 @@ class AtenNames:
     def has_kernel(self, f: NativeFunction, key: str, kernel: BackendMetadata) -> bool:
         """Whether ATen's own entry says the same."""
         own = self._kernels[key].index.get(f.func.name) if key in self._kernels else None
-        return own is not None and own._replace(structured=False) == kernel
+        return own is not None and (own.cpp_namespace, own.kernel) == (kernel.cpp_namespace, kernel.kernel)
+
+    def ships_kernel(self, f: NativeFunction, kernel: BackendMetadata) -> bool:
+        """Whether ATen has it under a key that every build of PyTorch generates."""
+        return any(self.has_kernel(f, key.name, kernel) for key in ATEN_KEYS.values() if not key.opt_in)
 
     def report_drift(
         self, fault: Fault, document: Document, outcome: str = "it is skipped", *, skip_unknown: bool = False

@@ -57,9 +57,13 @@ def parse_backend_yaml(
     faults += [fault for document in (first, *documents) for fault in document.diagnostics]
     if faults:
         raise InputError(*faults)
-    return backend._replace(
-        kernels=_named_over_structured([*backend.kernels, *kernels]), warnings=tuple(names.warnings)
-    )
+    kernels = [_with_origin(kernel, names) for kernel in (*backend.kernels, *kernels)]
+    return backend._replace(kernels=_named_over_structured(kernels), warnings=tuple(names.warnings))
+
+
+def _with_origin(kernel: BackendKernel, names: AtenNames) -> BackendKernel:
+    _, f, metadata, group = kernel.registration[:4]
+    return kernel._replace(from_aten=bool(metadata and names.ships_kernel(group.out if group else f, metadata)))
 
 
 def _of_overlay_alone(name: str | None, document: Document) -> Backend:

@@ -32,6 +32,8 @@ class BackendKernel(NamedTuple):
     """Whether it is a static member of the backend's class, with the dispatcher's signature."""
     guarded: bool = True
     """Whether its wrapper checks the arguments' devices and switches to them."""
+    from_aten: bool = False
+    """Whether it is ATen's own kernel for the operator, which PyTorch declares and defines."""
 
 
 class CopiedForm(NamedTuple):

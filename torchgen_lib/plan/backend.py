@@ -43,6 +43,8 @@ def backend_files(backend: Backend, operators: OperatorSet, options: BackendOpti
     roots = {kernel.registration.function.root_name for kernel in backend.kernels if kernel.registration.group}
     # Never the umbrella, NativeMetaFunctions.h: the wheel lacks most of the headers that it includes.
     headers = ["ATen/Tensor.h", *(operator_header(root, "_meta") for root in sorted(roots))]
+    reused = {kernel.registration.function.root_name for kernel in backend.kernels if kernel.from_aten}
+    headers += [operator_header(root, "_native") for root in sorted(reused)]
     files = {class_header(backend): file_text(".h", headers, backend.extra_headers, declarations(backend))}
     copies = list(copied_forms(backend, {group.functional: group for group in operators.groups}))
     for key in dict.fromkeys([backend.name, *(kernel.registration.key for kernel in backend.kernels)]):

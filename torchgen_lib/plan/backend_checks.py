@@ -35,7 +35,7 @@ def missing_kernels(
     found = Counter((scope == backend.class_name, name) for scope, name, _ in _DEFINITION.findall(code))
     structured = {first or second for first, second in _STRUCTURED.findall(code)}
     wanted: dict[tuple[bool, str], dict[str, BackendKernel]] = {}
-    for kernel in backend.kernels:
+    for kernel in (kernel for kernel in backend.kernels if not kernel.from_aten):
         _, f, metadata, group = kernel.registration[:4]
         if metadata and f not in generated and not (group and (f is not group.out or metadata.kernel in structured)):
             wanted.setdefault((kernel.in_class, metadata.kernel), {})[_declaration(kernel)] = kernel

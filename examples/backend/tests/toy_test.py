@@ -16,6 +16,7 @@ FORMS = {
     "structured, elementwise": ("add", [(3, 4), (4,)], {"alpha": 2}),
     "structured": ("addmm", [(3, 4), (3, 5), (5, 4)], {"beta": 0.5, "alpha": 2}),
     "structured in the overlay": ("mul", [(3, 4), (3, 1)], {}),
+    "ATen's structured kernel, over our loop": ("neg", [(3, 4)], {}),
     "copied from the functional form": ("relu", [(3, 4)], {}),
 }
 
@@ -122,6 +123,10 @@ def test_the_meta_function_raises_the_errors_of_the_cpu(call, message, device):
 def test_the_wrappers_check_devices(call, place, other):
     with pytest.raises(RuntimeError, match=rf"to be on the same device.* in method {place}\)"):
         call(random(2, 2, device="toy:0"), random(2, 2, device=other))
+
+
+def test_an_overlay_may_name_a_plain_kernel_of_atens():
+    assert_close(random(6, device="toy").unfold(0, 2, 3).cpu(), random(6).unfold(0, 2, 3))
 
 
 def test_plain_kernels_are_guarded():

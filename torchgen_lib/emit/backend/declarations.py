@@ -17,7 +17,7 @@ def member_signature(kernel: BackendKernel) -> str:
 
 def declarations(backend: Backend) -> str:
     members = dict.fromkeys(f"  static {member_signature(kernel)};\n" for kernel in backend.kernels if kernel.in_class)
-    free = [kernel.registration for kernel in backend.kernels if not kernel.in_class]
+    free = [kernel.registration for kernel in backend.kernels if not kernel.in_class and not kernel.from_aten]
     # ATen's own header may declare a kernel of the same name, and C++ allows a default to be declared only once.
     return paragraphs(
         [

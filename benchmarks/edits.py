@@ -18,7 +18,7 @@ from benchmarks.measure import measure
 _ONLY_INCLUDES = ["-M"]
 # A build without the cache needs every file that came from it, the lists of includes too. A sandbox changes no cache
 # key, and is slow to fill.
-_FLAGS = "build --remote_download_outputs=all --noexperimental_inmemory_dotd_files --spawn_strategy=local\n"
+LOCAL_FLAGS = "build --remote_download_outputs=all --noexperimental_inmemory_dotd_files --spawn_strategy=local\n"
 _BUILD = f"""
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_torchgen//rules:defs.bzl", "aten_library")
@@ -34,9 +34,9 @@ def main() -> None:
     parser.add_argument("--time-up-to", type=int, default=20, help="time the edits with no more compiles than this")
     limit = parser.parse_args().time_up_to
     with aten_workspace(_BUILD) as workspace:
-        (workspace.root / "user.bazelrc").write_text(_FLAGS)
+        (workspace.root / "user.bazelrc").write_text(LOCAL_FLAGS)
         cache = f"--disk_cache={workspace.directory / 'cache'}"
-        everything = _compiles(workspace.executed(cache, "//:aten"))
+        everything = compiles_among(workspace.executed(cache, "//:aten"))
         sizes = _source_sizes(workspace)
         print(f"cold: {len(everything)} compiles of {sum(sizes.values())} bytes", flush=True)
         ran, within = {}, []
@@ -46,7 +46,7 @@ def main() -> None:
             within += [_report("local", local, sizes, edit), _report("warm cache", ran[name], sizes, edit)]
             # Locally, Bazel also skips a compile that did not read the changed header.
             within.append(all(action in ran[name] for action in local))
-        _time(workspace, {name: found for name in ran if len(found := _compiles(ran[name])) <= limit})
+        _time(workspace, {name: found for name in ran if len(found := compiles_among(ran[name])) <= limit})
     if not all(within):
         sys.exit("an edit is over its budget, or the cache had seen it")
 
@@ -62,8 +62,8 @@ def _run_again(workspace: Workspace, edit: Edit, cache: str) -> tuple[list[Actio
 
 
 def _report(place: str, actions: list[Action], sizes: dict[str, int], edit: Edit) -> bool:
-    compiles = _compiles(actions)
-    share = 100 * sum(sizes[name] for name in set(map(_source, compiles))) / sum(sizes.values())
+    compiles = compiles_among(actions)
+    share = 100 * sum(sizes[name] for name in set(map(source_of, compiles))) / sum(sizes.values())
     print(f"  {place:12}{len(actions):4} actions{len(compiles):4} compiles{share:7.2f}% of {edit.budget}%", flush=True)
     return share <= edit.budget if edit.budget else [action.target for action in actions] == ["aten/plan"]
 
@@ -76,7 +76,7 @@ def _time(workspace: Workspace, compiles: dict[str, list[Action]]) -> None:
     for name, actions in compiles.items():
         for action in (action for action in actions if action.target not in seconds):
             seconds[action.target] = measure(_in_full(action, workspace.directory), root).cpu_seconds
-        each = ", ".join(sorted(f"{_source(action)} {seconds[action.target]:.1f}" for action in actions))
+        each = ", ".join(sorted(f"{source_of(action)} {seconds[action.target]:.1f}" for action in actions))
         print(f"  {name:32}{sum(seconds[action.target] for action in actions):6.1f}  {each}", flush=True)
 
 
@@ -84,11 +84,11 @@ def _source_sizes(workspace: Workspace) -> dict[str, int]:
     return {path.name: path.stat().st_size for path in (workspace.root / "bazel-bin/aten/src").iterdir()}
 
 
-def _compiles(actions: list[Action]) -> list[Action]:
+def compiles_among(actions: list[Action]) -> list[Action]:
     return [action for action in actions if action.mnemonic in ("CppCompile", "CudaCompile")]
 
 
-def _source(action: Action) -> str:
+def source_of(action: Action) -> str:
     return Path(action.command[action.command.index("-c") + 1]).name
 
 

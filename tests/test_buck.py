@@ -188,6 +188,17 @@ def test_the_declared_backend_compiles_and_loads_into_pytorch(buck):
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.cpp
+def test_autograds_files_equal_bazels(buck, build_with_bazel):
+    files = ATEN_FILES | {"derivatives.yaml": "- name: smooth\n  self: grad * self\n"}
+    arguments = ("aten_sources", ATEN | {"derivatives": "derivatives.yaml", "autograd_shards": {"Functions": 2}}, files)
+    workspace = build_with_bazel("autograd", *arguments)
+    workspace.build("//autograd:ops_autograd")
+    expected = dict(read_tree(workspace.root / "bazel-bin/autograd/ops/autograd"))
+    assert b"SmoothBackward0::apply" in expected["src/Functions_0.cpp"] + expected["src/Functions_1.cpp"]
+    assert dict(read_tree(buck(*arguments).build("//p:ops_autograd"))) == expected
+
+
 def test_each_compile_of_aten_has_its_own_header_sets(buck):
     more = 'cxx_library(name = "ufuncs")\ncxx_library(name = "cuda")\n'
     builder = buck("aten_library", ATEN | {"ufunc_deps": [":ufuncs"]}, ATEN_FILES, more, cuda="//p:cuda")

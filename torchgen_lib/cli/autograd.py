@@ -16,7 +16,8 @@ from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.plan.aten import AtenInputs
-from torchgen_lib.plan.autograd import DEFAULT_COUNTS, AutogradLayout, autograd_files
+from torchgen_lib.plan.autograd import autograd_files
+from torchgen_lib.plan.autograd_layout import DEFAULT_COUNTS, AutogradLayout
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from torchgen_lib.cli.autograd import generate
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.plan.aten import AtenInputs
-from torchgen_lib.plan.autograd import DEFAULT_COUNTS, AutogradLayout
+from torchgen_lib.plan.autograd_layout import DEFAULT_COUNTS, AutogradLayout
 
 
 def main(argv: Sequence[str]) -> int:

@@ -27,6 +27,7 @@ from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.plan.aten import AtenInputs
+from torchgen_lib.plan.autograd_layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
 from torchgen_lib.plan.options import Options, keys_not_asked_for
 from torchgen_lib.support.diagnostics import InputError, did_you_mean
@@ -82,12 +83,16 @@ def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentPars
     version = detect_version(inputs.templates)
     ignored = keys_not_asked_for((), version)
     keys = tuple(key for key in ATEN_KEYS if key not in ignored)
-    options = Options(version, keys, ignored, Layout(shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES), parser)))
+    counts = shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES, *DEFAULT_COUNTS), parser)
+    options = Options(version, keys, ignored, Layout(counts))
     operators = parse_native_yaml(inputs.native_functions, inputs.tags)
     functions = _found(flags.operator, operators.native_functions)
     beside = [path for each in _DERIVATIVES if os.path.isfile(path := os.path.normpath(os.path.join(aten, each)))]
     names = {f.func.name.name for f in operators.native_functions if not f.func.tensor_options}
-    return aten_report(flags.operator, functions, operators, options, flags.derivatives or beside[:1]), functions, names
+    report = aten_report(flags.operator, functions, operators, options, flags.derivatives or beside[:1])
+    has_formulas = any(overload.formulas for overload in report.overloads)
+    files = AutogradLayout({**DEFAULT_COUNTS, **counts}).files_of(functions, has_formulas)
+    return report._replace(autograd_files=files), functions, names
 
 
 def _of_library(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:

@@ -51,6 +51,8 @@ class Report(NamedTuple):
     """The generated files that an edit of these overloads can change."""
     changes_core: bool
     """Whether a new signature changes the headers that nearly every source reads."""
+    autograd_files: Sequence[str] = ()
+    """The same as `files`, of those that the `autograd` command writes."""
     python: Sequence[Finding] = ()
     cpp: Sequence[Finding] = ()
 

@@ -19,6 +19,8 @@ def as_text(report: Report) -> str:
     files = _wrapped(" ".join(report.files), "  ")
     core = "A method has this root name, so a new signature changes core/TensorBody.h, and nearly every compile."
     sections.append(["An edit can change", *files, *(_wrapped(core, "  ") if report.changes_core else [])])
+    if report.autograd_files:
+        sections.append(["And of autograd's files", *_wrapped(" ".join(report.autograd_files), "  ")])
     for title, findings in (("In Python", report.python), ("In C++", report.cpp)):
         sections += [[title, *_findings(findings, "  ")]] if findings else []
     return "\n\n".join("\n".join(section) for section in sections)

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.load.values import as_text
 from torchgen_lib.load.yaml_nodes import Fault, Node
-from torchgen_lib.model.derivative import ELEMENT_WISE, DifferentiabilityInfo, backward_scope, forward_scope, outputs_of
+from torchgen_lib.model.derivative import (
+    ELEMENT_WISE,
+    DifferentiabilityInfo,
+    Variable,
+    backward_scope,
+    forward_scope,
+    is_builtin,
+    outputs_of,
+)
 from torchgen_lib.model.formula import Name, names_in
 from torchgen_lib.support.diagnostics import did_you_mean
 
 _FORWARD_ONLY = (ELEMENT_WISE, "auto_linear")
 _NOT_ASCII = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*[\s\S]*?\*/|([^\x00-\x7f])')
+# The item of a foreach formula, whether the graph will be run again, and C++'s own words.
+_OTHER_WORDS = frozenset(("i", "retain_variables", "nullopt", "int64_t", "size_t", *CPP_KEYWORDS))
 _NUMBERED_RESULT = re.compile(r"result\d*")
 
 
@@ -43,12 +54,24 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
         elif not meanings and _NUMBERED_RESULT.fullmatch(name.text) and not _declares(formula, name):
             help = did_you_mean(name.text, [n for output in outputs_of(f) for n in output.names])
             yield _at(node, name, f"'{f.func.name}' has no output named '{name.text}'", help)
+        elif not meanings and is_builtin(f) and (help := _misspelling(formula, name, scope)):
+            yield _at(node, name, f"'{f.func.name}' has no argument or output named '{name.text}'", help)
         elif name.text == "grads" and name.subscript is not None and name.subscript >= _grad_count(info):
             yield _at(node, name, f"`grads` has {_grad_count(info)} items, one for each differentiable output")
 
 
 def _at(node: Node, name: Name, message: str, help: str | None = None) -> Fault:
     return Fault(node, message, help, name.offset, len(name.text))
+
+
+def _misspelling(formula: str, name: Name, scope: Sequence[Variable]) -> str | None:
+    """PyTorch's own constants have capitals, so such a word is meant as a variable. A library's may be anything."""
+    if not name.text.islower() or name.text in _OTHER_WORDS or _declares(formula, name):
+        return None
+    before, after = formula[: name.offset], formula[name.offset + len(name.text) :].lstrip()
+    if after.startswith(("<", "{")) or "](" in before:  # A type, or what may be a lambda's own variable.
+        return None
+    return did_you_mean(name.text, [v.name for v in scope]) or f"expected one of: {', '.join(v.name for v in scope)}"
 
 
 def _declares(formula: str, name: Name) -> bool:

@@ -77,3 +77,7 @@ def writes_results(f: NativeFunction) -> bool:
 def has_version_kernel(f: NativeFunction) -> bool:
     """Of the operators with an autograd kernel. Those that write and return nothing count their writes themselves."""
     return is_view(f) or (writes_results(f) and bool(f.func.returns))
+
+
+def is_factory(f: NativeFunction) -> bool:
+    return "function" in f.variants and bool(f.func.tensor_options or f.func.kernel_name.endswith("_like"))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from torchgen_lib.emit.aten_autograd import factories, kernels, nodes, tracing, views
 from torchgen_lib.emit.autograd.kernel import VERSION_KEY, kernel_name
@@ -15,35 +15,11 @@ from torchgen_lib.model.autograd_exceptions import COMPLEX_GRADIENTS
 from torchgen_lib.model.derivative import AUTOGRAD, DifferentiabilityInfo
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.versions import TorchVersion
+from torchgen_lib.plan.autograd_layout import KERNELS, NODES, TRACING, WRITES_AND_VIEWS, AutogradLayout
 from torchgen_lib.plan.includes import headers_of
 from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.file_manager import generated_comment
 from torchgen_lib.support.own_templates import own_template, shared_code
-from torchgen_lib.support.sharding import shard_of, split_into_shards
-
-T = TypeVar("T")
-
-NODES, KERNELS, WRITES_AND_VIEWS, TRACING = "Functions", "VariableType", "ADInplaceOrViewType", "TraceType"
-# With these, the files have the names that builds written for torchgen list.
-DEFAULT_COUNTS = {NODES: 1, KERNELS: 10, WRITES_AND_VIEWS: 2, TRACING: 10}
-
-
-class AutogradLayout(NamedTuple):
-    counts: Mapping[str, int] = DEFAULT_COUNTS
-    always_numbered: bool = False
-
-    def paths(self, family: str) -> list[str]:
-        if family == NODES and self.counts[family] == 1 and not self.always_numbered:
-            return [f"{family}.cpp"]
-        return [f"{family}_{number}.cpp" for number in range(self.counts[family])]
-
-    def path_of(self, family: str, f: NativeFunction) -> str:
-        return self.paths(family)[shard_of(rules.formula_root(f), self.counts[family])]
-
-    def shards(self, family: str, items: Iterable[T], function: Callable[[T], NativeFunction]) -> dict[str, list[T]]:
-        """The operators that share a formula share a shard, so an edit of it reaches one of each family."""
-        split = split_into_shards(items, lambda item: rules.formula_root(function(item)), self.counts[family])
-        return dict(zip(self.paths(family), split, strict=True))
 
 
 class _File(NamedTuple):
@@ -67,7 +43,7 @@ def autograd_files(
         *_kernel_files(with_kernels, version, layout),
         *_view_files(with_kernels, layout),
         *_tracing_files(functions, layout),
-        _factories_file(list(filter(factories.is_factory, functions))),
+        _factories_file(list(filter(rules.is_factory, functions))),
     ]
     templates = {name: CodeTemplate.from_file(os.path.join(template_dir, name)) for name in {f.template for f in files}}
     return {

@@ -30,7 +30,7 @@ def _distances(nm: str, caller: str) -> dict[str, int]:
     (anchor,) = (int(address, 16) for name, _, address in defined if name == _ANCHOR)
     hidden = defaultdict(set)
     for name, kind, address in defined:
-        if kind == "t" and name in needed and name.startswith("_ZN2at"):
+        if kind == "t" and name in needed and name.startswith(("_ZN2at", "_ZN5torch")):
             hidden[name].add(int(address, 16) - anchor)
     if ambiguous := [name for name, places in hidden.items() if len(places) > 1]:
         sys.exit(f"{libtorch} has several functions of each of these names: {ambiguous}")

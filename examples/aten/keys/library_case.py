@@ -1,6 +1,7 @@
 """What the tests of each key's library share."""
 
 import functools
+import re
 import unittest
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -63,4 +64,4 @@ class LibraryCase(unittest.TestCase):
 
 
 def _has_stem(file: str, stem: str) -> bool:
-    return registrations.is_shard(file, stem.removeprefix("Register")) or Path(file).name == f"{stem}.cpp"
+    return re.fullmatch(rf"{stem}(_\d+)?\.cpp", Path(file).name) is not None

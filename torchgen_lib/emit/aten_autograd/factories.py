@@ -9,10 +9,6 @@ from torchgen_lib.emit.text import function, paragraphs
 from torchgen_lib.model.operator import NativeFunction
 
 
-def is_factory(f: NativeFunction) -> bool:
-    return "function" in f.variants and bool(f.func.tensor_options or f.func.kernel_name.endswith("_like"))
-
-
 def definitions(f: NativeFunction) -> str:
     convenient: dict[str, Signature] = {}
     for overload in api_overloads(f):

@@ -1,0 +1,34 @@
+"""Checks the generated autograd and tracer kernels, and the backward nodes, against stock PyTorch's."""
+
+import subprocess
+from pathlib import Path
+
+import torch
+from library_case import LibraryCase
+
+# Floors at or a little under what torch 2.13 gives.
+MIN_KERNELS = {"VariableType": 2_200, "ADInplaceOrViewType": 1_200, "TraceType": 3_000}
+MIN_RESULTS = {"gradient": 1}
+MIN_ERRORS = {"gradient": 1}
+
+
+def _node_methods(library: Path, option: str) -> set[str]:
+    listing = subprocess.run(["nm", "--dynamic", option, library], check=True, stdout=subprocess.PIPE, text=True).stdout
+    names = [line.split()[-1] for line in listing.splitlines()]
+    return {name for name in names if name.startswith("_ZN5torch8autograd9generated") and "5applyE" in name}
+
+
+class AutogradTest(LibraryCase):
+    def test_our_kernels_displace_the_stock_ones(self) -> None:
+        self.assert_displaces_stock(MIN_KERNELS)
+
+    def test_the_nodes_are_ours(self) -> None:
+        """The library is linked so that its own definitions come before the wheel's."""
+        stock = _node_methods(Path(torch.__file__).parent / "lib" / "libtorch_cpu.so", "--defined-only")
+        self.assertGreater(len(stock), 700)
+        self.assertEqual(sorted(stock - _node_methods(self.library, "--defined-only")), [])
+
+    def test_opinfo_equals_stock(self) -> None:
+        comparison = self.compare("autograd_suite", MIN_RESULTS)
+        for variant, floor in MIN_ERRORS.items():
+            self.assertGreaterEqual(sum(case.variant == variant for case in comparison.raised), floor, variant)

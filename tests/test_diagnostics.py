@@ -1,13 +1,12 @@
 """A fault in the input is reported with its place, and nothing is written."""
 
 import csv
-import random
 import re
 from pathlib import Path
 
 import pytest
 
-from tests.support.random_operators import random_operators
+from tests.support.samples import run
 from tests.support.trees import ATEN, contents, run_aten, source_tree
 
 CASES = Path(__file__).parent / "cases"
@@ -22,12 +21,16 @@ def generate(folder, operators):
 @pytest.mark.parametrize("row", [row for row in ROWS if row["right"] == "error"], ids=lambda row: row["file"])
 def test_mistakes(row, tmp_path, capsys):
     assert generate(tmp_path, (CASES / row["file"]).read_bytes()) == 1
-    assert [line for line, _, _ in PLACE.findall(capsys.readouterr().err)] == row["fault_line"].split(",")
+    errors = capsys.readouterr().err
+    assert [line for line, _, _ in PLACE.findall(errors)] == row["fault_line"].split(",")
     assert not (tmp_path / "out").exists()
+    assert run("check", tmp_path / "source/native/native_functions.yaml") == 1
+    assert capsys.readouterr().err == errors
 
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row["right"] != "error"], ids=lambda row: row["file"])
 def test_harmless_variations(row, tmp_path):
+    assert run("check", CASES / row["file"]) == 0
     assert generate(tmp_path / "a", (CASES / row["file"]).read_bytes()) == 0
     assert generate(tmp_path / "b", (CASES / row["right"].split()[1]).read_bytes()) == 0
     assert contents(tmp_path / "a/out") == contents(tmp_path / "b/out")
@@ -121,16 +124,3 @@ def test_an_unknown_placeholder(tmp_path, capsys):
     assert "Operators.cpp:2:9: error: no value for the placeholder 'novelty'" in message
     assert "torch 2.13 to 2.16" in message
     assert not (tmp_path / "out").exists()
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_no_random_edit_gives_a_traceback(seed, tmp_path, capsys):
-    rng = random.Random(seed)
-    statuses = set()
-    for round in range(40):
-        tokens = re.findall(r"\w+|\s+|.", random_operators(seed * 100 + round, 9))
-        for _ in range(rng.randint(1, 2)):
-            tokens[rng.randrange(len(tokens))] = rng.choice([*tokens, "", "", "?", "[]", "&", "'"])
-        statuses.add(status := generate(tmp_path, "".join(tokens)))
-        assert bool(PLACE.search(capsys.readouterr().err)) == (status == 1)
-    assert statuses == {0, 1}

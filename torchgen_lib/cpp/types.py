@@ -45,6 +45,7 @@ _STRUCTURED_TYPES = {
     "Tensor?": "at::OptionalTensorRef",
     "Tensor?[]": "at::IOptTensorListRef",
     "Scalar?": "at::OptionalScalarRef",
+    "Scalar?[]": "at::ArrayRef<::std::optional<at::Scalar>>",
     "SymInt": "int64_t",
     "SymInt[]": "at::ArrayRef<int64_t>",
     "SymInt[]?": "::std::optional<at::ArrayRef<int64_t>>",

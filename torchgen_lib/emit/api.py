@@ -61,8 +61,9 @@ def _symint_template(f: NativeFunction, overload: ApiOverload, call: str) -> str
     if overload.symint:
         before, _, after = name.rpartition("_symint")
         name = before + after
+    type, integer = overload.signature.local("T"), "c10::SymInt" if overload.symint else "int64_t"
     return f"""\
-template <typename T, typename = std::enable_if_t<std::is_same_v<T, {"c10::SymInt" if overload.symint else "int64_t"}>>>
+template <typename {type}, typename = std::enable_if_t<std::is_same_v<{type}, {integer}>>>
 {overload.signature.declaration(name)} {{
   {call}({overload.arguments});
 }}"""

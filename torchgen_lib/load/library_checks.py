@@ -47,7 +47,7 @@ def library_faults(entry: Entry, namespace: str) -> Iterator[Fault]:
             yield entry.fault(
                 key, f"`{key}` steers PyTorch's own bindings, which have only ATen", f"remove it: {advice}"
             )
-    if "Dimname" in [a.type.base for a in f.func.inputs]:
+    if "Dimname" in [a.type.base for a in f.func.inputs] + [r.type.base for r in f.func.returns]:
         yield entry.fault("func", "a library cannot take a Dimname: torch 2.13 removed named tensors", "take an int")
     if f.structured_inherits not in _PARENTS:
         message = f"the generated sources cannot see the class '{f.structured_inherits}'"

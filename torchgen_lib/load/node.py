@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Mark(NamedTuple):
+    """As the parser's own, counting from 0."""
+
+    line: int
+    column: int
 
 
 class Node:

@@ -14,13 +14,15 @@ MOST_ARGUMENTS = 64
 _WORDS = "and as assert break continue def del elif else for global if import in is not or pass raise return while with"
 SCHEMA_KEYWORDS = frozenset((*_WORDS.split(), "Ellipsis", "False", "None", "NoneType", "True"))
 
-_LISTS_WITH_DEFAULTS = re.compile(r"(int|SymInt)\[\d*\]\??|(float|bool)\[\d*\]")
+_LISTS_WITH_DEFAULTS = re.compile(r"(int|SymInt|float|bool)\[\d*\]")
 _SIZED_INSIDE = re.compile(r"\d\]\??\[")
 _NUMBER = re.compile(r"-?([0-9.]+)([eE].*)?")
 
 
 def is_readable_type(type: Type) -> bool:
-    return type.base != "DimVector" and not _SIZED_INSIDE.search(type.text)
+    """A C++ generator may always be undefined, so no kernel matches a schema whose Generator is not optional."""
+    is_bare_generator = type.base == "Generator" and not type.text.startswith("Generator?")
+    return type.base != "DimVector" and not is_bare_generator and not _SIZED_INSIDE.search(type.text)
 
 
 def default_problem(default: str, type: Type) -> str | None:
@@ -31,8 +33,8 @@ def default_problem(default: str, type: Type) -> str | None:
         return f"it reads no default of {type} but None" if type.is_optional else f"it reads no default of {type}"
     if type.base == "str":
         return _string_problem(default)
-    if "[" in type.text and default[0] != "[" and (type.is_optional or default == "Mean"):
-        return f"write the list out, as in [{default}]"
+    if type.is_list and default == "Mean":
+        return "write the list out, in brackets"
     return next(filter(None, (_number_problem(item, type) for item in list_items(default))), None)
 
 
@@ -51,11 +53,13 @@ def _number_problem(text: str, type: Type) -> str | None:
         return None
     digits, exponent = number.groups()
     if "." not in digits and not exponent:
+        if type.text == "float?":
+            return f"it would pass an integer to the kernel; write {text}.0"
         bits = 7 if type.base == "DeviceIndex" else 63
         # C++ has no literal for the lowest integer.
         fits = len(digits) < 20 and int(digits) < 2**bits
         return None if fits else f"an integer lies within 2**{bits} - 1 of zero"
-    if type.base == "Scalar" and "." not in digits and exponent[0] == "E":
+    if (type.base == "Scalar" or type.text == "float?") and "." not in digits and exponent[0] == "E":
         return f"it would take this for {text.partition('E')[0]}; write {text.lower()}"
     if digits.strip("0.") and not sys.float_info.min <= abs(float(text)) <= sys.float_info.max:
         return "the number is beyond the range of a double"

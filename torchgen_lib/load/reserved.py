@@ -5,6 +5,8 @@ from __future__ import annotations
 import errno
 import re
 
+from torchgen_lib.model.dispatch import DISPATCH_KEYS
+
 _CPP_KEYWORD_TEXT = """\
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
     co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype
@@ -22,7 +24,8 @@ _MACRO = re.compile(
     | BUFSIZ | CSIGNAL | W?EOF | EHWPOISON | INFINITY | MAXFLOAT | S?NAN | SNAN[FL]\w* | NDEBUG | NFDBITS | NULL | NZERO
     | W(?:CONTINUED|EXITED|NOHANG|NOWAIT|STOPPED|UNTRACED) | (?:PRI|SCN)[diouxX]\w+ | [FRWX]_OK | MAX_(?:CANON|INPUT)
     | F_(?:U?LOCK|TEST|TLOCK) | L_(?:ctermid|cuserid|tmpnam|INCR|SET|XTND) | P_tmpdir | M_(?:\d_|E|LN|LOG|PI|SQRT)\w*
-    | (?:U?INT\w* | [SUW]?CHAR | U?L?LONG | U?SHRT | S?SIZE | BOOL | PTRDIFF | WINT | WORD)_(?:MAX|MIN|WIDTH|BIT)
+    | (?:U?INT\w* | [SUW]?CHAR | U?L?LONG(?:_LONG)? | U?SHRT | S?SIZE | BOOL | PTRDIFF | WINT | WORD)
+        _(?:MAX|MIN|WIDTH|BIT)
     | (?:CHARCLASS|FILENAME|FOPEN|HOST_NAME|IOV|LINE|LOGIN_NAME|NAME|NGROUPS|PATH|RAND|RTSIG|TMP|TTY_NAME)\w*_MAX
     | (?:BIG|LITTLE|PDP)_ENDIAN | BYTE_ORDER | DECIMAL_DIG | PIPE_BUF | STD(?:IN|OUT|ERR)_FILENO | TIME_UTC
     | (?:ADJ|AIO|ATOMIC|AT|BC|C10|CAFFE2|CLOCKS?|CLONE|CLOSE|COLL|CONSTEXPR|CPU|L?DBL|DELAYTIMER|EXIT|EXPECTED|EXPORT
@@ -39,6 +42,20 @@ _FUNCTION_MACRO = re.compile(
 _ERROR_CODES = frozenset(name for name in dir(errno) if name.startswith("E"))
 # Generated code spells these types without a namespace.
 _TYPES = frozenset(("Tensor", "int64_t", "size_t"))
+# What generated functions use beside an operator's arguments. Their local variables step aside, and are not here.
+_HELPER_TEXT = """\
+    dispatchKeySet batch_rule batch_rule_t BatchingScope findOperator Structured
+    check_same_sizes clone_arg copy_arg resize_out_helper
+    AutoDispatchSkipFunctionalize MetaCallGuard check_plain_write current_value disable_meta_reference inverse_mode
+    is_symbolic needs_meta_strides record_write records_writes to_meta unwrap
+    Lanes TensorIteratorBase cpu_kernel cpu_kernel_vec gpu_kernel in_opmath opmath_t scalar_t vector_t
+    _st at_dispatch_name the_type"""
+_HELPERS = frozenset((*_HELPER_TEXT.split(), *(f"{key}Backend" for key in DISPATCH_KEYS)))
+
+
+def is_helper(name: str) -> bool:
+    """Whether an argument of this name would hide something from the generated code."""
+    return name in _HELPERS
 
 
 def why_reserved(name: str, *, is_function: bool = False) -> str | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
 from torchgen_lib.load.node import Fault, Node, raise_together
 from torchgen_lib.load.registrable import MOST_ARGUMENTS, SCHEMA_KEYWORDS, default_problem, is_readable_type
-from torchgen_lib.load.reserved import why_reserved
+from torchgen_lib.load.reserved import is_helper, why_reserved
 from torchgen_lib.load.values import as_text
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return, SchemaKind
 from torchgen_lib.model.schema_parser import STRING, SchemaError, parse_schema
@@ -19,11 +19,9 @@ from torchgen_lib.model.types import TENSOR
 
 _LONGEST_NAME = 128
 _LARGEST_SIZE = 1024
-# Parameters that generated functions have beside the operator's own.
-_OWN_PARAMETERS = ("dispatchKeySet", "batch_rule", "batch_rule_t")
 # The members of an operator's struct, and the namespaces that it would hide from its neighbours.
 _TAKEN_BY_STRUCT = ("call", "name", "overload_name", "ptr_schema", "redispatch", "schema", "schema_str", "at", "c10")
-_SHALLOW = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\d*\])?")
+_SHALLOW = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\])?")
 _RETURNS = r"\)\s*->\s*(?!\s*[a-z*|]+\))(.+)$"
 
 
@@ -120,7 +118,7 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
 @cache
 def _problems_of_argument(argument: Argument) -> tuple[_Problem, ...]:
     name = argument.name
-    why = f"'{name}' is a parameter of the generated code" if name in _OWN_PARAMETERS else _why_no_name(name)
+    why = f"'{name}' is a name in the generated code" if is_helper(name) else _why_no_name(name)
     naming = why and _Problem(f"{why}, and cannot name an argument", _at_argument(name), "rename it")
     return tuple(
         problem for problem in (naming, _problem_of_type(argument) or _problem_of_default(argument)) if problem
@@ -131,8 +129,11 @@ def _problem_of_type(argument: Argument) -> _Problem | None:
     name, type, _, _ = argument
     if "bool[]" in type.text.replace("SymBool", ""):
         return _Problem("a list of bool needs a size, as in `bool[3]`", r"\b(bool\s*\[\s*\])")
+    if type.is_tensor_like and type.size:
+        return _Problem("a list of tensors has no size", _at_argument(name), "write `[]`, and check it in the kernel")
     if (type.base in ("Tensor", "SymInt") and not _SHALLOW.fullmatch(type.text)) or not is_readable_type(type):
-        return _Problem(f"an argument of the type {type} is not supported", _at_argument(name))
+        help = "write `Generator?`" if type.base == "Generator" else "docs/operators.md lists the types"
+        return _Problem(f"an argument of the type {type} is not supported", _at_argument(name), help)
     if (size := re.search(r"\[(\d+)", type.text)) and int(size[1]) > _LARGEST_SIZE:
         return _Problem(f"a list's size is past the limit of {_LARGEST_SIZE}", rf"\[\s*({size[1]})\s*\]")
     return None
@@ -172,9 +173,9 @@ def _return_problems(func: FunctionSchema) -> Iterator[_Problem]:
 
 
 def _problem_of_return_type(result: Return) -> _Problem | None:
-    if result.type.elem is None and is_readable_type(result.type):
+    if result.type == TENSOR:
         return None
-    if re.search(r"\[\d|bool\[|\]\?|Scalar\?|DimVector", result.type.text):
+    if re.search(r"\[\d|bool\[|\]\?|Scalar[?\[]", result.type.text) or not is_readable_type(result.type):
         return _Problem(f"an operator cannot return {result.type}", _RETURNS)
     if result.is_write:
         return _Problem(f"a {result.type} that is written cannot be returned", _RETURNS, "write `-> ()`")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 
-from torchgen_lib.load.node import Fault, Node, key_of
-from torchgen_lib.load.yaml_parser import Mark, YamlParser
-from torchgen_lib.load.yaml_text import without_marks
-from torchgen_lib.support.caching import cached_property
+from torchgen_lib.load.node import Fault, Mark, Node, key_of
+from torchgen_lib.load.yaml_parser import YamlParser
+from torchgen_lib.load.yaml_text import Lines, without_marks
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
@@ -25,9 +24,10 @@ class Document:
 
     def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
         self.path = path
-        self._text = without_marks(read_source(path))
+        text = without_marks(read_source(path))
+        self._lines = Lines(text)
         self.diagnostics: list[Diagnostic] = []
-        self._parser = YamlParser(self._text, self.report, self.location)
+        self._parser = YamlParser(text, self.report, self.location)
         self.root = self._parse(may_be_empty)
 
     @property
@@ -61,12 +61,8 @@ class Document:
         if self.diagnostics:
             raise InputError(*self.diagnostics)
 
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self._text.split("\n")
-
     def _location(self, line: int, column: int) -> Location:
-        return Location(self.path, line + 1, column + 1, self._lines[line] if line < len(self._lines) else "")
+        return Location(self.path, line + 1, column + 1, self._lines.at(line))
 
     def _cause(self, location: Location, width: int) -> str | None:
         """A character that was pasted from a web page or a word processor looks right."""
@@ -80,8 +76,7 @@ class Document:
     def _locate_inside(self, node: Node, value: str, offset: int) -> Location | None:
         """Follows the value through the source, past quotes, escapes and folded line ends."""
         line, column = node.mark.line, node.mark.column
-        lines = self._lines[line : line + _LONGEST_VALUE_IN_LINES]
-        source = "\n".join([lines[0][column:], *lines[1:]]) if lines else ""
+        source = "\n".join(map(self._lines.at, range(line, line + _LONGEST_VALUE_IN_LINES)))[column:]
         before = _BEFORE_TEXT.match(source)
         position = (before.end() if before else 0) - 1
         for character in "".join(value[: offset + 1].split()):

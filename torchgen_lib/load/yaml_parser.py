@@ -2,41 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
-from torchgen_lib.load.node import Fault, Node, key_of
+from torchgen_lib.load.node import Fault, Mark, Node, key_of
+from torchgen_lib.load.yaml_syntax import IN_QUOTES, MAX_DEPTH, TOO_DEEP, after_entry, syntax_fault
 from torchgen_lib.load.yaml_text import ParserText, refused_character
 from torchgen_lib.support.diagnostics import Location, did_you_mean
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
-MAX_DEPTH = 32
-MAX_VALUES = 250_000
+MAX_VALUES = 200_000
 MAX_TEXT = 20_000
 _MOST_SYNTAX_ERRORS = 20
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
-_TAGS = {"!", *(f"tag:yaml.org,2002:{name}" for name in ("bool", "float", "int", "map", "merge", "null", "seq", "str"))}
-_ENTRY_START = re.compile(r"^-(?=\s)", re.M)
-_IN_QUOTES = "put the whole value in quotes"
-
-
-class Mark(NamedTuple):
-    """As the parser's own, counting from 0."""
-
-    line: int
-    column: int
-
-
-class _Anchored(NamedTuple):
-    node: Node
-    depth: int
-    values: int
-    characters: int
+_TAGS = ("!", "bool", "float", "int", "map", "merge", "null", "seq", "str")
 
 
 class YamlParser:
@@ -46,7 +29,8 @@ class YamlParser:
         self._source = ParserText(text)
         self._report = report
         self._locate = locate
-        self._anchors: dict[str, _Anchored] = {}
+        self._anchors: dict[str, tuple[Node, int, int, int]] = {}
+        """Each node with its depth, and its numbers of values and of characters."""
         self._values = 0
         self._characters = 0
         self._deepest = 0
@@ -69,27 +53,17 @@ class YamlParser:
                 break
             except yaml.MarkedYAMLError as error:
                 self.is_whole = False
-                self._report(fault := _syntax_fault(error, text))
+                self._report(fault := syntax_fault(error, text))
                 if self._entries is None:
                     break
-                text = _after_entry(text, fault.node.mark.line)
+                text = after_entry(text, fault.node.mark.line)
             except yaml.reader.ReaderError as error:
                 raise Fault(Node(None, Mark(0, 0)), f"invalid YAML: {error.reason}") from None
         return [Node(self._entries or [], Mark(0, 0))]
 
-    def _node(self, event: Any, events: Iterator[Any], depth: int) -> Node:
-        if type(event) is yaml.AliasEvent:
-            return self._alias(event, depth)
-        if event.anchor is None:
-            return self._value(event, events, depth)
-        values, characters, deepest, self._deepest = self._values, self._characters, self._deepest, depth
-        node = self._value(event, events, depth)
-        sizes = (self._deepest - depth, self._values - values, self._characters - characters)
-        self._anchors[event.anchor] = _Anchored(node, *sizes)
-        self._deepest = max(self._deepest, deepest)
-        return node
-
-    def _value(self, event: Any, events: Iterator[Any], depth: int) -> Node:
+    def _node(self, event: Any, events: Iterator[Any], depth: int, is_anchored: bool = False) -> Node:
+        if event.anchor is not None and not is_anchored:
+            return self._alias(event, depth) if type(event) is yaml.AliasEvent else self._anchored(event, events, depth)
         node = Node(None, event.start_mark)
         self._values += 1
         if self._values > MAX_VALUES:
@@ -105,10 +79,26 @@ class YamlParser:
         else:
             self._reach(node, depth + 1)
             node.value = (self._sequence if kind is yaml.SequenceStartEvent else self._mapping)(events, depth + 1)
-        if event.tag is not None and event.tag not in _TAGS:
-            help = f"if the '!' belongs to the text, {_IN_QUOTES}"
-            self._report(Fault(Node(None, node.mark), f"the YAML tag '{event.tag}' is not supported", help))
+        if event.tag is not None:
+            self._apply_tag(node, event)
         return node
+
+    def _anchored(self, event: Any, events: Iterator[Any], depth: int) -> Node:
+        values, characters, deepest, self._deepest = self._values, self._characters, self._deepest, depth
+        node = self._node(event, events, depth, True)
+        self._anchors[event.anchor] = node, self._deepest - depth, self._values - values, self._characters - characters
+        self._reach(node, deepest)
+        return node
+
+    def _apply_tag(self, node: Node, event: Any) -> None:
+        name = event.tag.removeprefix("tag:yaml.org,2002:")
+        if name not in _TAGS:
+            help = f"if the '!' belongs to the text, {IN_QUOTES}"
+            self._report(Fault(Node(None, node.mark), f"the YAML tag '{event.tag}' is not supported", help))
+        elif name == "null":
+            node.value = None
+        elif name == "str" and node.value is None:
+            node.value = event.value
 
     def _check_text(self, node: Node, text: str) -> None:
         if len(text) > MAX_TEXT:
@@ -124,24 +114,24 @@ class YamlParser:
         if depth > self._deepest:
             self._deepest = depth
             if depth > MAX_DEPTH:
-                raise Fault(node, f"YAML is nested more than the limit of {MAX_DEPTH} deep")
+                raise Fault(node, TOO_DEEP)
 
     def _alias(self, event: Any, depth: int) -> Node:
         """It shares the anchor's value, but counts as a copy, since whatever reads it reads it again."""
         alias = Node(f"*{event.anchor}", event.start_mark)
         if event.anchor not in self._anchors:
-            help = did_you_mean(event.anchor, self._anchors) or f"if the '*' belongs to the text, {_IN_QUOTES}"
+            help = did_you_mean(event.anchor, self._anchors) or f"if the '*' belongs to the text, {IN_QUOTES}"
             self._report(Fault(alias, f"the alias '*{event.anchor}' has no anchor that ends before it", help))
             self.unreadable.append(alias)
             return alias
-        anchored = self._anchors[event.anchor]
-        self._reach(alias, depth + anchored.depth)
-        self._values += anchored.values
-        self._characters += anchored.characters
+        node, own_depth, values, characters = self._anchors[event.anchor]
+        self._reach(alias, depth + own_depth)
+        self._values += values
+        self._characters += characters
         if self._values > MAX_VALUES or self._characters > MAX_FILE_BYTES:
             limit = f"{MAX_VALUES:,} values" if self._values > MAX_VALUES else f"{MAX_FILE_BYTES >> 20} MB"
             raise Fault(alias, f"with its aliases expanded, this file is past the limit of {limit}")
-        return Node(anchored.node.value, anchored.node.mark)
+        return Node(node.value, node.mark)
 
     def _sequence(self, events: Iterator[Any], depth: int) -> list[Node]:
         items: list[Node] = []
@@ -184,50 +174,3 @@ class YamlParser:
             else:
                 self._report(Fault(source, "'<<' merges mappings only"))
         return {**merged, **items}
-
-
-def _is_unclosed(error: yaml.MarkedYAMLError) -> bool:
-    """The parser notices these only later, often at the end of the file."""
-    return error.context_mark is not None and error.context in (
-        *("while scanning a quoted scalar", "while scanning a simple key"),
-        *("while parsing a flow sequence", "while parsing a flow mapping"),
-    )
-
-
-def _after_entry(text: str, line: int) -> str:
-    """Blank up to the first entry of the outermost list that starts after this line."""
-    rest = text.split("\n", line + 1)[line + 1 :]
-    start = _ENTRY_START.search(rest[0]) if rest else None
-    return "\n" * (line + 1 + rest[0].count("\n", 0, start.start())) + rest[0][start.start() :] if start else ""
-
-
-def _syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
-    mark: Any = error.problem_mark or error.context_mark or Mark(0, 0)
-    lines = text.split("\n", mark.line + 1)
-    line = lines[mark.line] if mark.line < len(lines) else ""
-    problem, context = error.problem or "", error.context or ""
-    help = None
-    if line.lstrip(" ").startswith("\t"):
-        help = "YAML is indented with spaces, not tabs"
-    elif re.match(r"<{7}|={7}|>{7}", line):
-        help = "this is the marker of a merge conflict"
-    elif "escape" in problem or "hexdecimal" in problem or "hexadecimal" in problem:
-        help = "between double quotes YAML reads a backslash itself; write two, or use single quotes"
-    elif _is_unclosed(error):
-        if "simple key" in context:
-            problem, help = "this line has no ': '", "write `key: value`, with a space after the colon"
-        elif "quoted" in context:
-            problem = "this quote is never closed"
-        else:
-            help = f"the parser stopped at line {mark.line + 1}; close this bracket, or if it is text, {_IN_QUOTES}"
-        mark = error.context_mark
-    elif problem.startswith("mapping values"):
-        is_second = ": " in line[: mark.column]
-        help = (
-            f"if the ': ' belongs to the text, {_IN_QUOTES}" if is_second else "line this key up with those beside it"
-        )
-    elif "block" in context and not line[: mark.column].strip():
-        help = "line this up with the keys or the entries beside it"
-    elif "block" in context or "cannot start any token" in problem or "alias" in context:
-        help = f"if this is text, {_IN_QUOTES}"
-    return Fault(Node(None, mark), f"invalid YAML: {problem}", help)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from itertools import accumulate
 
 _REFUSED = "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff"
 # The parser would refuse most of these even in a comment, and take the rest for line ends.
@@ -10,6 +12,7 @@ _TROUBLESOME = re.compile(f"[{_REFUSED}\x85\u2028\u2029\ufeff]")
 _REFUSED_IN_VALUES = re.compile(f"[{_REFUSED}]")
 _PLAIN_ASCII = bytes((9, 10, *range(32, 127)))
 _PRIVATE_USE = range(0xF0000, 0x110000)
+_PAGE = re.compile(r"(?s:.{0,50000}).*\n?")
 _BLANK_START = re.compile(r"^ *[\t\f][ \t\f]*(?=#|$)", re.M)
 
 
@@ -29,8 +32,26 @@ class ParserText:
             present = set(text)
             unused = (code for code in _PRIVATE_USE if chr(code) not in present)
             self.originals = dict(zip(unused, sorted(filter(_TROUBLESOME.match, present)), strict=False))
-        stand_ins = {ord(c): code for code, c in self.originals.items()}
-        self.text = text.translate(stand_ins) if stand_ins else text
+        for code, original in self.originals.items():
+            text = text.replace(original, chr(code))
+        self.text = text
+
+
+class Lines:
+    """Splits only the pages of a text that are asked for, since a list of millions of lines is large."""
+
+    def __init__(self, text: str) -> None:
+        self._pages = _PAGE.findall(text + "\n")  # The last is empty.
+        self._first_lines = [0, *accumulate(page.count("\n") for page in self._pages[:-1])]
+        self._split: dict[int, list[str]] = {}
+
+    def at(self, number: int) -> str:
+        """Counts from 0. Past the end a line is empty."""
+        page = bisect_right(self._first_lines, number) - 1
+        if page not in self._split:
+            self._split[page] = self._pages[page].split("\n")
+        lines, index = self._split[page], number - self._first_lines[page]
+        return lines[index] if index < len(lines) else ""
 
 
 def refused_character(value: str) -> tuple[int, str, str | None] | None:

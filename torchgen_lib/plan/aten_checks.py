@@ -16,7 +16,7 @@ from torchgen_lib.support.diagnostics import Diagnostic
 # The members and parameters of a recorded view.
 _VIEW_NAMES = frozenset(
     (
-        *("name", "forward", "reverse", "to_out_index", "to_serializable_tuple"),
+        *("name", "forward", "reverse", "to_out_index", "to_serializable_tuple", "SerializableTuple", "ViewMeta"),
         *(
             "base",
             "has_symbolic_inputs",
@@ -62,7 +62,9 @@ def _unsupported(index: OperatorIndex) -> Iterator[Diagnostic]:
             *set(f.dispatch_keys) - ATEN_KEYS.keys(),
         ):
             yield fault_at(f, f"'{f.func.name}' uses `{used}`, which only an operator library has")
-        if not version.named_tensors and "Dimname" in [a.type.base for a in f.func.inputs]:
+        if not version.named_tensors and "Dimname" in [a.type.base for a in f.func.inputs] + [
+            r.type.base for r in f.func.returns
+        ]:
             yield fault_at(f, f"'{f.func.name}' takes a Dimname, but torch {version.name} has no named tensors")
 
 

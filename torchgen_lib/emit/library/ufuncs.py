@@ -52,7 +52,7 @@ def entry_points(registrations: Sequence[Registration]) -> str:
         [
             in_namespace(_STUBS, paragraphs(f"{stub.declaration()}\nDEFINE_DISPATCH({stub.name});" for stub in stubs)),
             in_namespace(f"{registrations[0].function.cpp_namespace}::meta", paragraphs(map(_meta_function, stubs))),
-            _in_native(registrations, lambda r: _impl(r, f"{_STUBS}::{_stub(r).name}", "device_type()")),
+            _in_native(registrations, lambda r: _impl(r, f"{_STUBS}::{_stub(r).name}", "this->device_type()")),
         ]
     )
 

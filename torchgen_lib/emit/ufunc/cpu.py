@@ -11,7 +11,8 @@ from torchgen_lib.model.ufunc import DTYPES, UfuncInnerLoop, loop_for
 
 def entry_point(group: NativeFunctionsGroup, kernel: BackendMetadata) -> str:
     stub = Stub(group)
-    return f"\n{stub.declaration()}\nDEFINE_DISPATCH({stub.name});\n\n{stub.impl(kernel, stub.name, 'device_type()')}"
+    impl = stub.impl(kernel, stub.name, "this->device_type()")
+    return f"\n{stub.declaration()}\nDEFINE_DISPATCH({stub.name});\n\n{impl}"
 
 
 def loops(group: NativeFunctionsGroup) -> str:

@@ -1,0 +1,194 @@
+"""A name, a type or a default either gives C++ that compiles, or is refused."""
+
+import keyword
+import re
+from itertools import count
+
+import pytest
+
+from tests.support.awkward_operators import (
+    ATEN_SHAPES,
+    DEFAULTS,
+    LIBRARY_SHAPES,
+    TYPES,
+    chunks,
+    entry,
+    unqualified_names,
+)
+from tests.support.compiler import compile_cpp
+from tests.support.libraries import write_files
+from tests.support.samples import run
+from tests.support.trees import ATEN, ROOT, SITE, TAGS, contents, run_aten, source_tree
+from torchgen_lib.load.node import Fault, Node
+from torchgen_lib.load.reserved import CPP_KEYWORDS, why_reserved
+from torchgen_lib.load.schema_checks import read_schema
+
+INCLUDE = ROOT / "torchgen_lib/templates/include"
+F = "- func: f(Tensor self) -> Tensor\n"
+REFUSED = [
+    *(f"- func: f(int {name}) -> ()" for name in ("^class", "^errno", "^NULL", "^int64_t", "^__x", "^in", "^unwrap")),
+    *(f"- func: {name}(int a) -> ()" for name in ("^delete", "^assert", "^offsetof", "^at", "^native", "^co.await")),
+    "- func: f.^default() -> ()",
+    "- func: f() -> (int ^new, int b)",
+    F + "  dispatch: {CPU: ns::^template}",
+    F + "  vmap: ^register",
+    F + "  ufunc_inner_loop: ^switch (Float)",
+]
+
+
+@pytest.mark.parametrize("flags", [[], ["--namespace", "myops"]], ids=["aten", "library"])
+@pytest.mark.parametrize("marked", REFUSED)
+def test_refused_by_name(marked, flags, tmp_path, capsys):
+    assert run("check", write_files(tmp_path, {"a.yaml": marked.replace("^", "")}) / "a.yaml", *flags) == 1
+    lines = marked.partition("^")[0].split("\n")
+    name = re.search(r"\^([\w.]+)", marked)[1].replace(".", "_")
+    assert re.search(rf"a.yaml:{len(lines)}:{len(lines[-1]) + 1}: error: '{name}'", capsys.readouterr().err)
+
+
+def is_valid(schema):
+    try:
+        return bool(read_schema(Node(schema, None)))
+    except Fault:
+        return False
+
+
+def test_pythons_keywords_give_a_module_that_compiles(tmp_path):
+    words = [word for word in (*keyword.kwlist, *keyword.softkwlist) if is_valid(f"{word}(int {word}) -> ()")]
+    assert {"lambda", "from", "match"} <= set(words) - CPP_KEYWORDS
+    text = "".join(f"- func: {w}(int {w}) -> ()\n- func: f{w}.{w}(*, int {w}=1) -> ()\n" for w in words)
+    assert run("library", write_files(tmp_path, {"a.yaml": text}) / "a.yaml", "--namespace", "m", "-d", tmp_path) == 0
+    for name in ("m.py", "m.pyi"):
+        compile((tmp_path / name).read_text(), name, "exec")
+
+
+def test_no_interned_string_is_defined_twice(tmp_path):
+    by_hand = (SITE / "torch/include/ATen/core/interned_strings.h").read_text()
+    symbols = re.compile(r"_\((aten|attr), (\w+)\)")
+    taken = set(symbols.findall(by_hand))
+    schemas = [f"{n}() -> ()" if kind == "aten" else f"with_{n}(int {n}) -> ()" for kind, n in sorted(taken)]
+    text = "".join(f"- func: {schema}\n" for schema in schemas if is_valid(schema))
+    assert run_aten(source_tree(tmp_path, text), tmp_path / "out") == 0
+    generated = set(symbols.findall((tmp_path / "out/core/aten_interned_strings.h").read_text()))
+    assert ("aten", "with_scope") in generated
+    assert generated.isdisjoint(taken)
+
+
+def test_a_shared_kernel_has_its_defaults_declared_once(tmp_path, capsys):
+    text = "".join(f"- func: {n}(Tensor self, int {n}_dim=0) -> Tensor\n  dispatch: {{CPU: shared}}\n" for n in "fg")
+    assert run("library", write_files(tmp_path, {"a.yaml": text}) / "a.yaml", "--namespace", "m", "-d", tmp_path) == 0
+    assert (tmp_path / "a_native.h").read_text().count(" shared(") == 1
+    assert run("check", tmp_path / "a.yaml") == 1
+    assert "whose defaults two headers would declare" in capsys.readouterr().err
+
+
+@pytest.mark.cpp
+def test_every_macro_under_generated_code_is_reserved(tmp_path):
+    (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sorted(INCLUDE.rglob("*.h"))))
+    macros = compile_cpp(tmp_path / "all.cpp", "-std=gnu++20", "-E", "-dM", "-DCPU_CAPABILITY=DEFAULT", "-I", INCLUDE)
+    names = re.findall(r"^#define ([A-Za-z]\w*)(?: (?!\1$)|$)", macros, re.M)
+    assert len(names) > 500
+    assert [name for name in names if not why_reserved(name)] == []
+
+
+def formulas(shape, name, arguments):
+    """They read every argument, for the shapes that have one result."""
+    if "-> (" in shape or "extent" in shape:
+        return ""
+    reads = " ".join(f"(void){argument.split()[1]};" for argument in arguments)
+    lines = [
+        f'  {key}: "[&] {{ {reads} return {value}; }}()"\n' for key, value in (("self", "grad"), ("result", "self_t"))
+    ]
+    return f"- name: {name}{'_' * ('F_(' in shape)}\n{''.join(lines)}"
+
+
+class Library:
+    def __init__(self, folder):
+        loop = "namespace myops::ufunc { template <class T, class... Rest> T loop(T x, Rest...) { return x; } }"
+        self.folder = write_files(folder, {"loop.h": loop})
+        self.entries = []
+        self.numbers = count()
+
+    def command(self, name, entries, *flags):
+        operators, derivatives = ("".join(texts) or "[]" for texts in zip(*entries, strict=True))
+        write_files(self.folder, {"ops.yaml": operators, "d.yaml": derivatives})
+        files = [self.folder / "ops.yaml", "--derivatives", self.folder / "d.yaml", "--header", self.folder / "loop.h"]
+        return run(name, *files, "--namespace", "myops", *flags)
+
+    def texts(self, shape, arguments):
+        name = f"op{next(self.numbers)}x"
+        return entry(shape, name, arguments), formulas(shape, name, arguments)
+
+    def accepted(self, shape, arguments):
+        return [argument for argument in arguments if self.command("check", [self.texts(shape, [argument])]) == 0]
+
+    def generate(self, entries):
+        assert self.command("library", entries, "-d", self.folder / "out") == 0
+        return b"\n".join(text for name, text in contents(self.folder / "out").items() if name.startswith("ops"))
+
+    def compile(self, *sources):
+        self.generate(self.entries)
+        flags = ["-fsyntax-only", "-DCPU_CAPABILITY=DEFAULT", "-I", self.folder, "-I", INCLUDE]
+        for source in sources:
+            compile_cpp(self.folder / "out" / source, *flags)
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_arguments_named_like_anything_in_a_librarys_code(tmp_path):
+    library = Library(tmp_path)
+    for shape in LIBRARY_SHAPES:
+        names = unqualified_names(library.generate([library.texts(shape, ["Tensor first", "Scalar second"])]).decode())
+        for type in ("Scalar",) if "ufunc" in shape else ("Tensor", "SymInt[]"):
+            arguments = library.accepted(shape, [f"{type} {name}" for name in sorted(names)])
+            assert len(arguments) > 20
+            library.entries += [library.texts(shape, some) for some in chunks(arguments, 25)]
+    library.compile("ops_native.h", "ops_ops.cpp", "ops_autograd.cpp", "ops_ufunc.cpp")
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_every_type_and_default_of_a_library(tmp_path):
+    library = Library(tmp_path)
+    types = [type for type in TYPES if "Generator" not in type]
+    for shape in (LIBRARY_SHAPES[0], LIBRARY_SHAPES[4]):
+        arguments = library.accepted(shape, [f"{type} a{i}" for i, type in enumerate(types)])
+        library.entries += [library.texts(shape, some) for some in chunks(arguments, 20)]
+    defaulted = [f"{type} a={default}" for type in types for default in DEFAULTS]
+    defaulted = [text.replace(" a=", f" a{i}=") for i, text in enumerate(defaulted) if is_valid(f"f({text}) -> ()")]
+    plain = "- func: F(Tensor self, ARGS) -> ()\n"
+    library.entries += [library.texts(plain, some) for some in chunks(library.accepted(plain, defaulted), 20)]
+    returns = [(f"- func: gives{i}(Tensor self) -> {type}\n", "") for i, type in enumerate(TYPES)]
+    library.entries += [texts for texts in returns if library.command("check", [texts]) == 0]
+    assert len(library.entries) > 70
+    library.compile("ops_native.h", "ops_ops.cpp", "ops_autograd.cpp")
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_arguments_named_like_anything_in_atens_code(tmp_path):
+    def generate(operators, *flags):
+        return run_aten(source_tree(tmp_path, operators), root / "ATen", "--per-operator-headers", *flags)
+
+    def is_accepted(operators):
+        return run("check", write_files(tmp_path, {"a.yaml": operators}) / "a.yaml", TAGS) == 0
+
+    root, operators = tmp_path / "include", ""
+    for number, shape in enumerate(ATEN_SHAPES):
+        assert generate(entry(shape, "probe", ["Tensor first", "SymInt[] second"])) == 0
+        code = b"\n".join(text for name, text in contents(root).items() if name.endswith((".cpp", "Plumbing.h")))
+        functions = re.findall(r"(?ms)^\w[^\n]*probe[^\n]*\{\n.*?^\}", code.decode())
+        names = [
+            n for n in sorted(unqualified_names("\n".join(functions))) if is_accepted(entry(shape, "f", [f"int {n}"]))
+        ]
+        assert len(names) > 10
+        for i, some in enumerate(chunks(names, 25)):
+            operators += entry(shape, f"op{number}x{i}", [f"SymInt[] {name}" for name in some])
+    everything = (ATEN / "native/native_functions.yaml").read_text() + operators
+    assert (
+        generate(everything, "--generate", "headers", "--headeronly-install-dir", root / "torch/headeronly/core") == 0
+    )
+    assert generate(operators, "--generate", "sources", "--shards", "1") == 0
+    sources = ["Operators_0", "RegisterCPU_0", "RegisterFunctionalization_0", "RegisterBackendSelect"]
+    sources += ["CompositeViewCopyKernels", "ViewMetaClasses"]
+    for source in sources:
+        compile_cpp(root / f"ATen/{source}.cpp", "-fsyntax-only", "-DAT_PER_OPERATOR_HEADERS", "-I", root)

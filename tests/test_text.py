@@ -1,0 +1,97 @@
+"""A string default reaches PyTorch, C++ callers, Python callers and the listings unchanged."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.support.compiler import LINKED, compile_cpp
+from tests.support.libraries import run_command, write_files
+from tests.support.trees import run_aten, source_tree
+
+# Each default as the schema spells it, with its value.
+STRINGS = {
+    **{
+        f'"{text}"': text
+        for text in (
+            *("", "it's", "*/ /* // ??/", "${x} $y ${generated_comment} {0} %s", "a,  b) -> (c] = *", "# a: b"),
+            *(
+                "größe 漢字 😀",
+                "\u2028\x85\xa0\ufeff\ufffd\u202e",
+                "\t\x01\x1b\x7f\f",
+                "Tensor! x",
+                "::std::string_view",
+            ),
+        )
+    },
+    """'say "no" \"\"\"'""": 'say "no" """',
+    r'''"\"\' Tensor! \\"''': "\"' Tensor! \\",
+    r"'\'\\\"\\n'": "'\\\"\\n",
+    r'"\a\b\f\n\t\v\0017"': "\a\b\f\n\t\v\x017",
+    r'"caf\303\251"': "café",
+}
+NAMES = [f"s{i}" for i in range(len(STRINGS))]
+SCHEMA = f"echo(Tensor self, {', '.join(f'str {n}={s}' for n, s in zip(NAMES, STRINGS, strict=True))}) -> str[]"
+DOC = 'Ends a """ string, has \\N{x}, ${definitions} and é\\'
+AWKWARD = ["lambda", "from", "T", "op", "result", "self_", "std", "at", "print", "getattr"]
+OPERATORS = [
+    {"func": SCHEMA, "doc": DOC},
+    {"func": "from_cpp(Tensor self) -> str[]"},
+    {"func": f"lambda(Tensor self, *, {', '.join(f'SymInt {n}={i}' for i, n in enumerate(AWKWARD))}) -> int[]"},
+]
+KERNELS = f"""\
+#include "ops_ops.cpp"
+#include "ops_native.h"
+using Strings = std::vector<std::string_view>;
+Strings myops::native::echo(const at::Tensor&, {", ".join(f"std::string_view {name}" for name in NAMES)}) {{
+  static std::vector<std::string> kept;
+  kept = {{{", ".join(f"std::string({name})" for name in NAMES)}}};
+  return Strings(kept.begin(), kept.end());
+}}
+Strings myops::native::from_cpp(const at::Tensor& self) {{ return myops::echo(self); }}
+std::vector<int64_t> myops::native::lambda(const at::Tensor&, {", ".join(f"int64_t {name}" for name in AWKWARD)}) {{
+  return {{{", ".join(AWKWARD)}}};
+}}
+"""
+READ_BACK = """\
+import json, myops, torch
+x, echo = torch.zeros(1), torch.ops.myops.echo.default
+print(json.dumps({
+    "schema": [argument.default_value for argument in echo._schema.arguments[1:]],
+    "dispatcher": echo(x), "module": myops.echo(x), "C++": myops.from_cpp(x),
+    "doc": myops.echo.__doc__, "names": myops.lambda_(x, lambda_=10, from_=11, T=12),
+}))
+"""
+
+
+@pytest.mark.cpp
+def test_in_pytorch(tmp_path):
+    source = write_files(tmp_path / "in", {"ops.yaml": yaml.safe_dump(OPERATORS)})
+    output = tmp_path / "out"
+    assert run_command("library", source, output) == 0
+    (output / "kernels.cpp").write_text(KERNELS)
+    compile_cpp(output / "kernels.cpp", "-I", output / "include", *LINKED, "-o", output / "libmyops.so")
+    found = json.loads(subprocess.run([sys.executable, "-c", READ_BACK], cwd=output, stdout=-1, check=True).stdout)
+    assert found.pop("doc").startswith(DOC)
+    assert found.pop("names") == [10, 11, 12, *range(3, len(AWKWARD))]
+    assert found == {caller: list(STRINGS.values()) for caller in ("schema", "dispatcher", "module", "C++")}
+    compile((output / "myops.pyi").read_bytes(), "myops.pyi", "exec")
+
+
+def test_in_atens_listings(tmp_path):
+    assert run_aten(source_tree(tmp_path, yaml.safe_dump([{"func": SCHEMA}])), tmp_path / "out") == 0
+    (entry,) = yaml.safe_load((tmp_path / "out/Declarations.yaml").read_bytes())
+    assert entry["schema_string"] == f"aten::{SCHEMA}"
+    assert '"::std::string_view"' in [argument.get("default") for argument in entry["arguments"]]
+    (comment,) = re.findall(rb'; // (\{"schema.*)', (tmp_path / "out/RegistrationDeclarations.h").read_bytes())
+    assert json.loads(comment)["schema"] == f"aten::{SCHEMA}"
+
+
+def test_characters_that_the_yaml_parser_would_fold_or_refuse(tmp_path):
+    text = "a\u2028b\x85c\ufeffd\ufffd\U000f0000"
+    (tmp_path / "ops.yaml").write_bytes(f'- func: f(str s="{text}") -> ()'.encode())
+    assert run_command("library", tmp_path, tmp_path / "out") == 0
+    assert f's="{text}"'.encode() in (tmp_path / "out/ops.h").read_bytes()

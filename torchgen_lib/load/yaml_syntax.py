@@ -1,0 +1,68 @@
+"""Puts the YAML parser's errors in a writer's terms, and finds where reading can go on."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import yaml
+
+from torchgen_lib.load.node import Fault, Mark, Node
+from torchgen_lib.load.yaml_text import Lines
+
+MAX_DEPTH = 32
+TOO_DEEP = f"YAML is nested more than the limit of {MAX_DEPTH} deep"
+IN_QUOTES = "put the whole value in quotes"
+
+_ENTRY_START = re.compile(r"^-(?=\s)", re.M)
+# The parser notices these only later, often at the end of the file. By its context: the problem, and help.
+_UNCLOSED = {
+    "while scanning a quoted scalar": ("this quote is never closed", None),
+    "while scanning a simple key": ("this line has no ': '", "write `key: value`, with a space after the colon"),
+    **dict.fromkeys(
+        ("while parsing a flow sequence", "while parsing a flow mapping"),
+        ("this bracket is not closed, or lacks a comma", f"if it is text, {IN_QUOTES}"),
+    ),
+}
+
+
+def syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
+    mark: Any = error.problem_mark or error.context_mark or Mark(0, 0)
+    problem, context, help = error.problem or "", error.context or "", None
+    if "nesting depth" in problem:  # The parser looks ahead, and may meet its own limit before ours.
+        return Fault(Node(None, mark), TOO_DEEP)
+    if context in _UNCLOSED and error.context_mark:
+        mark, (problem, help) = error.context_mark, _UNCLOSED[context]
+    line = Lines(text).at(mark.line)
+    help = _advice_on_line(line) or help or _advice(problem, context, line[: mark.column])
+    return Fault(Node(None, mark), f"invalid YAML: {problem}", help)
+
+
+def _advice_on_line(line: str) -> str | None:
+    if line.lstrip(" ").startswith("\t"):
+        return "YAML is indented with spaces, not tabs"
+    if line.startswith("```"):
+        return "remove Markdown's code fence"
+    return "this is the marker of a merge conflict" if line.startswith(("<" * 7, "=" * 7, ">" * 7)) else None
+
+
+def _advice(problem: str, context: str, before: str) -> str | None:
+    """`before` is the line up to the fault."""
+    if "escape" in problem or "decimal" in problem:
+        return "between double quotes YAML reads a backslash itself; write two, or use single quotes"
+    if "\xa0" in before:
+        return "replace U+00A0, no-break space, with plain ASCII"
+    if problem.startswith("mapping values"):
+        return f"if the ': ' is text, {IN_QUOTES}" if ": " in before else "line this key up with those beside it"
+    if "block" in context and not before.strip():
+        return "line this up with the keys or the entries beside it"
+    if "block" in context or "alias" in context or "cannot start any token" in problem:
+        return f"if this is text, {IN_QUOTES}"
+    return None
+
+
+def after_entry(text: str, line: int) -> str:
+    """The text from the next entry of the outermost list, with blank lines in place of what comes before."""
+    rest = "".join(text.split("\n", line + 1)[line + 1 :])
+    start = _ENTRY_START.search(rest)
+    return "\n" * (line + 1 + rest.count("\n", 0, start.start())) + rest[start.start() :] if start else ""

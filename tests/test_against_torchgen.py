@@ -42,14 +42,18 @@ FLAG_SETS = {
 }
 
 
-def compare(source, folder, flags, at_least, site=SITE):
+# ATen's hand-written header has these two argument names already, so with torchgen's list it does not compile.
+INTERNED_TWICE = [f"missing header: core/aten_interned_strings.h: _(attr, {name})" for name in ("name", "scope")]
+
+
+def compare(source, folder, flags, at_least, site=SITE, intended=()):
     selection = folder / "selection.yaml"
     selection.write_text(json.dumps(SELECTION))
     flags = [selection if flag == "SELECTION" else flag for flag in flags]
     run_torchgen(source, folder / "theirs", *flags, site=site)
     assert run_aten(source, folder / "ours", *flags) == 0
     different, count = differences(folder / "theirs", folder / "ours")
-    assert different[:10] == []
+    assert different[:10] == list(intended)
     assert count >= at_least
     assert set(contents(folder / "ours")) == {name for name in contents(folder / "theirs") if "Everything" not in name}
     for tree in ("ours", "theirs"):
@@ -85,7 +89,8 @@ def test_torch_xpu_ops(tmp_path):
 
 @pytest.mark.parametrize(("seed", "flags"), list(enumerate([[PER_OPERATOR], [PER_OPERATOR], *FLAG_SETS.values()])))
 def test_random_operators(seed, flags, tmp_path):
-    compare(source_tree(tmp_path / "source", random_operators(seed, 90)), tmp_path, flags, 2_000)
+    source = source_tree(tmp_path / "source", random_operators(seed, 90))
+    compare(source, tmp_path, flags, 2_000, intended=INTERNED_TWICE)
 
 
 def test_cmake_lists(tmp_path):

@@ -19,7 +19,9 @@ def entries() -> list[OpInfo]:
 def samples(recorder: Recorder, entry: OpInfo, dtype: torch.dtype, **options: bool) -> Iterator[tuple[Case, Call]]:
     """The functional call for each sample. Samples share tensors, so call `fresh()` before running one."""
     template = Case(entry.full_name, "functional", str(dtype).removeprefix("torch."), "")
-    for case, sample in _seeded(recorder, template, lambda: entry.sample_inputs("cpu", dtype, set_seed=False, **options)):
+    for case, sample in _seeded(
+        recorder, template, lambda: entry.sample_inputs("cpu", dtype, set_seed=False, **options)
+    ):
         yield case, _call(entry, sample)
 
 

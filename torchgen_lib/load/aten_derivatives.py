@@ -10,7 +10,7 @@ from torchgen_lib.load.families import signature_of
 from torchgen_lib.load.foreach import ForeachFormulas
 from torchgen_lib.load.yaml_nodes import Document
 from torchgen_lib.model.aten_autograd import AtenDerivatives, Derivative, is_foreach
-from torchgen_lib.model.derivative import AUTOGRAD, DifferentiabilityInfo
+from torchgen_lib.model.derivative import AUTOGRAD, DifferentiabilityInfo, outputs_of
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsViewGroup, OperatorSet
 from torchgen_lib.model.schema import SchemaKind
 
@@ -23,7 +23,7 @@ def parse_aten_derivatives(path: str, operators: OperatorSet) -> AtenDerivatives
     reader = DerivativesReader(operators.families)
     reader.read(document)
     document.raise_if_faulty()
-    entries = _with_node_names(reader.infos)
+    entries = _with_node_names({f: list(map(_in_running_order, infos)) for f, infos in reader.infos.items()})
     entries.update(_view_copies(entries, operators.view_groups))
     by_function = _matched(operators.native_functions, entries)
     foreach = ForeachFormulas(derivatives[0] for derivatives in entries.values())
@@ -32,6 +32,15 @@ def parse_aten_derivatives(path: str, operators: OperatorSet) -> AtenDerivatives
             by_function[f] = [derivative]
             entries.setdefault(derivative.info.function, [derivative])
     return AtenDerivatives([d for derivatives in entries.values() for d in derivatives if d.node], by_function)
+
+
+def _in_running_order(info: DifferentiabilityInfo) -> DifferentiabilityInfo:
+    """PyTorch runs formulas in the order of their keys. That shows in the last bits of a second gradient."""
+    outputs = outputs_of(info.function)
+    return info._replace(
+        gradients=tuple(sorted(info.gradients, key=lambda gradient: gradient.inputs)),
+        tangents=tuple(sorted(info.tangents, key=lambda tangent: [outputs[i].names[0] for i in tangent.outputs])),
+    )
 
 
 def _with_node_names(infos: Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]) -> _Entries:

@@ -84,7 +84,7 @@ def definition(derivative: Derivative) -> str:
         f"static variable_list gradients_{name}(const variable_list& grads, {parameters})": [
             f"Gradients gradients(needed, {sizes});",
             *_named_gradients(info),
-            *(line for formula in _in_running_order(info) for line in _computation(info, formula, inputs)),
+            *(line for formula in saved_state(info).formulas for line in _computation(info, formula, inputs)),
             "return gradients.take();",
         ],
         f"variable_list {name}::apply(variable_list&& grads)": [
@@ -131,11 +131,6 @@ def _named_gradients(info: DifferentiabilityInfo) -> list[str]:
     places = {f"grad_{name}": n for n, position in enumerate(info.outputs) for name in outputs[position].names}
     read = _read(info).difference([a.name for a in info.function.func.inputs])
     return [f"const auto& {name} = grads[{n}];" for name, n in {"grad": 0, **places}.items() if name in read]
-
-
-def _in_running_order(info: DifferentiabilityInfo) -> list[NodeFormula]:
-    """PyTorch's order. A double backward adds its terms in the order in which their nodes were made."""
-    return sorted(saved_state(info).formulas, key=lambda formula: formula.inputs)
 
 
 def _computation(info: DifferentiabilityInfo, formula: NodeFormula, inputs: Sequence[Argument]) -> list[str]:

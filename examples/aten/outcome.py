@@ -64,11 +64,16 @@ def observe(call: Call) -> tuple[Outcome, Any]:
 def describe(value: Any) -> str:
     if not isinstance(value, torch.Tensor):
         return _ADDRESS.sub("ADDRESS", repr(value))
+    if value.is_nested:
+        return f"nested ({'; '.join(map(describe, value.detach().unbind()))})"
+    if value.is_mkldnn:
+        return f"mkldnn {describe(value.detach().to_dense())}"
     kind = f"{str(value.dtype).removeprefix('torch.')}{list(value.shape)}"
     if value.layout in _SPARSE_PARTS:
         parts = (describe(getattr(value, part)()) for part in _SPARSE_PARTS[value.layout])
         return f"{kind} {value.layout} ({'; '.join(parts)})"
-    values = "on meta" if value.is_meta else _values(value)
+    # Neither of these has memory to read.
+    values = "on meta" if value.is_meta else "zero tensor" if value._is_zerotensor() else _values(value)
     return f"{kind} strides {list(value.stride())}+{value.storage_offset()} {values}"
 
 

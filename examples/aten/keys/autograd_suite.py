@@ -1,4 +1,4 @@
-"""The suite that differentiates and traces OpInfo's entries, and every foreach operator."""
+"""The suite that differentiates and traces OpInfo's entries, every foreach operator, and some more."""
 
 import contextlib
 import functools
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import beyond_opinfo
 import differentiation as d
 import opinfo_inputs
 import torch
@@ -17,6 +18,8 @@ from recorder import Case, Recorder
 
 Check = tuple[str, Callable[[], Any]]
 
+# Stock's node reads the list that it has freed. autograd_test.py checks that ours raises.
+_UNDEFINED_IN_STOCK = ("aten::_foreach_lerp.ScalarList", "backward twice")
 _SAMPLES = 12
 _DTYPES = (torch.float64, torch.complex128)
 _MODES = (
@@ -39,12 +42,14 @@ _WAYS = {
 
 def record(recorder: Recorder) -> None:
     nodes: set[str] = set()
-    for case, subject, is_first in itertools.chain(_foreach_subjects(recorder), _opinfo_subjects(recorder)):
+    sources = (_foreach_subjects, _other_subjects, _opinfo_subjects)
+    for case, subject, is_first in itertools.chain.from_iterable(source(recorder) for source in sources):
         recorder.begin(case)
         for number, (variant, check) in enumerate(_checks(subject, is_first)):
-            recorder.call(case._replace(variant=variant, sample=f"{case.sample}.{number}"), Call(check, ()))
+            if (case.operator, variant) != _UNDEFINED_IN_STOCK:
+                recorder.call(case._replace(variant=variant, sample=f"{case.sample}.{number}"), Call(check, ()))
         with contextlib.suppress(Exception):
-            nodes.update(node.name() for node in d.nodes_of(subject))
+            nodes.update(d.nodes_that_run(subject))
     for name in nodes:
         recorder.write(Case(name, "node", "", ""), {})
 
@@ -105,6 +110,14 @@ def _forms(entry: Any, call: Call, with_out: bool) -> Iterator[tuple[str, Call]]
             out = call.function(*call.args, **call.kwargs)
             call = replace(call, kwargs={**call.kwargs, "out": tuple(out) if isinstance(out, list | tuple) else out})
         yield " with out=", call
+
+
+def _other_subjects(recorder: Recorder) -> Iterator[tuple[Case, Subject, bool]]:
+    for name, function in beyond_opinfo.FUNCTIONS.items():
+        case = Case(name, "", "float64", "0")
+        recorder.begin(case)
+        inputs = tuple(torch.randn(4, 4, dtype=torch.float64, requires_grad=True) for _ in range(2))
+        yield case, _subject(Call(function, inputs)), True
 
 
 def _foreach_subjects(recorder: Recorder) -> Iterator[tuple[Case, Subject, bool]]:

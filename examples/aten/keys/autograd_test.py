@@ -32,3 +32,10 @@ class AutogradTest(LibraryCase):
         comparison = self.compare("autograd_suite", MIN_RESULTS)
         for variant, floor in MIN_ERRORS.items():
             self.assertGreaterEqual(sum(case.variant == variant for case in comparison.raised), floor, variant)
+
+    def test_a_freed_list_of_scalars_is_not_read(self) -> None:
+        start, end = torch.rand(2, 3, requires_grad=True)
+        (between,) = torch._foreach_lerp([start], [end], [0.25])
+        between.sum().backward()
+        with self.assertRaisesRegex(RuntimeError, "backward through the graph a second time"):
+            between.sum().backward()

@@ -65,8 +65,8 @@ def _attempt(action: Callable[..., Any], *arguments: Any) -> Any:
         return describe_error(error)
 
 
-def nodes_of(subject: Subject) -> Iterator[Any]:
-    pending = [output.grad_fn for output in subject.run(_computed(subject.leaves()))]
+def _nodes_behind(tensors: Sequence[Any]) -> Iterator[Any]:
+    pending = [tensor.grad_fn for tensor in tensors if tensor is not None]
     seen = set()
     while pending:
         node = pending.pop()
@@ -76,10 +76,22 @@ def nodes_of(subject: Subject) -> Iterator[Any]:
             pending += [edge for edge, _ in node.next_functions]
 
 
+def nodes_that_run(subject: Subject) -> Iterator[str]:
+    """The names of those of the first gradient, and then of the second. Raises at the one that fails."""
+    tensors = leaves = subject.leaves()
+    outputs = subject.run(_computed(leaves))
+    for _ in range(2):
+        names = [node.name() for node in _nodes_behind(outputs)]
+        outputs, seeds = _gradients(outputs, tensors, keep=True)
+        tensors = [*tensors, *seeds]
+        yield from names
+
+
 def graph(subject: Subject) -> Any:
     """Each node's class and saved values, as PyTorch's Python bindings read them from our classes."""
     saved = lambda node: [name for name in dir(node) if name.startswith("_saved_")]  # noqa: E731
-    return [[node.name(), *(_attempt(getattr, node, name) for name in saved(node))] for node in nodes_of(subject)]
+    nodes = _nodes_behind(subject.run(_computed(subject.leaves())))
+    return [[node.name(), *(_attempt(getattr, node, name) for name in saved(node))] for node in nodes]
 
 
 def gradient(subject: Subject) -> Any:

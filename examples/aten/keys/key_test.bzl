@@ -11,12 +11,13 @@ def loadable_library(*, name, **kwargs):
     """A shared library in which every symbol resolves, and calls bind to our definitions before the wheel's."""
     cc_binary(name = name, linkopts = ["-Wl,-z,defs", "-Wl,-Bsymbolic"], linkshared = True, tags = _SLOW, **kwargs)
 
-def library_over_hidden_symbols(*, name, deps):
+def library_over_hidden_symbols(*, name, deps, srcs = []):
     """A `loadable_library` that may call what libtorch_cpu.so hides, as code inside it does. Only for tests.
 
     Args:
       name: The library's file name.
       deps: The libraries to link.
+      srcs: Sources that stand in for hidden variables.
     """
     unresolved = name + ".unresolved.so"
     cc_binary(name = unresolved, linkshared = True, tags = _SLOW, deps = deps)
@@ -30,7 +31,7 @@ def library_over_hidden_symbols(*, name, deps):
         # The distances hold for one build of torch.
         tools = [_PYTHON, "jump_stubs.py", "@torchgen_python//:installed.txt"],
     )
-    loadable_library(name = name, srcs = [name + ".stubs.s"], deps = deps + [_TORCH])
+    loadable_library(name = name, srcs = srcs + [name + ".stubs.s"], deps = deps + [_TORCH])
 
 def key_test(*, name, library):
     """Runs the module `name` on the library."""

@@ -158,6 +158,11 @@ def test_includes_are_as_asked_and_hold_no_path_of_this_machine(run, tmp_path):
     assert [name for name, text in files.items() if re.search(r'#include ["<]/', text)] == []
 
 
+def overlay(*operators):
+    return "".join(f"- {{func: {operator}, dispatch: {{XLA: k}}}}\n" for operator in operators)
+
+
+NODE = HEAD + "non_native:\n- func: "
 FAULTS = [
     ("backend", "backend: XLA", "1:1", "has no 'cpp_namespace'"),
     ("backend", "backend: XLB\ncpp_namespace: x", "1:10", "did you mean 'XLA'?"),
@@ -167,7 +172,21 @@ FAULTS = [
     ("backend", "backend: Vulkan\ncpp_namespace: x\nautograd: [abs]", "3:1", "no autograd key"),
     ("backend", HEAD + "suported: [abs]", "3:1", "did you mean 'supported'?"),
     ("backend", HEAD + "supported: abs", "3:12", "needs a list"),
-    ("backend", HEAD + "supported: [add]", "3:13", "did you mean 'add."),
+    ("backend", HEAD + "supported: [add]", "3:13", "name an overload: add.Tensor, add.out"),
+    ("backend", HEAD + "supported: [torch.ops.aten.abs.default]", "3:13", "did you mean 'abs'?"),
+    ("backend", HEAD + "supported:\n- add\n  mm", "4:3", "one operator, not 'add mm'"),
+    ("backend", HEAD + "supported: [abs]\nfull_codegen: [abs]", "4:16", "the first is at b.yaml:3:13"),
+    ("backend", HEAD + "class_name: abs\nsupported: [abs]", "4:13", "the name of its class"),
+    ("backend", HEAD + "extra_headers: a.h b.h", "3:16", "with commas between"),
+    ("backend", "backend: XLA\ncpp_namespace: attic::at", "2:23", "would hide the namespace ::at"),
+    ("backend", overlay("abs", "is_nonzero"), "2:33", "cannot share the kernel k, which has one type of result"),
+    ("backend", overlay("sin.out, structured: True", "cos.out, structured: True"), "2:48", "which is structured"),
+    ("lazy", "backend: Lazy\ncpp_namespace: my::torch\nir_gen: [abs]", "3:10", "cannot see ::torch"),
+    ("lazy", NODE + "f(Tensor class) -> Tensor", "4:18", "'class' is a C++ keyword"),
+    ("lazy", NODE + "f(Tensor a, int a) -> Tensor", "4:25", "two arguments are named 'a'"),
+    ("lazy", NODE + "f(Tensor? a, bool has_a) -> Tensor", "4:9", "'has_a' cannot name an argument"),
+    ("lazy", NODE + "lower(Tensor a) -> Tensor", "4:9", "cannot be named 'Lower'"),
+    ("lazy", NODE + "f() -> Tensor\n  properties: [ShapeCache, ShapeCompute]", "5:16", "keep one of them"),
     ("backend", HEAD + "supported: [abs_]\nautograd: [abs]", "4:12", "'abs_' is on the backend's"),
     ("backend", HEAD + "supported: [abs]\nsymint: [abs]", "4:10", "takes no SymInt"),
     ("backend", HEAD + "structured: [abs]", "3:14", "not structured in ATen"),
@@ -195,6 +214,24 @@ def test_fault(command, text, place, message, run):
     assert (status, files) == (1, {})
     assert re.findall(r"^(\S+): error", messages, re.M) == [f"b.yaml:{place}"]
     assert message in messages
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("supported: [view, view]", "b.yaml:3:19: warning: 'view' is listed twice"),
+        ("symint: [view]", "b.yaml:3:10: warning: 'view' is only under `symint`"),
+    ],
+)
+def test_an_entry_with_no_effect_is_a_warning(text, warning, run):
+    status, messages, _ = run("backend", HEAD + text)
+    assert status == 0
+    assert warning in messages
+
+
+def test_headers_with_commas_between(run):
+    _, _, files = run("backend", HEAD + """extra_headers: a.h, <b.h>,"c,d.h", e f.h""")
+    assert '#include "a.h"\n#include <b.h>\n#include "c,d.h"\n#include "e f.h"' in files["PrivateUse1NativeFunctions.h"]
 
 
 KERNELS = """

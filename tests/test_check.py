@@ -132,6 +132,16 @@ TOGETHER = {
     + "- func: v_copy(^Tensr self) -> Tensor\n",
     "no echo of a bad byte": "- func: f(^\x01) -> ()\n- func: g(^Int a) -> ()\n",
     "a tag of YAML's": "- func: ^!include f() -> ()\n",
+    "truth values and empty lists": F + "  vmap: ^False\n  variants: ^[]\n  ufunc_inner_loop: ^{}\n",
+    "a tags file": "- tag: ^a-b\n  ^dsc: x\n- ^tag: c\n- tag: ^c\n  desc: x\n",
+    "a selection": "include_all_operators: ^ture\n^debug: 1\n"
+    "operators: {^add: {^is_root: true, is_root_operator: ^0}}\net_kernel_metadata: {^add.out: [default]}\n",
+    "an overlay": "- func: ^abs.otu\n  structured: ^Ture\n  dispatch: {^privateuse1: ^a b}\n- func: neg\n  ^XLA: k\n",
+    "a node": "backend: XLA\ncpp_namespace: x\nnon_native:\n"
+    "- func: f(^Int a) -> Tensor\n  ^opknd: x\n  properties: [^Lowr, ^Crate]\n",
+    "a backend as a list": "^- backend: XLA\n  cpp_namespace: x\n",
+    "ExecuTorch's": "- op: ^ad.out\n  ^typ: 1\n  type_alias: {A: [^Flot], B: [^Lng]}\n  dim_order_alias: {^D: [1]}\n"
+    "  kernels: [{^kernel_nam: k}, {kernel_name: ^1x}]\n",
 }
 
 

@@ -7,7 +7,10 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support.trees import SITE
+from tests.support.awkward_operators import TYPES, chunks, unqualified_names
+from tests.support.samples import run
+from tests.support.trees import SITE, source_tree
+from torchgen_lib import FunctionSchema
 from torchgen_lib.cli.main import main
 from torchgen_lib.cpp.lazy import LazyIrSchema
 from torchgen_lib.emit.lazy.native_functions import meta_key
@@ -86,6 +89,35 @@ def test_non_native_nodes_of_each_property(tmp_path):
     generate(tmp_path, {"extra_headers": "shapes.h", "non_native": nodes}, *TORCHSCRIPT)
     uses = "".join(f"static_assert(sizeof(mine::{name.capitalize()}));\n" for name in names)
     check(tmp_path, "LazyNonNativeIr.h", then=uses)
+
+
+def test_non_native_nodes_with_every_type_and_awkward_names(tmp_path):
+    """The names are all that the code of a node has, less those that `check` refuses."""
+
+    def nodes(groups):
+        return [
+            {"func": f"n{i}{shapes.lower()}({', '.join(group)}) -> Tensor", "properties": [shapes, "Lower", "CreateFn"]}
+            for i, group in enumerate(groups)
+            for shapes in ("ShapePrecompute", "ShapeCompute", "ShapeCache")
+        ]
+
+    def is_accepted(name):
+        path = tmp_path / "one.yaml"
+        keys = {"backend": "Lazy", "cpp_namespace": "mine", "non_native": nodes([["Tensor? bias", f"int {name}"]])}
+        path.write_text(yaml.safe_dump(keys))
+        return run("check", path, "--aten", source_tree(tmp_path / "aten", "[]")) == 0
+
+    generate(tmp_path, {"non_native": nodes([ARGUMENTS.split(", ")])}, *TORCHSCRIPT)
+    names = list(filter(is_accepted, sorted(unqualified_names((tmp_path / "LazyNonNativeIr.h").read_text()))))
+    assert {"shapes", "function", "node", "kind"} < set(names)
+    types = [type for type in TYPES if not any(node_problems(FunctionSchema.parse(f"f({type} a) -> Tensor")))]
+    assert "str[]" in types
+    groups = [[f"{type} {name}" for name in some] for type in ("int", "Tensor?") for some in chunks(names, 8)]
+    groups += chunks([f"{type} a{i}" for i, type in enumerate(types)], 20)
+    aliases = "".join(f"#define compute_shape_{n['func'].partition('(')[0]} any_shapes\n" for n in nodes(groups))
+    (tmp_path / "shapes.h").write_text(SHAPE_FUNCTIONS + aliases)
+    generate(tmp_path, {"extra_headers": "shapes.h", "non_native": nodes(groups)}, *TORCHSCRIPT)
+    check(tmp_path, "LazyNonNativeIr.h")
 
 
 SHAPED_NODES = """

@@ -20,7 +20,7 @@ from torchgen_lib.model.backend import Backend
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.backend import BackendOptions, backend_files
-from torchgen_lib.plan.backend_checks import missing_kernels
+from torchgen_lib.plan.backend_checks import missing_kernels, name_clashes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
@@ -56,7 +56,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
 def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
     options = options_from(flags, parser)
     backend, operators = load(flags, parser)
-    raise_faults(missing_kernels(backend, flags.impl_path, ()) if flags.impl_path else ())
+    raise_faults([*name_clashes(backend), *(missing_kernels(backend, flags.impl_path, ()) if flags.impl_path else ())])
     return backend_files(backend, operators, options)
 
 

@@ -25,6 +25,7 @@ from torchgen_lib.load.yaml_nodes import Document
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.plan.aten import AtenInputs, plan_aten
+from torchgen_lib.plan.backend_checks import name_clashes
 from torchgen_lib.plan.executorch import EtOptions, EtPlan
 from torchgen_lib.plan.layout import Layout
 from torchgen_lib.plan.lazy import LazyGenerators, LazyPlan
@@ -138,7 +139,7 @@ class Checker:
         warn(*backend.warnings)
         kernels = GenLazyNativeFuncDefinition(backend.class_name, True)
         generators = LazyGenerators(GenLazyIR("Lazy", "Node", True), kernels, GenLazyShapeInferenceDefinition())
-        self._faults += LazyPlan(backend, generators).faults()
+        self._faults += [*name_clashes(backend), *LazyPlan(backend, generators).faults()]
 
     def _check_overlay(self, path: str) -> None:
         if len(self._files[Kind.backend]) != 1:

@@ -21,7 +21,7 @@ from torchgen_lib.emit.lazy.ir import GenLazyIR, GenTSLazyIR
 from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
 from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.plan.backend import backend_files
-from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions
+from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions, name_clashes
 from torchgen_lib.plan.lazy import LazyGenerators, LazyHeaders, LazyPlan
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
@@ -75,6 +75,7 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
     with Subclasses(flags.subclasses) as subclasses:
         plan = LazyPlan(backend, _generators(flags, backend.class_name, subclasses))
         faults = [
+            *name_clashes(backend),
             *plan.faults(),
             *(missing_kernels(backend, flags.impl_path, backend.full_codegen) if flags.impl_path else ()),
         ]

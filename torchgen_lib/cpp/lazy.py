@@ -70,7 +70,9 @@ class LazyIrSchema:
             "SymInt": self.symint and is_single,
         }.get(type.base, False)
         if not is_value:
-            return LazyArgument(name, type, owning_type(type).replace("c10::SymInt", "int64_t"), False)
+            owned = owning_type(type).replace("c10::SymInt", "int64_t")
+            # A list of views does not convert to the list of strings that the node keeps.
+            return LazyArgument(name, type, owned if is_single else owned.replace(STRING, "::std::string"), False)
         value = DEFAULT_VALUE if type.is_list else self._value_class
         return LazyArgument(name, type, f"::std::optional<{value}>" if type.is_optional else value, True)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.values import as_text
@@ -10,6 +11,9 @@ from torchgen_lib.load.yaml_nodes import Document, Fault, Node
 from torchgen_lib.model.dispatch import ATEN_KEYS, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
+
+_SPACED_MARK = re.compile(r"\s*(\.|::)\s*")
+_AS_IN_PYTHON = re.compile(r"^(?:torch\.)?(?:ops\.)?(?:aten\.)?|\.default$")
 
 
 class AtenNames:
@@ -23,10 +27,14 @@ class AtenNames:
     def find(self, node: Node, document: Document, *, skip_unknown: bool = False) -> NativeFunction | None:
         """The operator with this name, or this whole schema. None once its absence is reported."""
         text = as_text(node).strip()
-        name = "".join(text.partition("(")[0].split()).removeprefix(f"{ATEN}::")
+        written = text.partition("(")[0].strip()
+        name = _SPACED_MARK.sub(r"\1", written).removeprefix(f"{ATEN}::")
         f = self._by_name.get(name)
+        if f is None and re.search(r"[\s,]", name):
+            help = "start each on a line of its own with `- `"
+            raise Fault(node, f"expected the name of one operator, not '{name}'", help, 0, len(written))
         if f is None:
-            fault = Fault(node, f"this torch has no operator '{name}'", self._nearest(name), 0, len(name))
+            fault = Fault(node, f"this torch has no operator '{name}'", self._nearest(name), 0, len(written))
         elif "(" in text and dataclasses.replace(parse_at(node), namespace=None) != f.func:
             fault = Fault(node, f"'{name}' has another schema in this torch", f"it is: {f.func}")
         else:
@@ -57,5 +65,10 @@ class AtenNames:
         self.warnings.append(document.diagnose(fault)._replace(severity="warning"))
 
     def _nearest(self, name: str) -> str | None:
+        if "::" in name:
+            return "only ATen's operators are known by name"
+        name = _AS_IN_PYTHON.sub("", name)
         overloads = [known for known in self._by_name if known.partition(".")[0] == name.partition(".")[0]]
+        if overloads and name not in overloads and "." not in name:
+            return f"name an overload: {', '.join(overloads)}"
         return did_you_mean(name, overloads or self._by_name, cutoff=0)

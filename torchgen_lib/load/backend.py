@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
 from torchgen_lib.load.aten_names import AtenNames
+from torchgen_lib.load.fields import Fields
 from torchgen_lib.load.non_native import read_non_native
 from torchgen_lib.load.overlay import backend_of, overlay_kernels, read_overlay
 from torchgen_lib.load.values import (
     as_bool,
     as_cpp_name,
     as_list,
-    as_mapping,
     as_text,
     as_word,
     check_cpp_name,
-    check_keys,
     expected,
 )
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
@@ -28,13 +26,13 @@ from torchgen_lib.model.operator import NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
-T = TypeVar("T")
-
+_LISTS = ("supported", "autograd", "structured", "symint", "full_codegen", "ir_gen")
 KEYS = (
     *("backend", "class_name", "cpp_namespace", "device_guard", "extra_headers", "use_out_as_primary"),
-    *("supported", "autograd", "structured", "symint", "full_codegen", "ir_gen", "non_native"),
+    *(*_LISTS, "non_native"),
 )
 _NAMESPACE = re.compile(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", re.A)
+_BETWEEN_HEADERS = re.compile(r'\n|,(?![^<>"\n]*\w[>"])')
 _HEADER = re.compile(r'(?:#\s*include\s*)?(<[^<>"\n]+>|"[^<>"\n]+"|[^<>"#\s][^<>"\n]*)')
 
 
@@ -92,49 +90,38 @@ class _Reader:
     def __init__(self, document: Document, names: AtenNames) -> None:
         self._document = document
         self._names = names
-        self._fields: dict[str, Node] = self._attempt(
-            lambda root: as_mapping(root, "keys such as `backend: XLA`"), document.root, {}
-        )
-        document.raise_if_faulty()
+        self._fields = Fields(document, document.root, "keys such as `backend: XLA`", KEYS)
+        if not isinstance(document.root.value, dict):
+            document.raise_if_faulty()
 
     def backend(self) -> Backend:
-        self._attempt(lambda _: check_keys(self._fields, KEYS), self._document.root, None)
         for key in ("backend", "cpp_namespace"):
-            if key not in self._fields:
+            if key not in self._fields.nodes:
                 self._document.report(Fault(self._document.root, f"this backend has no '{key}'"))
-        name = self._value("backend", lambda node: as_word(node).among(BACKEND_KEYS, "backend"), "")
-        lists = {key: self._operators(key) for key in ("supported", "autograd", "structured", "symint", "full_codegen")}
+        name = self._fields.get("backend", lambda node: as_word(node).among(BACKEND_KEYS, "backend"), "")
+        lists = {key: self._operators(key) for key in _LISTS}
         backend = Backend(
             name,
-            self._value("cpp_namespace", _namespace, ""),
-            self._value("class_name", as_cpp_name, f"{name}NativeFunctions"),
-            extra_headers=self._value("extra_headers", _headers, ()),
-            use_out_as_primary=self._value("use_out_as_primary", as_bool, False),
+            self._fields.get("cpp_namespace", _namespace, ""),
+            self._fields.get("class_name", as_cpp_name, f"{name}NativeFunctions"),
+            extra_headers=self._fields.get("extra_headers", _headers, ()),
+            use_out_as_primary=self._fields.get("use_out_as_primary", as_bool, False),
             full_codegen=self._places(lists["full_codegen"]),
-            ir_gen=self._places(self._operators("ir_gen")),
+            ir_gen=self._places(lists["ir_gen"]),
             non_native=tuple([n for node in self._items("non_native") for n in read_non_native(node, self._document)]),
         )
         self._check_lists(name, lists)
         return backend._replace(kernels=(*self._class_kernels(backend, lists), *self._structured(backend, lists)))
 
-    def _attempt(self, read: Callable[[Node], T], node: Node, default: T) -> T:
-        try:
-            return read(node)
-        except Fault as fault:
-            self._document.report(fault)
-            return default
-
-    def _value(self, key: str, read: Callable[[Node], T], default: T) -> T:
-        return self._attempt(read, self._fields[key], default) if key in self._fields else default
-
     def _items(self, key: str) -> list[Node]:
-        return self._value(key, lambda node: [] if node.value is None else as_list(node, "a list"), [])
+        return self._fields.get(key, lambda node: [] if node.value is None else as_list(node, "a list"), [])
 
     def _operators(self, key: str) -> dict[NativeFunction, Node]:
-        found = {}
+        found: dict[NativeFunction, Node] = {}
         for node in self._items(key):
-            if f := self._attempt(lambda item: self._names.find(item, self._document), node, None):
-                found[f] = node
+            f = self._document.attempt(lambda item: self._names.find(item, self._document), node, None)
+            if f and found.setdefault(f, node) is not node:
+                self._names.warn(_twice(node, found[f], f"'{f.func.name}' is listed twice"), self._document)
         return found
 
     def _places(self, operators: dict[NativeFunction, Node]) -> dict[NativeFunction, Location]:
@@ -144,19 +131,25 @@ class _Reader:
         report = self._document.report
         own = {**lists["supported"], **lists["full_codegen"]}
         if lists["autograd"] and name and f"Autograd{name}" not in BACKEND_KEYS:
-            report(Fault(key_of(self._fields["autograd"]), f"{name} has no autograd key of its own"))
+            report(Fault(key_of(self._fields.nodes["autograd"]), f"{name} has no autograd key of its own"))
         for f, node in lists["autograd"].items():
             group = self._names.groups.get(f)
             for other in (other for other in (group.functions if group else [f]) if other in own):
                 message = f"'{f.func.name}' is on the autograd key, but '{other.func.name}' is on the backend's"
                 report(Fault(node, message, "the forms of one operation go under one of the two"))
+        for f in (f for f in lists["full_codegen"] if f in lists["supported"]):
+            message = f"'{f.func.name}' is under `supported`, where you write its kernel, and under `full_codegen`"
+            report(_twice(lists["full_codegen"][f], lists["supported"][f], message))
         for f, node in lists["symint"].items():
-            if not f.func.has_symint and (f in own or f in lists["autograd"]):
+            if f not in own and f not in lists["autograd"]:
+                message = f"'{f.func.name}' is only under `symint`, which has no effect"
+                self._names.warn(Fault(node, message, "list it under `supported` too"), self._document)
+            elif not f.func.has_symint:
                 fault = Fault(node, f"'{f.func.name}' takes no SymInt in this torch", "remove it from `symint`")
                 self._names.report_drift(fault, self._document, "its kernel's name has no `_symint`")
 
     def _class_kernels(self, backend: Backend, lists: dict[str, dict[NativeFunction, Node]]) -> Iterator[BackendKernel]:
-        guarded = self._value("device_guard", as_bool, False)
+        guarded = self._fields.get("device_guard", as_bool, False)
         scope = f"{backend.cpp_namespace}::{backend.class_name}"
         for section, prefix in (("supported", ""), ("full_codegen", ""), ("autograd", "Autograd")):
             for f, node in lists[section].items():
@@ -176,20 +169,27 @@ class _Reader:
                 yield BackendKernel(Registration(backend.name, form, kernel, group), self._document.location(node))
 
 
+def _twice(one: Node, other: Node, message: str) -> Fault:
+    first, second = sorted((one, other), key=lambda node: (node.mark.line, node.mark.column))
+    fault = Fault(second, message)
+    fault.first = first
+    return fault
+
+
 def _namespace(node: Node) -> str:
     if not _NAMESPACE.fullmatch(text := as_text(node).strip()):
         raise expected(node, "a C++ namespace")
-    check_cpp_name(node, text)
+    check_cpp_name(node, text, is_namespace=True)
     return text
 
 
 def _headers(node: Node) -> tuple[str, ...]:
-    """With their quotes or brackets. Text may have several, a line each, with or without `#include`."""
+    """With their quotes or brackets. Text may have several, with or without `#include`."""
     headers = []
     for item in node.value if isinstance(node.value, list) else [node] * (node.value is not None):
-        for line in filter(None, map(str.strip, as_text(item).split("\n"))):
+        for line in filter(None, map(str.strip, _BETWEEN_HEADERS.split(as_text(item)))):
             header = _HEADER.fullmatch(line)
-            if header is None:
-                raise expected(item, "the path of a header")
+            if header is None or re.match(r'[^<"]*\.(?:h|hh|hpp|cuh)\s', header[1]):
+                raise expected(item, "the path of a header, or several with commas between")
             headers.append(header[1] if header[1][0] in '<"' else f'"{header[1]}"')
     return tuple(headers)

@@ -23,6 +23,7 @@ from torchgen_lib.load.values import (
     as_words,
 )
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.backend import BACKEND_KEYS
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.schema import FunctionSchema
@@ -39,6 +40,8 @@ def _names(node: Node) -> tuple[str, ...]:
 
 
 def _variants(node: Node) -> tuple[str, ...]:
+    if node.value == []:
+        raise Fault(node, "an operator needs a variant", "write `function`, or remove the line")
     return tuple(sorted(set(all_among(as_words(node), VARIANTS, "variant"))))
 
 
@@ -106,7 +109,7 @@ class EntryReader:
         for key, node in fields.items():
             try:
                 if key not in KEYS:
-                    raise _unknown_key(key, node)
+                    raise unknown_key(key, node)
                 if key != "dispatch":
                     values[key] = self._readers[key](node)
             except Fault as fault:
@@ -160,10 +163,11 @@ def implied_tags(namespace: str, func: FunctionSchema) -> set[str]:
 
 
 def _is_key_list(key: str) -> bool:
-    return key.split(",")[0].strip() in DISPATCH_KEYS
+    first = key.split(",")[0].strip()
+    return first in DISPATCH_KEYS or first in BACKEND_KEYS
 
 
-def _unknown_key(key: str, node: Node) -> Fault:
+def unknown_key(key: str, node: Node) -> Fault:
     if _is_key_list(key):
         return Fault(key_of(node), f"unknown key '{key}'", "indent it further, under `dispatch:`")
     if key in LOOP_KINDS:

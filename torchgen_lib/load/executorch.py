@@ -8,17 +8,22 @@ from typing import NamedTuple
 
 from torchgen_lib.load import entry_reader
 from torchgen_lib.load.aten_names import AtenNames
-from torchgen_lib.load.executorch_kernels import KERNEL_NAMESPACE, Warn, read_kernels
+from torchgen_lib.load.executorch_kernels import KERNEL_NAMESPACE, Warn, check_kernels, read_kernels
 from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
+from torchgen_lib.load.node import raise_together
+from torchgen_lib.load.reserved import why_no_inner_namespace
 from torchgen_lib.load.schema_checks import read_schema
-from torchgen_lib.load.values import as_bool, as_mapping, check_keys, entries_of
+from torchgen_lib.load.values import as_bool, as_mapping, as_text, both, check_keys, entries_of, together
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.executorch import DEFAULT_KEY, EtOperator, boxing_problems
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
+from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
 KEYS = ("op", "func", "kernels", "type_alias", "dim_order_alias")
+_ALL_KEYS = frozenset((*KEYS, *entry_reader.KEYS))
+_OWN_NAMESPACES = ("executorch", "torch")
 
 
 class EtFiles(NamedTuple):
@@ -75,13 +80,16 @@ class _Reader:
 
     def _operator(self, node: Node, document: Document, is_custom: bool, names_kernels: bool) -> EtOperator | None:
         fields = as_mapping(node, "an entry that starts with `- op:` or `- func:`")
-        check_keys(fields, {*KEYS, *entry_reader.KEYS})
         if ("op" in fields) == ("func" in fields):
+            check_keys(fields, _ALL_KEYS)
             raise Fault(node, "an entry has either 'op', for one of ATen's operators, or 'func', with a schema")
         name = fields.get("op") or fields["func"]
         if is_custom and "op" in fields:
             raise Fault(name, "a custom operator needs its schema, under 'func'", "ATen's go in the functions file")
-        f = self._function(fields, document)
+        f, _ = both(
+            lambda: self._function(fields, document),
+            lambda: together(lambda: check_keys(fields, _ALL_KEYS), lambda: check_kernels(fields)),
+        )
         if f is None:
             return None
         if not is_custom and f.namespace == ATEN and f.func in self._in_aten:
@@ -92,8 +100,8 @@ class _Reader:
             # A schema with no kernel is of use, for exporting. The name of one of ATen's is not.
             if "op" in fields and not operator.kernels:
                 warn(Fault(name, f"'{f.func.name}' has no kernel, so it is not registered", "list one under `kernels`"))
-        for problem in boxing_problems(f.func, aten_mode=self._aten_mode) if operator.kernels else ():
-            raise Fault(name, problem)
+        if operator.kernels:
+            raise_together(Fault(name, problem) for problem in boxing_problems(f.func, aten_mode=self._aten_mode))
         return operator
 
     def _function(self, fields: dict[str, Node], document: Document) -> NativeFunction | None:
@@ -105,7 +113,7 @@ class _Reader:
                 return None
             func = found.func
         else:
-            func = read_schema(fields["func"])
+            func = _schema(fields["func"])
         const_ref = fields.get("use_const_ref_for_mutable_tensors")
         return NativeFunction(
             func.namespace or ATEN,
@@ -113,6 +121,18 @@ class _Reader:
             use_const_ref_for_mutable_tensors=bool(const_ref and as_bool(const_ref)),
             location=document.location(fields.get("op") or fields["func"]),
         )
+
+
+def _schema(node: Node) -> FunctionSchema:
+    if "(" not in as_text(node):
+        raise Fault(node, "'func' needs a whole schema", "to name one of ATen's operators, write `op`")
+    func = read_schema(node)
+    # It is opened inside torch::executor.
+    namespace = func.namespace or ATEN
+    why = f"'{namespace}' is ExecuTorch's own" if namespace in _OWN_NAMESPACES else why_no_inner_namespace(namespace)
+    if why:
+        raise Fault(node, f"{why}, and cannot name an operator's namespace", "rename it", 0, len(namespace))
+    return func
 
 
 def _add(operators: dict[str, EtOperator], operator: EtOperator, node: Node) -> None:

@@ -8,7 +8,17 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 
 from torchgen_lib.load.kernels import kernel_named
-from torchgen_lib.load.values import all_among, as_list, as_mapping, as_words, check_keys, expected
+from torchgen_lib.load.values import (
+    all_among,
+    as_list,
+    as_mapping,
+    as_words,
+    both,
+    check_keys,
+    each,
+    expected,
+    together,
+)
 from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.executorch import DEFAULT_KEY, DTYPE_CODES, kernel_key
@@ -18,21 +28,25 @@ from torchgen_lib.support.diagnostics import did_you_mean
 T = TypeVar("T")
 
 KERNEL_NAMESPACE = "at"
+_KERNEL_KEYS = ("arg_meta", "kernel_name")
 _MOST_KEYS = 4096
 _ARG_META = "lines such as `self: [T0, D0]`, or null"
 
 Warn = Callable[[Fault], None]
 
 
+def check_kernels(fields: Mapping[str, Node]) -> None:
+    """Raises the faults that do not depend on the operator's schema."""
+    if "kernels" in fields:
+        together(lambda: _Aliases(fields), lambda: each(_kernel_entry, _kernel_nodes(fields)))
+
+
 def read_kernels(fields: Mapping[str, Node], func: FunctionSchema, warn: Warn) -> dict[str, BackendMetadata]:
     aliases = _Aliases(fields)
     kernels: dict[str, BackendMetadata] = {}
-    for node in as_list(fields["kernels"], "a list of entries with `arg_meta` and `kernel_name`"):
-        entry = as_mapping(node, "an entry with `arg_meta` and `kernel_name`")
-        check_keys(entry, ("arg_meta", "kernel_name"))
-        if "kernel_name" not in entry:
-            raise Fault(node, "this kernel has no 'kernel_name'")
-        kernel = kernel_named(entry["kernel_name"], KERNEL_NAMESPACE)
+
+    def add(node: Node) -> None:
+        entry, kernel = _kernel_entry(node)
         is_default = "arg_meta" not in entry or entry["arg_meta"].value is None
         for key in dict.fromkeys([DEFAULT_KEY] if is_default else aliases.keys_of(entry["arg_meta"], func)):
             if key in kernels:
@@ -41,7 +55,24 @@ def read_kernels(fields: Mapping[str, Node], func: FunctionSchema, warn: Warn) -
             kernels[key] = kernel
         if not is_default:
             _warn_if_partial(entry["arg_meta"], func, warn)
+
+    each(add, _kernel_nodes(fields))
     return kernels
+
+
+def _kernel_nodes(fields: Mapping[str, Node]) -> list[Node]:
+    return as_list(fields["kernels"], "a list of entries with `arg_meta` and `kernel_name`")
+
+
+def _kernel_entry(node: Node) -> tuple[dict[str, Node], BackendMetadata]:
+    entry = as_mapping(node, "an entry with `arg_meta` and `kernel_name`")
+    if "kernel_name" not in entry:
+        check_keys(entry, _KERNEL_KEYS)
+        raise Fault(node, "this kernel has no 'kernel_name'", "if that is on the next line, remove the `-` before it")
+    _, kernel = both(
+        lambda: check_keys(entry, _KERNEL_KEYS), lambda: kernel_named(entry["kernel_name"], KERNEL_NAMESPACE)
+    )
+    return entry, kernel
 
 
 def _warn_if_partial(arg_meta: Node, func: FunctionSchema, warn: Warn) -> None:
@@ -58,12 +89,14 @@ class _Aliases:
             as_mapping(fields[key], "lines such as " + example) if key in fields else {}
             for key, example in (("type_alias", "`T0: [Float, Int]`"), ("dim_order_alias", "`D0: [0, 1]`"))
         )
-        self._dtypes = {name: all_among(as_words(node), DTYPE_CODES, "dtype") for name, node in types.items()}
-        self._orders = {name: _dim_orders(node) for name, node in orders.items()}
+        self._dtypes, self._orders = both(
+            lambda: _read_values(lambda node: all_among(as_words(node), DTYPE_CODES, "dtype"), types),
+            lambda: _read_values(_dim_orders, orders),
+        )
 
     def keys_of(self, node: Node, func: FunctionSchema) -> Iterator[str]:
         lines = as_mapping(node, _ARG_META)
-        tensors = {name: self._tensor(line) for name, line in lines.items()}
+        tensors = _read_values(self._tensor, lines)
         types = {alias: self._dtypes[alias] for alias, _ in tensors.values()}
         orders = {alias: self._orders[alias] for _, alias in tensors.values()}
         count = math.prod(map(len, types.values())) * math.prod(map(len, orders.values()))
@@ -78,7 +111,13 @@ class _Aliases:
         words = as_words(line)
         if len(words) != 2:
             raise expected(line, "a type alias and a dimension order alias, as in [T0, D0]")
-        return words[0].among(self._dtypes, "type alias"), words[1].among(self._orders, "order alias")
+        return both(
+            lambda: words[0].among(self._dtypes, "type alias"), lambda: words[1].among(self._orders, "order alias")
+        )
+
+
+def _read_values(read: Callable[[Node], T], lines: Mapping[str, Node]) -> dict[str, T]:
+    return dict(zip(lines, each(read, lines.values()), strict=True))
 
 
 def _choices(aliases: Mapping[str, list[T]]) -> list[dict[str, T]]:

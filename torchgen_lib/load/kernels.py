@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from torchgen_lib.load.values import Word, as_mapping, as_words, both, check_cpp_name, each, expected
+from torchgen_lib.load.values import Word, all_among, as_mapping, as_words, both, check_cpp_name, each, expected
 from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
 from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.schema import FunctionSchema
@@ -28,12 +28,13 @@ def kernel_named(node: Node, cpp_namespace: str) -> BackendMetadata:
     return BackendMetadata(name[2], f"{name[1] or cpp_namespace}::native")
 
 
-def dispatch_lines(node: Node, cpp_namespace: str) -> list[tuple[Word, BackendMetadata]]:
+def dispatch_lines(node: Node, cpp_namespace: str, keys: Collection[str]) -> list[tuple[Word, BackendMetadata]]:
     """Each dispatch key as it is written, with its kernel."""
 
     def read(line: Node) -> list[tuple[Word, BackendMetadata]]:
-        kernel = kernel_named(line, cpp_namespace)
-        return [(word, kernel) for word in as_words(key_of(line))]
+        words = as_words(key_of(line))
+        _, kernel = both(lambda: all_among(words, keys, "dispatch key"), lambda: kernel_named(line, cpp_namespace))
+        return [(word, kernel) for word in words]
 
     lines = as_mapping(node, _LINES).values()
     return [pair for pairs in each(read, lines) for pair in pairs]

@@ -45,6 +45,9 @@ def kind_of(document: Document, namespace: str | None, aten: Callable[[], Operat
     entries = root if isinstance(root, list) else []
     keys = [key for entry in entries if isinstance(entry.value, dict) for key in entry.value]
     votes = Counter(_BY_ENTRY_KEY[key] for key in keys if key in _BY_ENTRY_KEY)
+    if not votes and (kind := next((_BY_ROOT_KEY[key] for key in keys if key in _BY_ROOT_KEY), None)):
+        document.report(Fault(document.root, f"a {kind.value} file is not a list", "remove the `-` before its keys"))
+        raise InputError(*document.diagnostics)
     kind = votes.most_common(1)[0][0] if votes else Kind.library
     if kind is not Kind.library:
         return kind
@@ -88,5 +91,7 @@ def _names(document: Document, key: str) -> Iterator[tuple[str | None, str]]:
 
 def _serves_a_device_alone(entries: list[Node]) -> bool:
     tables = [d.value for entry in entries if (d := field_of(entry, "dispatch")) and isinstance(d.value, dict)]
-    keys = {key.strip() for table in tables for line in table for key in line.split(",")}
-    return "CPU" not in keys and not keys.isdisjoint(BACKEND_KEYS)
+    # A line that lacks its indentation is a key of the entry.
+    tables += [entry.value for entry in entries if isinstance(entry.value, dict)]
+    keys = {key.strip().lower() for table in tables for line in table for key in line.split(",")}
+    return "cpu" not in keys and not keys.isdisjoint(map(str.lower, BACKEND_KEYS))

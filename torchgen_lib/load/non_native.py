@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from torchgen_lib.load.schema_checks import parse_at
-from torchgen_lib.load.values import as_mapping, as_word, as_words
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.load.fields import Fields
+from torchgen_lib.load.node import raise_together
+from torchgen_lib.load.schema_checks import read_node_schema
+from torchgen_lib.load.values import all_among, as_word, as_words
+from torchgen_lib.load.yaml_nodes import Document, Node
 from torchgen_lib.model.backend import NonNativeNode
 from torchgen_lib.model.lazy import NON_NATIVE_PROPERTIES, PROPERTIES, with_properties
 
 
 def read_non_native(node: Node, document: Document) -> list[NonNativeNode]:
-    """The node, or none once its fault is reported."""
-    try:
-        fields = as_mapping(node, "an entry that starts with `- func:`")
-        for field in fields.values():
-            as_word(key_of(field)).among(("func", "opkind", "properties"), "key")
-        if "func" not in fields:
-            raise Fault(node, "this entry has no 'func'")
-        words = as_words(fields["properties"]) if "properties" in fields else []
-        properties = with_properties(NON_NATIVE_PROPERTIES, [word.among(PROPERTIES, "property") for word in words])
-        opkind = as_word(fields["opkind"]).text if "opkind" in fields else None
-        return [NonNativeNode(parse_at(fields["func"]), opkind, properties, document.location(fields["func"]))]
-    except Fault as fault:
-        document.report(fault)
-        return []
+    """The node, or none if its schema is faulty. Faults are reported."""
+    fields = Fields(document, node, "an entry that starts with `- func:`", ("func", "opkind", "properties"))
+    func = fields.required("func", read_node_schema)
+    opkind = fields.get("opkind", lambda value: as_word(value).text, None)
+    properties = fields.get("properties", _properties, NON_NATIVE_PROPERTIES)
+    return [NonNativeNode(func, opkind, properties, document.location(fields.nodes["func"]))] if func else []
+
+
+def _properties(node: Node) -> tuple[str, ...]:
+    words = as_words(node)
+    properties = with_properties(NON_NATIVE_PROPERTIES, all_among(words, PROPERTIES, "property"))
+    replaced = (word for word in words if word.text not in properties)
+    raise_together(word.fault(f"{word.text} cannot go with a later property", "keep one of them") for word in replaced)
+    return properties

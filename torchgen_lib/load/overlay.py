@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.load.aten_names import AtenNames
-from torchgen_lib.load.entry_reader import KEYS
+from torchgen_lib.load.entry_reader import KEYS, unknown_key
+from torchgen_lib.load.fields import Fields
 from torchgen_lib.load.kernels import dispatch_lines
-from torchgen_lib.load.values import Word, all_among, as_bool, as_mapping, check_keys, entries_of
+from torchgen_lib.load.values import Word, as_bool, entries_of
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node
 from torchgen_lib.model.backend import BACKEND_KEYS, BackendKernel
 from torchgen_lib.model.dispatch import ATEN_KEYS, BackendMetadata
-from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.registration import Registration
 
 _DISPATCH_KEYS = {*BACKEND_KEYS, *ATEN_KEYS}
@@ -34,28 +35,17 @@ class OverlayLine(NamedTuple):
 
 
 def read_overlay(document: Document, names: AtenNames) -> list[OverlayLine]:
-    lines: list[OverlayLine] = []
-    for node in entries_of(document, "a list of operators, each starting with `- func:`"):
-        try:
-            lines += _lines(node, document, names)
-        except Fault as fault:
-            document.report(fault)
-    return lines
+    entries = entries_of(document, "a list of operators, each starting with `- func:`")
+    return [line for node in entries for line in _lines(node, document, names)]
 
 
 def _lines(node: Node, document: Document, names: AtenNames) -> list[OverlayLine]:
     """The other keys of an entry describe the operator, and ATen's own entry has said what that is."""
-    fields = as_mapping(node, "an entry that starts with `- func:`")
-    check_keys(fields, KEYS)
-    if "func" not in fields:
-        raise Fault(node, "this entry has no 'func'")
-    f = names.find(fields["func"], document)
-    if f is None or "dispatch" not in fields:
-        return []
-    structured = fields["structured"] if "structured" in fields and as_bool(fields["structured"]) else None
-    pairs = dispatch_lines(fields["dispatch"], f.cpp_namespace)
-    all_among([key for key, _ in pairs], _DISPATCH_KEYS, "dispatch key")
-    return [OverlayLine(document, key, f, kernel, structured) for key, kernel in pairs]
+    fields = Fields(document, node, "an entry that starts with `- func:`", KEYS, unknown_key)
+    f = fields.required("func", lambda name: names.find(name, document))
+    structured = fields.get("structured", lambda value: value if as_bool(value) else None, None)
+    pairs = fields.get("dispatch", lambda table: dispatch_lines(table, cpp_namespace_of(ATEN), _DISPATCH_KEYS), ())
+    return [OverlayLine(document, key, f, kernel, structured) for key, kernel in pairs] if f else []
 
 
 def backend_of(lines: Sequence[OverlayLine], names: AtenNames) -> str | None:

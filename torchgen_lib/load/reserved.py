@@ -51,6 +51,12 @@ _HELPER_TEXT = """\
     Lanes TensorIteratorBase cpu_kernel cpu_kernel_vec gpu_kernel in_opmath opmath_t scalar_t vector_t
     _st at_dispatch_name the_type"""
 _HELPERS = frozenset((*_HELPER_TEXT.split(), *(f"{key}Backend" for key in DISPATCH_KEYS)))
+# Generated code looks these up from inside the user's namespaces.
+_OUTER_NAMESPACES = frozenset(("at", "c10", "std", "torchgen_lib"))
+
+
+def why_no_inner_namespace(name: str) -> str | None:
+    return f"'{name}' would hide the namespace ::{name}" if name in _OUTER_NAMESPACES else why_reserved(name)
 
 
 def is_helper(name: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, pairwise
@@ -54,6 +55,18 @@ def read_schema(node: Node) -> FunctionSchema:
     return func
 
 
+def read_node_schema(node: Node) -> FunctionSchema:
+    """Of a lazy IR node that is no operator. PyTorch never reads it, so only the names of its arguments count."""
+    func = parse_at(node)
+    reserved = [
+        _Problem(f"{why}, and cannot name an argument", _at_argument(a.name), "rename it")
+        for a in func.arguments
+        if (why := why_reserved(a.name, is_function=True))
+    ]
+    raise_together(_fault(node, problem) for problem in (*reserved, *_repeated_arguments(func)))
+    return func
+
+
 def _fault(node: Node, problem: _Problem) -> Fault:
     without_strings = re.sub(STRING, lambda string: '"' * len(string[0]), as_text(node))
     place = re.search(problem.where, without_strings, re.S)
@@ -94,14 +107,18 @@ def _name_problems(func: FunctionSchema) -> Iterator[_Problem]:
         yield _Problem(f"'{overload}' cannot name an overload: PyTorch uses that name", r"\.\s*(\w+)", "rename it")
 
 
+def _repeated_arguments(func: FunctionSchema) -> Iterator[_Problem]:
+    for name, count in Counter(a.name for a in func.arguments).items():
+        if count > 1:
+            yield _Problem(f"two arguments are named '{name}'", f"^.*{_at_argument(name)}", "rename one")
+
+
 def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
-    seen = set()
+    seen = {argument.name for argument in func.arguments}
     for argument in func.arguments:
         yield from _problems_of_argument(argument)
-        if argument.name in seen:
-            where = f"^.*{_at_argument(argument.name)}"
-            yield _Problem(f"two arguments are named '{argument.name}'", where, "rename one")
-        seen.add(argument.name)
+    if len(seen) < len(func.arguments):
+        yield from _repeated_arguments(func)
     for earlier, later in pairwise(func.positional):
         if earlier.default is not None and later.default is None:
             message = f"'{later.name}' has no default, but follows '{earlier.name}', which has one"

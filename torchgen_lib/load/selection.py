@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
 
-from torchgen_lib.load.values import as_bool, as_list, as_mapping, as_text, as_word
+from torchgen_lib.load.fields import Fields
+from torchgen_lib.load.values import as_bool, as_list, as_mapping, as_text, as_word, both, each
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.selection import Selection
+
+T = TypeVar("T")
 
 OPERATOR_NAME = re.compile(r"\w+::\w+(\.\w+)?", re.A)
 # PyTorch's other generators read the keys that are not used here.
@@ -27,25 +31,12 @@ _OPERATOR_KEYS = ("include_all_overloads", "is_root_operator", "is_used_for_trai
 def parse_selection_yaml(path: str) -> Selection:
     """Raises `InputError` with every fault in the file."""
     document = Document(path)
-    fields: dict[str, Node] = {}
-    operators: dict[str, Node] = {}
-    keys: dict[str, tuple[str, ...]] = {}
-    everything = False
-    try:
-        fields = _known_fields(document.root, KEYS, "a mapping with the key `operators`")
-        everything = "include_all_operators" in fields and as_bool(fields["include_all_operators"])
-        operators = as_mapping(fields["operators"], "a mapping by operator name") if "operators" in fields else {}
-        keys = _kernel_keys(fields["et_kernel_metadata"]) if "et_kernel_metadata" in fields else {}
-    except Fault as fault:
-        document.report(fault)
-    with_all_overloads, called_by_others = [], []
-    for name, node in operators.items():
-        try:
-            flags = _flags(name, node)
-            with_all_overloads += [name] * flags.get("include_all_overloads", True)
-            called_by_others += [name] * (not flags.get("is_root_operator", True))
-        except Fault as fault:
-            document.report(fault)
+    fields = Fields(document, document.root, "a mapping with the key `operators`", KEYS)
+    everything = fields.get("include_all_operators", as_bool, False)
+    operators = fields.get("operators", _operators, None) or {}
+    keys = fields.get("et_kernel_metadata", _kernel_keys, None) or {}
+    with_all_overloads = [name for name, flags in operators.items() if flags.get("include_all_overloads", True)]
+    called_by_others = [name for name, flags in operators.items() if not flags.get("is_root_operator", True)]
     document.raise_if_faulty()
     return Selection(
         everything, _overloads(operators), frozenset(with_all_overloads), _overloads(called_by_others), keys
@@ -62,22 +53,35 @@ def _overloads(names: Iterable[str]) -> frozenset[str]:
     return frozenset(name.removesuffix(".default") for name in names)
 
 
-def _known_fields(node: Node, keys: tuple[str, ...], what: str) -> dict[str, Node]:
-    fields = as_mapping(node, what)
-    for field in fields.values():
-        as_word(key_of(field)).among(keys, "key")
-    return fields
+def _by_operator(node: Node, what: str, read: Callable[[Node], T]) -> dict[str, T]:
+    entries = as_mapping(node, what).values()
+    return dict(each(lambda entry: both(lambda: _full_name(key_of(entry)), lambda: read(entry)), entries))
+
+
+def _full_name(key: Node) -> str:
+    if not OPERATOR_NAME.fullmatch(name := as_text(key)):
+        help = "indent it under an operator" if name in _OPERATOR_KEYS else "write it as in `aten::add.Tensor`"
+        raise Fault(key, f"'{name}' is not an operator's full name", help)
+    return name
+
+
+def _operators(node: Node) -> dict[str, dict[str, bool]]:
+    return _by_operator(node, "lines such as `aten::add.Tensor: {}`", _flags)
 
 
 def _kernel_keys(node: Node) -> dict[str, tuple[str, ...]]:
-    by_name = as_mapping(node, "a list of kernel keys for each operator") if node.value is not None else {}
-    return {name: tuple([as_word(key).text for key in as_list(keys, "a list")]) for name, keys in by_name.items()}
+    def read(keys: Node) -> tuple[str, ...]:
+        return tuple(each(lambda key: as_word(key).text, as_list(keys, "a list")))
+
+    return _by_operator(node, "a list of kernel keys for each operator", read) if node.value is not None else {}
 
 
-def _flags(name: str, node: Node) -> dict[str, bool]:
-    if not OPERATOR_NAME.fullmatch(name):
-        raise Fault(key_of(node), f"'{name}' is not an operator's full name", "write it as in `aten::add.Tensor`")
-    fields = _known_fields(node, _OPERATOR_KEYS, "a mapping of options") if node.value is not None else {}
-    if "name" in fields and as_text(fields["name"]) != name:
-        raise Fault(fields["name"], f"this entry is listed as '{name}'")
-    return {key: as_bool(field) for key, field in fields.items() if key.startswith(("is_", "include_"))}
+def _flags(node: Node) -> dict[str, bool]:
+    def read(field: Node) -> tuple[str, bool]:
+        key, name = as_word(key_of(field)).among(_OPERATOR_KEYS, "key"), as_text(key_of(node))
+        if key == "name" and as_text(field) != name:
+            raise Fault(field, f"this entry is listed as '{name}'")
+        return key, key.startswith(("is_", "include_")) and as_bool(field)
+
+    is_flag = key_of(node).value in _OPERATOR_KEYS
+    return {} if node.value is None or is_flag else dict(each(read, as_mapping(node, "options, or `{}`").values()))

@@ -56,6 +56,8 @@ def read_inner_loops(node: Node) -> tuple[UfuncInnerLoop, ...]:
     if isinstance(node.value, str):
         return (_inner_loop("Generic", node),)
     lines = as_mapping(node, "lines such as `Generic: add (Floating, Half)`").values()
+    if not lines:
+        raise Fault(node, "a ufunc needs a loop", "write one, as in `add (Floating, Half)`, or remove the line")
     return tuple(
         sorted(each(lambda line: _inner_loop(as_word(key_of(line)).among(LOOP_KINDS, "kind of loop"), line), lines))
     )

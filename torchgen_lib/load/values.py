@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, TypeVar
 
 from torchgen_lib.load.node import raise_together
-from torchgen_lib.load.reserved import why_reserved
+from torchgen_lib.load.reserved import why_no_inner_namespace, why_reserved
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -16,6 +16,8 @@ U = TypeVar("U")
 
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# C++ would take them, but whoever writes `vmap: False` means no function.
+_NOT_NAMES = ("True", "False", "None")
 
 
 class Word(NamedTuple):
@@ -58,6 +60,11 @@ def both(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
             raise_together([fault, other])
         raise
     return value, second()
+
+
+def together(*checks: Callable[[], object]) -> None:
+    """Raises the faults of all, if any has one."""
+    each(lambda check: check(), checks)
 
 
 def all_among(words: Iterable[Word], known: Collection[str], what: str) -> list[str]:
@@ -121,17 +128,26 @@ def as_cpp_name(node: Node) -> str:
     return name
 
 
-def check_cpp_name(node: Node, name: str) -> None:
-    """Of a function or a class that the node's text names, with or without namespaces."""
+def check_cpp_name(node: Node, name: str, *, is_namespace: bool = False) -> None:
+    """Of a function, a class or a namespace that the node's text names, with or without the namespaces around it."""
+    if name in _NOT_NAMES:
+        raise Fault(node, f"expected a C++ name, not {name}", "name one, or to have none, remove the line")
     parts = name.split("::")
-    for part in parts:
-        if why := why_reserved(part, is_function=part == parts[-1]):
-            raise Fault(node, f"{why}, and cannot be a name here", "rename it", as_text(node).find(part), len(part))
+    offset = as_text(node).find(name)
+    for number, part in enumerate(parts):
+        is_function = number == len(parts) - 1 and not is_namespace
+        is_inner = number > 0 and not is_function
+        if why := why_no_inner_namespace(part) if is_inner else why_reserved(part, is_function=is_function):
+            raise Fault(node, f"{why}, and cannot be a name here", "rename it", offset, len(part))
+        offset += len(part) + len("::")
 
 
 def as_list(node: Node, what: str) -> list[Node]:
     if not isinstance(node.value, list):
-        raise expected(node, what)
+        fault = expected(node, what)
+        if node.key and node.value is not None:
+            fault.help = fault.help or "start each item on a line of its own with `- `"
+        raise fault
     return node.value
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from torchgen_lib.load.node import Fault, Mark, Node, key_of
 from torchgen_lib.load.yaml_parser import YamlParser
@@ -11,6 +13,9 @@ from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
 __all__ = ["Document", "Fault", "Node", "key_of"]
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 MAX_FAULTS = 500
 _LONGEST_VALUE_IN_LINES = 200
@@ -45,6 +50,14 @@ class Document:
             if len(self.diagnostics) > MAX_FAULTS:
                 message = f"this file has more than {MAX_FAULTS} faults, so the rest of it is not checked"
                 raise InputError(*self.diagnostics[:-1], Diagnostic(self.diagnostics[-1].location, message))
+
+    def attempt(self, read: Callable[[Node], T], node: Node, default: U) -> T | U:
+        """The default, once the faults are reported."""
+        try:
+            return read(node)
+        except Fault as fault:
+            self.report(fault)
+            return default
 
     def diagnose(self, fault: Fault) -> Diagnostic:
         node, width = fault.node, fault.width

@@ -1,4 +1,4 @@
-"""Finds what a backend's C++ lacks, so that the fault names the YAML entry and not a mangled symbol."""
+"""Finds what a backend's C++ lacks or cannot declare, so that the fault names the YAML entry and not a symbol."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from torchgen_lib.cpp.conventions import backend_signature, native_signature
 from torchgen_lib.emit import kernels as kernel_declarations
 from torchgen_lib.emit.backend.declarations import member_signature
 from torchgen_lib.model.backend import Backend, BackendKernel
@@ -25,6 +26,26 @@ _UNIMPORTANT = re.compile(r"\b(?:at|c10|std|torch)\s*::|::|\s+")
 
 def _code(path: str) -> str:
     return _NOT_CODE.sub(" ", read_source(path))
+
+
+def name_clashes(backend: Backend) -> Iterator[Diagnostic]:
+    """Kernels that C++ could not tell apart."""
+    firsts: dict[tuple[object, ...], tuple[BackendKernel, str]] = {}
+    for kernel in sorted(backend.kernels, key=lambda kernel: kernel.place):
+        _, f, metadata, group = kernel.registration[:4]
+        if metadata is None or (group and f is not group.out):
+            continue
+        if kernel.in_class and metadata.kernel == backend.class_name:
+            yield Diagnostic(kernel.place, f"this kernel has the name of its class, {metadata.kernel}", "rename that")
+        sig = (backend_signature if kernel.in_class else native_signature)(f, metadata.supports_symint)
+        # A structured kernel is a class that derives from one operator's.
+        types, result = (None, str(f.func.name)) if group else (sig.types, sig.returns)
+        first, its_result = firsts.setdefault((*metadata[:2], types), (kernel, result))
+        if its_result != result:
+            names = f"'{f.func.name}' and '{first.registration.function.func.name}'"
+            why = "is structured" if group else "has one type of result"
+            message = f"{names} cannot share the kernel {metadata.kernel}, which {why}"
+            yield Diagnostic(kernel.place, message, f"the first is at {first.place}")
 
 
 def missing_kernels(

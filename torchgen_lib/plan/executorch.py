@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.cpp.executorch import api_name, kernel_signature
 from torchgen_lib.emit.executorch import declarations, pytorch, unboxing
 from torchgen_lib.emit.text import file_text
 from torchgen_lib.load.executorch import EtFiles, load_executorch, served_by_aten
@@ -17,7 +18,7 @@ from torchgen_lib.model.executorch import (
     has_only_dtypes,
     needed_keys,
 )
-from torchgen_lib.model.operator import OperatorSet, fault_at
+from torchgen_lib.model.operator import NativeFunction, OperatorSet, fault_at
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.plan.includes import headers_of
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
@@ -37,16 +38,35 @@ class EtOptions(NamedTuple):
     shards: int = 1
 
 
+def _clashes(operators: Sequence[EtOperator], aten_mode: bool) -> Iterator[Diagnostic]:
+    """Operators that differ as schemas, but whose functions or kernels do not in C++."""
+    functions: dict[tuple[object, ...], NativeFunction] = {}
+    kernels: dict[tuple[object, ...], tuple[NativeFunction, str]] = {}
+    for operator in (operator for operator in operators if operator.kernels):
+        f = operator.function
+        sig = kernel_signature(f, aten_mode=aten_mode)
+        if DEFAULT_KEY in operator.kernels:
+            first = functions.setdefault((f.namespace, api_name(f), sig.types), f)
+            if first is not f:
+                message = f"'{f.func.name}' and '{first.func.name}' are one function in C++, {api_name(f)}"
+                yield fault_at(f, message, f"the first is at {first.location}")
+        for kernel in dict.fromkeys(operator.kernels.values()) if not operator.calls_aten else ():
+            first, returns = kernels.setdefault((*kernel[:2], sig.types), (f, sig.returns))
+            if returns != sig.returns:
+                shared = f"'{f.func.name}' and '{first.func.name}' share the kernel {kernel.kernel}"
+                yield fault_at(f, f"{shared}, but not its results", f"the first is at {first.location}")
+
+
 class EtPlan:
     def __init__(self, files: EtFiles, aten: OperatorSet, options: EtOptions) -> None:
         self._options = options
         self._aten_mode = options.style.aten_mode
         self._has_custom_ops = files.custom_ops is not None
         self._declared, self.warnings = load_executorch(files, aten, aten_mode=self._aten_mode)
+        self._faults = list(_clashes(self._declared, self._aten_mode))
         if self._aten_mode and (options.selections or not (files.functions or files.custom_ops)):
             self._declared += self._rest_of(aten)
         self._declared.sort(key=lambda operator: operator.function.qualified_name)
-        self._faults: list[Diagnostic] = []
         self._selected = [operator for operator in map(self._as_selected, self._declared) if operator.kernels]
         if self._faults:
             raise InputError(*self._faults)

@@ -15,6 +15,7 @@ from torchgen_lib.emit.lazy.native_functions import (
     meta_key,
 )
 from torchgen_lib.emit.text import file_text
+from torchgen_lib.load.reserved import why_reserved
 from torchgen_lib.model.backend import Backend
 from torchgen_lib.model.dispatch import EXPLICIT_NON_FUNCTIONAL, META
 from torchgen_lib.model.lazy import node_problems
@@ -25,6 +26,7 @@ from torchgen_lib.support.diagnostics import Diagnostic, Location
 from torchgen_lib.support.sharding import split_into_shards
 
 _NODES = "LazyIr.h"
+_IN_EVERY_NODE = ("CanBeReused", "ClassOpKind", "Create", "Lower", "NodePtr", "ToString", "TsNode", "kNullValue")
 
 
 class LazyGenerators(NamedTuple):
@@ -66,14 +68,27 @@ class LazyPlan:
         firsts: dict[str, Location] = {}
         for place, schema in nodes:
             yield from (Diagnostic(place, problem, "write this node by hand") for problem in node_problems(schema.func))
+            yield from (Diagnostic(place, problem, "rename it") for problem in self._name_problems(schema))
             if (first := firsts.setdefault(schema.node_name, place)) != place:
                 yield Diagnostic(place, f"two nodes would be named {schema.node_name}", f"the first is at {first}")
+        if nodes and "torch" in self._backend.cpp_namespace.split("::")[1:]:
+            message = f"in {self._backend.cpp_namespace}, a node cannot see ::torch"
+            yield Diagnostic(nodes[0][0], message, "give another `cpp_namespace`")
         for f, place in self._backend.full_codegen.items():
             help = "list it under `supported` and `ir_gen`, and write its kernel"
             if not device_sources(self._schemas[f]):
                 yield Diagnostic(place, f"'{f.func.name}' takes no tensor and no device", help)
             if f.func.unreturned_mutations:
                 yield Diagnostic(place, f"'{f.func.name}' writes a tensor that it does not return", help)
+
+    def _name_problems(self, schema: LazyIrSchema) -> Iterator[str]:
+        name, taken = schema.node_name, {*_IN_EVERY_NODE, self._generators.nodes.node_base}
+        if name in taken or not name.isidentifier() or (name.isupper() and why_reserved(name)):
+            yield f"a node's class cannot be named '{name}'"
+        taken |= {name, f"compute_shape_{schema.func.name.identifier}"}
+        taken |= {f"has_{a.name}" for a in schema.filtered_args(scalars=False) if a.is_optional}
+        for a in (a for a in schema.filtered_args() if a.name in taken):
+            yield f"'{a.name}' cannot name an argument: the node's class uses that name"
 
     def shape_functions(self) -> dict[str, Location]:
         """The declarations that the kernels need. None is needed where the backend infers shapes in its own way."""

@@ -8,7 +8,6 @@ from torchgen_lib.cpp.lazy import LazyArgument, LazyIrSchema
 from torchgen_lib.emit.text import function, paragraphs
 from torchgen_lib.support.code_template import indent
 
-_SHAPES = "::std::vector<torch::lazy::Shape>&& shapes"
 _HELPERS = "torchgen_lib::lazy"
 
 
@@ -16,6 +15,10 @@ def _unused(schema: LazyIrSchema, name: str) -> str:
     while name in [a.name for a in schema.filtered_args()]:
         name += "_"
     return name
+
+
+def _with_shapes(schema: LazyIrSchema, parameters: str) -> str:
+    return ", ".join(filter(None, [parameters, f"::std::vector<torch::lazy::Shape>&& {_unused(schema, 'shapes')}"]))
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class GenLazyIR:
 
     def _shapes(self, schema: LazyIrSchema) -> list[str]:
         if "ShapePrecompute" in schema.properties:
-            return ["std::move(shapes)"] if self.use_lazy_shape else []
+            return [f"std::move({_unused(schema, 'shapes')})"] if self.use_lazy_shape else []
         is_cached = "ShapeCache" in schema.properties
         # Not `operand(i)`: a node drops its absent operands, which moves the later ones.
         outputs = [f"torch::lazy::Output({operand})" for operand in _operands(schema)]
@@ -77,12 +80,14 @@ class GenLazyIR:
         body = indent(paragraphs(member.strip() for member in members))
         return f"class {schema.node_name} : public {self.node_base} {{\n public:\n{body}\n}};"
 
+    def _takes_shapes(self, schema: LazyIrSchema) -> bool:
+        return self.use_lazy_shape and "ShapePrecompute" in schema.properties
+
     def _constructor(self, schema: LazyIrSchema, parameters: str) -> str:
-        takes_shapes = self.use_lazy_shape and "ShapePrecompute" in schema.properties
         initialisers = [self.node_base_ctor_call(schema).strip()]
         initialisers += [f"{a.name}({a.name})" for a in schema.filtered_args(values=False)]
         initialisers += [f"has_{a.name}({a.name}.has_value())" for a in _optional_operands(schema)]
-        head = f"{schema.node_name}({', '.join(filter(None, [parameters, _SHAPES * takes_shapes]))})"
+        head = f"{schema.node_name}({_with_shapes(schema, parameters) if self._takes_shapes(schema) else parameters})"
         return f"{head}\n    : " + ",\n      ".join(initialisers) + " {}"
 
     def _to_string(self, schema: LazyIrSchema) -> str:
@@ -126,6 +131,16 @@ class GenTSLazyIR(GenLazyIR):
     def create_function(self, schema: LazyIrSchema, node_ctor_args: str) -> str:
         names = ", ".join(a.name for a in schema.filtered_args())
         body = [f"return torch::lazy::ReuseOrMakeNode<{schema.node_name}>({names});"]
+        if self._takes_shapes(schema) and "CreateFn" in schema.properties:
+            node_ctor_args, node = _with_shapes(schema, node_ctor_args), _unused(schema, "node")
+            arguments = ", ".join(filter(None, [names, *self._shapes(schema)]))
+            body = [
+                f"auto {node} = torch::lazy::ReuseNode<{schema.node_name}>({names});",
+                f"if ({node}) return {node};",
+                f"{node} = torch::lazy::MakeNode<{schema.node_name}>({arguments});",
+                f"torch::lazy::CacheNode({node});",
+                f"return {node};",
+            ]
         return _member(schema, "CreateFn", f"static NodePtr Create({node_ctor_args})", body)
 
     def can_be_reused_function(self, schema: LazyIrSchema, node_ctor_args: str) -> str:

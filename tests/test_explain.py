@@ -10,6 +10,8 @@ from torchgen_lib import parse_native_yaml
 from torchgen_lib.cli import explain as command
 from torchgen_lib.cli.main import main
 from torchgen_lib.explain import declarations
+from torchgen_lib.explain.python_source import python_findings
+from torchgen_lib.explain.source_tree import SourceTree
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +45,7 @@ def test_what_runs_on_the_cpu_is_what_the_dispatcher_runs(aten):
 
     ours, by_hand = {}, set()
     for f, kernels in declarations.kernels_of(aten).items():
-        key = declarations.overload(f, kernels, ()).runs["CPU"]
+        key = declarations.overload(f, kernels).runs["CPU"]
         ours[f.qualified_name] = key if key in ("CPU", None) else "composite"
         by_hand |= {f.qualified_name} if f.manual_kernel_registration else set()
     differing = {name for name, kind in ours.items() if name not in by_hand and kind != live(name)}
@@ -116,6 +118,44 @@ def test_python_of_the_installed_torch(explain):
     ]
 
 
+@pytest.mark.parametrize(
+    ("operator", "names"),
+    [
+        ("relu", ["ReLU", "relu", "relu_"]),
+        ("softmax", ["Softmax", "softmax"]),
+        ("max_pool2d", ["MaxPool2d", "_max_pool2d"]),
+        ("cross_entropy_loss", ["CrossEntropyLoss", "cross_entropy"]),
+        ("linalg_svd", ["svd"]),
+        ("einsum", ["einsum"]),
+        ("sum", []),
+    ],
+)
+def test_modules_and_wrappers_but_not_all_that_use_an_operator(operator, names):
+    is_method = operator in ("relu", "softmax", "sum")
+    found = python_findings(SourceTree(str(SITE / "torch")), operator, is_method)
+    assert [f.name for f in found if f.kind in ("module", "functional")] == names
+
+
+@pytest.mark.parametrize(
+    ("operator", "origin", "nodes"),
+    [
+        ("relu.default", "aten::relu", ["ReluBackward0"]),
+        ("relu_", "aten::relu", ["ReluBackward0"]),
+        ("add.Scalar", "aten::add.Scalar", ["AddBackward1"]),
+        ("t_copy.default", "aten::t", ["TBackward0_copy"]),
+        ("_foreach_sin.default", "aten::sin", ["ForeachSinBackward0"]),
+        ("_foreach_sin_", "aten::sin", ["SinBackward0"]),
+        ("relu.out", None, []),
+        ("layer_norm", None, []),
+    ],
+)
+def test_the_formulas_that_serve_an_operator(operator, origin, nodes, explain):
+    report = explain(operator, "--json")
+    (overload,) = report["overloads"]
+    assert (overload["formulas_of"], overload["nodes"]) == (origin, nodes)
+    assert bool(overload["formulas"]) == ("Functions.cpp" in report["autograd_files"]) == bool(origin)
+
+
 CHECKOUT = {
     "Neg.cpp": """\
         // TORCH_IMPL_FUNC(neg_out)(const Tensor& self) {}
@@ -159,6 +199,111 @@ def test_cpp_through_helpers_and_stubs_and_only_under_the_folder(explain, tmp_pa
     ]
 
 
+@pytest.fixture
+def search(explain, tmp_path):
+    return lambda operator, files: explain(operator, "--source", write_files(tmp_path / "checkout", files), "--json")
+
+
+def test_what_a_files_own_macros_write(search):
+    files = {
+        "Ops.cpp": """\
+            #define STRUCTURED(op) \\
+              TORCH_IMPL_FUNC(op##_out)(const Tensor& self, const Tensor& out) { apply(*this, op##_stub); }
+            #define OP(op) STRUCTURED(op)
+            OP(cos)
+            OP(
+              neg)
+            Tensor neg_sparse(const Tensor& self) {}
+            """,
+        "Loops.cpp": """\
+            #define LOOP(op, ...) void op##_loop(__VA_ARGS__) {} REGISTER_DISPATCH(op##_stub, &op##_loop)
+            LOOP(neg, Iterator& iter, int n)
+            REGISTER_AVX2_DISPATCH(neg_stub, &neg_loop)
+            """,
+    }
+    report = search("neg.default", files)
+    assert outline(report["cpp"]) == [
+        ("kernel", "neg_out", "Ops.cpp:5", ("stub", "neg_stub", "Loops.cpp:2", ("kernel", "neg_loop", "Loops.cpp:2"))),
+        ("kernel", "neg_sparse", "Ops.cpp:7"),
+    ]
+    assert report["cpp"][0]["keys"][:2] == ["CPU", "CUDA"]
+    assert "neg_sparse_csr" in report["not_found"]
+    assert "neg_sparse" not in report["not_found"]
+
+
+def test_a_function_of_the_same_name_is_not_the_kernel(search):
+    files = {
+        "A.cpp": "namespace at::native::phone {\nTensor relu(Tensor& x) {}\n}",
+        "B.cpp": "namespace at::native {\nnamespace {\nTensor relu(Tensor& x) {}\n}\n}",
+        "C.cpp": "namespace at::native {\nstruct Layer {\nTensor relu(Tensor& x) {}\n};\n}",
+        "D.cpp": """\
+            namespace at { namespace native {
+            #if !HAS_LIBRARY
+            Tensor relu(const Tensor& x) { TORCH_CHECK(false, "built without it"); }
+            #else
+            Tensor relu(const Tensor& x, Options options = {}) __attribute {}
+            #endif
+            }}
+            """,
+    }
+    assert outline(search("relu.default", files)["cpp"]) == [("kernel", "relu", "D.cpp:5")]
+
+
+def test_a_body_ends_where_it_does_in_each_branch_of_the_preprocessor(search):
+    text = """\
+        Tensor relu(const Tensor& x) {
+        #ifdef NEW
+          if (fast(x)) {
+        #else
+          if (x.is_small()) {
+        #endif
+            forward<<<1, 1>>>(x);
+          }
+        }
+        void unrelated() {
+        #pragma unroll
+          if (true) { backward<<<1, 1>>>(); }
+        }
+        """
+    found = outline(search("relu.default", {"A.cu": text})["cpp"])
+    assert found == [("kernel", "relu", "A.cu:1", "launches forward at A.cu:7")]
+
+
+def test_helpers_in_other_files_and_functors_are_followed_once(search):
+    files = {
+        "A.cpp": """\
+            Tensor relu(const Tensor& x) { Table<int>::apply(x); hidden(x); return start(x); }
+            Tensor relu_sparse(const Tensor& x) { return start(x); }
+            """,
+        "B.cu": """\
+            struct Launcher { void operator()() { cudnnSetStream(s); clip<<<1, 1>>>(); } };
+            Tensor start(const Tensor& x) { return run<Launcher>(x); }
+            static void hidden(const Tensor& x) { wrong<<<1, 1>>>(); }
+            void apply(const Tensor& x) { wrong<<<1, 1>>>(); }
+            """,
+    }
+    launcher = ("helper", "Launcher", "B.cu:1", "launches clip at B.cu:1")
+    assert outline(search("relu.default", files)["cpp"]) == [
+        ("kernel", "relu", "A.cpp:1", ("helper", "start", "B.cu:2", launcher)),
+        ("kernel", "relu_sparse", "A.cpp:2", ("helper", "start", "B.cu:2", "as above")),
+    ]
+
+
+@pytest.mark.parametrize("operator", ["add.Tensor", "add.out"])
+def test_each_structured_form_has_the_meta_function_and_the_ufunc(operator, search):
+    files = {
+        "A.cpp": "TORCH_META_FUNC2(add, Tensor) (const Tensor& a) {}",
+        "add.h": "namespace at::native::ufunc {\ntemplate <class T>\nT add(T a, T b) no_sanitizer {}\n}",
+    }
+    assert outline(search(operator, files)["cpp"]) == [("meta function", "add", "A.cpp:1"), ("ufunc", "add", "add.h:3")]
+
+
+def test_a_checkout_whose_yaml_cannot_be_read_says_what_to_do(tmp_path, capsys):
+    source_tree(tmp_path / "aten/src/ATen", "- func: op(Tensor self) -> Tensor\n- func: op2(Tensor self\n")
+    assert main(["explain", "op", "--source", str(tmp_path)]) == 1
+    assert "give --aten" in capsys.readouterr().err
+
+
 def test_a_library_of_ones_own(explain):
     folder = ROOT / "examples/quickstart"
     flags = ["--ops", folder / "softclip.yaml", "--derivatives", folder / "derivatives.yaml", "--source", folder]
@@ -167,6 +312,7 @@ def test_a_library_of_ones_own(explain):
     first = report["overloads"][0]
     assert {kernel["key"] for kernel in first["kernels"]} == {"CPU", "CUDA", "Meta", "Autograd", "FuncTorchBatched"}
     assert [formula["names"] for formula in first["formulas"]] == ["self", "result"]
+    assert [overload["formulas_of"] for overload in report["overloads"]] == ["myops::softclip", None, "myops::softclip"]
     assert "softclip_ufunc.cpp" in report["files"]
     assert [(f["kind"], f["place"].partition(":")[0]) for f in report["cpp"]] == [("ufunc", "softclip_math.h")]
 

@@ -17,7 +17,7 @@ from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import checked_namespace, files_by_name, stem_of
 from torchgen_lib.cli.running import placeless
 from torchgen_lib.cli.shard_counts import shard_count, shard_counts
-from torchgen_lib.explain.declarations import named
+from torchgen_lib.explain.declarations import named, with_structured_forms
 from torchgen_lib.explain.operators import aten_report, library_report
 from torchgen_lib.explain.report import Report, as_json
 from torchgen_lib.explain.text import as_text
@@ -34,7 +34,7 @@ from torchgen_lib.support.diagnostics import InputError, did_you_mean
 
 # From ATen's folder: in a wheel, and in a checkout.
 _DERIVATIVES = ("../autograd/derivatives.yaml", "../../../tools/autograd/derivatives.yaml")
-# The report, the overloads, and the operators whose calls are worth noting in C++.
+# The report, the overloads whose code to find, and the operators whose calls are worth noting in C++.
 _Subject = tuple[Report, list[NativeFunction], set[str]]
 
 
@@ -60,12 +60,24 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
         parser.error(f"--source: {flags.source} is not a folder")
     in_source = os.path.join(flags.source or "", IN_CHECKOUT)
     aten = flags.aten or (in_source if flags.source and os.path.isdir(in_source) else aten_folder(parser, "--aten"))
-    report, functions, names = (_of_library if flags.ops else _of_aten)(flags, aten, parser)
+    try:
+        report, functions, names = (_of_library if flags.ops else _of_aten)(flags, aten, parser)
+    except InputError as error:
+        raise _with_way_round(error, aten) if aten == in_source else error from None
     if flags.source:
         from torchgen_lib.explain.sources import with_sources  # Only this needs `ast`.
 
         report = with_sources(report, functions, flags.source, names)
     return json.dumps(as_json(report), indent=2) if flags.format == "json" else as_text(report)
+
+
+def _with_way_round(error: InputError, aten: str) -> InputError:
+    """The C++ of a checkout can be searched even if its YAML is too old or too new to be read."""
+    last = error.diagnostics[-1]
+    if not last.location.file.startswith(aten):
+        return error
+    help = "if this checkout is of an unsupported version, give --aten the folder of a supported one"
+    return InputError(*error.diagnostics[:-1], last._replace(help="; ".join(filter(None, (last.help, help)))))
 
 
 def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFunction]:
@@ -88,11 +100,17 @@ def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentPars
     operators = parse_native_yaml(inputs.native_functions, inputs.tags)
     functions = _found(flags.operator, operators.native_functions)
     beside = [path for each in _DERIVATIVES if os.path.isfile(path := os.path.normpath(os.path.join(aten, each)))]
-    names = {f.func.name.name for f in operators.native_functions if not f.func.tensor_options}
+    names = _computing(operators.native_functions)
     report = aten_report(flags.operator, functions, operators, options, flags.derivatives or beside[:1])
-    has_formulas = any(overload.formulas for overload in report.overloads)
+    has_formulas = any(overload.nodes for overload in report.overloads)
     files = AutogradLayout({**DEFAULT_COUNTS, **counts}).files_of(functions, has_formulas)
-    return report._replace(autograd_files=files), functions, names
+    return report._replace(autograd_files=files), with_structured_forms(functions, operators), names
+
+
+def _computing(functions: Sequence[NativeFunction]) -> set[str]:
+    """The names of the operators that are neither factories nor questions about a tensor."""
+    names = {f.func.name.name for f in functions if any(r.type.is_tensor_like for r in f.func.returns)}
+    return names - {f.func.name.name for f in functions if f.func.tensor_options}
 
 
 def _of_library(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:
@@ -101,4 +119,5 @@ def _of_library(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentP
     library = load_library(checked_namespace(namespace, parser), ops, flags.derivatives, AtenInputs.under(aten).tags)
     functions = _found(flags.operator, [f for each in library.files.values() for f in each.native_functions])
     shards = shard_count(flags.shards[-1], parser) if flags.shards else 1
-    return library_report(flags.operator, functions, library, shards, flags.derivatives), functions, set()
+    related = [f for each in library.files.values() for f in with_structured_forms(functions, each)]
+    return library_report(flags.operator, functions, library, shards, flags.derivatives), related, set()

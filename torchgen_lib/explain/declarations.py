@@ -1,13 +1,12 @@
-"""What the YAML says of an operator: its overloads, their kernels, and their formulas."""
+"""What the YAML says of an operator: its overloads and their kernels."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from torchgen_lib.cpp.conventions import api_overloads, method_overloads
-from torchgen_lib.explain.report import Formula, Kernel, Overload
-from torchgen_lib.load.yaml_nodes import Document, Node
+from torchgen_lib.explain.report import Kernel, Overload
 from torchgen_lib.model.dispatch import (
     COMPOSITE_KEYS,
     DISPATCH_KEYS,
@@ -22,6 +21,7 @@ from torchgen_lib.model.schema import OperatorName
 from torchgen_lib.support.diagnostics import Location
 
 _DEVICES = ("CPU", "CUDA", "Meta")
+_KEYS_IN_ORDER = tuple(dict.fromkeys((*_DEVICES, *DISPATCH_KEYS)))
 # In the order in which the dispatcher tries them for a backend that has no kernel of its own.
 _FALLBACKS = (EXPLICIT_NON_FUNCTIONAL, EXPLICIT, IMPLICIT)
 
@@ -34,6 +34,13 @@ def named(functions: Iterable[NativeFunction], query: str) -> list[NativeFunctio
     if wanted.overload_name:
         return [f for f in candidates if str(f.func.name) == name.removesuffix(".default")]
     return [f for f in candidates if name in (f.func.name.name, f.func.name.plain_name)]
+
+
+def with_structured_forms(functions: Iterable[NativeFunction], operators: OperatorSet) -> list[NativeFunction]:
+    """One form of a structured operator has the meta function, and another the ufuncs."""
+    asked = list(functions)
+    groups = [group for group in operators.groups if group.out.structured and any(f in asked for f in group)]
+    return list(dict.fromkeys([*asked, *(f for group in groups for f in (group.functional, group.out))]))
 
 
 def of_one_root(operators: OperatorSet, root: str) -> OperatorSet:
@@ -58,7 +65,7 @@ def kernels_of(operators: OperatorSet) -> dict[NativeFunction, list[Kernel]]:
     index = RegistrationIndex(operators)
     derived = {(kernel.function, kernel.kernel) for kernel in derived_kernels(operators)}
     found: dict[NativeFunction, list[Kernel]] = {f: [] for f in operators.native_functions}
-    for r in (registration for key in DISPATCH_KEYS for registration in index.for_key(key)):
+    for r in (registration for key in _KEYS_IN_ORDER for registration in index.for_key(key)):
         name = f"{r.kernel.cpp_namespace}::{r.kernel.kernel}" if r.kernel else None
         found[r.function].append(Kernel(r.key, name, _why(r, (r.function, r.kernel) in derived)))
     return found
@@ -75,7 +82,7 @@ def _why(registration: Registration, is_derived: bool) -> str:
     return "generated" if kernel is None else "composite" if key in COMPOSITE_KEYS else "direct"
 
 
-def overload(f: NativeFunction, kernels: Sequence[Kernel], formulas: Sequence[Formula]) -> Overload:
+def overload(f: NativeFunction, kernels: Sequence[Kernel]) -> Overload:
     keys = {kernel.key for kernel in kernels}
     runs = {device: next((key for key in (device, *_FALLBACKS) if key in keys), None) for device in _DEVICES}
     signatures = []
@@ -83,33 +90,6 @@ def overload(f: NativeFunction, kernels: Sequence[Kernel], formulas: Sequence[Fo
         signatures += [o.signature.declaration(f"{f.cpp_namespace}::{o.name}") for o in api_overloads(f)]
     if "method" in f.variants:
         signatures += [o.signature.declaration(f"Tensor::{o.name}") for o in method_overloads(f)]
-    place = _line(f.location or Location("<generated>"))
-    return Overload(
-        f.qualified_name, str(f.func), place, signatures, kernels, runs, f.manual_kernel_registration, formulas
-    )
-
-
-def _line(location: Location) -> str:
-    return f"{location.file}:{location.line}"
-
-
-def formulas_in(paths: Iterable[str]) -> dict[str, list[Formula]]:
-    """By the operator's name, as they are written: to be shown, a formula need not be understood."""
-    found: dict[str, list[Formula]] = {}
-    for document in map(Document, paths):
-        for entry in document.root.value if isinstance(document.root.value, list) else ():
-            if isinstance(entry.value, dict) and "name" in entry.value:
-                name = str(entry.value["name"].value).partition("(")[0].strip().rpartition("::")[2]
-                found[name] = list(_formulas(entry.value, "Default", document))
-    return found
-
-
-def _formulas(lines: Mapping[str, Node], key: str, document: Document) -> Iterator[Formula]:
-    for names, node in lines.items():
-        if isinstance(node.value, dict):
-            yield from _formulas(node.value, names, document)
-        elif names != "name":
-            text = (
-                f"[{', '.join(str(item.value) for item in node.value)}]" if isinstance(node.value, list) else node.value
-            )
-            yield Formula(names, " ".join((text or "").split()), key, _line(document.location(node)))
+    location = f.location or Location("<generated>")
+    place = f"{location.file}:{location.line}"
+    return Overload(f.qualified_name, str(f.func), place, signatures, kernels, runs, f.manual_kernel_registration)

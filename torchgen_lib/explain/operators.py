@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from torchgen_lib.explain import declarations
+from torchgen_lib.explain.formulas import Entries
 from torchgen_lib.explain.report import Kernel, Report
 from torchgen_lib.model import library as model
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, META
@@ -21,14 +22,14 @@ def aten_report(
     query: str, functions: Sequence[NativeFunction], aten: OperatorSet, options: Options, derivatives: Sequence[str]
 ) -> Report:
     operators = declarations.of_one_root(aten, functions[0].root_name)
-    kernels, formulas = declarations.kernels_of(operators), declarations.formulas_in(derivatives)
-    overloads = [declarations.overload(f, kernels[f], formulas.get(str(f.func.name), ())) for f in functions]
+    kernels = declarations.kernels_of(operators)
+    overloads = Entries(derivatives).added_in_aten({f: declarations.overload(f, kernels[f]) for f in functions}, aten)
     index = OperatorIndex(operators, options)
     headers = plan_headers(index)
     own_headers = [task for tasks in headers.by_root.values() for task in tasks]
     files = [task.path for task in (*own_headers, *plan_sources(index)) if _holds(task.items, functions)]
     is_core = any("method" in f.variants for f in operators.native_functions)
-    return Report(query, overloads, files, is_core)
+    return Report(query, list(overloads.values()), files, is_core)
 
 
 def _holds(value: object, functions: Sequence[NativeFunction]) -> bool:
@@ -42,13 +43,15 @@ def library_report(
 ) -> Report:
     stem = next(stem for stem, each in library.files.items() if functions[0] in each.native_functions)
     operators = declarations.of_one_root(library.files[stem], functions[0].root_name)
-    kernels, formulas = declarations.kernels_of(operators), declarations.formulas_in(derivatives)
+    kernels, entries = declarations.kernels_of(operators), Entries(derivatives)
+    autograd = [kernel for forms in operators.families for kernel in model.autograd_kernels(forms, library.derivatives)]
+    origins = {f: info.function for f, info in autograd if info.function in library.derivatives}
     generated = list(_generated_kernels(operators, library))
     overloads = []
     for f in functions:
         own = {kernel.key: kernel for kernel in kernels[f] if kernel.name or kernel.key != EXPLICIT_NON_FUNCTIONAL}
         own.update({kernel.key: kernel for other, kernel in generated if other is f})
-        overloads.append(declarations.overload(f, list(own.values()), formulas.get(str(f.func.name), ())))
+        overloads.append(entries.added_to(declarations.overload(f, list(own.values())), f, origins.get(f, f)))
     unit = unit_name(stem, functions[0].root_name, shards)
     found = [kernel for overload in overloads for kernel in overload.kernels]
     on_cuda = any(k.key in DISPATCH_KEYS and DISPATCH_KEYS[k.key].accelerator == "CUDA" for k in found)

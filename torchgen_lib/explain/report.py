@@ -31,7 +31,11 @@ class Overload(NamedTuple):
     runs: Mapping[str, str | None]
     """For CPU, CUDA and Meta, the key whose kernel runs; None if there is none."""
     registered_by_hand: bool
-    formulas: Sequence[Formula]
+    formulas: Sequence[Formula] = ()
+    formulas_of: str | None = None
+    """The operator whose entry has them."""
+    nodes: Sequence[str] = ()
+    """The classes of ATen's backward nodes, which Python shows as `grad_fn`."""
 
 
 class Finding(NamedTuple):
@@ -42,6 +46,8 @@ class Finding(NamedTuple):
     place: str
     notes: Sequence[str] = ()
     leads_to: Sequence[Finding] = ()
+    keys: Sequence[str] = ()
+    """The dispatch keys of a kernel that the YAML names."""
 
 
 class Report(NamedTuple):
@@ -55,6 +61,8 @@ class Report(NamedTuple):
     """The same as `files`, of those that the `autograd` command writes."""
     python: Sequence[Finding] = ()
     cpp: Sequence[Finding] = ()
+    not_found: Sequence[str] = ()
+    """The kernels of which the source that was searched has no definition."""
 
 
 def as_json(value: object) -> object:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from torchgen_lib.load.derivatives import DerivativesReader
 from torchgen_lib.load.families import signature_of
-from torchgen_lib.load.foreach import ForeachFormulas
+from torchgen_lib.load.foreach import ForeachFormulas, derivative_for_lists
 from torchgen_lib.load.yaml_nodes import Document
 from torchgen_lib.model.aten_autograd import AtenDerivatives, Derivative, is_foreach
 from torchgen_lib.model.derivative import AUTOGRAD, DifferentiabilityInfo, outputs_of
@@ -23,15 +23,26 @@ def parse_aten_derivatives(path: str, operators: OperatorSet) -> AtenDerivatives
     reader = DerivativesReader(operators.families)
     reader.read(document)
     document.raise_if_faulty()
-    entries = _with_node_names({f: list(map(_in_running_order, infos)) for f, infos in reader.infos.items()})
-    entries.update(_view_copies(entries, operators.view_groups))
-    by_function = _matched(operators.native_functions, entries)
+    return assigned(reader.infos, operators.native_functions, operators.view_groups)
+
+
+def assigned(
+    infos: Mapping[NativeFunction, Sequence[DifferentiabilityInfo]],
+    functions: Sequence[NativeFunction],
+    view_groups: Iterable[NativeFunctionsViewGroup],
+) -> AtenDerivatives:
+    entries = _with_node_names({f: list(map(_in_running_order, each)) for f, each in infos.items()})
+    copies = {group.view: group.view_copy for group in view_groups}
+    origins = {copy: view for view in entries if (copy := copies.get(view)) and copy not in entries}
+    entries.update({copy: [_of_copy(d, copy) for d in entries[view]] for copy, view in origins.items()})
+    by_function = _matched(functions, entries)
     foreach = ForeachFormulas(derivatives[0] for derivatives in entries.values())
-    for f in sorted(filter(is_foreach, operators.native_functions), key=lambda f: f.func.kernel_name):
-        if f not in by_function and (derivative := foreach.derivative_of(f)):
-            by_function[f] = [derivative]
-            entries.setdefault(derivative.info.function, [derivative])
-    return AtenDerivatives([d for derivatives in entries.values() for d in derivatives if d.node], by_function)
+    for f in sorted(filter(is_foreach, functions), key=lambda f: f.func.kernel_name):
+        if f not in by_function and (item := foreach.item_of(f)):
+            by_function[f] = [derivative_for_lists(f, item)]
+            entries.setdefault(by_function[f][0].info.function, by_function[f])
+            origins[f] = item.info.function
+    return AtenDerivatives([d for derivatives in entries.values() for d in derivatives if d.node], by_function, origins)
 
 
 def _in_running_order(info: DifferentiabilityInfo) -> DifferentiabilityInfo:
@@ -56,14 +67,9 @@ def _with_node_names(infos: Mapping[NativeFunction, Sequence[DifferentiabilityIn
     return {f: [Derivative(i, node_name(i) if i.gradients else "") for i in each] for f, each in infos.items()}
 
 
-def _view_copies(entries: _Entries, groups: Iterable[NativeFunctionsViewGroup]) -> _Entries:
+def _of_copy(view: Derivative, copy: NativeFunction) -> Derivative:
     """The operator that copies has the formulas of its view."""
-    copies = {group.view: group.view_copy for group in groups}
-    return {
-        copy: [Derivative(d.info._replace(function=copy), d.node and f"{d.node}_copy") for d in derivatives]
-        for view, derivatives in entries.items()
-        if (copy := copies.get(view)) and copy not in entries
-    }
+    return Derivative(view.info._replace(function=copy), view.node and f"{view.node}_copy")
 
 
 def _matched(functions: Iterable[NativeFunction], entries: _Entries) -> _Entries:

@@ -31,10 +31,10 @@ class DerivativesReader:
 
     def read(self, document: Document) -> None:
         for node in entries_of(document, "a list of derivatives, each starting with `- name:`"):
-            try:
-                self._read_entry(node, document)
-            except Fault as fault:
-                document.report(fault)
+            self.read_entry(node, document)
+
+    def read_entry(self, node: Node, document: Document) -> None:
+        document.attempt(lambda entry: self._read_entry(entry, document), node, None)
 
     def _read_entry(self, node: Node, document: Document) -> None:
         fields = dict(as_mapping(node, "an entry that starts with `- name:`"))

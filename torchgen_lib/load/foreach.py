@@ -18,16 +18,18 @@ class ForeachFormulas:
         for derivative in sorted(derivatives, key=lambda d: d.info.function.func.name.inplace):
             self._by_root.setdefault(derivative.info.function.root_name, []).append(derivative)
 
-    def derivative_of(self, f: NativeFunction) -> Derivative | None:
-        """An in-place form records the item's own node for each item; a functional one has one node for all."""
+    def item_of(self, f: NativeFunction) -> Derivative | None:
+        """The derivative of the operator that `f` applies to each item."""
         kinds = {SchemaKind.functional, f.func.kind}
-        candidates = self._by_root.get(f.root_name.removeprefix(FOREACH_PREFIX), ())
-        item = next((d for d in candidates if d.node and d.info.function.func.kind in kinds and _fits(f, d.info)), None)
-        if item is None or f.func.out:
-            return None
-        if f.func.name.inplace:
-            return item
-        return Derivative(_for_lists(f, item.info), f"Foreach{item.node}{f.func.name.overload_name}")
+        candidates = () if f.func.out else self._by_root.get(f.root_name.removeprefix(FOREACH_PREFIX), ())
+        return next((d for d in candidates if d.node and d.info.function.func.kind in kinds and _fits(f, d.info)), None)
+
+
+def derivative_for_lists(f: NativeFunction, item: Derivative) -> Derivative:
+    """An in-place form records the item's own node for each item; a functional one has one node for all."""
+    if f.func.name.inplace:
+        return item
+    return Derivative(_for_lists(f, item.info), f"Foreach{item.node}{f.func.name.overload_name}")
 
 
 def _fits(f: NativeFunction, item: DifferentiabilityInfo) -> bool:

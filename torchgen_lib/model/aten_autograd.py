@@ -21,6 +21,8 @@ class AtenDerivatives(NamedTuple):
     with_nodes: Sequence[Derivative]
     by_function: Mapping[NativeFunction, Sequence[Derivative]]
     """One for each dispatch key. An operator with no entry of its own has those of the one whose formulas serve it."""
+    origins: Mapping[NativeFunction, NativeFunction]
+    """For a view's copy or a foreach operator, the operator from whose entry its own is made."""
 
 
 def inputs_with_gradients(info: DifferentiabilityInfo) -> list[Argument]:

@@ -139,6 +139,10 @@ TOGETHER = {
     "an overlay": "- func: ^abs.otu\n  structured: ^Ture\n  dispatch: {^privateuse1: ^a b}\n- func: neg\n  ^XLA: k\n",
     "a node": "backend: XLA\ncpp_namespace: x\nnon_native:\n"
     "- func: f(^Int a) -> Tensor\n  ^opknd: x\n  properties: [^Lowr, ^Crate]\n",
+    "no space after a colon": "backend:^XLA\n\ncpp_namespace: x\n",
+    "and in an entry": "- func:^f() -> ()\n  tags: core\n- func: g() -> ()\n  dispatch:\n    CPU:^k\n    CUDA: k\n",
+    "a batch rule and a namespace": "- func: m::f(Tensor x) -> Tensor\n  vmap: r\n"
+    "- func: ^m::g(Tensor x) -> int\n  vmap: r\n- func: ^m::h(Tensor x) -> int\n  dispatch: {CPU: m::f::k}\n",
     "a backend as a list": "^- backend: XLA\n  cpp_namespace: x\n",
     "ExecuTorch's": "- op: ^ad.out\n  ^typ: 1\n  type_alias: {A: [^Flot], B: [^Lng]}\n  dim_order_alias: {^D: [1]}\n"
     "  kernels: [{^kernel_nam: k}, {kernel_name: ^1x}]\n",
@@ -177,6 +181,8 @@ ADVICE = [
     ('- func: f(str a="C:\\dir") -> ()', "write a backslash as"),
     ("- func: f(Scalar a=1E5) -> ()", "write 1e5"),
     (F + "  dispatch:\n    CPU:k", "put a space after"),
+    ("backend:\xa0XLA\ncpp_namespace: x", "U+00A0"),
+    (F + "  dispatch: {GPU: k}", "did you mean 'CUDA'?"),
     (F + "  dispatch:\n    CPU CUDA: k", "put a comma"),
     (F + "  dispatch: {CPU, CUDA: k}", "in quotes"),
     (F + "  func: g() -> ()", "a new entry starts with"),

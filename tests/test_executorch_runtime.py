@@ -6,7 +6,9 @@ import subprocess
 import pytest
 
 from benchmarks.executorch_wheel import compiler, runtime_flags, wheel
+from tests.support.awkward_operators import chunks, unqualified_names
 from tests.support.executorch import FEATURES, PORTABLE, needs_corpus, run_executorch
+from tests.support.trees import source_tree
 from torchgen_lib.model.executorch import DTYPE_CODES
 
 pytestmark = pytest.mark.cpp
@@ -80,6 +82,22 @@ def test_the_profiling_hooks_surround_the_call_and_get_each_output(done):
 def test_the_dtypes_are_the_runtimes():
     header = (wheel() / "include/executorch/runtime/core/portable_type/scalar_type.h").read_text()
     assert {name: int(code) for name, code in re.findall(r"(\w+)\) /\* (\d+) \*/", header)} == DTYPE_CODES
+
+
+def test_arguments_named_like_anything_in_a_wrapper(tmp_path):
+    def generate(groups):
+        entries = [f"- func: m::f{i}(int {', int '.join(names)}) -> (int, int)\n" for i, names in enumerate(groups)]
+        (tmp_path / "f.yaml").write_text("".join(entries))
+        flags = ["--functions-yaml-path", tmp_path / "f.yaml", "--add-exception-boundary", "--aten", aten]
+        return run_executorch(tmp_path, *flags) == 0
+
+    aten, source = source_tree(tmp_path / "aten", "[]"), tmp_path / "RegisterCodegenUnboxedKernels_0.cpp"
+    assert generate([["a"]])
+    names = [name for name in sorted({"profiler", *unqualified_names(source.read_text())}) if generate([[name]])]
+    assert {"context", "stack", "result", "error"} < set(names)
+    assert generate(chunks(names, 25))
+    hooks = ["-DET_EVENT_TRACER_ENABLED", "-DPROFILING_ENABLED"]
+    subprocess.run([*compiler(tmp_path), *hooks, "-includeFunctions.h", "-fsyntax-only", source], check=True)
 
 
 @needs_corpus

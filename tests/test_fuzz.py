@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.mutations import try_mutation
+from tests.support.mutations import try_formula, try_mutation
+from tests.support.parser_mutations import try_schema
 from tests.support.samples import KINDS, run, samples
 
 
@@ -11,3 +12,11 @@ def test_mutations(kind, tmp_path):
     sample = samples(tmp_path)[kind]
     assert run(*sample.generate, tmp_path / "out") == run(*sample.check) == 0
     assert {try_mutation(sample, seed, tmp_path / "out") for seed in range(30)} == {True, False}
+
+
+def test_mutations_of_a_schema():
+    assert {bool(try_schema(seed)) for seed in range(5000)} == {True, False}
+
+
+def test_mutations_of_a_formula(tmp_path):
+    assert {try_formula(seed, tmp_path) for seed in range(100)} == {True, False}

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from tests.support.parser_mutations import try_schema
 from tests.support.random_schemas import random_schema
 from torchgen_lib import FunctionSchema
 from torchgen_lib.load.node import Fault, Node
@@ -99,7 +100,8 @@ def theirs(item):
 def test_pytorch_reads_the_same(seed):
     import torch  # It takes seconds, which the other tests need not wait for.
 
-    for text, func in valid_schemas(seed).items():
+    edited = filter(None, map(try_schema, range(seed * 3000, (seed + 1) * 3000)))
+    for text, func in {**valid_schemas(seed), **{str(f): f for f in edited if "Dimname" not in str(f)}}.items():
         parsed = torch._C.parse_schema(text)
         name = f"{func.namespace}::{func.name.name}" if func.namespace else func.name.name
         assert (parsed.name, parsed.overload_name) == (name, func.name.overload_name)

@@ -1,6 +1,6 @@
 """Random edits of a valid file, and what must hold after any of them.
 
-For a longer run than the tests': python -m tests.support.mutations SECONDS [FIRST_SEED]
+For a longer run than the tests': python -m tests.support.mutations SECONDS [FIRST_SEED [KIND...]]
 """
 
 import contextlib
@@ -15,8 +15,10 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
+from tests.support.parser_mutations import formula_command, try_schema
 from tests.support.samples import run, samples
 from torchgen_lib.load.entry_reader import KEYS
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
@@ -70,9 +72,18 @@ def mutated(rng, text):
     return bytes(data[: rng.randrange(len(data) + 1)] if rng.random() < 0.03 else data)
 
 
+@contextlib.contextmanager
+def _no_hang():
+    faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
 def _errors(*arguments):
     output = io.StringIO()
-    with contextlib.redirect_stdout(output):
+    with contextlib.redirect_stdout(output), _no_hang():
         status = run(*arguments, "--format", "json")
     errors = [record for record in json.loads(output.getvalue()) if record["severity"] == "error"]
     assert status == bool(errors), errors
@@ -83,32 +94,41 @@ def _errors(*arguments):
 def try_mutation(sample, seed, output):
     """Returns whether the file was accepted. `check` must accept no file that the command refuses."""
     sample.path.write_bytes(mutated(random.Random(seed), sample.text))
-    faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True, file=sys.__stderr__)
-    try:
-        generated, checked = _errors(*sample.generate, output), _errors(*sample.check)
-    finally:
-        faulthandler.cancel_dump_traceback_later()
+    generated, checked = _errors(*sample.generate, output), _errors(*sample.check)
     own = [record for record in generated if record["file"] == str(sample.path)]
     assert checked or not own, own
     return not generated
 
 
-def _fuzz(seconds, first_seed):
-    folder = Path(tempfile.mkdtemp())
-    by_kind = samples(folder)
-    outcomes = Counter()
-    for seed in itertools.takewhile(lambda _: time.process_time() < seconds, itertools.count(first_seed)):
-        for kind, sample in by_kind.items():
-            try:
-                outcomes["accepted" if try_mutation(sample, seed, folder / "out" / kind) else "refused"] += 1
-            except Exception:
-                outcomes["failed"] += 1
-                kept = folder / f"failed-{kind}-{seed}.yaml"
-                kept.write_bytes(sample.path.read_bytes())
-                print(kept, traceback.format_exc(limit=-2), sep="\n", flush=True)
-    print(dict(outcomes))
-    return bool(outcomes["failed"])
+def try_formula(seed, folder):
+    return not _errors(*formula_command(seed, folder))
+
+
+def _trials(folder):
+    """By name, a function of the seed that says whether its input was accepted."""
+    files = {kind: partial(try_mutation, s, output=folder / "out" / kind) for kind, s in samples(folder).items()}
+    return {**files, "formula": partial(try_formula, folder=folder / "formula"), "schema": try_schema}
+
+
+def _fuzz(seconds, first_seed, names):
+    """Each kind of input gets the same share of the time."""
+    with tempfile.TemporaryDirectory() as folder:
+        trials = {name: trial for name, trial in _trials(Path(folder)).items() if name in names or not names}
+        failures = 0
+        for name, trial in trials.items():
+            outcomes, end = Counter(), time.process_time() + seconds / len(trials)
+            for seed in itertools.count(first_seed):
+                try:
+                    outcomes["accepted" if trial(seed) else "refused"] += 1
+                except Exception:
+                    outcomes["failed"] += 1
+                    print(f"{name}, seed {seed}:", traceback.format_exc(limit=-2), sep="\n", flush=True)
+                if time.process_time() > end:
+                    break
+            print(name, dict(outcomes), flush=True)
+            failures += outcomes["failed"]
+    return bool(failures)
 
 
 if __name__ == "__main__":
-    sys.exit(_fuzz(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1000))
+    sys.exit(_fuzz(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1000, sys.argv[3:]))

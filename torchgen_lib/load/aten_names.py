@@ -30,7 +30,7 @@ class AtenNames:
         written = text.partition("(")[0].strip()
         name = _SPACED_MARK.sub(r"\1", written).removeprefix(f"{ATEN}::")
         f = self._by_name.get(name)
-        if f is None and re.search(r"[\s,]", name):
+        if f is None and re.fullmatch(r"[\w.:]+[\s,][\w.:\s,]*", name, re.A):
             help = "start each on a line of its own with `- `"
             raise Fault(node, f"expected the name of one operator, not '{name}'", help, 0, len(written))
         if f is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from functools import partial
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from torchgen_lib.support.diagnostics import Diagnostic, InputError
 KEYS = ("op", "func", "kernels", "type_alias", "dim_order_alias")
 _ALL_KEYS = frozenset((*KEYS, *entry_reader.KEYS))
 _OWN_NAMESPACES = ("executorch", "torch")
+_IN_WRAPPERS = re.compile(r"EValue|profiler|to_array|to_none|(?:ET|EXECUTORCH)_\w+")
 
 
 class EtFiles(NamedTuple):
@@ -132,6 +134,8 @@ def _schema(node: Node) -> FunctionSchema:
     why = f"'{namespace}' is ExecuTorch's own" if namespace in _OWN_NAMESPACES else why_no_inner_namespace(namespace)
     if why:
         raise Fault(node, f"{why}, and cannot name an operator's namespace", "rename it", 0, len(namespace))
+    taken = (a.name for a in func.arguments if _IN_WRAPPERS.fullmatch(a.name))
+    raise_together(Fault(node, f"'{name}' is a name in the generated code", "rename the argument") for name in taken)
     return func
 
 

@@ -20,9 +20,9 @@ def kernel_named(node: Node, cpp_namespace: str) -> BackendMetadata:
     if name is None:
         fault = expected(node, "the name of one C++ function")
         if node.value is None:
-            fault.help = "write `CPU: my_kernel`; between { }, put a key that has commas in quotes"
+            fault.help = "write it after the colon; between { }, put a key that has commas in quotes"
         elif isinstance(node.value, str) and "," in node.value:
-            fault.help = "remove the comma; each key has one kernel, on a line of its own"
+            fault.help = "remove the comma; a line names one kernel"
         raise fault
     check_cpp_name(node, name[0].strip())
     return BackendMetadata(name[2], f"{name[1] or cpp_namespace}::native")

@@ -78,6 +78,8 @@ def check_keys(fields: dict[str, Node], known: Collection[str]) -> None:
 def _advice(text: str, known: Collection[str]) -> str | None:
     if len(text.split()) > 1 and all(part in known for part in text.split()):
         return "put a comma between them"
+    if text.upper() == "GPU" and "CUDA" in known:
+        return "did you mean 'CUDA'?"
     return did_you_mean(text, known) or _choices(known)
 
 

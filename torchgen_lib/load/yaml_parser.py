@@ -56,6 +56,8 @@ class YamlParser:
                 self._report(fault := syntax_fault(error, text))
                 if self._entries is None:
                     break
+                # The text before the error may have passed for a whole entry.
+                self._entries[-1:] = [n for n in self._entries[-1:] if n.mark.line != fault.node.mark.line]
                 text = after_entry(text, fault.node.mark.line)
             except yaml.reader.ReaderError as error:
                 raise Fault(Node(None, Mark(0, 0)), f"invalid YAML: {error.reason}") from None

@@ -15,6 +15,7 @@ TOO_DEEP = f"YAML is nested more than the limit of {MAX_DEPTH} deep"
 IN_QUOTES = "put the whole value in quotes"
 
 _ENTRY_START = re.compile(r"^-(?=\s)", re.M)
+_JOINED_KEY = re.compile(r"[ -]*\w[\w, ]*:(?=[^ \t:])(?!.*: )")
 # The parser notices these only later, often at the end of the file. By its context: the problem, and help.
 _UNCLOSED = {
     "while scanning a quoted scalar": ("this quote is never closed", None),
@@ -33,9 +34,20 @@ def syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
         return Fault(Node(None, mark), TOO_DEEP)
     if context in _UNCLOSED and error.context_mark:
         mark, (problem, help) = error.context_mark, _UNCLOSED[context]
-    line = Lines(text).at(mark.line)
+    lines = Lines(text)
+    line = lines.at(mark.line)
+    if problem.startswith("mapping values") and ": " not in line[: mark.column] and (fault := _joined_key(lines, mark)):
+        return fault
     help = _advice_on_line(line) or help or _advice(problem, context, line[: mark.column])
     return Fault(Node(None, mark), f"invalid YAML: {problem}", help)
+
+
+def _joined_key(lines: Lines, mark: Mark) -> Fault | None:
+    """With no space after its colon, the line above is plain text that runs on into this one."""
+    above = next((n for n in reversed(range(mark.line)) if lines.at(n).strip()), None)
+    if above is None or not (key := _JOINED_KEY.match(lines.at(above))):
+        return None
+    return Fault(Node(None, Mark(above, key.end())), "invalid YAML: this ':' has no space after it", "put one there")
 
 
 def _advice_on_line(line: str) -> str | None:

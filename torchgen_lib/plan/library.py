@@ -15,7 +15,7 @@ from torchgen_lib.model.library import Library
 from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet, fault_at
 from torchgen_lib.model.registration import Registration, RegistrationIndex, derived_kernels
 from torchgen_lib.plan.operator_index import root_of
-from torchgen_lib.plan.overloads import kernel_clashes, overload_clashes
+from torchgen_lib.plan.overloads import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
 from torchgen_lib.plan.task import Task
 from torchgen_lib.plan.user_headers import UserHeaders, own_names
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
@@ -55,6 +55,7 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> list[T
     faults += [*overload_clashes(functions), *planner.faults, *_name_clashes(by_file, inputs)]
     stems = {r.function: stem for r, stem in planner.kernels.items()}
     faults += kernel_clashes(planner.kernels, stems.__getitem__)
+    faults += [*rule_clashes(functions), *namespace_clashes(functions, planner.kernels)]
     if faults:
         raise InputError(*faults)
     functions.sort(key=root_of)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from torchgen_lib.cpp.conventions import api_overloads, native_signature
+from torchgen_lib.cpp.conventions import api_overloads, batch_rule_signature, native_signature
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunction, fault_at
@@ -44,3 +44,24 @@ def kernel_clashes(
                 yield fault_at(f, f"{shared}, but not its results", help)
             elif sig.declared != sig.plain and other.declared != other.plain and header_of(f) != header_of(first):
                 yield fault_at(f, f"{shared}, whose defaults two headers would declare", help)
+
+
+def rule_clashes(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
+    firsts: dict[tuple[str, tuple[str, ...]], tuple[NativeFunction, str]] = {}
+    for f in operators:
+        if f.vmap:
+            sig = batch_rule_signature(f)
+            first, returns = firsts.setdefault((f.vmap, sig.types), (f, sig.returns))
+            if returns != sig.returns:
+                message = f"'{f.func.name}' and '{first.func.name}' share the batch rule {f.vmap}, but not its results"
+                yield fault_at(f, message, f"the first is at {first.location}; give each a rule of its own")
+
+
+def namespace_clashes(
+    operators: Iterable[NativeFunction], registrations: Iterable[Registration]
+) -> Iterator[Diagnostic]:
+    """The kernel `myops::conv::k` opens a namespace where the operator `conv` is a function."""
+    functions = {(f.cpp_namespace, f.func.name.name) for f in operators}
+    for _, f, kernel, _, _, _ in registrations:
+        if kernel and (parts := tuple(kernel.cpp_namespace.split("::", 2)[:2])) in functions:
+            yield fault_at(f, f"the kernel {kernel.kernel} is in {'::'.join(parts)}, which is an operator's name")

@@ -48,6 +48,18 @@ OPERATOR_FAULTS = [
 
 FORMULA_FAULTS = [
     ('- name: f\n  self: g("\u00e9") \u2212 grad', "2:16", "U+2212", "in place of a '-'"),
+    ("- name: f\n  self: grad * (other", "2:16", "this '(' is not closed", ""),
+    ("- name: f\n  self: g(grad))", "2:16", "this ')' closes nothing", ""),
+    ("- name: f\n  self: g(grads[0)", "2:18", "expected ']', not ')'", ""),
+    ("- name: f\n  self: grad;", "2:13", "with no ';'", "in a function"),
+    ("- name: f\n  self: grad ** 2", "2:14", "no operator '**'", "pow"),
+    ("- name: f\n  self: grad @ other", "2:14", "no operator '@'", "matmul"),
+    ("- name: f\n  self: grad * # other", "2:14", "nothing follows this '*'", ""),
+    ("- name: f\n  self: // later", "2:9", "only a comment", ""),
+    ("- name: f\n  self, other: grad, grad", "2:20", "one expression", "make_tuple"),
+    ("- name: f\n  self, other: g(grad, grad_input_mask[2])", "2:24", "has no item 2", ""),
+    ("- name: f\n  self: nondifferentiable", "2:9", "unknown formula", "did you mean 'non_differentiable'?"),
+    ("- name: f\n  result: auto_elementwise", "2:11", "unknown formula", "did you mean 'auto_element_wise'?"),
     ("- name: add_to\n  x: grad", "2:6", "'total_out' is an output too", "grad_total_out"),
     ("- name: ff\n  self: grad", "1:9", "no operator is named 'ff'", "did you mean 'f'?"),
     ("- name: f(Tensor self) -> Tensor", "1:22", "not the schema of 'f'", "Tensor other, int dim=0"),
@@ -98,6 +110,20 @@ def test_fault_in_an_operator_file(text, place, message, help, tmp_path, capsys)
 def test_fault_in_a_derivatives_file(text, place, message, help, tmp_path, capsys):
     error = errors_of(tmp_path, capsys, {"ops.yaml": OPERATORS, "derivatives.yaml": text})
     check(error, "derivatives.yaml", place, message, help)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "[&] { auto twice = grad * 2; return twice; }()",
+        "mix<1, 2>(grad)",
+        "g(grad, \");\", '(') /* ( */ // ;",
+        "grad * *limit() * 1'000 * 2.",
+    ],
+)
+def test_an_unusual_expression_is_no_fault(formula, tmp_path):
+    files = {"ops.yaml": OPERATORS, "derivatives.yaml": f"- name: f\n  self: |\n    {formula}"}
+    assert run_command("library", write_files(tmp_path / "in", files), tmp_path / "out") == 0
 
 
 NAMES = ["in", "is", "lambda", "pass", "def", "None", "True", "print", "from", "class_", "type", "self", "Ellipsis"]

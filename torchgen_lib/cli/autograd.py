@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import os
 
+from torchgen_lib.cli.running import placeless, warn
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
@@ -18,6 +19,7 @@ from torchgen_lib.load.version import detect_version
 from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.autograd import autograd_files
 from torchgen_lib.plan.autograd_layout import DEFAULT_COUNTS, AutogradLayout
+from torchgen_lib.support.diagnostics import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +38,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     layout = AutogradLayout({**DEFAULT_COUNTS, **shard_counts(flags.shards, DEFAULT_COUNTS, parser)})
+    _check_paths(flags, parser)
     # A checkout and a wheel both have ATen's own templates here. They tell the version.
     templates = os.path.join(os.path.dirname(flags.native_functions), os.pardir, "templates")
+    if os.path.isfile(flags.native_functions) and not os.path.isdir(templates):
+        message = (
+            f"{os.path.normpath(templates)} is missing, so this is taken for torch {detect_version(templates).name}"
+        )
+        warn(placeless(message, "ATen's templates tell the version: keep them beside its `native` folder", "warning"))
     aten = AtenInputs(flags.native_functions, flags.tags, templates)
     derivatives, template_dir = (os.path.join(flags.autograd, name) for name in ("derivatives.yaml", "templates"))
     write_generated(Generated(flags.out, "autograd", generate(aten, derivatives, template_dir, layout)))
+
+
+def _check_paths(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    """Four paths in a row are easily mixed up."""
+    if os.path.basename(flags.tags) == "native_functions.yaml":
+        parser.error("NATIVE_FUNCTIONS comes before TAGS")
+    for name in ("derivatives.yaml", "templates"):
+        if not os.path.exists(os.path.join(flags.autograd, name)):
+            swapped = os.path.exists(os.path.join(flags.out, "derivatives.yaml"))
+            help = "OUT comes before AUTOGRAD_DIR" if swapped else "give tools/autograd, or torchgen/packaged/autograd"
+            raise InputError(placeless(f"AUTOGRAD_DIR, {flags.autograd}, is not a folder with {name}", help))
 
 
 def generate(aten: AtenInputs, derivatives_path: str, template_dir: str, layout: AutogradLayout) -> dict[str, str]:

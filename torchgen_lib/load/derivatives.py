@@ -10,6 +10,7 @@ from torchgen_lib.load.formulas import read_formulas
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.values import as_mapping, as_text, as_word, entries_of
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
+from torchgen_lib.model.autograd_exceptions import CONSTANT
 from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo, is_builtin
 from torchgen_lib.model.library import takes_formulas
 from torchgen_lib.model.operator import Forms, NativeFunction
@@ -51,6 +52,9 @@ class DerivativesReader:
         if not takes_formulas(f) and (not is_builtin(f) or any(info.gradients for info in infos)):
             help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
             raise Fault(name, f"'{f.func.name}' gets its derivative from the operators that its kernel calls", help)
+        if is_builtin(f) and f.root_name in CONSTANT and any(info.gradients for info in infos):
+            help = "remove the formulas, or the operator from CONSTANT in torchgen_lib/model/autograd_exceptions.py"
+            raise Fault(name, f"no result of '{f.func.name}' requires a gradient, so no formula would run", help)
         self.infos[f] = infos
 
     def _linear_form(self, f: NativeFunction) -> NativeFunction | None:
@@ -64,7 +68,7 @@ class DerivativesReader:
         name = "".join(text.partition("(")[0].split())
         f = self._by_name.get(name)
         if f is None:
-            raise Fault(node, f"no operator is named '{name}'", did_you_mean(name, self._by_name), 0, len(name))
+            raise Fault(node, f"no operator is named '{name}'", self._suggestion(name, text), 0, len(name))
         if "(" in text and dataclasses.replace(parse_at(node), namespace=None) != f.func:
             raise _other_schema(node, f)
         if f.func.out:
@@ -72,6 +76,14 @@ class DerivativesReader:
         if f.manual_kernel_registration:
             raise Fault(node, f"'{name}' has `manual_kernel_registration`, so no kernel is generated for it")
         return f
+
+    def _suggestion(self, name: str, text: str) -> str | None:
+        """Where only the overload is wrong or missing, the one with this schema is meant."""
+        overloads = [f.func for f in self._forms if f.func.name.name == name.partition(".")[0] and not f.func.out]
+        signature = "".join(text.partition("(")[2].split())
+        same = [func for func in overloads if "".join(str(func).partition("(")[2].split()) == signature]
+        names = [str(func.name) for func in same or overloads]
+        return did_you_mean(name, names, cutoff=0) if names else did_you_mean(name, self._by_name)
 
 
 def _other_schema(node: Node, f: NativeFunction) -> Fault:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from torchgen_lib.load.formula_syntax import syntax_fault
 from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.load.values import as_text
-from torchgen_lib.load.yaml_nodes import Fault, Node
+from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
+from torchgen_lib.model.aten_autograd import is_foreach
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
     DifferentiabilityInfo,
@@ -18,32 +20,41 @@ from torchgen_lib.model.derivative import (
     outputs_of,
 )
 from torchgen_lib.model.formula import Name, names_in
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.diagnostics import did_you_mean
 
 _FORWARD_ONLY = (ELEMENT_WISE, "auto_linear")
-_NOT_ASCII = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*[\s\S]*?\*/|([^\x00-\x7f])')
+_SPECIAL = (*_FORWARD_ONLY, "non_differentiable")
 # The item of a foreach formula, whether the graph will be run again, and C++'s own words.
 _OTHER_WORDS = frozenset(("i", "retain_variables", "nullopt", "int64_t", "size_t", *CPP_KEYWORDS))
+_LIKE_SPECIAL = re.compile(r"(?i)(?:auto|non)[\w -]+")
 _NUMBERED_RESULT = re.compile(r"result\d*")
 
 
 def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) -> Iterator[Fault]:
     formula = as_text(node)
-    if formula.strip() in _FORWARD_ONLY:
+    if formula.strip() in _SPECIAL:
         if not is_forward:
             yield Fault(node, f"`{formula.strip()}` is a formula for an output's tangent, not for a gradient")
         return
-    for foreign in (match for match in _NOT_ASCII.finditer(formula) if match[1]):
-        message = f"C++ has no '{foreign[1]}' (U+{ord(foreign[1]):04X})"
-        yield Fault(node, message, "an editor may have put it in place of a '-' or a quote", foreign.start())
+    if _LIKE_SPECIAL.fullmatch(formula.strip()) and (help := did_you_mean(formula.strip(), _SPECIAL, cutoff=0.85)):
+        yield Fault(node, f"unknown formula '{formula.strip()}'", help)
+        return
+    if fault := syntax_fault(node):
+        yield fault
     f = info.function
     # With every output differentiable, so that the gradient of one that is not can be told from a typo.
     backward = [v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(f))]
     forward = [v.name for v in forward_scope(f)]
     scope = list(forward_scope(f) if is_forward else backward_scope(info))
+    absent = _absent_in_aten(f, is_forward) if is_builtin(f) else {}
+    scope = [v for v in scope if v.name not in absent]
+    mask_size = as_text(key_of(node)).count(",") + 1
     for name in (name for name in names_in(formula) if name.is_variable):
         meanings = [v for v in scope if v.name == name.text]
-        if len(meanings) > 1:
+        if name.text in absent and not _declares(formula, name):
+            yield _at(node, name, f"this formula of '{f.func.name}' cannot read '{name.text}'", absent[name.text])
+        elif len(meanings) > 1:
             message = f"'{name.text}' is both the {meanings[0].role.value} and the {meanings[1].role.value}"
             yield _at(node, name, message, "rename the argument or the output")
         elif not meanings and name.text in (backward if is_forward else forward):
@@ -58,6 +69,25 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
             yield _at(node, name, f"'{f.func.name}' has no argument or output named '{name.text}'", help)
         elif name.text == "grads" and name.subscript is not None and name.subscript >= _grad_count(info):
             yield _at(node, name, f"`grads` has {_grad_count(info)} items, one for each differentiable output")
+        elif name.text == "grad_input_mask" and (name.subscript or 0) >= mask_size:
+            yield _at(
+                node, name, f"`grad_input_mask` has no item {name.subscript}", "it has one for each name before ':'"
+            )
+
+
+def _absent_in_aten(f: NativeFunction, is_forward: bool) -> dict[str, str]:
+    """The variables that only a library's formulas have, and what to write in their place."""
+    if not is_forward:
+        return {"grad": "write `grads[i]`, for the item"} if is_foreach(f) else {}
+    if f.func.name.inplace:
+        absent = dict.fromkeys(("self", "self_p"), "write `result` for the new value, or `original_self_p` for the old")
+    else:
+        absent = {f"original_self{suffix}": f"write `self{suffix}`" for suffix in ("_p", "_t")}
+    for name in (a.name for a in f.func.tensors if a.type.is_list and not is_foreach(f)):
+        absent |= dict.fromkeys(
+            (f"{name}_p", f"{name}_t"), f"pass the list `{name}` to a helper that takes its tangents"
+        )
+    return absent
 
 
 def _at(node: Node, name: Name, message: str, help: str | None = None) -> Fault:

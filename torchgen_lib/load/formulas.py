@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from torchgen_lib.load.formula_checks import formula_faults
+from torchgen_lib.load.node import raise_together
 from torchgen_lib.load.values import IDENTIFIER, Word, as_bool, as_list, as_text, as_words, expected
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.derivative import (
@@ -87,13 +88,14 @@ def _sorted_lines(
     outputs = {name: i for i, o in enumerate(outputs_of(f)) if o.type.is_tensor_like for name in o.names}
     backward, forward = {}, {}
     seen: set[str | int] = set()
-    for node in lines.values():
-        words = as_words(key_of(node))
-        if _formula(node) == _NON_DIFFERENTIABLE and not (words := [w for w in words if w.text not in others]):
-            continue
+    keys = {
+        node: [w for w in as_words(key_of(node)) if w.text not in others or _formula(node) != _NON_DIFFERENTIABLE]
+        for node in lines.values()
+    }
+    known = [*inputs, *outputs]
+    raise_together(_unknown_name(word, f, known) for words in keys.values() for word in words if word.text not in known)
+    for node, words in ((node, words) for node, words in keys.items() if words):
         for word in words:
-            if word.text not in inputs and word.text not in outputs:
-                raise _unknown_name(word, f, [*inputs, *outputs])
             if (word.text in inputs) != (words[0].text in inputs):
                 raise word.fault("a formula is either for inputs or for outputs", "give each a line of its own")
             target = word.text if word.text in inputs else outputs[word.text]

@@ -91,6 +91,7 @@ def tangent_expression(info: DifferentiabilityInfo, tangent: Tangent) -> str:
         return renamed(tangent.formula, primals)
     # The Jacobian is diagonal, and a gradient formula multiplies by its conjugate.
     ((name,), formula), *_ = info.gradients
+    formula += "\n" * ("//" in formula)
     return f"({renamed(formula, {**primals, 'grad': f'{name}_t.conj()'})}).conj()"
 
 

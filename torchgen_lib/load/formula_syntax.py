@@ -1,0 +1,51 @@
+"""What keeps a formula from being one C++ expression. The compiler would report it in generated code."""
+
+from __future__ import annotations
+
+import re
+
+from torchgen_lib.load.values import as_text
+from torchgen_lib.load.yaml_nodes import Fault, Node
+
+_TOKEN = re.compile(
+    r"""(?P<comment>//[^\n]*|/\*.*?\*/) | "(?:\\.|[^"\\])*" | \.?\d[\w.']* | '(?:\\.|[^'\\])*' | \w+
+    | \*\*(?=[\s\d]) | \+\+ | -- | \S""",
+    re.A | re.S | re.X,
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_FROM_PYTHON = {"**": "write `x.pow(n)`", "@": "write `a.matmul(b)`"}
+_NEED_MORE = frozenset("+-*/,.?:&|=")
+
+
+def syntax_fault(node: Node) -> Fault | None:
+    """The first one, since the rest may follow from it."""
+    tokens = [token for token in _TOKEN.finditer(as_text(node)) if not token["comment"]]
+    opened: list[re.Match[str]] = []
+    may_be_in_template = False
+    for token in tokens:
+        text = token[0]
+        may_be_in_template |= text == "<"
+        if text in _CLOSERS:
+            opened.append(token)
+        elif text in _CLOSERS.values() and not opened:
+            return _at(node, token, f"this '{text}' closes nothing")
+        elif text in _CLOSERS.values() and text != (wanted := _CLOSERS[opened.pop()[0]]):
+            return _at(node, token, f"expected '{wanted}', not '{text}'")
+        elif not text.isascii() and len(text) == 1:
+            help = "an editor may have put it in place of a '-' or a quote"
+            return _at(node, token, f"C++ has no '{text}' (U+{ord(text):04X})", help)
+        elif text in _FROM_PYTHON:
+            return _at(node, token, f"C++ has no operator '{text}'", _FROM_PYTHON[text])
+        elif text == ";" and not opened:
+            return _at(node, token, "a formula is one expression, with no ';'", "put several statements in a function")
+        elif text == "," and not opened and not may_be_in_template:
+            return _at(node, token, "a formula is one expression", "for several values, write `std::make_tuple(a, b)`")
+    if opened:
+        return _at(node, opened[-1], f"this '{opened[-1][0]}' is not closed")
+    if not tokens:
+        return Fault(node, "this formula is only a comment")
+    return _at(node, tokens[-1], f"nothing follows this '{tokens[-1][0]}'") if tokens[-1][0] in _NEED_MORE else None
+
+
+def _at(node: Node, token: re.Match[str], message: str, help: str | None = None) -> Fault:
+    return Fault(node, message, help, token.start(), len(token[0]))

@@ -173,7 +173,7 @@ CHECKOUT = {
     "NegKernel.cpp": "void neg_kernel(Iterator& iter) {}\nREGISTER_DISPATCH(neg_stub, &CPU_CAPABILITY::neg_kernel)",
     "Neg.cu": """\
         void neg_cuda(Iterator& iter) {
-          negate<float><<<1, 2>>>(iter);
+          negate<float, (4)><<<1, 2>>>(iter);
           cudnnScaleTensor(handle); at::cuda::blas::gemm<float>(a);
         }
         REGISTER_DISPATCH(neg_stub, &neg_cuda)
@@ -209,7 +209,7 @@ def test_what_a_files_own_macros_write(search):
         "Ops.cpp": """\
             #define STRUCTURED(op) \\
               TORCH_IMPL_FUNC(op##_out)(const Tensor& self, const Tensor& out) { apply(*this, op##_stub); }
-            #define OP(op) STRUCTURED(op)
+            #define OP(op) NOTE(#op) STRUCTURED(op)
             OP(cos)
             OP(
               neg)
@@ -317,7 +317,24 @@ def test_a_library_of_ones_own(explain):
     assert [(f["kind"], f["place"].partition(":")[0]) for f in report["cpp"]] == [("ufunc", "softclip_math.h")]
 
 
-@pytest.mark.parametrize(("typed", "meant"), [("rellu", "relu"), ("add.Tensr", "add.Tensor")])
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("rellu", "relu"), ("add.Tensr", "add.Tensor"), ("at::relu", "aten::relu")]
+)
 def test_a_near_name_is_suggested(typed, meant, explain, capsys):
     assert main(["explain", typed]) == 1
     assert capsys.readouterr().err.endswith(f"no operator is named '{typed}'\nhelp: did you mean '{meant}'?\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("torch.ops.aten.relu.default", "relu"),
+        ("aten.add.Tensor", "add.Tensor"),
+        ("torch.relu_", "relu_"),
+        ("torch.Tensor.relu_", "relu_"),
+        ("F.layer_norm", "layer_norm"),
+        ("torch.linalg.svd.U", "linalg_svd.U"),
+    ],
+)
+def test_pythons_spelling_of_a_name(typed, meant, explain):
+    assert [overload["name"] for overload in explain(typed, "--json")["overloads"]] == [f"aten::{meant}"]

@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 from collections.abc import Sequence
 
 from torchgen_lib.cli.aten_flags import IN_CHECKOUT
@@ -58,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
     if flags.source and not os.path.isdir(flags.source):
         parser.error(f"--source: {flags.source} is not a folder")
+    flags.operator = _as_in_yaml(flags.operator)
     in_source = os.path.join(flags.source or "", IN_CHECKOUT)
     aten = flags.aten or (in_source if flags.source and os.path.isdir(in_source) else aten_folder(parser, "--aten"))
     try:
@@ -69,6 +71,13 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
 
         report = with_sources(report, functions, flags.source, names)
     return json.dumps(as_json(report), indent=2) if flags.format == "json" else as_text(report)
+
+
+def _as_in_yaml(name: str) -> str:
+    """Takes a name as Python spells it too, or as a printed graph does."""
+    name = re.sub(r"^(?:torch\.ops\.(\w+)|(aten))\.", r"\1\2::", name)
+    name = re.sub(r"^torch\.(linalg|fft|special)\.", r"\1_", name)
+    return re.sub(r"^(?:(?:torch\.)?(?:nn\.functional|Tensor)|torch|F)\.", "", name)
 
 
 def _with_way_round(error: InputError, aten: str) -> InputError:
@@ -84,6 +93,8 @@ def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFuncti
     if found := named(functions, query):
         return found
     name = query.rpartition("::")[2]
+    if "::" in query and (found := named(functions, name)):
+        raise InputError(placeless(f"no operator is named '{query}'", f"did you mean '{found[0].namespace}::{name}'?"))
     known = {str(f.func.name) if "." in name else f.func.name.name for f in functions}
     raise InputError(placeless(f"no operator is named '{query}'", did_you_mean(name, known - {name})))
 

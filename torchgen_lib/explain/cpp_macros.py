@@ -15,6 +15,7 @@ _USE = re.compile(r"\b([A-Z_]\w*)\s*\(")
 _PUNCTUATION = re.compile(r"[(),]")
 _WORD = re.compile(r"\w+")
 _PASTE = re.compile(r"\s*##\s*")
+_STRINGIFIED = re.compile(r"(?<!#)#(?!#)\s*\w+")
 _DEEPEST = 4
 
 
@@ -32,7 +33,7 @@ def code_of(text: str) -> str:
         position = match.end()
         if match[2] is not None:
             parameters = _WORD.findall(match[2].replace("...", " __VA_ARGS__"))
-            macros[match[1]] = _Macro(parameters, match[3].replace("\\\n", " "))
+            macros[match[1]] = _Macro(parameters, _STRINGIFIED.sub(" ", match[3].replace("\\\n", " ")))
     return "".join([*pieces, _expanded(code[position:], macros, _DEEPEST)])
 
 

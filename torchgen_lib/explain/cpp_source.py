@@ -9,9 +9,10 @@ from torchgen_lib.explain.cpp_index import CppIndex, Definition
 from torchgen_lib.explain.report import Finding
 
 _MENTION = re.compile(r"(?<![\w.:])(?<!->)(?:(?<!>)::)?((?:\w+::)*\w+)(?=(\s*(?:<[^;(){}]*>\s*)?\()?)")
+_TEMPLATE_ARGUMENTS = r"<(?:[^;(){}]|\([^;(){}]*\))*?>"
 _LOOP = r"(?:\w+_)?gpu_(?:reduce_)?kernel\w*"
 _NOTES = {
-    "launches": re.compile(rf"\b(\w+)\s*(?:<[^;(){{}}]*?>)?\s*<<<|\b({_LOOP})\s*[<(]"),
+    "launches": re.compile(rf"\b(\w+)\s*(?:{_TEMPLATE_ARGUMENTS}\s*)?<<<|\b({_LOOP})\s*[<(]"),
     "calls cuDNN:": re.compile(r"\b(cudnn(?!Get|Set|Create|Destroy)[A-Z]\w+(?<!_t))\s*\("),
     "calls cuBLAS:": re.compile(r"\b(cublas(?!Get|Set)[A-Z]\w+(?<!_t)|cuda::blas::[a-z]\w+)\s*[<(]"),
 }

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-GENERATOR_PACKAGES = ("pyyaml", "pyre-extensions", "typing-inspect", "typing-extensions", "mypy-extensions")
+GENERATOR_PACKAGES = ("pyyaml",)
 
 
 def linked_environment(

@@ -91,6 +91,16 @@ def test_the_namespace_decides_between_aten_and_a_library(tmp_path, capsys):
     assert places(tmp_path, capsys, {"a.yaml": method.format("mine::")}) == ["a.yaml:2:13"]
 
 
+def test_a_forgotten_namespace(capsys):
+    (record,) = faults(capsys, "check", QUICKSTART / "softclip.yaml")
+    assert "give --namespace" in record["help"]
+
+
+def test_a_header_alone_is_a_wrong_call(capsys):
+    assert run("check", QUICKSTART / "softclip_math.h") == 2
+    assert "give its YAML files too" in capsys.readouterr().err
+
+
 def test_a_tags_file_serves_the_operators_beside_it(tmp_path, capsys):
     files = {"a.yaml": F + "  tags: mine"}
     assert places(tmp_path, capsys, files) == ["a.yaml:2:9"]

@@ -37,6 +37,14 @@ from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, c
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh")
 
 
+def _suits_a_library(inputs: AtenInputs) -> bool:
+    faults: list[Diagnostic] = []
+    with collecting(faults):
+        library = LibraryInputs("myops", "myops", {"ops": inputs.native_functions}, (), {}, inputs.tags)
+        plan_library(library, reads_headers=False)
+    return not faults
+
+
 class Checker:
     def __init__(self, flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         self._flags = flags
@@ -49,6 +57,8 @@ class Checker:
 
     def check(self) -> None:
         """Raises `InputError` with the faults of every file."""
+        if set(self._flags.files) <= set(self._headers) and not self._flags.derivatives:
+            self._parser.error("a header is only searched for what a library needs: give its YAML files too")
         self._files[Kind.derivatives] += self._flags.derivatives
         for path in dict.fromkeys(path for path in self._flags.files if path not in self._headers):
             count = len(self._faults)
@@ -103,7 +113,13 @@ class Checker:
 
     def _check_aten(self, path: str) -> None:
         inputs = self._inputs_around(path)
-        plan_aten(inputs, Options(detect_version(inputs.templates), tuple(ATEN_KEYS), (), Layout({})))
+        try:
+            plan_aten(inputs, Options(detect_version(inputs.templates), tuple(ATEN_KEYS), (), Layout({})))
+        except InputError as error:
+            if self._flags.kind or self._flags.namespace or not _suits_a_library(inputs):
+                raise
+            help = "with no namespace these are ATen's operators; for a library's, which they suit, give --namespace"
+            raise InputError(*(fault._replace(help=help) for fault in error.diagnostics)) from None
 
     def _check_library(self, namespace: str, paths: Sequence[str]) -> None:
         derivatives = self._files[Kind.derivatives]

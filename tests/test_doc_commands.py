@@ -16,6 +16,7 @@ NOT_RUN = {
     r"tools/bazel test //examples/": "tools/test runs these targets",
     r"pip install ": "tests/test_installation.py runs it, in a new environment",
     r"\.venv/bin/python -m benchmarks\.|tools/bazel run //benchmarks/": "a measurement, which wants a quiet machine",
+    r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/test_fuzz.py makes a short run",
     r"for directory in .*\n *uv pip compile": "it would change the pinned versions",
 }
 # These compile or download. The quick test of a block stops before the first.

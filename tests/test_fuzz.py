@@ -1,8 +1,10 @@
 """No random edit of a valid file, of any kind, gives a traceback or a hang."""
 
+import re
+
 import pytest
 
-from tests.support.mutations import try_formula, try_mutation
+from tests.support.mutations import fuzz, try_formula, try_mutation
 from tests.support.parser_mutations import try_schema
 from tests.support.samples import KINDS, run, samples
 
@@ -20,3 +22,8 @@ def test_mutations_of_a_schema():
 
 def test_mutations_of_a_formula(tmp_path):
     assert {try_formula(seed, tmp_path) for seed in range(100)} == {True, False}
+
+
+def test_the_long_run_with_no_time_tries_one_input_of_each_kind(capsys):
+    assert not fuzz(0, 1000, ["tags", "formula"])
+    assert re.fullmatch(r"tags {'\w+': 1}\nformula {'\w+': 1}\n", capsys.readouterr().out)

@@ -110,8 +110,8 @@ def _trials(folder):
     return {**files, "formula": partial(try_formula, folder=folder / "formula"), "schema": try_schema}
 
 
-def _fuzz(seconds, first_seed, names):
-    """Each kind of input gets the same share of the time."""
+def fuzz(seconds, first_seed, names):
+    """Each kind of input gets the same share of the time. Returns whether any failed."""
     with tempfile.TemporaryDirectory() as folder:
         trials = {name: trial for name, trial in _trials(Path(folder)).items() if name in names or not names}
         failures = 0
@@ -131,4 +131,4 @@ def _fuzz(seconds, first_seed, names):
 
 
 if __name__ == "__main__":
-    sys.exit(_fuzz(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1000, sys.argv[3:]))
+    sys.exit(fuzz(float(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 1000, sys.argv[3:]))

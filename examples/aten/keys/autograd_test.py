@@ -7,9 +7,24 @@ import torch
 from library_case import LibraryCase
 
 # Floors at or a little under what torch 2.13 gives.
-MIN_KERNELS = {"VariableType": 2_200, "ADInplaceOrViewType": 1_200, "TraceType": 3_000}
-MIN_RESULTS = {"gradient": 1}
-MIN_ERRORS = {"gradient": 1}
+MIN_KERNELS = {"VariableType": 2_385, "ADInplaceOrViewType": 1_093, "TraceType": 3_086}
+MIN_RESULTS = {
+    "after a write": 17_900,
+    "compiled": 880,
+    "gradient": 8_600,
+    "gradient of one": 7_400,
+    "gradient of tangent": 7_800,
+    "graph": 9_500,
+    "node": 540,
+    "of views": 8_600,
+    "second gradient": 8_500,
+    "tangent": 8_800,
+    "tangent of one": 6_600,
+    "trace": 2_700,
+    "view replay": 490,
+    "written view": 1_700,
+}
+MIN_ERRORS = {"after a write": 15_600, "backward twice": 6_900, "of leaves": 1_800, "written view": 2_200}
 
 
 def _node_methods(library: Path, option: str) -> set[str]:

@@ -66,30 +66,33 @@ def _tracking(f: NativeFunction, view: str, creation: str) -> list[str]:
 
 
 def declaration(f: NativeFunction) -> str:
+    """It overrides every virtual function of `ViewFunc`."""
     name, state = _class_name(f), _state(f)
     initializers = ", ".join(f"{p.name}({_owned(p)})" for p in state)
     fields = "".join(f"\n  {OWNING_LISTS.get(p.type, without_reference(p.type))} {p.name};" for p in state)
+    lists = {kind: f"std::vector<{type}>" for kind, (_, type) in _KINDS.items()}
+    changes = ",".join(f"\n      std::optional<{type}> = ::std::nullopt" for type in lists.values())
+    readers = [
+        "at::Tensor operator()(const at::Tensor&) const",
+        f"std::unique_ptr<ViewFunc> clone_and_set({changes}) const",
+        *(f"size_t num_{kind}() const" for kind in lists),
+        *(f"{type} get_{kind}() const" for kind, type in lists.items()),
+    ]
     return f"""\
 #define {f.func.name.identifier.upper()}_VIEW_FUNC_AVAILABLE
 struct {name} : public torch::autograd::ViewFunc {{
   {name}({", ".join(p.plain for p in state)}){initializers and " : "}{initializers} {{}}
   virtual ~{name}() override = default;
+{_overrides(readers)}
 
-  virtual at::Tensor operator()(const at::Tensor&) const override;
-  virtual std::unique_ptr<ViewFunc> clone_and_set(
-      std::optional<std::vector<c10::SymInt>> = ::std::nullopt,
-      std::optional<std::vector<at::Tensor>> = ::std::nullopt) const override;
-  virtual size_t num_symints() const override;
-  virtual size_t num_tensors() const override;
-  virtual std::vector<c10::SymInt> get_symints() const override;
-  virtual std::vector<at::Tensor> get_tensors() const override;
-
- protected:
-  virtual void set_symints(std::vector<c10::SymInt>) override;
-  virtual void set_tensors(std::vector<at::Tensor>) override;
+ protected:{_overrides([f"void set_{kind}({type})" for kind, type in lists.items()])}
 
  private:{fields}
 }};"""
+
+
+def _overrides(heads: list[str]) -> str:
+    return "".join(f"\n  virtual {head} override;" for head in heads)
 
 
 def definition(f: NativeFunction) -> str:

@@ -42,7 +42,10 @@ class Call:
 
     def expression(self, keys: str) -> str:
         """The call of the kernels of these keys."""
-        return f"{operator_struct(self.function)}::redispatch({prepend(f'dispatchKeySet & {keys}', self.arguments())})"
+        return f"{self._callee()}({prepend(f'dispatchKeySet & {keys}', self.arguments())})"
+
+    def _callee(self) -> str:
+        return f"ad::handle<{operator_struct(self.function)}>().redispatch"
 
     def arguments(self) -> str:
         arguments = self.function.func.arguments
@@ -61,6 +64,9 @@ class BuiltinCall(Call):
         super().__init__(f, "returned")  # A formula's `result` may be one item of several.
         self.outputs = self.outputs[: len(f.func.returns)]
         self.needs_version_key = writes_results(f) or is_view(f)
+
+    def _callee(self) -> str:
+        return f"{operator_struct(self.function)}::redispatch"
 
     def arguments(self) -> str:
         return ", ".join(self.signature.names)

@@ -1,6 +1,7 @@
 #pragma once
 // Reverse mode: the parent of every generated node, and how a call's outputs are tied to one.
 
+#include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/VariableTypeUtils.h>
 #include <torchgen_lib/detail/saved_values.h>
@@ -211,6 +212,19 @@ NodePointer<T> make_node(const Tensors&... inputs) {
 template <class... Tensors>
 void check_writable(const Tensors&... tensors) {
   for_each_present([](const at::Tensor& tensor) { torch::autograd::check_inplace(tensor, true); }, tensors...);
+}
+
+template <class Operator>
+static C10_NOINLINE auto find_handle() {
+  const auto found = c10::Dispatcher::singleton().findSchemaOrThrow(Operator::name, Operator::overload_name);
+  return found.template typed<typename Operator::schema>();
+}
+
+// For a redispatch in line. `Operator::redispatch` is in another source, and the call shows in a small kernel.
+template <class Operator>
+static C10_ALWAYS_INLINE const auto& handle() {
+  static const auto found = find_handle<Operator>();
+  return found;
 }
 
 template <class... Tensors>

@@ -176,7 +176,7 @@ def test_arguments_named_like_anything_in_atens_code(tmp_path):
     for number, shape in enumerate(ATEN_SHAPES):
         assert generate(entry(shape, "probe", ["Tensor first", "SymInt[] second"])) == 0
         code = b"\n".join(text for name, text in contents(root).items() if name.endswith((".cpp", "Plumbing.h")))
-        functions = re.findall(r"(?ms)^\w[^\n]*probe[^\n]*\{\n.*?^\}", code.decode())
+        functions = re.findall(r"(?ms)^[\w:][^\n]*probe[^\n]*\{\n.*?^\}", code.decode())
         names = [
             n for n in sorted(unqualified_names("\n".join(functions))) if is_accepted(entry(shape, "f", [f"int {n}"]))
         ]

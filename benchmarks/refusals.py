@@ -11,10 +11,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measure import cached_environment, measure, medians
-from torchgen_lib.load.yaml_parser import MAX_TEXT, MAX_VALUES
+from torchgen_lib.load.yaml_parser import MAX_ANCHORS, MAX_TEXT, MAX_VALUES
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
-_RUNS = 3
+_RUNS = 7
 _ALMOST = MAX_FILE_BYTES - 100
 
 
@@ -27,7 +27,7 @@ _FILES: dict[str, Callable[[], str]] = {
     "size": lambda: "- a\n" * (MAX_FILE_BYTES // 4 + 1),
     "values": lambda: "- a: b\n" * (_ALMOST // 7),
     "values on one line": lambda: "[" + "a," * (_ALMOST // 2),
-    "values with anchors": lambda: "".join(f"- &a{i} b\n" for i in range(MAX_VALUES + 1)),
+    "values with anchors": lambda: "".join(f"- &a{i} b\n" for i in range(MAX_ANCHORS)) + "- b\n" * MAX_VALUES,
     "one value": lambda: "- " + "a" * _ALMOST,
     "nesting": lambda: "[" * _ALMOST,
     "nesting after blank lines": lambda: "\n" * _ALMOST + "[" * 40,

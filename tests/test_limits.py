@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.samples import run
 from torchgen_lib.load.yaml_nodes import MAX_FAULTS
-from torchgen_lib.load.yaml_parser import MAX_TEXT, MAX_VALUES
+from torchgen_lib.load.yaml_parser import MAX_ANCHORS, MAX_TEXT, MAX_VALUES
 from torchgen_lib.load.yaml_syntax import MAX_DEPTH
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
@@ -29,6 +29,7 @@ PAST = {
         "199999:1",
         "more values than the limit of 200,000",
     ),
+    "anchors": (lambda: "debug_info:\n" + "- &a b\n" * (MAX_ANCHORS + 1), "20002:3", "more anchors than the limit"),
     "text": (lambda: "debug_info: " + "a" * (MAX_TEXT + 1), "1:13", "longer than the limit of 20,000 characters"),
     "aliases": (lambda: aliases("a", 20), "8:", "aliases expanded, this file is past the limit of 200,000 values"),
     "merges": (lambda: aliases("{a: b}", 20, "{{<<: [{}]}}"), "7:", "aliases expanded"),
@@ -38,6 +39,7 @@ PAST = {
 WITHIN = {
     "size": lambda: "operators: {}\n".ljust(MAX_FILE_BYTES, "#"),
     "depth": lambda: "debug_info: " + nested(MAX_DEPTH - 1),
+    "anchors": lambda: "debug_info:\n" + "- &a b\n" * MAX_ANCHORS,
     "text": lambda: "debug_info: " + "a" * MAX_TEXT,
     "aliases": lambda: aliases("a", 5),
 }

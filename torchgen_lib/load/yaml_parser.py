@@ -14,6 +14,7 @@ from torchgen_lib.support.diagnostics import Location, did_you_mean
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
 MAX_VALUES = 200_000
+MAX_ANCHORS = 20_000
 MAX_TEXT = 20_000
 _MOST_SYNTAX_ERRORS = 20
 
@@ -31,6 +32,7 @@ class YamlParser:
         self._locate = locate
         self._anchors: dict[str, tuple[Node, int, int, int]] = {}
         """Each node with its depth, and its numbers of values and of characters."""
+        self._anchor_count = 0
         self._values = 0
         self._characters = 0
         self._deepest = 0
@@ -86,6 +88,9 @@ class YamlParser:
         return node
 
     def _anchored(self, event: Any, events: Iterator[Any], depth: int) -> Node:
+        self._anchor_count += 1
+        if self._anchor_count > MAX_ANCHORS:
+            raise Fault(Node(None, event.start_mark), f"this file has more anchors than the limit of {MAX_ANCHORS:,}")
         values, characters, deepest, self._deepest = self._values, self._characters, self._deepest, depth
         node = self._node(event, events, depth, True)
         self._anchors[event.anchor] = node, self._deepest - depth, self._values - values, self._characters - characters

@@ -81,6 +81,24 @@ def test_a_shared_kernel_has_its_defaults_declared_once(tmp_path, capsys):
     assert "whose defaults two headers would declare" in capsys.readouterr().err
 
 
+def sharing_a_kernel(**arguments):
+    entries = (f"- func: {name}({text}) -> ()\n  dispatch: {{CPU: shared}}\n" for name, text in arguments.items())
+    return "".join(entries)
+
+
+def test_a_shared_kernel_keeps_the_defaults_and_names_of_later_operators(tmp_path):
+    text = sharing_a_kernel(f="int a", g="int b", h="int a=1", i="int a")
+    assert run_aten(source_tree(tmp_path, text), tmp_path / "out") == 0
+    declared = re.findall(r" shared\((.*)\);", (tmp_path / "out/NativeFunctions.h").read_text())
+    assert declared == ["int64_t a", "int64_t b", "int64_t a=1"]
+
+
+def test_defaults_clash_although_the_first_operator_has_none(tmp_path, capsys):
+    text = sharing_a_kernel(f="int a", g="int a=1", h="int a=1")
+    assert run("check", write_files(tmp_path, {"a.yaml": text}) / "a.yaml") == 1
+    assert "'h' and 'g' share the kernel shared, whose defaults two headers" in capsys.readouterr().err
+
+
 @pytest.mark.cpp
 def test_every_macro_under_generated_code_is_reserved(tmp_path):
     (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sorted(INCLUDE.rglob("*.h"))))

@@ -42,6 +42,10 @@ class Signature:
         return f"{self.returns} {name}({self.plain})"
 
     @property
+    def has_defaults(self) -> bool:
+        return self.declared != self.plain
+
+    @property
     def function_type(self) -> str:
         return f"{self.returns} ({', '.join(self.types)})"
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from torchgen_lib.cpp.conventions import impl_signature, meta_signature, native_signature, structured_parameter
 from torchgen_lib.cpp.names import kernel_class, meta_class, qualified_meta_class
-from torchgen_lib.cpp.signature import Parameter
+from torchgen_lib.cpp.signature import Parameter, Signature
 from torchgen_lib.cpp.types import without_reference
 from torchgen_lib.emit.text import in_namespace, paragraphs
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
@@ -28,14 +28,14 @@ def _accelerator(key: str) -> str:
 
 
 def declarations(registrations: Iterable[Registration], version: TorchVersion, *, with_defaults: bool) -> str:
-    """Each kernel once, in its namespace. C++ allows a default to be declared only once, so a source has none."""
-    by_namespace: dict[str, dict[tuple[str, tuple[str, ...]], Registration]] = {}
+    """The kernels, in their namespaces. C++ allows a default to be declared only once, so a source has none."""
+    by_namespace: dict[str, dict[tuple[str, Hashable], Registration]] = {}
     for registration in registrations:
         _, f, kernel, group, _, _ = registration
         if kernel is None or (group and f is not group.out):
             continue
         declared = by_namespace.setdefault(kernel.cpp_namespace, {})
-        identity = (kernel.kernel, () if group else native_signature(f, kernel.supports_symint).types)
+        identity = (kernel.kernel, () if group else _spelling(native_signature(f, kernel.supports_symint)))
         first = declared.setdefault(identity, registration)
         # A kernel that an accelerator shares with another backend is in the CPU library.
         if _accelerator(first.key) and not _accelerator(registration.key):
@@ -44,6 +44,11 @@ def declarations(registrations: Iterable[Registration], version: TorchVersion, *
         in_namespace(name, "\n".join([declaration(r, version, with_defaults=with_defaults) for r in declared.values()]))
         for name, declared in by_namespace.items()
     )
+
+
+def _spelling(sig: Signature) -> Hashable:
+    """A shared kernel is declared with each operator's parameter names, but with the defaults of only one."""
+    return sig.types if sig.has_defaults else sig.plain
 
 
 def declaration(registration: Registration, version: TorchVersion, *, with_defaults: bool) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from torchgen_lib.cpp.conventions import api_overloads, batch_rule_signature, native_signature
-from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunction, fault_at
 from torchgen_lib.model.registration import Registration
@@ -34,16 +33,20 @@ def kernel_clashes(
         if kernel and not group:
             sharing.setdefault(kernel[:2], {})[f] = kernel
     for kernels in (kernels for kernels in sharing.values() if len(kernels) > 1):
-        firsts: dict[tuple[str, ...], tuple[NativeFunction, Signature]] = {}
+        firsts: dict[tuple[str, ...], tuple[NativeFunction, str]] = {}
+        defaulted: dict[tuple[str, ...], NativeFunction] = {}
         for f, kernel in kernels.items():
             sig = native_signature(f, kernel.supports_symint)
-            first, other = firsts.setdefault(sig.types, (f, sig))
-            shared = f"'{f.func.name}' and '{first.func.name}' share the kernel {kernel.kernel}"
-            help = f"the first is at {first.location}; give each a kernel of its own"
-            if other.returns != sig.returns:
-                yield fault_at(f, f"{shared}, but not its results", help)
-            elif sig.declared != sig.plain and other.declared != other.plain and header_of(f) != header_of(first):
-                yield fault_at(f, f"{shared}, whose defaults two headers would declare", help)
+            first, returns = firsts.setdefault(sig.types, (f, sig.returns))
+            if returns != sig.returns:
+                yield _kernel_clash(f, first, kernel, "but not its results")
+            elif sig.has_defaults and header_of(other := defaulted.setdefault(sig.types, f)) != header_of(f):
+                yield _kernel_clash(f, other, kernel, "whose defaults two headers would declare")
+
+
+def _kernel_clash(f: NativeFunction, first: NativeFunction, kernel: BackendMetadata, why: str) -> Diagnostic:
+    message = f"'{f.func.name}' and '{first.func.name}' share the kernel {kernel.kernel}, {why}"
+    return fault_at(f, message, f"the first is at {first.location}; give each a kernel of its own")
 
 
 def rule_clashes(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:

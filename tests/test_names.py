@@ -73,17 +73,17 @@ def test_no_interned_string_is_defined_twice(tmp_path):
     assert generated.isdisjoint(taken)
 
 
+def sharing_a_kernel(**arguments):
+    entries = (f"- func: {name}({text}) -> Tensor\n  dispatch: {{CPU: shared}}\n" for name, text in arguments.items())
+    return "".join(entries)
+
+
 def test_a_shared_kernel_has_its_defaults_declared_once(tmp_path, capsys):
-    text = "".join(f"- func: {n}(Tensor self, int {n}_dim=0) -> Tensor\n  dispatch: {{CPU: shared}}\n" for n in "fg")
+    text = sharing_a_kernel(f="Tensor self, int f_dim=0", g="Tensor self, int g_dim=0")
     assert run("library", write_files(tmp_path, {"a.yaml": text}) / "a.yaml", "--namespace", "m", "-d", tmp_path) == 0
     assert (tmp_path / "a_native.h").read_text().count(" shared(") == 1
     assert run("check", tmp_path / "a.yaml") == 1
     assert "whose defaults two headers would declare" in capsys.readouterr().err
-
-
-def sharing_a_kernel(**arguments):
-    entries = (f"- func: {name}({text}) -> ()\n  dispatch: {{CPU: shared}}\n" for name, text in arguments.items())
-    return "".join(entries)
 
 
 def test_a_shared_kernel_keeps_the_defaults_and_names_of_later_operators(tmp_path):

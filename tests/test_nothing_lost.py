@@ -15,9 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.libraries import QUICKSTART, flags_for, write_files
-from tests.support.random_operators import random_operators
 from tests.support.trees import ATEN, ROOT, TAGS, contents, source_tree
+from tests.support.writers import OPERATORS, WRITERS, generate, into
 from torchgen_lib import FileManager
 from torchgen_lib.cli.main import main
 from torchgen_lib.support.folder_lock import locked
@@ -25,16 +24,6 @@ from torchgen_lib.support.folder_lock import locked
 NINJA = Path(sys.executable).with_name("ninja")
 ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1"}
 ENVIRONMENT.pop("PYTHONUNBUFFERED", None)
-WRITERS = ["library", "ninja", "aten", "autograd", "backend", "lazy", "executorch"]
-OUT = "the output folder"
-OPERATORS = """
-- func: first(Tensor self) -> Tensor
-  dispatch: {CPU: first}
-- func: second(Tensor self) -> Tensor
-  dispatch: {CPU: second}
-- func: second.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
-  dispatch: {CPU: second_out}
-"""
 # The process sends itself a signal in the middle of a file, or as it imports the command.
 SIGNAL_IN_A_WRITE = """
 real_write = os.write
@@ -48,41 +37,6 @@ os.write = write
 SIGNAL_IN_AN_IMPORT = """
 sys.addaudithook(lambda event, what: event == "import" and what[0] == "yaml" and os.kill(os.getpid(), 2))
 """
-
-
-@pytest.fixture(scope="module")
-def calls(tmp_path_factory):
-    """For each command, two calls with different outputs."""
-    root = tmp_path_factory.mktemp("inputs")
-    aten = source_tree(root / "aten", OPERATORS + random_operators(1, 6))
-    write_files(
-        root,
-        {
-            "backend.yaml": "{backend: PrivateUse1, cpp_namespace: mine, supported: [first]}",
-            "lazy.yaml": "{backend: Lazy, cpp_namespace: mine, supported: [first]}",
-            "functions.yaml": "- {op: second.out, kernels: [{arg_meta: null, kernel_name: mine::second_out}]}",
-        },
-    )
-    library = [*flags_for(QUICKSTART), "--namespace", "myops"]
-    flags = {
-        "library": [*library, "-d"],
-        "ninja": [*library, "-d"],
-        "aten": ["--per-operator-headers", "-d"],
-        "backend": ["-s", root / "backend.yaml", "-o"],
-        "lazy": ["-s", root / "lazy.yaml", "-o"],
-        "executorch": ["--functions-yaml-path", root / "functions.yaml", "-d"],
-    }
-    flags = {name: ["--aten", aten, *rest, OUT] for name, rest in flags.items()}
-    autograd = write_files(
-        root / "autograd", {"derivatives.yaml": "- {name: first(Tensor self) -> Tensor, self: grad}"}
-    )
-    (autograd / "templates").symlink_to(ATEN.parent / "autograd/templates")
-    flags["autograd"] = [aten / "native/native_functions.yaml", aten / "native/tags.yaml", OUT, autograd]
-    return {name: [[name, "--shards", count, *map(str, rest)] for count in "21"] for name, rest in flags.items()}
-
-
-def into(call, folder):
-    return [str(folder) if word == OUT else word for word in call]
 
 
 def start(arguments, prelude="", **options):
@@ -112,11 +66,6 @@ def disk_of(size):
 def obey_permissions():
     """Takes CAP_DAC_OVERRIDE from root. Any other user does not have it."""
     ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)
-
-
-def generate(call, folder):
-    assert main(into(call, folder)) == 0
-    return contents(folder, hidden=True)
 
 
 class Update:
@@ -248,16 +197,6 @@ def test_without_locks_another_run_keeps_its_temporary_file(calls, tmp_path, mon
     (update.folder / ".softclip.h.1.tmp").write_bytes(b"")
     monkeypatch.setattr("fcntl.flock", no_locks)
     assert generate(calls["library"][1], update.folder) == {**update.new, ".softclip.h.1.tmp": b""}
-
-
-@pytest.mark.parametrize(
-    ("command", "name"), [("library", "softclip.h"), ("ninja", "myops.py"), ("ninja", "build.ninja")]
-)
-def test_a_file_of_the_users_is_not_replaced(command, name, calls, tmp_path, capsys):
-    (tmp_path / name).write_text("mine")
-    assert main(into(calls[command][1], tmp_path)) == 1
-    assert f"{tmp_path}/{name}: a generated file would replace" in capsys.readouterr().err
-    assert contents(tmp_path, hidden=True) == {name: b"mine"}
 
 
 def test_a_failed_write_as_json(calls, tmp_path, capsys):

@@ -10,7 +10,7 @@ import argparse
 import os
 
 from torchgen_lib.cli import aten_flags
-from torchgen_lib.cli.cmake_lists import write_cmake_lists
+from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.load.version import detect_version
@@ -33,13 +33,13 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     version = detect_version(inputs.templates)
     plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser))
     parts = {name: tasks for name, tasks in _parts(plan).items() if name in flags.generate}
+    generated = []
     if not flags.dry_run:
         # All is rendered first, so that a fault in a template leaves the folder as it was.
         rendered = {name: render(tasks, inputs.templates, version) for name, tasks in parts.items()}
-        _write(rendered, flags.install_dir, flags.headeronly_install_dir)
-    if lists:
-        tasks = [task for part in parts.values() for task in part]
-        write_cmake_lists(lists, tasks, flags.install_dir, flags.xpu)
+        generated = _by_owner(rendered, flags.install_dir, flags.headeronly_install_dir)
+    tasks = [task for part in parts.values() for task in part]
+    write_generated(*generated, cmake_lists=cmake_lists(lists, tasks, flags.install_dir, flags.xpu) if lists else None)
 
 
 def _parts(plan: AtenPlan) -> dict[str, list[Task]]:
@@ -51,13 +51,14 @@ def _parts(plan: AtenPlan) -> dict[str, list[Task]]:
     }
 
 
-def _write(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: str | None) -> None:
+def _by_owner(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: str | None) -> list[Generated]:
     # Each part owns its files, so a run for one part does not take another's for stale.
-    generated = [Generated(install_dir, f"aten_{name}", files) for name, files in parts.items()]
+    # The tags' header passes from one owner to the other if --headeronly-install-dir names its usual place.
+    generated = [Generated(install_dir, f"aten_{name}", files, shared=[TAG_ENUM]) for name, files in parts.items()]
     if headeronly_dir is not None and "headers" in parts:
         apart = {os.path.basename(TAG_ENUM): parts["headers"].pop(TAG_ENUM)}
-        generated.append(Generated(headeronly_dir, "aten_headeronly", apart))
-    write_generated(*generated)
+        generated.append(Generated(headeronly_dir, "aten_headeronly", apart, shared=apart))
+    return generated
 
 
 def _default_source_path(parser: argparse.ArgumentParser) -> str:

@@ -83,4 +83,5 @@ def raise_faults(faults: Iterable[Diagnostic]) -> None:
 def write(flags: argparse.Namespace, files: Mapping[str, str], owner: str) -> None:
     if not flags.dry_run:
         # Two backends can share a folder; the first file is named for its backend.
-        write_generated(Generated(flags.output_dir, f"{owner}_{next(iter(files)).removesuffix('.h')}", files))
+        owner += f"_{next(iter(files)).removesuffix('.h')}"
+        write_generated(Generated(flags.output_dir, owner, files, inputs=flags.impl_path))

@@ -8,26 +8,24 @@ from collections.abc import Iterable
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.plan.headers import TAG_ENUM
 from torchgen_lib.plan.task import Task
-from torchgen_lib.support.atomic_files import write_if_changed
 
 
-def write_cmake_lists(path: str, tasks: Iterable[Task], install_dir: str, xpu: bool) -> None:
-    """`gen/sources.cmake` sets `sources`, `gen/cuda_sources.cmake` sets `cuda_sources`, and so on."""
+def cmake_lists(path: str, tasks: Iterable[Task], install_dir: str, xpu: bool) -> dict[str, bytes]:
+    """Returns each list by its path. `gen/cuda_sources.cmake` sets `cuda_sources`, and so on."""
     lists: dict[str, list[str]] = {prefix: [] for prefix in ("", "cpu_vec_", "core_", "ops_", "cuda_", *["xpu_"] * xpu)}
     for task in tasks:
         if task.path != TAG_ENUM:
             lists.get(_prefix(task), lists[""]).append(task.path)
     folder, name = os.path.split(path)
-    for prefix, files in lists.items():
-        write_cmake_list(os.path.join(folder, prefix + name), files, install_dir)
+    by_path = {os.path.join(folder, prefix + name): files for prefix, files in lists.items()}
+    return {path: cmake_list(path, files, install_dir) for path, files in by_path.items()}
 
 
-def write_cmake_list(path: str, files: Iterable[str], install_dir: str) -> None:
-    folder, name = os.path.split(path)
-    os.makedirs(folder or ".", exist_ok=True)
+def cmake_list(path: str, files: Iterable[str], install_dir: str) -> bytes:
+    variable = os.path.splitext(os.path.basename(path))[0]
     paths = sorted(os.path.normpath(os.path.join(install_dir, file)) for file in files)
-    lines = ["set(", os.path.splitext(name)[0], *(f"    {_quoted(file)}" for file in paths), ")\n"]
-    write_if_changed(path, os.fsencode("\n".join(lines)))
+    lines = ["set(", variable, *(f"    {_quoted(file)}" for file in paths), ")\n"]
+    return os.fsencode("\n".join(lines))
 
 
 def _prefix(task: Task) -> str:

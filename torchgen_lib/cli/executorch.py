@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import argparse
 
-from torchgen_lib.cli.cmake_lists import write_cmake_list
+from torchgen_lib.cli.cmake_lists import cmake_list
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import placeless, warn
@@ -69,12 +69,11 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     if flags.source_path:
         warn(placeless("--source-path has no effect, since the templates are this generator's own", severity="warning"))
     parts = generate(flags, parser)
-    if not flags.dry_run:
-        write_generated(*(Generated(flags.install_dir, f"executorch_{name}", files) for name, files in parts.items()))
-    if flags.output_dependencies:
-        write_cmake_list(
-            flags.output_dependencies, [path for files in parts.values() for path in files], flags.install_dir
-        )
+    generated = [Generated(flags.install_dir, f"executorch_{name}", files) for name, files in parts.items()]
+    lists = {}
+    if path := flags.output_dependencies:
+        lists[path] = cmake_list(path, [name for files in parts.values() for name in files], flags.install_dir)
+    write_generated(*([] if flags.dry_run else generated), cmake_lists=lists)
 
 
 def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, dict[str, str]]:

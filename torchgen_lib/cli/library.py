@@ -7,12 +7,14 @@ example:
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterable
 
 from torchgen_lib.cli import library_flags
-from torchgen_lib.cli.writing import Generated, refuse_to_overwrite, write_generated
+from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.model.versions import LIBRARY_VERSION
 from torchgen_lib.plan.library import LibraryInputs, plan_library
 from torchgen_lib.plan.render import render
+from torchgen_lib.plan.task import Task
 from torchgen_lib.support.own_templates import support_headers
 
 
@@ -22,10 +24,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    write_library(library_flags.inputs_from(flags, parser), flags.install_dir)
+    inputs = library_flags.inputs_from(flags, parser)
+    write_generated(library_files(inputs, plan_library(inputs), flags.install_dir))
 
 
-def write_library(inputs: LibraryInputs, folder: str) -> None:
-    files = render(plan_library(inputs), "", LIBRARY_VERSION)
-    refuse_to_overwrite(folder, files)
-    write_generated(Generated(folder, f"library_{inputs.module}", {**files, **support_headers()}))
+def library_files(inputs: LibraryInputs, tasks: Iterable[Task], folder: str) -> Generated:
+    """Returns the text of the tasks and of the support headers, which all libraries in a folder share."""
+    support = support_headers()
+    return Generated(
+        folder,
+        f"library_{inputs.module}",
+        {**render(tasks, "", LIBRARY_VERSION), **support},
+        shared=support,
+        sources=list(inputs.ops.values()),
+        inputs=list(inputs.headers.values()),
+    )

@@ -18,8 +18,9 @@ import sys
 import torchgen_lib
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.installed_torch import package_folder
+from torchgen_lib.cli.ninja_folder import check_build_folder
 from torchgen_lib.cli.running import placeless, warn
-from torchgen_lib.cli.writing import Generated, refuse_to_overwrite, write_generated
+from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.plan.library import LibraryInputs, plan_library
 from torchgen_lib.plan.ninja import X86_64_FLAGS, Cuda, Generation, Sources, Toolchain, build_file
 from torchgen_lib.support.own_templates import support_headers
@@ -55,10 +56,10 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     for path in (*generation.inputs, *sources.cpp, *sources.cuda):
         if "|" in path or "\n" in path:
             parser.error(f"{path}: Ninja cannot spell a path with '|' or a line break in it")
-    files = {"build.ninja": build_file(inputs.module, generation, sources, toolchain)}
-    # Ninja would delete a file of the user's in the place of an output, on `-t clean` for one.
-    refuse_to_overwrite(flags.install_dir, [*files, *(task.path for task in generation.tasks)])
-    write_generated(Generated(flags.install_dir, "ninja", files))
+    build = build_file(inputs.module, generation, sources, toolchain)
+    check_build_folder(flags.install_dir, build, inputs, generation.tasks, [*sources.cpp, *sources.cuda])
+    files = {"build.ninja": build.text}
+    write_generated(Generated(flags.install_dir, "ninja", files, sources=list(inputs.ops.values())))
 
 
 def _absolute(paths: list[str]) -> list[str]:

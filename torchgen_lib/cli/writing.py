@@ -5,36 +5,63 @@ from __future__ import annotations
 import errno
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.cli.running import PROGRAM
-from torchgen_lib.support.atomic_files import read_if_present
-from torchgen_lib.support.file_manager import FileManager, is_generated
+from torchgen_lib.support.atomic_files import write_if_changed
 from torchgen_lib.support.folder_lock import locked
+from torchgen_lib.support.generated_text import is_cmake_list
+from torchgen_lib.support.output_folder import NOT_GENERATED, OutputFolder, present_bytes
 
 
 class Generated(NamedTuple):
+    """One owner's files, and the arguments of their `OutputFolder`."""
+
     folder: str
     owner: str
-    """Of the files, for `FileManager`."""
     files: Mapping[str, str]
+    shared: Collection[str] = ()
+    sources: Sequence[str] = ()
+    inputs: Sequence[str] = ()
+
+    def output_folder(self) -> OutputFolder:
+        return OutputFolder(self.folder, self.owner, shared=self.shared, sources=self.sources, inputs=self.inputs)
 
 
-def write_generated(*parts: Generated) -> None:
-    """One lock is over all the parts, so that after two runs the folders hold just what one of them wrote."""
-    with locked(*(part.folder for part in parts), on_wait=_say_waiting):
-        for folder, owner, files in parts:
-            with FileManager(folder, owner=owner) as manager:
-                manager.write_all(files)
+def write_generated(*parts: Generated, cmake_lists: Mapping[str, bytes] | None = None) -> None:
+    """Writes every part and every list, or nothing if one of them would lose a file.
+
+    One lock is over all the parts, so that after two runs the folders hold just what one of them wrote.
+    """
+    new_lists = _checked_lists(cmake_lists or {}, parts)
+    with locked(*(part.folder for part in parts), on_wait=_say_waiting) as is_alone:
+        folders = [part.output_folder() for part in parts]
+        changes = [folder.check(part.files) for folder, part in zip(folders, parts, strict=True)]
+        for folder, change in zip(folders, changes, strict=True):
+            if is_alone:
+                folder.remove_temporaries()
+            folder.write(change)
+        for folder in folders:
+            folder.finish()
+    for path, data in new_lists.items():
+        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        write_if_changed(path, data)
 
 
-def refuse_to_overwrite(folder: str, names: Iterable[str]) -> None:
-    """For files that may have the name of one of the user's, as `ops.h` has beside `ops.yaml`."""
-    for path in (os.path.join(folder, name) for name in names):
-        if (data := read_if_present(path)) and not is_generated(data):
-            message = "a generated file would replace this one, which is not; move it, or write to another folder"
-            raise FileExistsError(errno.EEXIST, message, path)
+def _checked_lists(lists: Mapping[str, bytes], parts: Sequence[Generated]) -> dict[str, bytes]:
+    """Returns the lists that have to be written. They lie in no output folder, so only their text tells them."""
+    changed = {}
+    for path, data in lists.items():
+        for part in parts:
+            if os.path.relpath(os.path.realpath(path), os.path.realpath(part.folder)) in part.files:
+                raise FileExistsError(errno.EEXIST, "--output-dependencies would replace this generated file", path)
+        present = present_bytes(path, data)
+        if present and not is_cmake_list(path, present):
+            raise FileExistsError(errno.EEXIST, NOT_GENERATED, path)
+        if present != data:
+            changed[path] = data
+    return changed
 
 
 def _say_waiting(folder: str) -> None:

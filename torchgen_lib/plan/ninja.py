@@ -57,13 +57,20 @@ class Sources(NamedTuple):
     header_folders: Sequence[str]
 
 
-def build_file(module: str, generation: Generation, sources: Sources, toolchain: Toolchain) -> str:
+class BuildFile(NamedTuple):
+    text: str
+    products: Sequence[str]
+    """The files that the compilers and the linker write."""
+
+
+def build_file(module: str, generation: Generation, sources: Sources, toolchain: Toolchain) -> BuildFile:
     text = io.StringIO()
     writer = Writer(text, width=1 << 20)  # type: ignore[arg-type]  # Its stubs take the file for a string.
     writer.comment(generated_comment("torchgen-lib ninja"))
     writer.variable("ninja_required_version", "1.7")
-    _Build(writer, module, generation, sources, toolchain).write()
-    return text.getvalue()
+    build = _Build(writer, module, generation, sources, toolchain)
+    build.write()
+    return BuildFile(text.getvalue(), build.products)
 
 
 def _words(words: Iterable[str]) -> str:
@@ -83,6 +90,7 @@ class _Build:
         self._generation = generation
         self._sources = sources
         self._tools = tools
+        self.products: list[str] = []
 
     def write(self) -> None:
         self._generate()
@@ -134,6 +142,7 @@ class _Build:
     def _compile(self, source: str, flags: Sequence[str] = (), rule: str = "cxx", variant: str = "") -> str:
         """The object's path. A source's own path keeps two of one name apart."""
         target = f"objects/{source.lstrip('/').replace('../', '__/')}{variant}.o"
+        self.products.append(target)
         (target, source), variables = _paths([target, source]), {"flags": _words(flags)} if flags else None
         self._writer.build([target], rule, [source], order_only=["generated"], variables=variables)
         return target
@@ -142,6 +151,7 @@ class _Build:
         return [task.path for task in self._generation.tasks if task.output in outputs]
 
     def _link(self, library: str, objects: list[str], libraries: Sequence[str], needs: Sequence[str] = ()) -> None:
+        self.products.append(library)
         folder = f"{self._tools.torch}/lib"
         words = [f"-Wl,-soname,{library}", *needs, f"-L{folder}", *libraries, "-ltorch_cpu", "-lc10"]
         self._writer.build([library], "link", objects, implicit=list(needs), variables={"libraries": _words(words)})

@@ -2,21 +2,48 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
+import stat
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-_WRITE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+_BINARY = getattr(os, "O_BINARY", 0)
+_NO_LINK = getattr(os, "O_NOFOLLOW", 0)
+_WRITE = os.O_WRONLY | os.O_CREAT | _BINARY
+# Opening a pipe would wait for a writer.
+_READ = os.O_RDONLY | _BINARY | _NO_LINK | getattr(os, "O_NONBLOCK", 0)
 _TEMPORARY = r"\.(.+)\.[0-9]+\.tmp"
 
 
-def read_if_present(path: str) -> bytes | None:
+class NotAPlainFile(FileExistsError):
+    def __init__(self, path: str) -> None:
+        kind = "link" if os.path.islink(path) else "folder" if os.path.isdir(path) else "special file"
+        message = f"a generated file would replace this {kind}; move it, or write to another folder"
+        super().__init__(errno.EEXIST, message, path)
+
+
+def read_plain_file(path: str) -> bytes | None:
+    """Returns None if nothing is there, and raises `NotAPlainFile` for a link, a folder, a pipe or a device."""
     try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        descriptor = os.open(path, _READ)
+    except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError:
+        if os.path.islink(path):
+            raise NotAPlainFile(path) from None
+        raise
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise NotAPlainFile(path)
+        data = b""
+        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
 
 
 def write_plainly(path: str, data: bytes) -> None:
@@ -34,7 +61,7 @@ def append_whole(path: str, data: bytes) -> None:
     """A write that fails adds nothing."""
     size = os.path.getsize(path) if os.path.exists(path) else 0
     try:
-        _write(path, os.O_APPEND, data)
+        _write(path, os.O_APPEND | _NO_LINK, data)
     except BaseException:
         with suppress(OSError):
             os.truncate(path, size) if size else os.remove(path)
@@ -56,11 +83,14 @@ def _write(path: str, mode: int, data: bytes) -> None:
 
 
 def write_if_changed(path: str, data: bytes) -> None:
-    if read_if_present(path) == data:
-        return
+    if read_plain_file(path) != data:
+        _replace(path, data)
+
+
+def _replace(path: str, data: bytes) -> None:
     temporary = _temporary_name(path)
     try:
-        _write(temporary, os.O_TRUNC, data)
+        _write(temporary, os.O_TRUNC | _NO_LINK, data)
         os.replace(temporary, path)
     except BaseException as error:
         _remove(temporary)
@@ -75,7 +105,7 @@ def write_into_folder(folder: str, files: Mapping[str, bytes]) -> None:
         return
     os.makedirs(folder, exist_ok=True)
     for name, data in files.items():
-        write_if_changed(os.path.join(folder, name), data)
+        _replace(os.path.join(folder, name), data)
 
 
 def _create_whole(folder: str, files: Mapping[str, bytes]) -> bool:

@@ -1,27 +1,52 @@
-"""The record of the files that a generator wrote into a folder, by which stale ones are found.
+"""The list of the files that a generator wrote into a folder, which is kept there as `.OWNER.outputs`.
 
-A line is `CRC32 SIZE PATH`, and a path may have several. Lines in any other form are skipped.
+A line is `CRC32 SIZE PATH`, and a path may have several. A line `from PATH` names an input that the files are called
+after. Both paths start at the folder. Lines in any other form are skipped, and so are files outside the folder.
 """
 
 from __future__ import annotations
 
 import re
 import zlib
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-_LINE = re.compile(rb"^([0-9a-f]{8} [0-9]+) (.+)$", re.M)
+SUFFIX = ".outputs"
+# Of a path on Linux.
+_LONGEST = 4096
+
+
+class Manifest(NamedTuple):
+    fingerprints: dict[str, set[str]]
+    """Every fingerprint with which each path was written."""
+    sources: list[str]
 
 
 def fingerprint(data: bytes) -> str:
     return f"{zlib.crc32(data):08x} {len(data)}"
 
 
-def manifest_line(path: str, mark: str) -> bytes:
-    return f"{mark} {path}\n".encode()
+def is_listed(data: bytes, fingerprints: Collection[str]) -> bool:
+    """Returns whether the bytes are as they were written, but for the line ends that git may give them."""
+    return fingerprint(data) in fingerprints or fingerprint(data.replace(b"\r\n", b"\n")) in fingerprints
 
 
-def parse_manifest(data: bytes) -> dict[str, set[str]]:
-    """Every fingerprint with which each path was written."""
-    marks: dict[str, set[str]] = {}
-    for mark, path in _LINE.findall(data):
-        marks.setdefault(path.decode(errors="replace"), set()).add(mark.decode())
-    return marks
+def is_plain_path(path: str) -> bool:
+    """Returns whether a list can hold the path: it is relative, and has no `..`."""
+    return "\n" not in path and "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def manifest_text(files: Iterable[tuple[str, str]], sources: Iterable[str] = ()) -> bytes:
+    """Returns the lines for these pairs of a path and a fingerprint."""
+    lines = [f"from {path}\n" for path in sources if "\n" not in path]
+    lines += [f"{mark} {path}\n" for path, mark in files]
+    return "".join(lines).encode(errors="surrogateescape")
+
+
+def parse_manifest(data: bytes) -> Manifest:
+    text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    fingerprints: dict[str, set[str]] = {}
+    for mark, path in re.findall(r"(?m)^([0-9a-f]{8} [0-9]+) (.+)$", text):
+        if len(path) < _LONGEST and is_plain_path(path):
+            fingerprints.setdefault(path, set()).add(mark)
+    return Manifest(fingerprints, re.findall(r"(?m)^from ([^\n\0]+)$", text))

@@ -1,0 +1,282 @@
+"""One owner's files in an output folder. Every command and `FileManager` replace and remove files through this.
+
+A file is replaced only if a generator wrote it, nobody has edited it since, and no other owner lists it. It is removed
+only if this owner wrote it, too. Neither is done outside the folder.
+"""
+
+from __future__ import annotations
+
+import errno
+import itertools
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from torchgen_lib.support import generated_text
+from torchgen_lib.support.atomic_files import (
+    NotAPlainFile,
+    append_whole,
+    read_plain_file,
+    remove_temporaries,
+    write_if_changed,
+    write_into_folder,
+)
+from torchgen_lib.support.manifest import (
+    SUFFIX,
+    Manifest,
+    fingerprint,
+    is_listed,
+    is_plain_path,
+    manifest_text,
+    parse_manifest,
+)
+from torchgen_lib.support.other_owners import OtherOwners
+
+NOT_GENERATED = "a generated file would replace this one, which is not; move it, or write to another folder"
+_EDITED = "this file has been changed since it was generated, and would be lost; move it or delete it"
+_AN_INPUT = "a generated file would replace this one, which is an input; move it, or write to another folder"
+_OUTSIDE = "this link leads out of the output folder; remove it, or write to another folder"
+_NOT_A_FOLDER = "generated files need a folder in the place of this; move it, or write to another folder"
+_ANOTHER_OWNERS = (
+    "another library or command generated this file; write to another folder, "
+    "or delete {manifest} if that one is gone or renamed"
+)
+_ANOTHER_SOURCES = (
+    "this folder has the files of {earlier}, which these would replace; write to another folder, "
+    "or delete {manifest} if this file takes its place"
+)
+_MOST_NAMED = 5
+
+
+class Changes(NamedTuple):
+    """What `OutputFolder.check` allows, by paths under the folder."""
+
+    files: Mapping[str, bytes]
+    missing_or_different: Mapping[str, bytes]
+    replaced: Mapping[str, bytes]
+    """The present bytes of those that are different."""
+
+
+class OutputFolder:
+    def __init__(
+        self,
+        path: str,
+        owner: str,
+        *,
+        shared: Collection[str] = (),
+        sources: Sequence[str] = (),
+        inputs: Iterable[str] = (),
+    ) -> None:
+        """`shared` names the files that are the same for every owner, so that any of them may update one.
+
+        `sources` are the inputs that the files are called after. `inputs` are never replaced or removed.
+        """
+        if "/" in owner:
+            raise ValueError(f"the owner {owner!r} is part of a file's name, so it cannot have a slash")
+        self._path = path or "."
+        self._manifest_name = f".{owner}{SUFFIX}"
+        self._manifest = os.path.join(self._path, self._manifest_name)
+        self._shared = shared
+        self._sources = sources
+        self._inputs = set(map(os.path.realpath, inputs))
+        self._written: dict[str, str] = {}
+        self._others = OtherOwners(self._manifest)
+
+    @cached_property
+    def _earlier_text(self) -> bytes:
+        """Not read before the wait for any other run is over."""
+        return read_plain_file(self._manifest) or b""
+
+    @cached_property
+    def _earlier(self) -> Manifest:
+        return parse_manifest(self._earlier_text)
+
+    def check(self, texts: Mapping[str, str]) -> Changes:
+        """Returns what writing the files would change, or raises `FileExistsError` if that would lose something."""
+        for name in texts:
+            if not is_plain_path(name):
+                raise ValueError(f"{name!r} is not a plain relative path inside the output folder")
+            if name in self._written:
+                raise ValueError(f"{name!r} is written twice")
+        files = {name: text.encode() for name, text in texts.items()}
+        different, replaced = {}, {}
+        for folder, names in _by_folder(files).items():
+            exists = os.path.isdir(self._full(folder))
+            for name in names:
+                present = present_bytes(self._full(name), files[name]) if exists else None
+                if present != files[name]:
+                    different[name] = files[name]
+                    if present is not None:
+                        replaced[name] = present
+        self.check_folders_of(different)
+        if replaced:
+            self._refuse_another_source()
+            self._refuse_losses(replaced, files)
+        return Changes(files, different, replaced)
+
+    def check_folders_of(self, names: Iterable[str]) -> None:
+        """Raises `FileExistsError` if the way to one of these files leads outside, or is blocked."""
+        for folder in _by_folder(names):
+            parts = folder.split("/") if folder else []
+            for step in itertools.accumulate(parts, os.path.join):
+                path = self._full(step)
+                if not self._is_inside(step):
+                    raise FileExistsError(errno.EEXIST, _OUTSIDE, path)
+                if os.path.lexists(path) and not os.path.isdir(path):
+                    raise FileExistsError(errno.EEXIST, _NOT_A_FOLDER, path)
+
+    def write(self, changes: Changes) -> None:
+        self._record(changes)
+        for folder, names in sorted(_by_folder(changes.missing_or_different).items()):
+            write_into_folder(self._full(folder), {name.rpartition("/")[2]: changes.files[name] for name in names})
+
+    def finish(self) -> None:
+        """Removes what an earlier run wrote and this one did not, and writes the list anew."""
+        others = OtherOwners(self._manifest)  # Some may have written since the check.
+        listed = list(self._written.items())
+        stale = [name for name in self._earlier.fingerprints if name not in self._written]
+        for folder, names in _by_folder(stale).items():
+            if self._is_inside(folder):
+                for name in names:
+                    listed += [(name, mark) for mark in self._remove_stale(name, others)]
+        os.makedirs(self._path, exist_ok=True)
+        write_if_changed(self._manifest, manifest_text(sorted(listed), self._relative_sources()))
+
+    def remove_temporaries(self) -> None:
+        """Removes what a killed run left. No other run may be writing."""
+        names_by_folder: dict[str, set[str]] = {}
+        for path in [*self._earlier.fingerprints, self._manifest_name]:
+            while path:
+                path, _, name = path.rpartition("/")
+                is_known = path in names_by_folder
+                names_by_folder.setdefault(path, set()).add(name)
+                if is_known:  # Then so are the folders above it.
+                    break
+        for folder, names in names_by_folder.items():
+            if self._is_inside(folder):
+                remove_temporaries(self._full(folder), names)
+
+    def _full(self, name: str) -> str:
+        return os.path.join(self._path, name) if name else self._path
+
+    def _is_inside(self, folder: str) -> bool:
+        """Returns whether a subfolder is in the output folder, with every link followed."""
+        if not folder:
+            return True
+        root = os.path.join(os.path.realpath(self._path), "")
+        return os.path.join(os.path.realpath(self._full(folder)), "").startswith(root)
+
+    def _is_input(self, path: str) -> bool:
+        return bool(self._inputs) and os.path.realpath(path) in self._inputs
+
+    def _refuse_another_source(self) -> None:
+        """Two libraries have one owner if they have one module. An input that has only moved is no longer there."""
+        by_stem = {_stem(source): source for source in self._sources}
+        for earlier in map(self._full, self._earlier.sources):
+            source = by_stem.get(_stem(earlier))
+            if source and os.path.isfile(earlier) and not os.path.samefile(earlier, source):
+                message = _ANOTHER_SOURCES.format(earlier=os.path.realpath(earlier), manifest=self._manifest)
+                raise FileExistsError(errno.EEXIST, message, source)
+
+    def _refuse_losses(self, replaced: Mapping[str, bytes], files: Mapping[str, bytes]) -> None:
+        unknown = {name: data for name, data in replaced.items() if not self._is_as_written(name, data)}
+        theirs = {name for name, data in unknown.items() if generated_text.is_from_another_generator(name, data)}
+        if theirs:  # Then that generator has written the unmarked files too, and they are not edited ones of ours.
+            theirs |= {name for name in unknown if generated_text.is_from_an_unmarked_template(name, unknown[name])}
+        refused: dict[str, list[str]] = {}
+        for name, present in replaced.items():
+            if reason := self._objection(name, present, files[name], is_theirs=name in theirs):
+                refused.setdefault(reason, []).append(self._full(name))
+        if refused:
+            reason, (first, *rest) = next(iter(refused.items()))
+            raise FileExistsError(errno.EEXIST, reason + _likewise(rest), first)
+
+    def _objection(self, name: str, present: bytes, wanted: bytes, *, is_theirs: bool) -> str | None:
+        """Returns why the file may not be replaced, or None."""
+        path = self._full(name)
+        if self._is_input(path):
+            return _AN_INPUT
+        other_lists = self._others.listing(path)
+        for manifest, marks in other_lists.items():
+            if is_listed(present, marks):
+                return None if name in self._shared else _ANOTHER_OWNERS.format(manifest=manifest)
+        if is_theirs or self._is_as_written(name, present):
+            return None
+        if other_lists or name in self._earlier.fingerprints:
+            return _EDITED if present else None  # A power cut can leave a file empty.
+        # No list has the file, as when generated files are copied without the hidden ones.
+        if generated_text.has_our_mark(present) or generated_text.is_from_an_unmarked_template(name, present):
+            return None
+        if name in self._shared and _opening(present) == _opening(wanted):
+            return None
+        return NOT_GENERATED
+
+    def _is_as_written(self, name: str, present: bytes) -> bool:
+        return is_listed(present, self._earlier.fingerprints.get(name, ()))
+
+    def _record(self, changes: Changes) -> None:
+        """Notes files before they exist, so that a run that is killed leaves none unaccounted for."""
+        marks = {name: fingerprint(data) for name, data in changes.files.items()}
+        # A file that is taken over must not look edited if the run stops before it is replaced.
+        taken_over = [(name, fingerprint(data)) for name, data in changes.replaced.items()]
+        known = self._earlier.fingerprints
+        new = [(name, mark) for name, mark in (*taken_over, *marks.items()) if mark not in known.get(name, ())]
+        self._written.update(marks)
+        if new:
+            os.makedirs(self._path, exist_ok=True)
+            is_cut_short = self._earlier_text[-1:] not in (b"", b"\n")
+            append_whole(self._manifest, b"\n" + manifest_text(new) if is_cut_short else manifest_text(new))
+
+    def _remove_stale(self, name: str, others: OtherOwners) -> Collection[str]:
+        """Returns the fingerprints that stay listed, by which a later run knows that the file is an edited one."""
+        path = self._full(name)
+        try:
+            present = read_plain_file(path)
+        except OSError:  # Not what was written there, or not to be told from the user's.
+            return ()
+        if present is None or others.listing(path):
+            return ()
+        if self._is_input(path) or not self._is_as_written(name, present):
+            return self._earlier.fingerprints[name]
+        os.remove(path)
+        return ()
+
+    def _relative_sources(self) -> list[str]:
+        folder = os.path.realpath(self._path)
+        return sorted(os.path.relpath(os.path.abspath(source), folder) for source in self._sources)
+
+
+def present_bytes(path: str, wanted: bytes) -> bytes | None:
+    """Returns what is in the place of a generated file. A link may be there only if it leads to the wanted bytes."""
+    try:
+        return read_plain_file(path)
+    except NotAPlainFile:
+        with suppress(NotAPlainFile):
+            if read_plain_file(os.path.realpath(path)) == wanted:
+                return wanted
+        raise
+
+
+def _by_folder(names: Iterable[str]) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for name in names:
+        folders.setdefault(name.rpartition("/")[0], []).append(name)
+    return folders
+
+
+def _stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def _opening(data: bytes) -> list[bytes]:
+    """Returns the first two lines, in which a support header says what it is for."""
+    return data.split(b"\n", 2)[:2]
+
+
+def _likewise(paths: Sequence[str]) -> str:
+    if not paths:
+        return ""
+    more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""
+    return f" (likewise {', '.join(paths[:_MOST_NAMED])}{more})"

@@ -29,7 +29,7 @@ _RUN = "import sys; sys.path.append(sys.argv.pop(1)); from executorch.codegen.ge
 @functools.cache
 def wheel() -> Path:
     """A folder in the user's cache, laid out as Bazel's repository is."""
-    folder = CACHE / f"executorch-{unpack_wheels.read_pins(_REQUIREMENTS)['executorch']}"
+    folder = CACHE / f"executorch-{unpack_wheels.describe(_REQUIREMENTS)['pins']['executorch']}"
     if not folder.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:

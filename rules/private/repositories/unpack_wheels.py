@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ import zipfile
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 Layout = Callable[[str], str | None]
 """Maps a path in a wheel to its path in the repository, or to None to leave the file out."""
@@ -24,6 +26,16 @@ _GENERATED_HEADER = re.compile(
       | ATen/core/(TensorBody|aten_interned_strings)\.h
       | torch/headeronly/core/enum_tag\.h""",
     re.VERBOSE,
+)
+
+# What pip logs as it goes on without a place. An index answers 403 or 404 for a package that it does not have.
+_UNREACHABLE = re.compile(
+    r"Could not fetch URL \S+: (?!40[34] ).*|Location '.*' is ignored: it is either a non-existing path.*"
+)
+_ONLY_NAMED_PLACES = "Only the places that the file names are searched, so name every one that it needs."
+_ANY_PLACE = (
+    "Without an index, set PIP_FIND_LINKS to a folder with the wheels. "
+    "Installed packages serve only a file that has nothing but name==version lines."
 )
 
 
@@ -71,11 +83,13 @@ LAYOUTS: dict[str, Layout] = {
 }
 
 
-def read_pins(requirements: Path) -> dict[str, str]:
-    pins = dict(re.findall(r"^([\w.-]+)\s*==\s*([\w.+!]+)", requirements.read_text(), re.MULTILINE))
-    if not pins:
-        sys.exit(f"{requirements} has no line of the form name==version")
-    return pins
+def describe(requirements: Path) -> dict[str, Any]:
+    """Returns the fields of `Requirements` in read_requirements.py, which Bazel runs too."""
+    reader = [sys.executable, "-I", str(Path(__file__).with_name("read_requirements.py")), str(requirements)]
+    done = subprocess.run(reader, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr.strip())
+    return dict(json.loads(done.stdout))
 
 
 def find_installed(name: str, version: str) -> metadata.Distribution | None:
@@ -97,19 +111,37 @@ def link_installed(distribution: metadata.Distribution, layout: Layout) -> None:
                 shutil.copy(file.locate(), target)
 
 
-def download(requirements: Path, layout: Layout) -> None:
-    with tempfile.TemporaryDirectory(dir=".") as directory:
-        pip = [sys.executable, "-I", "-m", "pip", "download", "--quiet", "--disable-pip-version-check"]
-        if subprocess.run([*pip, "--no-deps", "--only-binary=:all:", "-d", directory, "-r", requirements]).returncode:
-            sys.exit(f"pip failed. Either make it work for {sys.executable}, or install these versions there.")
-        for wheel in sorted(Path(directory).glob("*.whl")):
+def download(requirements: Path, layout: Layout, *, names_places: bool) -> None:
+    with tempfile.TemporaryDirectory(dir=".") as scratch:
+        wheels, log, empty_index = (Path(scratch, name).absolute() for name in ("wheels", "log", "default-index"))
+        environment = dict(os.environ)
+        if names_places:
+            # Otherwise pip takes another build from the machine's places, if it likes that better or finds no other.
+            # Its proxies and certificates still hold. A space is an empty list, where an empty value is ignored.
+            environment.update(PIP_FIND_LINKS=" ", PIP_EXTRA_INDEX_URL=" ", PIP_CONSTRAINT=" ")
+            environment.update(PIP_INDEX_URL=empty_index.as_uri(), PIP_NO_INDEX="0")
+        pip = [sys.executable, "-I", "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"]
+        pip += ["--only-binary=:all:", "--log", str(log), "-d", str(wheels), "-r", str(requirements)]
+        if subprocess.run(pip, cwd=requirements.parent, env=environment).returncode:
+            advice = _ONLY_NAMED_PLACES if names_places else _ANY_PLACE
+            sys.exit(f"the pip of {sys.executable} could not get what {requirements} names. {advice}")
+        if names_places and (skipped := _UNREACHABLE.search(log.read_text(errors="replace"))):
+            sys.exit(
+                f"{requirements} names a place that pip could not read, which may have another build:\n{skipped[0]}"
+            )
+        files = sorted(wheels.glob("*"))
+        if not files or any(file.suffix != ".whl" for file in files):
+            sys.exit(f"{requirements} must name wheels for this Python; pip got {[file.name for file in files]}")
+        for wheel in files:
             _extract(wheel, layout)
 
 
 def _extract(wheel: Path, layout: Layout) -> None:
     with zipfile.ZipFile(wheel) as archive:
         for member in archive.infolist():
-            if not member.is_dir() and (target := layout(member.filename)):
+            if member.is_dir() or ".." in member.filename.split("/"):
+                continue
+            if target := _prepare(layout(member.filename)):
                 member.filename = target
                 archive.extract(member)
                 if "/bin/" in target:
@@ -133,13 +165,15 @@ def compile_bytecode(directory: str) -> None:
 
 def main(layout_name: str, requirements: Path) -> None:
     layout = LAYOUTS[layout_name]
-    pins = read_pins(requirements)
+    described = describe(requirements)
+    pins = described["pins"]
     installed = [found for name, version in pins.items() if (found := find_installed(name, version))]
-    if len(installed) == len(pins):
+    # An installed package has a version, but does not tell its wheel's origin or hash.
+    if described["has_only_pins"] and len(installed) == len(pins):
         for distribution in installed:
             link_installed(distribution, layout)
     else:
-        download(requirements, layout)
+        download(requirements.absolute(), layout, names_places=described["names_places"])
     if layout is packages_layout:
         compile_bytecode("site")
     elif layout is torch_layout:

@@ -1,0 +1,108 @@
+"""Describes a file in pip's format, as JSON: `read_requirements.py FILE`. It refuses lines that pip would pass over."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+_PIN = re.compile(r"([\w.-]+)\s*==\s*([\w.+!]+)")
+_EXACT = re.compile(r"==|://|\.whl\b")
+
+_OPTIONS = argparse.ArgumentParser(add_help=False, exit_on_error=False)
+_OPTIONS.add_argument("-i", "--index-url", "--pypi-url", action="append", default=[])
+_OPTIONS.add_argument("--extra-index-url", action="append", default=[])
+_OPTIONS.add_argument("-f", "--find-links", action="append", default=[])
+_OPTIONS.add_argument("--no-index", action="store_true")
+_OPTIONS.add_argument("-r", "--requirement", "-c", "--constraint", dest="files", action="append", default=[])
+_OPTIONS.add_argument("--hash", action="append", default=[])
+
+
+@dataclass
+class Requirements:
+    pins: dict[str, str] = field(default_factory=dict)
+    """The version of each line that is just `name==version`."""
+    has_only_pins: bool = True
+    has_an_exact_line: bool = False
+    names_an_index: bool = False
+    names_places: bool = False
+    """Whether it says where to look: in an index, under `--find-links`, or in no index."""
+    files: list[str] = field(default_factory=list)
+    """The file, and those that it includes."""
+    variables: list[str] = field(default_factory=list)
+    """The environment variables that it has as `${NAME}`."""
+
+    def read(self, path: Path) -> None:
+        if str(path) in self.files:
+            return
+        self.files.append(str(path))
+        for number, line in _lines(path):
+            self.variables += re.findall(r"\$\{([A-Z0-9_]+)\}", line)
+            try:
+                self._read_line(os.path.expandvars(line), path.parent)
+            except (ValueError, argparse.ArgumentError, OSError) as error:
+                sys.exit(f"{path}:{number}: {error}")
+
+    def _read_line(self, line: str, folder: Path) -> None:
+        if pin := _PIN.fullmatch(line):
+            self.has_an_exact_line = True
+            # Only pip can tell whether two pins of one package agree.
+            self.has_only_pins &= self.pins.setdefault(pin[1], pin[2]) == pin[2]
+            return
+        self.has_only_pins = False
+        requirement, dash, rest = f" {line}".replace("\t", " ").partition(" -")
+        options, _ = _OPTIONS.parse_known_args(shlex.split(dash + rest))
+        indexes = options.index_url + options.extra_index_url
+        names_places = bool(indexes or options.find_links or options.no_index)
+        if requirement and (names_places or options.files):
+            raise ValueError("pip ignores this option after a package; put it on a line of its own")
+        if options.hash and not requirement:
+            raise ValueError("pip ignores a hash on a line of its own; end the line above with a backslash")
+        if options.index_url and self.names_an_index:
+            raise ValueError(
+                "--index-url makes pip forget the indexes above; put it first, and --extra-index-url below"
+            )
+        if len(options.find_links) > 1 or len(options.index_url) > 1 or len(options.files) > 1:
+            raise ValueError("pip reads only one of these options; put each on a line of its own")
+        if options.files and names_places:
+            raise ValueError("pip ignores other options beside an included file; put each on a line of its own")
+        self.has_an_exact_line |= bool(_EXACT.search(requirement))
+        self.names_an_index |= bool(indexes)
+        self.names_places |= names_places
+        for name in options.files:
+            if "://" in name:
+                raise ValueError("a change of this file would go unseen; include a copy of it, by its path")
+            self.read((folder / name).resolve())
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Yields each line that says something, with its number. A backslash at the end joins the next one to it."""
+    data = path.read_bytes()
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    parts: list[str] = []
+    for number, line in enumerate([*data.decode(encoding, "replace").splitlines(), ""], 1):
+        is_comment = line.lstrip().startswith("#")
+        parts.append("" if is_comment else line.removesuffix("\\"))
+        if is_comment or not line.endswith("\\"):
+            if text := re.split(r"\s#", "".join(parts))[0].strip():
+                yield number - len(parts) + 1, text
+            parts = []
+
+
+def main(path: Path) -> None:
+    requirements = Requirements()
+    requirements.read(path)
+    if not requirements.has_an_exact_line:
+        sys.exit(f"{path} has no line of the form name==version or name @ URL")
+    json.dump(asdict(requirements), sys.stdout)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).absolute())

@@ -65,12 +65,14 @@ def registered(folder):
 @pytest.mark.reference
 @pytest.mark.parametrize("kind", ["backend", "lazy"])
 @pytest.mark.parametrize("source", ["varied", pytest.param("xla", marks=needs_corpus)])
-def test_same_facts_as_torchgen(source, kind, tmp_path):
+def test_same_facts_as_torchgen(source, kind, aten, tmp_path):
     path = CORPUS / "xla/xla_native_functions.yaml" if source == "xla" else write_files(tmp_path, {"v": VARIED}) / "v"
     for who, command in commands(path, tmp_path)[kind].items():
         subprocess.run([*command, *["--shards", "3"] * (who == "ours")], cwd=ROOT, check=True)
     found, count = differences(tmp_path / "torchgen", tmp_path / "ours")
-    assert found == []
+    # Only ours keeps the derivatives of the operators that ATen decomposes.
+    composites = {f"XLA: {f.qualified_name}" for f in aten.native_functions if f.decomposes}
+    assert found == sorted(f"extra impl: Autograd{each}" for each in registered(tmp_path / "torchgen") & composites)
     assert count > (1000 if source == "xla" else 40)
 
 

@@ -71,6 +71,13 @@ Tensor Kernels::mm(const Tensor& self, const Tensor& mat2) {
   return at::addmm(self.new_empty({}), self, mat2, /*beta=*/0);
 }
 
+Tensor Kernels::negative(const Tensor& self) {
+  auto result = self.new_empty(self.sizes());
+  auto iter = at::TensorIterator::unary_op(result, self);
+  launch(iter, [](auto x) { return -x(1); });
+  return result;
+}
+
 // `autograd`: it runs in place of ATen's derivative, so autograd records the calls that it makes.
 Tensor Kernels::mse_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
   const auto error = self.add(target, -1);

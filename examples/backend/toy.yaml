@@ -18,6 +18,8 @@ supported:
   # These also serve relu_, relu.out and mm.out, by a copy.
   - relu
   - mm
+  # ATen decomposes this one, and still does where a gradient is needed.
+  - negative
 
 symint:
   - empty.memory_format

@@ -23,6 +23,7 @@ full_codegen:
   - native_layer_norm
   - permute_copy
   - roll
+  - selu
   - slice_copy.Tensor
   - smooth_l1_loss
   - sort

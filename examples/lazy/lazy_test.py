@@ -35,6 +35,7 @@ CALLS = [
     ("PermuteCopy", lambda x, y: x.view(2, 3, 4).permute(2, 0, 1)),
     ("Roll", lambda x, y: x.roll((1, -2), (0, 1))),
     ("Scale", lambda x, y: -x),
+    ("Selu", lambda x, y: torch.selu(x)),
     ("SliceCopyTensor", lambda x, y: x[:, 1:5:2]),
     ("SliceCopyTensor", lambda x, y: torch.slice_copy(x, 1, None, 4)),
     ("SmoothL1Loss", lambda x, y: F.smooth_l1_loss(x, y, reduction="sum", beta=0.5)),
@@ -103,6 +104,13 @@ def test_a_node_is_not_reused_for_another_call(node, first, second):
         step(earlier)
         torch.testing.assert_close(step(later), later(X, Y))
         assert reuses(node) == 0
+
+
+def test_an_operator_that_aten_decomposes_keeps_its_gradient():
+    def gradient(x, y):
+        return torch.autograd.grad(torch.selu(x.requires_grad_()), x, y)[0]
+
+    torch.testing.assert_close(step(gradient), gradient(X.clone(), Y))
 
 
 def test_a_node_prints_its_members():

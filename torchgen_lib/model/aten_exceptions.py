@@ -22,6 +22,14 @@ ACCUMULATE_IN_OUT_DTYPE = frozenset((ATEN, name) for name in ("cumprod.out", "cu
 # The functional form pads its result's rows, while `out` keeps the strides that it has.
 KEEP_OUT_STRIDES = frozenset([(ATEN, "_grouped_mm.out")])
 
+# These decompose, but derivatives.yaml has a formula too, for the backends that have a kernel. It calls this operator.
+BACKWARD_OF_COMPOSITE: Mapping[str, str] = {
+    "_fused_rms_norm": "_fused_rms_norm_backward",
+    "linear": "linear_backward",
+    "matmul": "matmul_backward",
+    "max_pool2d": "max_pool2d_backward",
+}
+
 # These write their arguments, but have no functional form, so a program that calls one cannot be functionalized.
 NOT_FUNCTIONALIZED = frozenset(
     (ATEN, name)

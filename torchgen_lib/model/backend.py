@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.model.aten_exceptions import BACKWARD_OF_COMPOSITE
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.registration import Registration
@@ -44,6 +45,17 @@ class CopiedForm(NamedTuple):
     functional: NativeFunction
 
 
+class AutogradChoice(NamedTuple):
+    """A kernel for the autograd key that runs ATen's decomposition if a derivative is needed, or else the backend's."""
+
+    key: str
+    """The key of the backend's kernel, in whose source this is registered."""
+    autograd_key: str
+    function: NativeFunction
+    uses_atens_formula: bool
+    """Whether the backend's kernel runs for reverse mode too, since the backend has what ATen's formula calls."""
+
+
 class NonNativeNode(NamedTuple):
     """An IR node that stands for no operator."""
 
@@ -81,3 +93,38 @@ def copied_forms(backend: Backend, groups: Mapping[NativeFunction, NativeFunctio
             is_copy = f.func.kind in (SchemaKind.inplace, SchemaKind.out) and not f.manual_kernel_registration
             if is_copy and (key, f) not in served:
                 yield CopiedForm(key, f, functional)
+
+
+def is_autograd_key(key: str) -> bool:
+    return key.startswith("Autograd")
+
+
+def replaces_decomposition(key: str, f: NativeFunction) -> bool:
+    """True if a kernel on this key hides from autograd the calls that give the operator its derivative."""
+    affects_tensors = bool(f.func.mutations) or any(result.type.is_tensor_like for result in f.func.returns)
+    return f.decomposes and affects_tensors and not is_autograd_key(key)
+
+
+def autograd_choices(backend: Backend, copies: Sequence[CopiedForm]) -> list[AutogradChoice]:
+    served = [(kernel.registration.key, kernel.registration.function) for kernel in backend.kernels]
+    served += [(copy.key, copy.function) for copy in copies]
+    names = {(key, str(f.func.name)) for key, f in served}
+    choices: dict[tuple[str, NativeFunction], AutogradChoice] = {}
+    # The backend's own key comes first, since dense and sparse tensors share one autograd key.
+    for key, f in sorted(served, key=lambda pair: pair[0] != backend.name):
+        autograd_key, name = _autograd_key(key), str(f.func.name)
+        if not replaces_decomposition(key, f) or (autograd_key, name) in names:
+            continue
+        # All devices share the autograd key of nested tensors, and ATen has arranged it for its own nested kernels.
+        if key.startswith("NestedTensor") and any("NestedTensor" in own for own in f.dispatch_keys):
+            continue
+        has_backward = (key, BACKWARD_OF_COMPOSITE.get(name)) in names
+        choices.setdefault((autograd_key, f), AutogradChoice(key, autograd_key, f, has_backward))
+    return list(choices.values())
+
+
+def _autograd_key(key: str) -> str:
+    if key.startswith("NestedTensor"):
+        return "AutogradNestedTensor"
+    own = f"Autograd{BACKEND_KEYS[key]}"
+    return own if own in BACKEND_KEYS else "AutogradOther"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from torchgen_lib.emit.backend import registrations
+from torchgen_lib.emit.backend import composites, registrations
 from torchgen_lib.emit.backend.declarations import declarations
 from torchgen_lib.emit.text import file_text, paragraphs
-from torchgen_lib.model.backend import Backend, BackendKernel, CopiedForm, copied_forms
-from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.model.backend import Backend, BackendKernel, CopiedForm, autograd_choices, copied_forms
+from torchgen_lib.model.operator import NativeFunction, OperatorSet
 from torchgen_lib.plan.includes import INCLUDE_PREFIX, operator_header
 from torchgen_lib.support.sharding import shard_functions, split_into_shards
 
@@ -47,13 +47,20 @@ def backend_files(backend: Backend, operators: OperatorSet, options: BackendOpti
     headers += [operator_header(root, "_native") for root in sorted(reused)]
     files = {class_header(backend): file_text(".h", headers, backend.extra_headers, declarations(backend))}
     copies = list(copied_forms(backend, {group.functional: group for group in operators.groups}))
+    choices = autograd_choices(backend, copies)
     for key in dict.fromkeys([backend.name, *(kernel.registration.key for kernel in backend.kernels)]):
         served: list[BackendKernel | CopiedForm] = [k for k in backend.kernels if k.registration.key == key]
         shards = split_into_shards([*served, *(copy for copy in copies if copy.key == key)], _root, options.shards)
         for number, (path, shard) in enumerate(zip(options.shard_paths(f"Register{key}"), shards, strict=True)):
-            body = registrations.definitions(key, shard, _entry_points(key, number, options))
+            functions = set(map(_function, shard))
+            its_choices = [choice for choice in choices if choice.key == key and choice.function in functions]
+            body = registrations.definitions(key, shard, its_choices, _entry_points(key, number, options))
             files[path] = _registration_file(backend, shard, body, options)
     return files
+
+
+def _function(served: BackendKernel | CopiedForm) -> NativeFunction:
+    return served.function if isinstance(served, CopiedForm) else served.registration.function
 
 
 def _root(served: BackendKernel | CopiedForm) -> str:
@@ -69,6 +76,8 @@ def _registration_file(
     backend: Backend, shard: Sequence[BackendKernel | CopiedForm], body: str, options: BackendOptions
 ) -> str:
     headers = list(registrations.HEADERS)
+    if any(_function(served).decomposes for served in shard):
+        headers += composites.HEADERS
     if any(isinstance(served, CopiedForm) for served in shard):
         headers += options.aten_headers(registrations.COPY_OPERATORS, "_ops", "Operators")
     if any(isinstance(served, BackendKernel) and served.registration.group for served in shard):

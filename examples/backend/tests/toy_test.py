@@ -146,5 +146,12 @@ def test_an_autograd_kernel_has_its_own_derivative():
     assert_close(x.grad.cpu(), on_cpu.grad)
 
 
+def test_an_operator_that_aten_decomposes_keeps_its_gradient():
+    x = random(5, device="toy:1")
+    assert_close(x.negative().cpu(), -x.cpu())
+    x.requires_grad_().negative().sum().backward()
+    assert x.grad.cpu().tolist() == [-1] * 5
+
+
 if __name__ == "__main__":
     sys.exit(pytest.main([__file__, "--noconftest", "-p", "no:cacheprovider", "-q", *sys.argv[1:]]))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.translate import options_of_out, translate
 from torchgen_lib.emit import devices, dispatch, structured
+from torchgen_lib.emit.backend import composites
 from torchgen_lib.emit.text import (
     block,
     function,
@@ -17,7 +18,14 @@ from torchgen_lib.emit.text import (
     return_statement,
     tuple_parts,
 )
-from torchgen_lib.model.backend import BACKEND_KEYS, BackendKernel, CopiedForm
+from torchgen_lib.model.backend import (
+    BACKEND_KEYS,
+    AutogradChoice,
+    BackendKernel,
+    CopiedForm,
+    is_autograd_key,
+    replaces_decomposition,
+)
 from torchgen_lib.model.dispatch import EXPLICIT_NON_FUNCTIONAL
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.registration import Registration
@@ -29,20 +37,31 @@ NAMED_TENSORS = "#if __has_include(<ATen/NamedTensorUtils.h>)\n#include <ATen/Na
 COPY_OPERATORS = ("_copy_from", "_copy_from_and_resize")
 
 
-def definitions(key: str, served: Sequence[BackendKernel | CopiedForm], entry_points: Sequence[str]) -> str:
+def definitions(
+    key: str,
+    served: Sequence[BackendKernel | CopiedForm],
+    choices: Sequence[AutogradChoice],
+    entry_points: Sequence[str],
+) -> str:
     """With `entry_points`, registration waits for a call of the first, which calls the others."""
     kernels = [each for each in served if isinstance(each, BackendKernel)]
     copies = [each for each in served if isinstance(each, CopiedForm)]
     functions = [kernel.registration.function for kernel in kernels] + [copy.function for copy in copies]
     pointers = {f: f"&{_name(key, f)}" for f in functions if not f.manual_kernel_registration}
+    tracked = {f: composites.tracked(pointer) for f, pointer in pointers.items() if replaces_decomposition(key, f)}
+    pointers.update(tracked)
     guarded = {kernel.registration.function for kernel in kernels if _is_guarded(kernel)}
     wrappers = [
+        composites.support_code() if tracked else "",
         _structured_support(key) if any(kernel.registration.group for kernel in kernels) else "",
         *(dispatch.wrapper(k.registration, BACKEND_KEYS[key] if _is_guarded(k) else None) for k in kernels),
         *(_copying_wrapper(copy, copy.functional in guarded) for copy in copies),
     ]
-    static = "" if entry_points else library_block(ATEN, key, pointers)
-    deferred = _entry_point(key, pointers, entry_points) if entry_points else ""
+    static = deferred = ""
+    if entry_points:
+        deferred = _entry_point(key, pointers, choices, entry_points)
+    else:
+        static = paragraphs([library_block(ATEN, key, pointers), composites.static_registration(choices)])
     return in_namespace(
         cpp_namespace_of(ATEN), paragraphs([in_namespace("", paragraphs([*wrappers, static])), deferred])
     )
@@ -63,8 +82,11 @@ def _name(key: str, f: NativeFunction) -> str:
     return dispatch.wrapper_name(Registration(key, f))
 
 
-def _entry_point(key: str, pointers: dict[NativeFunction, str], names: Sequence[str]) -> str:
+def _entry_point(
+    key: str, pointers: dict[NativeFunction, str], choices: Sequence[AutogradChoice], names: Sequence[str]
+) -> str:
     statements = [f"{name}();" for name in names[1:]]
+    statements += composites.deferred_registration(choices)
     statements += [f"static auto m = MAKE_TORCH_LIBRARY_IMPL({ATEN}, {key});", *impl_lines(pointers)]
     declarations = "\n".join(f"TORCH_API void {name}();" for name in names)
     return f"{declarations}\n\n{function(f'void {names[0]}()', statements)}"
@@ -75,17 +97,33 @@ def _copying_wrapper(form: CopiedForm, checks_devices: bool) -> str:
     sig = dispatcher_signature(f)
     result = sig.local("result")
     options = options_of_out(f.func.out[0], functional) if f.func.out else None
-    arguments = translate(sig, dispatcher_signature(functional), options)
     statements = devices.device_check(f, sig) if checks_devices else []
+    values = dict(options or {})
+    if is_autograd_key(key) and not f.func.out and f.func.mutations[0].type.text == "Tensor":
+        # The kernel may save its input for the backward pass, and the copy overwrites that.
+        name = f.func.mutations[0].name
+        values[name] = sig.local("input")
+        statements.append(f"const auto {values[name]} = c10::GradMode::is_enabled() ? {name}.clone() : {name};")
+    arguments = translate(sig, dispatcher_signature(functional), values)
     statements.append(f"const auto {result} = {_name(key, functional)}({arguments});")
     for argument, value in zip(f.func.mutations, tuple_parts(result, len(functional.func.returns)), strict=True):
-        statements += _copy(argument, value, argument in f.func.out, sig.local("i"))
+        statements += _copy(argument, value, _copy_statement(key, resizes=argument in f.func.out), sig.local("i"))
     returned = [a.name for a in f.func.mutations[: len(f.func.returns)]]
     return function(sig.definition(_name(key, f)), statements + return_statement(returned))
 
 
-def _copy(target: Argument, value: str, resizes: bool, index: str) -> list[str]:
-    call = "at::_ops::_copy_from_and_resize::call({}, {});" if resizes else "at::_ops::_copy_from::call({}, {}, false);"
+def _copy_statement(key: str, *, resizes: bool) -> str:
+    """Returns C++ with `{0}` for the value and `{1}` for the tensor that receives it."""
+    resizing_copy = "at::_ops::_copy_from_and_resize::call"
+    if not is_autograd_key(key):
+        return resizing_copy + "({0}, {1});" if resizes else "at::_ops::_copy_from::call({0}, {1}, false);"
+    # Only `copy_` passes the gradient on and counts the write.
+    copy = "({1}).copy_({0});"
+    resize = "if (({1}).sizes() != ({0}).sizes()) " + resizing_copy + "(({0}).detach(), {1});"
+    return f"{resize} {copy}" if resizes else copy
+
+
+def _copy(target: Argument, value: str, call: str, index: str) -> list[str]:
     name = target.name
     if target.type.is_optional:
         return block(f"if ({value}.has_value())", [call.format(f"*{value}", f"*{name}")])

@@ -71,7 +71,7 @@ def test_same_facts_as_torchgen(source, kind, aten, tmp_path):
         subprocess.run([*command, *["--shards", "3"] * (who == "ours")], cwd=ROOT, check=True)
     found, count = differences(tmp_path / "torchgen", tmp_path / "ours")
     # Only ours keeps the derivatives of the operators that ATen decomposes.
-    composites = {f"XLA: {f.qualified_name}" for f in aten.native_functions if f.decomposes}
+    composites = {f"XLA: {f.qualified_name}" for f in aten.native_functions if f.decomposes and f.func.returns}
     assert found == sorted(f"extra impl: Autograd{each}" for each in registered(tmp_path / "torchgen") & composites)
     assert count > (1000 if source == "xla" else 40)
 

@@ -26,7 +26,7 @@ def source(tmp_path):
         (["--backend-whitelist", "cuda"], "did you mean 'CUDA'"),
         (["--backend-whitelist", "CPU", "--static-dispatch-backend", "CUDA"], "CUDA is not among"),
         (["--op-registration-whitelist", "add"], "such as aten::add"),
-        (["--op-registration-whitelist", "--op-selection-yaml-path", "x"], "not allowed with"),
+        (["--external-ops", "aten::mine"], "no effect without a selection"),
     ],
 )
 def test_a_wrong_call(flags, message, source, tmp_path, capsys):

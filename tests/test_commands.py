@@ -6,14 +6,13 @@ import os
 import pty
 import re
 import sys
-from importlib import import_module
 
 import pytest
 
 from tests.support.libraries import write_files
 from tests.support.trees import source_tree
 from torchgen_lib import __version__
-from torchgen_lib.cli.main import COMMANDS, main
+from torchgen_lib.cli.main import COMMANDS, command_module, main
 
 BACKEND = "{backend: Lazy, cpp_namespace: mine, ir_gen: [f]}"
 SUBCLASS = "from torchgen_lib import GenLazyIR\nclass Mine(GenLazyIR):\n    def lowering_function({}): {}\n"
@@ -37,7 +36,7 @@ def run(capsys, tmp_path, monkeypatch):
 
 def test_the_version_and_the_list_of_commands(run):
     assert run("--version") == (0, f"torchgen-lib {__version__}\n", "")
-    assert re.findall(r"^  (\w+)  +\w", run("--help")[1], re.M) == list(COMMANDS)
+    assert re.findall(r"^  (\w[\w-]*)  +\w", run("--help")[1], re.M) == list(COMMANDS)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -47,7 +46,7 @@ def test_help_has_an_example_and_explains_each_flag(command, run):
     assert re.search(rf"^examples?:\n  torchgen-lib {command} ", text, re.M)
     assert "--format" in text and not re.search(r"--\w+_\w+", text)
     parser = argparse.ArgumentParser()
-    import_module(f"torchgen_lib.cli.{command}").add_arguments(parser)
+    command_module(command).add_arguments(parser)
     assert [action.dest for action in parser._actions if not action.help] == []
 
 

@@ -83,3 +83,15 @@ def test_aten_mode_has_pytorchs_c10(library):
     (words,) = builder.compile_commands(builder.target("//p:k/registrations"))
     assert "-DUSE_ATEN_LIB" in words
     assert not any("portable_type" in str(word) for word in words)
+
+
+def test_the_selection_test(library, buck, tmp_path):
+    library()  # Lays out the runtime's package.
+    attributes = {"name": "t", "selection": ":ops", "deps": ["//executorch:runtime"]}
+    builder = buck("executorch_selection_test", attributes, FILES, SELECTIONS, executorch="//executorch")
+    test = builder.target("//p:t")
+    (words,) = builder.compile_commands(test)
+    subprocess.run(["c++", *test.attributes["compiler_flags"], *words, *runtime_flags()], cwd=tmp_path, check=True)
+    done = subprocess.run([tmp_path / "a.out"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "traced.yaml:1:13: error: no linked library has a kernel for 'aten::relu.out'" in done.stderr

@@ -9,6 +9,7 @@ from benchmarks.executorch_wheel import compiler, runtime_flags, wheel
 from tests.support.awkward_operators import chunks, unqualified_names
 from tests.support.executorch import FEATURES, PORTABLE, needs_corpus, run_executorch
 from tests.support.trees import source_tree
+from torchgen_lib.cli.main import main
 from torchgen_lib.model.executorch import DTYPE_CODES
 
 pytestmark = pytest.mark.cpp
@@ -107,3 +108,28 @@ def test_the_portable_files_output_compiles(tmp_path):
     headers = ["-includeFunctions.h", "-includeRegisterKernels.h", "-includeselected_op_variants.h"]
     command = [*compiler(tmp_path), *WARNINGS, *headers, "-c", "RegisterCodegenUnboxedKernels_0.cpp"]
     subprocess.run(command, cwd=tmp_path, check=True)
+
+
+def test_the_check_of_a_selection_knows_kernel_keys(tmp_path):
+    """Against a kernel that is registered by hand, as a prebuilt library's is."""
+    keys = '["v1/6;0,1", "v1/3;0,1"]'
+    selection = tmp_path / 'a "model".yaml'
+    selection.write_text(f"operators: {{t::scale.out: {{}}}}\net_kernel_metadata: {{t::scale.out: {keys}}}")
+    names = ["t::scale", "t::scal.out", "t::scale.default"]
+    flags = ["--selection", str(selection), "--op-registration-whitelist", *names, "-d", str(tmp_path)]
+    assert main(["executorch-check", *flags]) == 0
+    (tmp_path / "all.cpp").write_text(
+        '#include "CheckSelection.cpp"\n'
+        'const runtime::Kernel kernel("t::scale.out", runtime::KernelKey("v1/6;0,1"), nullptr);\n'
+        "const auto done = runtime::register_kernel(kernel);\n"
+    )
+    command = [*compiler(tmp_path), *WARNINGS, tmp_path / "all.cpp", *runtime_flags(), "-o", tmp_path / "run"]
+    subprocess.run(command, check=True)
+    result = subprocess.run([tmp_path / "run"], capture_output=True, text=True)
+    assert result.returncode == 1
+    assert re.findall("(.*): error: no linked library has a kernel for (.*)", result.stderr) == [
+        (f"{selection}:1:13", "'t::scale.out' with v1/3;0,1"),
+        ("--op-registration-whitelist", "'t::scal.out'"),
+        ("--op-registration-whitelist", "'t::scale'"),
+    ]
+    assert result.stderr.count("the nearest that is registered is 't::scale.out'") == 2

@@ -17,6 +17,7 @@ MACROS = {
     "torch_lazy_sources": "backend_sources.bzl",
     "executorch_kernel_library": "executorch_library.bzl",
     "executorch_kernel_sources": "executorch_sources.bzl",
+    "executorch_selection_test": "executorch_selection_test.bzl",
     "aten_library": "aten_library.bzl",
     "aten_sources": "aten_sources.bzl",
 }
@@ -87,6 +88,8 @@ def test_executorch():
     assert library == macro("executorch_kernel_library")
     sentence = re.search(r"It takes (.*?), as\sabove", section("`executorch_kernel_sources`"), re.DOTALL)[1]
     assert {name: library[name] for name in re.findall(r"`(\w+)`", sentence)} == macro("executorch_kernel_sources")
+    test = {name: default.strip("`") for name, default in documented("`executorch_selection_test`").items()}
+    assert test == macro("executorch_selection_test")
 
 
 def test_aten():

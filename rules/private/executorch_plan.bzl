@@ -11,6 +11,9 @@ SECTION_LINKOPTS = ["-Wl,--gc-sections"]
 
 ATEN_MODE_DEFINE = "USE_ATEN_LIB"
 
+CHECK_SOURCE = "CheckSelection.cpp"
+CHECK_COPTS = ["-std=c++17"]
+
 _HEADERS = ["Functions.h", "NativeFunctions.h", "RegisterKernels.h", "selected_op_variants.h"]
 
 def plan_executorch(*, name, functions_yaml, fallback_yaml, custom_ops_yaml, dtypes, shards, registration_function, aten_mode, exception_boundary):
@@ -80,3 +83,21 @@ def export_sources(*, custom_ops_yaml, export_srcs, export_deps):
     if has_kernels and not custom_ops_yaml:
         fail("`export_srcs` and `export_deps` have the kernels of custom operators, so they need `custom_ops_yaml`")
     return ["RegisterSchema.cpp", "RegisterCPUCustomOps.cpp" if has_kernels else "RegisterCPUStub.cpp"] if custom_ops_yaml else []
+
+def check_arguments(*, selection, registration_functions):
+    """Checks the attributes of `executorch_selection_test`.
+
+    Args:
+      selection: As for `executorch_selection_test`.
+      registration_functions: As for `executorch_selection_test`.
+
+    Returns:
+      The generator's flags, but for the selection's files.
+    """
+    if not selection:
+        fail("`selection` must be a `torch_op_selection`, since it is what the test checks")
+    if type(registration_functions) != type([]):
+        fail("`registration_functions` must be a plain list, not %r" % (registration_functions,))
+    for function in registration_functions:
+        check_identifier("registration_functions", function, "a C++ function")
+    return ["--registration-function=" + function for function in registration_functions]

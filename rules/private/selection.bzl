@@ -11,7 +11,7 @@ _SelectionInfo = provider(
 def _torch_op_selection_impl(ctx):
     # Written even if empty, since no file at all would select everything.
     own = ctx.actions.declare_file(ctx.label.name + ".selection.json")
-    ctx.actions.write(own, json.encode_indent(selection_of(ctx.attr.ops), indent = "  ") + "\n")
+    ctx.actions.write(own, json.encode_indent(selection_of(ctx.attr.ops, ctx.attr.external_ops), indent = "  ") + "\n")
     files = depset([own] + ctx.files.srcs, transitive = [dep[_SelectionInfo].files for dep in ctx.attr.deps])
     return [DefaultInfo(files = files), _SelectionInfo(files = files)]
 
@@ -21,6 +21,7 @@ torch_op_selection = rule(
         "ops": attr.string_list(doc = "Operators: `aten::add` for every overload, or `aten::add.Tensor` for one."),
         "srcs": attr.label_list(allow_files = [".json", ".yaml", ".yml"], doc = "Files in PyTorch's selection format."),
         "deps": attr.label_list(providers = [_SelectionInfo], doc = "Other selections."),
+        "external_ops": attr.string_list(doc = "Selected names that are no misspellings: another library defines them."),
     },
     provides = [_SelectionInfo],
     doc = "The operators that something needs: the union of `ops`, `srcs` and `deps`.",

@@ -1,8 +1,9 @@
 """PyTorch's format for a list of operators. Plain Starlark: nothing here is particular to Bazel."""
 
-def selection_of(ops):
-    """Returns what a selection file for the operators `ops` holds."""
-    return {"operators": _operators(ops)}
+def selection_of(ops, external_ops):
+    """Returns what a selection file holds for these attributes of `torch_op_selection`."""
+    external = {"external_ops": sorted(external_ops)} if external_ops else {}
+    return {"operators": _operators(ops)} | external
 
 def _operators(ops):
     operators = {}

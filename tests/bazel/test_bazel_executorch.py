@@ -159,6 +159,49 @@ def test_a_wrong_attribute(workspace, attributes, message):
     assert message in workspace.fail("//wrong:k")
 
 
+CHECKS = """
+load("@rules_torchgen//rules:defs.bzl", "executorch_selection_test")
+# The runtime itself has the last of these.
+torch_op_selection(name = "ops", ops = ["t::late", "aten::sym_size.int"], deps = ["//lib:ops"])
+torch_op_selection(name = "more", srcs = ["traced.yaml"], deps = [":ops"])
+LIBRARIES = ["//lib:first", "//app:manual"]
+executorch_selection_test(
+    name = "all_found",
+    selection = ":ops",
+    deps = LIBRARIES,
+    registration_functions = ["register_late"],
+)
+executorch_selection_test(name = "lacking", selection = ":more", deps = LIBRARIES)
+"""
+
+
+def test_each_selected_operator_has_a_kernel_in_some_linked_library(workspace):
+    workspace.write("checks/BUILD", LOAD + CHECKS)
+    workspace.write("checks/traced.yaml", "operators:\n  t::c: {}\n  t::inner: {is_root_operator: false}\n")
+    flags = [CACHED, "--test_output=errors", "--nocheck_visibility"]
+    workspace.succeed("test", *flags, "//checks:all_found")
+    done = workspace.run("test", *flags, "//checks:lacking")
+    assert done.returncode == 3, done.stderr
+    # The first library has `t::c`, but does not select it.
+    assert sorted(re.findall("no linked library has a kernel for '(.*)'", done.stdout)) == ["t::c", "t::late"]
+    assert "checks/traced.yaml:2:3: error" in done.stdout
+
+
+def test_a_misspelt_name_in_a_rule(workspace):
+    build = """
+torch_op_selection(name = "ops", ops = ["t::unusde"])
+torch_op_selection(name = "meant", external_ops = ["t::unusde"], deps = [":ops"])
+executorch_kernel_library(name = "wrong", custom_ops_yaml = "f.yaml", selection = ":ops")
+executorch_kernel_library(name = "right", custom_ops_yaml = "f.yaml", selection = ":meant")
+"""
+    workspace.write("misspelt/BUILD", LOAD + build)
+    workspace.write("misspelt/f.yaml", entry("unused", "unused"))
+    report = workspace.fail("//misspelt:wrong/generate")
+    assert "misspelt/ops.selection.json:3:6: error: this library has no operator 't::unusde'" in report
+    assert "did you mean 't::unused'?" in report
+    workspace.succeed("build", "//misspelt:right/generate")
+
+
 @pytest.mark.slow
 def test_without_kernels_for_pytorch_the_export_library_has_stubs(workspace):
     workspace.write("stubs/BUILD", LOAD + 'executorch_kernel_library(name = "k", custom_ops_yaml = "custom_ops.yaml")')

@@ -5,11 +5,10 @@ import re
 import shutil
 import subprocess
 import textwrap
-from importlib import import_module
 from typing import NamedTuple
 
 from tests.support.trees import ATEN, ROOT
-from torchgen_lib.cli.main import COMMANDS
+from torchgen_lib.cli.main import COMMANDS, command_module
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("examples/**/*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.M | re.S)
@@ -38,7 +37,7 @@ def all_blocks():
     for page in PAGES:
         yield from blocks_of(page)
     for name in COMMANDS:
-        examples = re.search(r"^examples?:\n((?:  .*\n)+)", import_module(f"torchgen_lib.cli.{name}").__doc__, re.M)
+        examples = re.search(r"^examples?:\n((?:  .*\n)+)", command_module(name).__doc__, re.M)
         yield Block(f"{name} --help", _COMMAND.findall(textwrap.dedent(examples[1])))
 
 

@@ -12,6 +12,7 @@ import os
 from torchgen_lib.cli import aten_flags
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.plan.aten import AtenInputs, AtenPlan, plan_aten
@@ -32,6 +33,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     inputs = AtenInputs.under(flags.source_path or _default_source_path(parser))
     version = detect_version(inputs.templates)
     plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser))
+    warn(*plan.warnings)
     parts = {name: tasks for name, tasks in _parts(plan).items() if name in flags.generate}
     generated = []
     if not flags.dry_run:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Collection, Iterable
+from functools import reduce
 
+from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.flags import add_flag, add_switch
-from torchgen_lib.cli.selection_flags import whitelisted
 from torchgen_lib.cli.shard_counts import shard_counts
-from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
@@ -73,13 +73,7 @@ def _add_backends(group: argparse._ActionsContainer) -> None:
 
 
 def _add_selection(group: argparse._ActionsContainer) -> None:
-    either = group.add_mutually_exclusive_group()
-    add_flag(
-        either, "--op-selection-yaml-path", metavar="FILE", help="register only the operators that this file lists"
-    )
-    add_flag(
-        either, "--op-registration-whitelist", metavar="OP", nargs="*", help="register only these, as in aten::add"
-    )
+    selection_flags.add_arguments(group)
     add_switch(group, "--force-schema-registration", "define the schemas of the other operators all the same")
     add_switch(group, "--skip-dispatcher-op-registration", "register no schema and no backend kernel")
 
@@ -118,8 +112,5 @@ def checked_keys(
 
 
 def _selection(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Selection:
-    if flags.op_selection_yaml_path is not None:
-        return parse_selection_yaml(flags.op_selection_yaml_path)
-    if flags.op_registration_whitelist is None:
-        return EVERYTHING
-    return whitelisted(flags.op_registration_whitelist, parser)
+    selections = selection_flags.selections_from(flags, parser)
+    return reduce(Selection.union, selections) if selections else EVERYTHING

@@ -20,6 +20,7 @@ _OTHER_STEPS = {
     "header-subset": "header_subset",
     "backend-files": "build_backend",
     "executorch": "build_executorch",
+    "executorch-check": "build_executorch_check",
 }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import reduce
 
 from torchgen_lib.cli.aten_flags import checked_keys
+from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.version import detect_version
@@ -25,6 +26,7 @@ def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> d
     """The text of each slice, by its file name."""
     options = _options(flags, parser)
     plan = plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options)
+    warn(*plan.warnings)
     faults = [
         *_undeclared_keys(plan.operators, options.dispatch_keys),
         *_mismatched_ufuncs(plan.operators, flags.ufunc, flags.native_functions),

@@ -14,16 +14,18 @@ from torchgen_lib.emit.lazy.ir import GenLazyIR
 from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
 from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
 from torchgen_lib.load.backend import parse_backend_yaml
-from torchgen_lib.load.executorch import EtFiles
+from torchgen_lib.load.executorch import EtFiles, load_executorch
 from torchgen_lib.load.kinds import Kind, is_about, kind_of, namespace_in
 from torchgen_lib.load.library import namespace_problem
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.selection import parse_selection_yaml
+from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.load.yaml_nodes import Document
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import ATEN, OperatorSet
+from torchgen_lib.model.selection import Selection
 from torchgen_lib.plan.aten import AtenInputs, plan_aten
 from torchgen_lib.plan.backend_checks import name_clashes
 from torchgen_lib.plan.executorch import EtOptions, EtPlan
@@ -54,6 +56,7 @@ class Checker:
         self._headers = [*flags.header, *(path for path in flags.files if path.endswith(_HEADER_SUFFIXES))]
         self._namespaces: dict[str, list[str]] = {}
         self._has_unknown_file = False
+        self._selections: list[Selection] = []
 
     def check(self) -> None:
         """Raises `InputError` with the faults of every file."""
@@ -67,7 +70,7 @@ class Checker:
             self._has_unknown_file |= len(self._faults) > count
         steps = {
             Kind.tags: parse_tags_yaml,
-            Kind.selection: parse_selection_yaml,
+            Kind.selection: self._read_selection,
             Kind.aten: self._check_aten,
             Kind.backend: self._check_backend,
             Kind.overlay: self._check_overlay,
@@ -81,6 +84,8 @@ class Checker:
         for namespace, paths in self._namespaces.items():
             with collecting(self._faults):
                 self._check_library(namespace, paths)
+        with collecting(self._faults):
+            self._check_selections()
         if self._faults:
             raise InputError(*self._faults)
 
@@ -111,6 +116,30 @@ class Checker:
         tags, templates = beside if in_tree else self._installed[1:]
         return AtenInputs(path, next(iter(self._files[Kind.tags]), tags), templates)
 
+    def _read_selection(self, path: str) -> None:
+        self._selections.append(parse_selection_yaml(path))
+
+    def _check_selections(self) -> None:
+        """Against the given operator files, and ATen."""
+        if not self._selections or self._has_unknown_file:
+            return
+        known = list(self._given_aten().native_functions)
+        for path in self._files[Kind.executorch]:
+            operators, _ = load_executorch(EtFiles(path, None, None), self._aten, aten_mode=self._flags.use_aten_lib)
+            known += [operator.function for operator in operators]
+        for found in check_names(self._selections, known, has_all_of_aten=True):
+            if found.severity == "warning":
+                warn(found)
+            else:
+                self._faults.append(found)
+
+    def _given_aten(self) -> OperatorSet:
+        """Returns the operators of the first ATen file that is given, or else the installed ones."""
+        if not self._files[Kind.aten]:
+            return self._aten
+        inputs = self._inputs_around(self._files[Kind.aten][0])
+        return parse_native_yaml(inputs.native_functions, inputs.tags)
+
     def _check_aten(self, path: str) -> None:
         inputs = self._inputs_around(path)
         try:
@@ -139,8 +168,7 @@ class Checker:
             self._check_aten_derivatives(path)
 
     def _check_aten_derivatives(self, path: str) -> None:
-        given = [self._inputs_around(each) for each in self._files[Kind.aten]]
-        operators = parse_native_yaml(given[0].native_functions, given[0].tags) if given else self._aten
+        given, operators = self._files[Kind.aten], self._given_aten()
         document = Document(path)
         if self._flags.namespace not in (None, ATEN) or not (given or is_about(document, "name", operators)):
             message = "these formulas are not for ATen's operators, and no file of their own operators is given"

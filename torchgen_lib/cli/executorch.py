@@ -8,20 +8,19 @@ from __future__ import annotations
 
 import argparse
 
+from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.cmake_lists import cmake_list
 from torchgen_lib.cli.flags import add_flag, add_switch
-from torchgen_lib.cli.installed_torch import aten_folder
+from torchgen_lib.cli.installed_torch import aten_folder, package_folder
 from torchgen_lib.cli.running import placeless, warn
-from torchgen_lib.cli.selection_flags import whitelisted
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.executorch.unboxing import Unboxing
 from torchgen_lib.load.executorch import EtFiles
 from torchgen_lib.load.operators import parse_native_yaml
-from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.model.executorch import DTYPE_CODES
-from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.executorch import EtOptions, EtPlan
 
@@ -50,16 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_switch(parser, "--manual-registration", "register the kernels when a function is called, not at start-up")
     add_flag(parser, "--registration-function", default="register_all_kernels", metavar="NAME", help="that function")
     selection = parser.add_argument_group("selective builds; the union of the first two is registered")
-    add_flag(selection, "--op-registration-whitelist", nargs="*", metavar="OP", help="as in aten::add.out")
-    add_flag(
-        selection,
-        "--op-selection-yaml-path",
-        "--selection",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="may be repeated",
-    )
+    selection_flags.add_arguments(selection)
     add_flag(
         selection, "--dtypes", nargs="+", choices=DTYPE_CODES, default=[], metavar="DTYPE", help="as in Float Long"
     )
@@ -81,12 +71,7 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
     if not any(files) and not flags.use_aten_lib:
         parser.error("give --functions-yaml-path or --custom-ops-yaml-path")
     options = _options(flags, parser)
-    # Reading ATen's file is most of a run, and custom operators alone do not refer to it.
-    aten = (
-        _aten(flags, parser)
-        if files.functions or files.fallback or flags.use_aten_lib
-        else OperatorSet((), {}, (), (), ())
-    )
+    aten = _aten(flags, parser) if _needs_aten(flags, options) else OperatorSet((), {}, (), (), ())
     plan = EtPlan(files, aten, options)
     warn(*plan.warnings)
     return {
@@ -97,17 +82,23 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> EtOptions:
     if not IDENTIFIER.fullmatch(flags.registration_function):
         parser.error(f"--registration-function: '{flags.registration_function}' cannot name a C++ function")
-    selections = list(map(parse_selection_yaml, flags.op_selection_yaml_path))
-    if flags.op_registration_whitelist is not None:
-        selections.append(whitelisted(flags.op_registration_whitelist, parser))
     return EtOptions(
         Unboxing(flags.use_aten_lib, flags.add_exception_boundary),
-        selections,
+        selection_flags.selections_from(flags, parser),
         flags.dtypes,
         flags.registration_function,
         flags.manual_registration,
         shard_count(flags.shards, parser),
     )
+
+
+def _needs_aten(flags: argparse.Namespace, options: EtOptions) -> bool:
+    """Reading ATen's file is most of a run, and custom operators alone can be generated without torch."""
+    if flags.functions_yaml_path or flags.fallback_yaml_path or flags.use_aten_lib:
+        return True
+    names = [name.text for selection in options.selections for name in selection.written]
+    is_at_hand = flags.aten or flags.aten_yaml_path or package_folder("torchgen")
+    return bool(is_at_hand) and any(name.startswith(f"{ATEN}::") for name in names)
 
 
 def _aten(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> OperatorSet:

@@ -6,6 +6,7 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from torchgen_lib import __version__
 from torchgen_lib.cli.running import FORMATS, PROGRAM, exit_status
@@ -19,6 +20,7 @@ COMMANDS = {
     "backend": "generate the declarations and registrations of an out-of-tree backend",
     "lazy": "generate a lazy backend's IR nodes and kernels",
     "executorch": "generate the registration of ExecuTorch kernels",
+    "executorch-check": "generate a program that checks that each selected operator has a kernel",
     "check": "report the faults in YAML files of any kind, and write nothing",
     "explain": "follow an operator from its declaration to the code that runs",
     "schema": "print the JSON Schema of an operator file, for an editor",
@@ -40,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _command_name(arguments: Sequence[str]) -> str:
-    commands = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(f"  {name:<18}{summary}" for name, summary in COMMANDS.items())
     parser = _parser(PROGRAM, _DESCRIPTION.format(commands=commands, program=PROGRAM))
     parser.usage = "%(prog)s [-h] [--version] COMMAND ..."
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
@@ -54,8 +56,12 @@ def _command_name(arguments: Sequence[str]) -> str:
     return name
 
 
+def command_module(name: str) -> ModuleType:
+    return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
+
+
 def _run(name: str, arguments: Sequence[str], flags: argparse.Namespace) -> str | None:
-    module = importlib.import_module(f"{__package__}.{name}")
+    module = command_module(name)
     parser = _parser(f"{PROGRAM} {name}", module.__doc__)
     module.add_arguments(parser)
     parser.add_argument("--format", choices=FORMATS, help="how faults are printed: text on stderr, or JSON on stdout")

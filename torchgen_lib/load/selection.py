@@ -9,14 +9,17 @@ from typing import TypeVar
 from torchgen_lib.load.fields import Fields
 from torchgen_lib.load.values import as_bool, as_list, as_mapping, as_text, as_word, both, each
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
-from torchgen_lib.model.selection import Selection
+from torchgen_lib.model.selection import SelectedName, Selection
+from torchgen_lib.support.diagnostics import Location, did_you_mean
 
 T = TypeVar("T")
 
 OPERATOR_NAME = re.compile(r"\w+::\w+(\.\w+)?", re.A)
+_KERNEL_KEY = re.compile(r"default|v1/(\d+;[\d,]*(\|\d+;[\d,]*)*)?", re.A)
 # PyTorch's other generators read the keys that are not used here.
 KEYS = (
     "operators",
+    "external_ops",
     "include_all_operators",
     "include_all_non_op_selectives",
     "build_features",
@@ -37,15 +40,55 @@ def parse_selection_yaml(path: str) -> Selection:
     keys = fields.get("et_kernel_metadata", _kernel_keys, None) or {}
     with_all_overloads = [name for name, flags in operators.items() if flags.get("include_all_overloads", True)]
     called_by_others = [name for name, flags in operators.items() if not flags.get("is_root_operator", True)]
+    external = fields.get("external_ops", _external_names, frozenset[str]())
     document.raise_if_faulty()
+    if not everything:
+        _check_kernel_keys_are_used(keys, operators, fields, document)
+    nodes = _name_nodes(fields, "operators") if operators else {}
+    written = [
+        SelectedName(name, "." not in name and flags.get("include_all_overloads", True), _place(nodes[name], document))
+        for name, flags in operators.items()
+    ]
     return Selection(
-        everything, _overloads(operators), frozenset(with_all_overloads), _overloads(called_by_others), keys
+        everything,
+        _overloads(operators),
+        frozenset(with_all_overloads),
+        _overloads(called_by_others),
+        {name.removesuffix(".default"): its_keys for name, its_keys in keys.items()},
+        tuple(written),
+        external,
     )
 
 
-def selection_of_names(names: Collection[str]) -> Selection:
+def selection_of_names(names: Collection[str], place: Location) -> Selection:
     """`aten::add` selects every overload, and `aten::add.Tensor` one."""
-    return Selection(False, _overloads(names), frozenset(names))
+    written = tuple(SelectedName(name, "." not in name, place) for name in dict.fromkeys(names))
+    return Selection(False, _overloads(names), frozenset(names), written=written)
+
+
+def _name_nodes(fields: Fields, key: str) -> dict[str, Node]:
+    return {name: key_of(node) for name, node in as_mapping(fields.nodes[key], "a mapping").items()}
+
+
+def _place(node: Node, document: Document) -> Location:
+    """Returns where the name starts, which in JSON is after a quote."""
+    return document.diagnose(Fault(node, "")).location
+
+
+def _check_kernel_keys_are_used(
+    keys: Collection[str], operators: Collection[str], fields: Fields, document: Document
+) -> None:
+    selected = _overloads(operators)
+    for name in keys:
+        if name.removesuffix(".default") not in selected and name.partition(".")[0] not in selected:
+            message = f"'{name}' is not under `operators`, so its kernel keys have no effect"
+            help = did_you_mean(name, operators, cutoff=0.8) or "list it there too"
+            document.report(Fault(_name_nodes(fields, "et_kernel_metadata")[name], message, help))
+    document.raise_if_faulty()
+
+
+def _external_names(node: Node) -> frozenset[str]:
+    return frozenset(each(_full_name, [] if node.value is None else as_list(node, "a list of operators")))
 
 
 def _overloads(names: Iterable[str]) -> frozenset[str]:
@@ -71,9 +114,17 @@ def _operators(node: Node) -> dict[str, dict[str, bool]]:
 
 def _kernel_keys(node: Node) -> dict[str, tuple[str, ...]]:
     def read(keys: Node) -> tuple[str, ...]:
-        return tuple(each(lambda key: as_word(key).text, as_list(keys, "a list")))
+        return tuple(each(_kernel_key, as_list(keys, "a list")))
 
     return _by_operator(node, "a list of kernel keys for each operator", read) if node.value is not None else {}
+
+
+def _kernel_key(node: Node) -> str:
+    word = as_word(node)
+    if not _KERNEL_KEY.fullmatch(word.text):
+        help = "write `default`, or each tensor's dtype code and dimension order, as in `v1/6;0,1|6;0,1`"
+        raise word.fault(f"'{word.text}' is not a kernel key", help)
+    return word.text
 
 
 def _flags(node: Node) -> dict[str, bool]:

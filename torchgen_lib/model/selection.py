@@ -6,6 +6,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.support.diagnostics import Location
+
+
+class SelectedName(NamedTuple):
+    """A name as a selection spells it."""
+
+    text: str
+    has_all_overloads: bool
+    place: Location
 
 
 class Selection(NamedTuple):
@@ -18,6 +27,9 @@ class Selection(NamedTuple):
     """The operators that no program calls. This and the next are for ExecuTorch, and not part of a `union`."""
     kernel_keys: Mapping[str, tuple[str, ...]] = {}
     """The dtypes and dimension orders with which a program calls each operator, where those are known."""
+    written: tuple[SelectedName, ...] = ()
+    external: frozenset[str] = frozenset()
+    """Names that are right as they are written, though this run does not know their operators."""
 
     def has(self, f: NativeFunction) -> bool:
         name = f.func.name
@@ -27,7 +39,11 @@ class Selection(NamedTuple):
 
     def union(self, other: Selection) -> Selection:
         return Selection(
-            self.everything or other.everything, self.overloads | other.overloads, self.names | other.names
+            self.everything or other.everything,
+            self.overloads | other.overloads,
+            self.names | other.names,
+            written=self.written + other.written,
+            external=self.external | other.external,
         )
 
 

@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple
 
 from torchgen_lib.load.operators import read_native_yaml
+from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.plan.aten_checks import aten_faults
 from torchgen_lib.plan.headers import HeaderPlan, plan_headers
@@ -13,7 +14,7 @@ from torchgen_lib.plan.operator_index import OperatorIndex
 from torchgen_lib.plan.options import Options
 from torchgen_lib.plan.sources import plan_sources
 from torchgen_lib.plan.task import Task
-from torchgen_lib.support.diagnostics import InputError
+from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
 
 class AtenInputs(NamedTuple):
@@ -33,6 +34,7 @@ class AtenPlan(NamedTuple):
     headers: HeaderPlan
     sources: list[Task]
     declarations: Task
+    warnings: list[Diagnostic]
 
 
 def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
@@ -41,5 +43,8 @@ def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
     headers = plan_headers(index)
     if faults := faults + aten_faults(index, headers):
         raise InputError(*faults)
+    about_selection = check_names([options.selection], operators.native_functions, has_all_of_aten=True)
+    if any(found.severity == "error" for found in about_selection):
+        raise InputError(*about_selection)
     declarations = Task("Declarations.yaml", "Declarations.yaml", index.functions)
-    return AtenPlan(operators, headers, plan_sources(index), declarations)
+    return AtenPlan(operators, headers, plan_sources(index), declarations, about_selection)

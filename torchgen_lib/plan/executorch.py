@@ -9,6 +9,7 @@ from torchgen_lib.cpp.executorch import api_name, kernel_signature
 from torchgen_lib.emit.executorch import declarations, pytorch, unboxing
 from torchgen_lib.emit.text import file_text
 from torchgen_lib.load.executorch import EtFiles, load_executorch, served_by_aten
+from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.executorch import (
     DEFAULT_KEY,
     DTYPE_CODES,
@@ -64,12 +65,18 @@ class EtPlan:
         self._has_custom_ops = files.custom_ops is not None
         self._declared, self.warnings = load_executorch(files, aten, aten_mode=self._aten_mode)
         self._faults = list(_clashes(self._declared, self._aten_mode))
+        self._check_selections(aten)
         if self._aten_mode and (options.selections or not (files.functions or files.custom_ops)):
             self._declared += self._rest_of(aten)
         self._declared.sort(key=lambda operator: operator.function.qualified_name)
         self._selected = [operator for operator in map(self._as_selected, self._declared) if operator.kernels]
         if self._faults:
             raise InputError(*self._faults)
+
+    def _check_selections(self, aten: OperatorSet) -> None:
+        known = [*aten.native_functions, *(operator.function for operator in self._declared)]
+        for found in check_names(self._options.selections, known, has_all_of_aten=bool(aten.native_functions)):
+            (self.warnings if found.severity == "warning" else self._faults).append(found)
 
     def _rest_of(self, aten: OperatorSet) -> Iterator[EtOperator]:
         """ATen has a kernel for each of its operators, so a selection need not be listed in a file too."""

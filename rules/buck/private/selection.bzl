@@ -4,14 +4,14 @@ load("//rules/private:selection_format.bzl", "selection_of")
 load(":attributes.bzl", "check_common", "for_inner_targets", "named_files")
 load(":generator.bzl", "words")
 
-def torch_op_selection(*, name, ops = [], srcs = [], deps = [], **kwargs):
+def torch_op_selection(*, name, ops = [], srcs = [], deps = [], external_ops = [], **kwargs):
     # buildifier: disable=function-docstring-args
     """As under Bazel. The target is a directory, and the selection is the union of all files in it."""
     check_common("torch_op_selection", kwargs)
     native.genrule(
         name = name + "/ops",
         out = "ops.json",
-        cmd = 'echo %s > "$OUT"' % words([json.encode(selection_of(ops))]),
+        cmd = 'echo %s > "$OUT"' % words([json.encode(selection_of(ops, external_ops))]),
         **for_inner_targets(kwargs)
     )
     files = {"srcs/" + path: source for path, source in named_files("srcs", srcs).items()}

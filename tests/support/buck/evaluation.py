@@ -24,6 +24,7 @@ ATTRIBUTES = {
     "cxx_library": _EXPORTS
     | dict.fromkeys(["srcs", "deps", "exported_linker_flags", "local_linker_flags"], list)
     | {"exported_headers": _NAMED_SET, "header_namespace": str, "link_style": str, "link_whole": bool},
+    "cxx_test": dict.fromkeys(["srcs", "deps", "compiler_flags"], list) | {"use_default_test_main": bool},
     "python_library": dict.fromkeys(["srcs", "resources", "type_stubs"], _NAMED_SET)
     | {"base_module": str, "deps": list},
 }

@@ -1,0 +1,42 @@
+"""Generates a program that fails unless each selected operator has a kernel in the libraries that it is linked with.
+
+example:
+  torchgen-lib executorch-check --op-selection-yaml-path float_model.yaml -d gen
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from torchgen_lib.cli import selection_flags
+from torchgen_lib.cli.flags import add_flag
+from torchgen_lib.cli.writing import Generated, write_generated
+from torchgen_lib.emit.executorch.selection_check import FILE, check_program
+from torchgen_lib.load.values import IDENTIFIER
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    selection_flags.add_lists(parser)
+    add_flag(
+        parser,
+        "--registration-function",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the function of a library with manual registration, which is called first; may be repeated",
+    )
+    add_flag(parser, "-d", "--install-dir", required=True, metavar="OUT", help=f"the folder of {FILE}")
+
+
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    write_generated(Generated(flags.install_dir, "executorch_check", generate(flags, parser)))
+
+
+def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+    for name in flags.registration_function:
+        if not IDENTIFIER.fullmatch(name):
+            parser.error(f"--registration-function: '{name}' cannot name a C++ function")
+    selections = selection_flags.lists_from(flags, parser)
+    if not selections:
+        parser.error("give --op-selection-yaml-path or --op-registration-whitelist")
+    return {FILE: check_program(selections, list(dict.fromkeys(flags.registration_function)))}

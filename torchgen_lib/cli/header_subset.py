@@ -16,10 +16,7 @@ from typing import NamedTuple
 
 from torchgen_lib.cli.running import PROGRAM, exit_status
 from torchgen_lib.support.atomic_files import write_plainly
-
-_INCLUDE = re.compile(
-    rb'(?P<directive>\#[ \t]*include\b(?:\s|\\\r?\n|/\*.*?\*/)*)(?:"(?P<quoted>[^"\n]+)"|<(?P<angled>[^>\n]+)>|\w)'
-)
+from torchgen_lib.support.cpp_lexer import Include, includes
 
 
 class _Library(NamedTuple):
@@ -35,11 +32,11 @@ class _Library(NamedTuple):
         names = (posixpath.normpath(posixpath.join(folder, spelling)) for folder in folders)
         return next((name for name in names if name in self.paths), None)
 
-    def may_mean(self, includer: str, include: re.Match[bytes]) -> list[str]:
-        spelling = os.fsdecode(include["quoted"] or include["angled"] or b"")
+    def may_mean(self, includer: str, include: Include) -> list[str]:
+        spelling = include.name
         if not spelling:  # A macro, which could name any.
             return list(self.paths)
-        if include["quoted"] and (name := self.find(includer, spelling)):
+        if include.is_quoted and (name := self.find(includer, spelling)):
             return [name]
         # The compile may find these through include directories that we do not know.
         return [name for name in self.in_place if f"/{name}".endswith(f"/{spelling}")]
@@ -74,7 +71,8 @@ def _reached(library: _Library, name: str, path: str) -> set[str]:
     pending = [(name, path)]
     while pending:
         name, path = pending.pop()
-        found = {header for include in _INCLUDE.finditer(_read(path)) for header in library.may_mean(name, include)}
+        distinct = {(include.name, include.is_quoted): include for include in includes(_read(path))}
+        found = {header for include in distinct.values() for header in library.may_mean(name, include)}
         pending += ((header, library.paths[header]) for header in found - reached)
         reached |= found
     return reached
@@ -82,20 +80,22 @@ def _reached(library: _Library, name: str, path: str) -> set[str]:
 
 def _copy(copied: _Library, name: str, path: str, target: str, folder: str) -> None:
     """Includes are pointed at the other copies: outside a sandbox, the compiler might find an original first."""
-
-    def redirect(include: re.Match[bytes]) -> bytes:
-        header = include["quoted"] and copied.find(name, os.fsdecode(include["quoted"]))
-        if not header:
-            return include[0]
-        relative = os.path.relpath(os.path.join(folder, header), os.path.dirname(target))
-        return b'%s"%s"' % (include["directive"], os.fsencode(relative))
+    text = _read(path)
+    pieces: list[str] = []
+    end = 0
+    for include in includes(text):
+        if include.name and include.is_quoted and (header := copied.find(name, include.name)):
+            relative = os.path.relpath(os.path.join(folder, header), os.path.dirname(target))
+            pieces += (text[end : include.start], f'"{relative}"')
+            end = include.end
 
     # The compiler's messages then name the original.
     origin = b'#line 1 "%s"\n' % re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(path))
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    write_plainly(target, origin + _INCLUDE.sub(redirect, _read(path)))
+    write_plainly(target, origin + os.fsencode("".join([*pieces, text[end:]])))
 
 
-def _read(path: str) -> bytes:
+def _read(path: str) -> str:
+    """Decodes as a file's name is decoded, which loses no byte."""
     with open(path, "rb") as file:
-        return file.read().removeprefix(codecs.BOM_UTF8)
+        return os.fsdecode(file.read().removeprefix(codecs.BOM_UTF8))

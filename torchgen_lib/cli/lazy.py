@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import dataclasses
 import os
-import re
 
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
@@ -23,6 +22,7 @@ from torchgen_lib.load.values import IDENTIFIER
 from torchgen_lib.plan.backend import backend_files
 from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions, name_clashes
 from torchgen_lib.plan.lazy import LazyGenerators, LazyHeaders, LazyPlan
+from torchgen_lib.support.cpp_lexer import includes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
@@ -122,7 +122,7 @@ def _as_included(path: str) -> str:
 def _shape_files(header: str) -> list[str]:
     """A header that includes PyTorch's adds to it."""
     path = _found(header)
-    includes_torch = re.search(rf'^\s*#\s*include\s*["<]{_TORCH_SHAPES}', read_source(path), re.M)
+    includes_torch = any(include.name == _TORCH_SHAPES for include in includes(read_source(path)))
     return [path, _found(_TORCH_SHAPES)] if includes_torch else [path]
 
 

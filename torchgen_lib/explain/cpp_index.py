@@ -12,16 +12,18 @@ from torchgen_lib.support.caching import cached_property
 
 _HEADERS = (".cuh", ".h", ".hh", ".hpp")
 _EXTENSIONS = (".cpp", ".cc", ".cxx", ".cu", ".mm", *_HEADERS)
-_REGISTRATION = re.compile(r"REGISTER_\w*DISPATCH\s*\(\s*(\w+)\s*,(?:\s*[A-Z\d]+\s*,)?[\s&(]*((?:\w+::)*\w+)")
+_REGISTRATION = re.compile(r"REGISTER_\w{0,50}DISPATCH\s*\(\s*(\w+)\s*,(?:\s*[A-Z\d]+\s*,)?[\s&(]*((?:\w+::)*\w+)")
 _OWN_MACRO = re.compile(r"#[ \t]*define[ \t]+\w+\(")
 _NAME_AT_MARGIN = re.compile(r"\n(?:[A-Za-z_][^\n(]*[ &*:])?(\w+) ?\(")
 _STRUCTURE = re.compile(r"[{}]|#[ \t]*(if|el|endif)")
 _DIRECTIVE = re.compile(r"#.*")
-_NAMESPACE = re.compile(r"(\binline\s+)?\b(?:namespace\b([\w:\s]*)|extern\s*)$")
+_NAMESPACE = re.compile(r"(\binline\s+)?\b(?:namespace\b([\w:\s]{0,300})|extern\s*)$")
 _AFTER_PARAMETERS = re.compile(r"\)(?:[\w\s]*|\s*->[^()]*)$")
-_NAME = re.compile(r"\b(?:\w+\s*\([\w\s,]*\)|(?P<name>(?:\w+::)*\w+)\s*(?:<[^()]*>)?)\s*$")
-_STRUCT = re.compile(r"(?<=\bstruct )(?P<name>\w+)(?=\s*(?:<[^()]*>)?\s*$)")
+_NAME = re.compile(r"\b(?:\w+\s*\([\w\s,]*\)|(?P<name>(?:\w+::)*\w+)(?:\s*<[^()]*>)?)\s*$")
+_STRUCT = re.compile(r"(?<=\bstruct )(?P<name>\w+)(?=\s*(?:<[^()]{0,300}>\s*)?$)")
 _LONGEST_NAME = 200
+_LONGEST_HEAD = 4000
+_DEEPEST_NAMESPACE = 100
 
 
 class Definition(NamedTuple):
@@ -53,6 +55,13 @@ class _Scope(NamedTuple):
     function: Definition | None = None
 
 
+class _Stack(NamedTuple):
+    """Linked, so that an `#if` can keep it without a copy."""
+
+    top: _Scope
+    below: _Stack | None
+
+
 class CppFile:
     def __init__(self, source: SourceFile) -> None:
         self.source = source
@@ -73,29 +82,32 @@ class CppFile:
 
     def _functions(self) -> Iterator[Definition]:
         text = self.code.text
-        scopes, at_each_if, boundary = [_Scope(())], [], 0
+        scopes, at_each_if, boundary = _Stack(_Scope(()), None), [], 0
         for match in _STRUCTURE.finditer(text):
             if match[1] == "if":
-                at_each_if.append(list(scopes))
+                at_each_if.append(scopes)
             elif match[1] == "el":  # Two branches may each open a brace that is closed once.
-                scopes = list(at_each_if[-1]) if at_each_if else scopes
+                scopes = at_each_if[-1] if at_each_if else scopes
             elif match[1]:
                 del at_each_if[-1:]
             elif match[0] == "{":
-                scopes.append(self._scope(scopes[-1], boundary, match.start()))
-                boundary = boundary if scopes[-1].namespace is None else match.end()
-            elif len(scopes) > 1:
-                function = scopes.pop().function
+                scopes = _Stack(self._scope(scopes.top, boundary, match.start()), scopes)
+                boundary = boundary if scopes.top.namespace is None else match.end()
+            elif scopes.below:
+                function, scopes = scopes.top.function, scopes.below
                 if function:
                     yield function._replace(body=range(function.body.start, match.start()))
-                if scopes[-1].namespace is not None and not _ends_argument(text, match.end()):
+                if scopes.top.namespace is not None and not _ends_argument(text, match.end()):
                     boundary = match.end()
 
     def _scope(self, outer: _Scope, boundary: int, brace: int) -> _Scope:
         if outer.namespace is None:
             return outer._replace(function=None) if outer.function else outer
+        boundary = max(boundary, brace - _LONGEST_HEAD)
         start = max(boundary, self.code.text.rfind(";", boundary, brace) + 1)
         head = _DIRECTIVE.sub(lambda match: " " * len(match[0]), self.code.text[start:brace])
+        if head.rstrip().endswith(("=", ",", "(")) or len(outer.namespace) > _DEEPEST_NAMESPACE:
+            return _Scope(None)
         if opened := _NAMESPACE.search(head):
             names = () if opened[1] else tuple(re.findall(r"\w+", opened[2] or ""))
             return _Scope(outer.namespace + names, outer.is_anonymous or (opened[2] or "-").isspace())

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from torchgen_lib.explain.cpp_index import CppIndex, Definition
 from torchgen_lib.explain.report import Finding
 
-_MENTION = re.compile(r"(?<![\w.:])(?<!->)(?:(?<!>)::)?((?:\w+::)*\w+)(?=(\s*(?:<[^;(){}]*>\s*)?\()?)")
-_TEMPLATE_ARGUMENTS = r"<(?:[^;(){}]|\([^;(){}]*\))*?>"
-_LOOP = r"(?:\w+_)?gpu_(?:reduce_)?kernel\w*"
+# The lengths have bounds, since a `<` may be a comparison, whose `>` would be sought to the end each time.
+_MENTION = re.compile(r"(?<![\w.:])(?<!->)(?:(?<!>)::)?((?:\w+::)*\w+)(?=(\s*(?:<[^;(){}]{0,300}>\s*)?\()?)")
+_TEMPLATE_ARGUMENTS = r"<(?:[^;(){}]|\([^;(){}]{0,300}\)){0,300}?>"
+_LOOP = r"(?:\w{1,100}_)?gpu_(?:reduce_)?kernel\w{0,100}"
 _NOTES = {
     "launches": re.compile(rf"\b(\w+)\s*(?:{_TEMPLATE_ARGUMENTS}\s*)?<<<|\b({_LOOP})\s*[<(]"),
     "calls cuDNN:": re.compile(r"\b(cudnn(?!Get|Set|Create|Destroy)[A-Z]\w+(?<!_t))\s*\("),

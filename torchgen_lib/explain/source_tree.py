@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.support.source_text import read_source
@@ -18,7 +21,12 @@ class SourceFile(NamedTuple):
     text: str
 
     def place(self, offset: int) -> str:
-        return f"{self.path}:{self.text.count(chr(10), 0, offset) + 1}"
+        return f"{self.path}:{bisect_left(_line_ends(self.text), offset) + 1}"
+
+
+@cache
+def _line_ends(text: str) -> list[int]:
+    return [match.start() for match in re.finditer("\n", text)]
 
 
 class SourceTree:

@@ -12,7 +12,7 @@ from torchgen_lib.model.dispatch import ATEN_KEYS, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
 
-_SPACED_MARK = re.compile(r"\s*(\.|::)\s*")
+_MARK = re.compile(r"(\.|::)")
 _AS_IN_PYTHON = re.compile(r"^(?:torch\.)?(?:ops\.)?(?:aten\.)?|\.default$")
 
 
@@ -28,7 +28,7 @@ class AtenNames:
         """The operator with this name, or this whole schema. None once its absence is reported."""
         text = as_text(node).strip()
         written = text.partition("(")[0].strip()
-        name = _SPACED_MARK.sub(r"\1", written).removeprefix(f"{ATEN}::")
+        name = "".join(map(str.strip, _MARK.split(written))).removeprefix(f"{ATEN}::")
         f = self._by_name.get(name)
         if f is None and re.fullmatch(r"[\w.:]+[\s,][\w.:\s,]*", name, re.A):
             help = "start each on a line of its own with `- `"

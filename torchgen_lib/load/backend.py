@@ -32,7 +32,8 @@ KEYS = (
     *(*_LISTS, "non_native"),
 )
 _NAMESPACE = re.compile(r"[A-Za-z_]\w*(::[A-Za-z_]\w*)*", re.A)
-_BETWEEN_HEADERS = re.compile(r'\n|,(?![^<>"\n]*\w[>"])')
+# Up to a line's end, or a comma outside quotes and brackets.
+_ONE_HEADER = re.compile(r'(?:<[^<>"\n]*>|"[^<>"\n]*"|[^,\n])+')
 _HEADER = re.compile(r'(?:#\s*include\s*)?(<[^<>"\n]+>|"[^<>"\n]+"|[^<>"#\s][^<>"\n]*)')
 
 
@@ -187,7 +188,7 @@ def _headers(node: Node) -> tuple[str, ...]:
     """With their quotes or brackets. Text may have several, with or without `#include`."""
     headers = []
     for item in node.value if isinstance(node.value, list) else [node] * (node.value is not None):
-        for line in filter(None, map(str.strip, _BETWEEN_HEADERS.split(as_text(item)))):
+        for line in filter(None, map(str.strip, _ONE_HEADER.findall(as_text(item)))):
             header = _HEADER.fullmatch(line)
             if header is None or re.match(r'[^<"]*\.(?:h|hh|hpp|cuh)\s', header[1]):
                 raise expected(item, "the path of a header, or several with commas between")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from torchgen_lib.load.formula_syntax import syntax_fault
 from torchgen_lib.load.reserved import CPP_KEYWORDS
@@ -28,6 +29,7 @@ _SPECIAL = (*_FORWARD_ONLY, "non_differentiable")
 # The item of a foreach formula, whether the graph will be run again, and C++'s own words.
 _OTHER_WORDS = frozenset(("i", "retain_variables", "nullopt", "int64_t", "size_t", *CPP_KEYWORDS))
 _LIKE_SPECIAL = re.compile(r"(?i)(?:auto|non)[\w -]+")
+_AFTER_A_TYPE = re.compile(r"\s*[<{]")
 _NUMBERED_RESULT = re.compile(r"result\d*")
 
 
@@ -44,14 +46,17 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
         yield fault
     f = info.function
     # With every output differentiable, so that the gradient of one that is not can be told from a typo.
-    backward = [v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(f))]
-    forward = [v.name for v in forward_scope(f)]
+    backward = {v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(f))}
+    forward = {v.name for v in forward_scope(f)}
     scope = list(forward_scope(f) if is_forward else backward_scope(info))
     absent = _absent_in_aten(f, is_forward) if is_builtin(f) else {}
     scope = [v for v in scope if v.name not in absent]
+    by_name: dict[str, list[Variable]] = {}
+    for variable in scope:
+        by_name.setdefault(variable.name, []).append(variable)
     mask_size = as_text(key_of(node)).count(",") + 1
     for name in (name for name in names_in(formula) if name.is_variable):
-        meanings = [v for v in scope if v.name == name.text]
+        meanings = by_name.get(name.text, [])
         if name.text in absent and not _declares(formula, name):
             yield _at(node, name, f"this formula of '{f.func.name}' cannot read '{name.text}'", absent[name.text])
         elif len(meanings) > 1:
@@ -98,15 +103,26 @@ def _misspelling(formula: str, name: Name, scope: Sequence[Variable]) -> str | N
     """PyTorch's own constants have capitals, so such a word is meant as a variable. A library's may be anything."""
     if not name.text.islower() or name.text in _OTHER_WORDS or _declares(formula, name):
         return None
-    before, after = formula[: name.offset], formula[name.offset + len(name.text) :].lstrip()
-    if after.startswith(("<", "{")) or "](" in before:  # A type, or what may be a lambda's own variable.
+    is_type = _AFTER_A_TYPE.match(formula, name.offset + len(name.text))
+    if is_type or _first_lambda(formula) < name.offset:  # After that, it may be the lambda's own variable.
         return None
     return did_you_mean(name.text, [v.name for v in scope]) or f"expected one of: {', '.join(v.name for v in scope)}"
 
 
 def _declares(formula: str, name: Name) -> bool:
     """A lambda in the formula may have a local variable of any name."""
-    return bool(re.search(rf"\b{name.text}\s*=[^=]", formula))
+    return name.text in _assigned_names(formula)
+
+
+@cache
+def _assigned_names(formula: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\b(\w+)\s*=(?=[^=])", formula))
+
+
+@cache
+def _first_lambda(formula: str) -> int:
+    """Returns the offset of its parameters, or the formula's length."""
+    return len(formula.partition("](")[0])
 
 
 def _grad_count(info: DifferentiabilityInfo) -> float:

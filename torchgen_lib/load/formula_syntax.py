@@ -6,30 +6,35 @@ import re
 
 from torchgen_lib.load.values import as_text
 from torchgen_lib.load.yaml_nodes import Fault, Node
+from torchgen_lib.support import cpp_lexer
+from torchgen_lib.support.cpp_lexer import Token
 
-_TOKEN = re.compile(
-    r"""(?P<comment>//[^\n]*|/\*.*?\*/) | "(?:\\.|[^"\\])*" | \.?\d[\w.']* | '(?:\\.|[^'\\])*' | \w+
-    | \*\*(?=[\s\d]) | \+\+ | -- | \S""",
-    re.A | re.S | re.X,
-)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _FROM_PYTHON = {"**": "write `x.pow(n)`", "@": "write `a.matmul(b)`"}
-_NEED_MORE = frozenset("+-*/,.?:&|=")
+_NEED_MORE = frozenset((*"+-*/,.?:&|=", "::", "->"))
+# With no space or digit after them, two stars may multiply by what a pointer holds.
+_POWER = re.compile(r"\*\*[\s\d]", re.A)
 
 
 def syntax_fault(node: Node) -> Fault | None:
     """The first one, since the rest may follow from it."""
-    tokens = [token for token in _TOKEN.finditer(as_text(node)) if not token["comment"]]
-    opened: list[re.Match[str]] = []
+    formula = as_text(node)
+    tokens = list(cpp_lexer.tokens(formula))
+    opened: list[Token] = []
     may_be_in_template = False
     for token in tokens:
-        text = token[0]
+        if _POWER.match(formula, token.offset):
+            token = token._replace(text="**")
+        text = token.text
         may_be_in_template |= text == "<"
-        if text in _CLOSERS:
+        if not token.is_closed:
+            opening = "/*" if text[0] == "/" else text[0]
+            return _at(node, token._replace(text=opening), f"this {opening} is not closed")
+        elif text in _CLOSERS:
             opened.append(token)
         elif text in _CLOSERS.values() and not opened:
             return _at(node, token, f"this '{text}' closes nothing")
-        elif text in _CLOSERS.values() and text != (wanted := _CLOSERS[opened.pop()[0]]):
+        elif text in _CLOSERS.values() and text != (wanted := _CLOSERS[opened.pop().text]):
             return _at(node, token, f"expected '{wanted}', not '{text}'")
         elif not text.isascii() and len(text) == 1:
             help = "an editor may have put it in place of a '-' or a quote"
@@ -41,11 +46,11 @@ def syntax_fault(node: Node) -> Fault | None:
         elif text == "," and not opened and not may_be_in_template:
             return _at(node, token, "a formula is one expression", "for several values, write `std::make_tuple(a, b)`")
     if opened:
-        return _at(node, opened[-1], f"this '{opened[-1][0]}' is not closed")
+        return _at(node, opened[-1], f"this '{opened[-1].text}' is not closed")
     if not tokens:
         return Fault(node, "this formula is only a comment")
-    return _at(node, tokens[-1], f"nothing follows this '{tokens[-1][0]}'") if tokens[-1][0] in _NEED_MORE else None
+    return _at(node, tokens[-1], f"nothing follows this '{tokens[-1].text}'") if tokens[-1].text in _NEED_MORE else None
 
 
-def _at(node: Node, token: re.Match[str], message: str, help: str | None = None) -> Fault:
-    return Fault(node, message, help, token.start(), len(token[0]))
+def _at(node: Node, token: Token, message: str, help: str | None = None) -> Fault:
+    return Fault(node, message, help, token.offset, len(token.text))

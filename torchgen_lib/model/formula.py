@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from torchgen_lib.support.cpp_lexer import NUMBER, blanked
+
 METADATA_METHODS = frozenset(
     (
         *("sym_sizes", "sizes", "sym_size", "size", "sym_numel", "numel", "dim"),
@@ -15,11 +17,12 @@ METADATA_METHODS = frozenset(
 )
 """What a formula can ask of a tensor that was not saved."""
 
-_TOKEN = re.compile(
-    r"""//[^\n]* | /\*.*?\*/ | "(?:\\.|[^"\\])*" | \.?\d[\w.']* | '(?:\\.|[^'\\])*' | (?:\.|->)\s*\w+
+# Numbers and members are matched only to be passed over.
+_NAME = re.compile(
+    rf"""{NUMBER} | (?:\.|->)\s*\w+
     | (?P<path>(?:::\s*)?(?:[A-Za-z_]\w*\s*::\s*)*)(?P<name>[A-Za-z_]\w*)
       (?=(?:\s*(?P<call>\()|\s*\.\s*(?P<method>\w+)\s*\(|\s*\[\s*(?P<index>\d+)\s*\])?)""",
-    re.A | re.S | re.X,
+    re.A | re.X,
 )
 
 
@@ -52,14 +55,17 @@ def variable_names(code: str) -> frozenset[str]:
 
 def renamed(code: str, expressions: Mapping[str, str]) -> str:
     """With an expression in place of each of these variables."""
-    for name in reversed(names_in(code)):
+    pieces: list[str] = []
+    end = 0
+    for name in names_in(code):
         if name.text in expressions and name.is_variable:
-            code = code[: name.offset] + expressions[name.text] + code[name.offset + len(name.text) :]
-    return code
+            pieces += (code[end : name.offset], expressions[name.text])
+            end = name.offset + len(name.text)
+    return "".join([*pieces, code[end:]])
 
 
 def _names(code: str) -> Iterator[Name]:
-    for match in _TOKEN.finditer(code):
+    for match in _NAME.finditer(blanked(code)):
         if match["name"]:
             path, index = "".join(match["path"].split()), match["index"]
             subscript = int(index[:9]) if index else None

@@ -24,7 +24,7 @@ _WORD = re.compile(rf"\s*({_NAME})")
 _PARENTHESES = re.compile(r"\s*(\([^()]*\)|!)")
 _ALIAS_SET = r"[a-z](?:\|[a-z])*"
 _ANNOTATION = re.compile(rf"\(({_ALIAS_SET})(!?)(?:->(\*|{_ALIAS_SET}))?\)")
-_SUFFIX = re.compile(r"\s*(\?|\[\s*([1-9][0-9]{0,8})?\s*\])")
+_SUFFIX = re.compile(r"\s*(\?|\[\s*(?:([1-9][0-9]{0,8})\s*)?\])")
 _VALUE = re.compile(rf"""{STRING}|[^\s"'\[\]=,]+""")
 _LIST = rf"\[\s*(?:(?:{_VALUE.pattern})\s*(?:,\s*(?:{_VALUE.pattern})\s*)*)?\]"
 _DEFAULT = re.compile(rf"\s*=\s*({_LIST}|{_VALUE.pattern})")

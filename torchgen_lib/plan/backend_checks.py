@@ -12,10 +12,10 @@ from torchgen_lib.emit.backend.declarations import member_signature
 from torchgen_lib.model.backend import Backend, BackendKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.versions import LIBRARY_VERSION
+from torchgen_lib.support.cpp_lexer import COMMENT_OR_LITERAL, tokens
 from torchgen_lib.support.diagnostics import Diagnostic, Location
 from torchgen_lib.support.source_text import read_source
 
-_NOT_CODE = re.compile(r"""//[^\n]*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|'\\?"'|"(?:\\.|[^"\\\n])*["]""", re.S)
 _PARAMETERS = r"\(((?:[^(){};]|\([^(){};]*\))*)\)"
 _BODY = r"(?:noexcept\s*)?(?:->[\w\s:<>,&*]+)?(?:try\s*)?\{"
 _DEFINITION = re.compile(rf"\b(?:(\w+)\s*::\s*)?(\w+)\s*{_PARAMETERS}\s*{_BODY}")
@@ -25,7 +25,7 @@ _UNIMPORTANT = re.compile(r"\b(?:at|c10|std|torch)\s*::|::|\s+")
 
 
 def _code(path: str) -> str:
-    return _NOT_CODE.sub(" ", read_source(path))
+    return COMMENT_OR_LITERAL.sub(" ", read_source(path))
 
 
 def name_clashes(backend: Backend) -> Iterator[Diagnostic]:
@@ -87,4 +87,14 @@ def missing_shape_functions(needed: Mapping[str, Location], paths: Sequence[str]
 def _shape_signatures(code: str) -> Iterator[tuple[str, str]]:
     """Without the parameters' names, and however the types are qualified."""
     for name, parameters in _SHAPE_FUNCTION.findall(code):
-        yield name, _UNIMPORTANT.sub("", re.sub(r"(?<=[\w>&*])\s*\b\w+\s*(?=,(?![^<]*>)|$)", "", parameters.strip()))
+        yield name, _UNIMPORTANT.sub("", " ".join(_without_names(parameters)))
+
+
+def _without_names(parameters: str) -> Iterator[str]:
+    """Yields the tokens. A name is a parameter's last word, if a type stands before it."""
+    words = [",", *(token.text for token in tokens(parameters)), ","]
+    depth = 0
+    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+        depth += (word == "<") - (word == ">")
+        if not (word.isidentifier() and depth == 0 and after == "," and before not in (",", "::")):
+            yield word

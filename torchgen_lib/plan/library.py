@@ -49,7 +49,7 @@ class _Unit(NamedTuple):
 def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> list[Task]:
     """Without `reads_headers` the plan serves only to find the faults in the YAML."""
     library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
-    planner = _Planner(library, UserHeaders(inputs.headers), inputs.shards, reads_headers)
+    planner = _Planner(library, UserHeaders(inputs.headers, inputs.ops), inputs.shards, reads_headers)
     functions = [f for units in planner.units.values() for unit in units for f in unit.functions]
     by_file = {stem: list(planner.file_tasks(stem)) for stem in library.files}
     faults += [*overload_clashes(functions), *planner.faults, *_name_clashes(by_file, inputs)]
@@ -181,7 +181,7 @@ class _Planner:
                 names |= own_names(formula) - variables
                 has_formulas = True
         generated = sorted({self._api_headers[name] for name in names & self._api_headers.keys()} - {unit.header})
-        own = self._headers.declaring(names - self._api_headers.keys()) if has_formulas else []
+        own = self._headers.for_formulas(names) if has_formulas else []
         return [unit.header, *generated, *own]
 
 

@@ -20,7 +20,7 @@ _ALWAYS_INCLUDED = ("empty", "scalar_tensor")
 # `ATen/core/enum_tag.h` is hand-written, and forwards to this.
 _MOVED = {TAG_ENUM: "torch/headeronly/core/enum_tag.h"}
 _INCLUDE = re.compile(r"^#include <(.+)>", re.M)
-_WITHOUT_PER_OPERATOR_HEADERS = re.compile(r"^#ifndef AT_PER_OPERATOR_HEADERS$.*?^#e", re.M | re.S)
+_WITHOUT_PER_OPERATOR_HEADERS = re.compile(r"^#ifndef AT_PER_OPERATOR_HEADERS$.*?(?:^#e|\Z)", re.M | re.S)
 
 
 def cut_into_slices(plan: AtenPlan, layout: Layout, template_dir: str) -> dict[str, Slice]:

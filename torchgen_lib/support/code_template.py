@@ -26,7 +26,7 @@ class CodeTemplate:
         self._placeholders: list[tuple[str, str, str | None, re.Match[str]]] = []
         end = 0
         for match in _PLACEHOLDER.finditer(pattern):
-            indentation = self._indentation(match)
+            indentation = self._indentation(match, end)
             before = pattern[end : match.start() - len(indentation or "")]
             self._placeholders.append((before, match[1] or match[3], indentation, match))
             end = match.end()
@@ -59,8 +59,10 @@ class CodeTemplate:
     def _line_before(self, match: re.Match[str]) -> str:
         return self.pattern[self.pattern.rfind("\n", 0, match.start()) + 1 : match.start()]
 
-    def _indentation(self, match: re.Match[str]) -> str | None:
-        before = self._line_before(match)
+    def _indentation(self, match: re.Match[str], end_of_last: int) -> str | None:
+        _, line_break, before = self.pattern[end_of_last : match.start()].rpartition("\n")
+        if end_of_last and not line_break:  # The last placeholder is on this line.
+            return None
         return None if before.strip() or match[2] or match[4] else before
 
     def _unknown(self, match: re.Match[str]) -> InputError:

@@ -91,5 +91,5 @@ class History:
             return None
         if len(readers[0].inputs) == 1:
             return f"{self._node}->should_compute_output({self._kernel.edges.index(readers[0].inputs[0])})"
-        wrapped = re.search(rf"wrap_opt_if\({member.name},\s*([^)]*)\)", readers[0].text)
+        wrapped = re.search(rf"wrap_opt_if\({member.name},\s*([^)]*)\)?", readers[0].text)
         return wrapped and _MASK.sub(rf"{self._node}->should_compute_output(\1)", wrapped[1])

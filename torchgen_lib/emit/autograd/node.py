@@ -89,7 +89,7 @@ def _computation(info: DifferentiabilityInfo) -> list[str]:
 
 def _tests_a_gradient(info: DifferentiabilityInfo, gradient: Gradient) -> bool:
     names = [v.name for v in gradient_formula(info, gradient).variables if v.role in (Role.grad, Role.grads)]
-    return any(re.search(rf"\b{name}\s*(\[[^\]]*\])?\s*\.\s*defined\b", gradient.formula) for name in names)
+    return any(re.search(rf"\b{name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", gradient.formula) for name in names)
 
 
 def _gradient(info: DifferentiabilityInfo, gradient: Gradient) -> list[str]:

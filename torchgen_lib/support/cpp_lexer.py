@@ -1,0 +1,75 @@
+"""The one reader of C++ text, for formulas, headers and sources. It is here because the model reads formulas too.
+
+As in a compiler, a comment or a raw string that is never closed runs to the end of the text, and another literal to the
+end of its line. So no pattern fails after a long search, and reading takes time in proportion to the text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# Each alternative starts with a plain character, which makes a search several times faster.
+_NOT_CODE = r"""
+      //[^\\\r\n]*(?:\\(?:\r?\n)?[^\\\r\n]*)*
+    | /\*.*?(?:\*/|(?P<open_comment>)\Z)
+    | "(?<=R")(?P<delimiter>[^\s()\\"]{0,16})\(.*?(?:\)(?P=delimiter)"|(?P<open_raw>)\Z)
+    | "[^"\\\r\n]*(?:\\(?:\r\n|.)[^"\\\r\n]*)*(?:"|(?P<open_string>))
+    | '(?!(?<=[0-9a-fA-F]')(?<!u8')[0-9a-fA-F])  # Not the one in 1'000.
+       [^'\\\r\n]*(?:\\.[^'\\\r\n]*)*(?:'|(?P<open_character>))
+"""
+COMMENT_OR_LITERAL = re.compile(_NOT_CODE, re.S | re.X)
+NUMBER = r"\.?[0-9][\w.]*(?:'[0-9a-fA-F][\w.]*)*"
+_TOKEN = re.compile(rf"{_NOT_CODE} | {NUMBER} | \w+ | :: | -> | \+\+ | -- | \S", re.A | re.S | re.X)
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)([^\\\n]*(?:\\\n?[^\\\n]*)*)", re.M)
+_INCLUDE = re.compile(r"#(?:[ \t]|\\\r?\n)*include(?:_next)?\b")
+_HEADER_NAME = re.compile(
+    r'(?:\s|\\\r?\n|/\*(?:[^*]|\*(?!/))*\*/)*(?P<whole>"(?P<quoted>[^"\n]+)"|<(?P<angled>[^<>\n]+)>|\w)'
+)
+
+
+class Token(NamedTuple):
+    text: str
+    offset: int
+    is_closed: bool
+    """False for a comment or a literal that has no end."""
+
+
+class Include(NamedTuple):
+    name: str | None
+    """None if a macro gives it."""
+    is_quoted: bool
+    start: int
+    """Of the name, with its quotes or brackets."""
+    end: int
+
+
+class Directive(NamedTuple):
+    keyword: str
+    rest: str
+
+
+def tokens(code: str) -> Iterator[Token]:
+    """Yields all but the comments that are closed. `::`, `->`, `++` and `--` are the only marks of two characters."""
+    for match in _TOKEN.finditer(code):
+        is_closed = not (match.lastgroup or "").startswith("open_")
+        if not (is_closed and match[0].startswith(("//", "/*"))):
+            yield Token(match[0], match.start(), is_closed)
+
+
+def blanked(code: str) -> str:
+    """Returns the code with spaces for its comments and literals. All else keeps its offset and its line."""
+    return COMMENT_OR_LITERAL.sub(lambda match: "\n".join([" " * len(line) for line in match[0].split("\n")]), code)
+
+
+def split_directives(code: str) -> tuple[str, list[Directive]]:
+    """Returns blanked code without its preprocessor lines, and those."""
+    return _DIRECTIVE.sub("", code), [Directive(*parts) for parts in _DIRECTIVE.findall(code)]
+
+
+def includes(code: str) -> Iterator[Include]:
+    """Yields every `#include`, under whatever condition."""
+    for directive in _INCLUDE.finditer(blanked(code)):
+        if header := _HEADER_NAME.match(code, directive.end()):
+            yield Include(header["quoted"] or header["angled"], bool(header["quoted"]), *header.span("whole"))

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.libraries import QUICKSTART, run_command, write_files
 from tests.support.trees import ROOT
-from torchgen_lib.plan.ninja import X86_64_FLAGS
+from torchgen_lib.plan.ninja import UFUNC_FLAGS, UFUNC_NVCC_FLAGS, X86_64_FLAGS
 
 NINJA = Path(sys.executable).with_name("ninja")
 PLAIN = {"plain.yaml": "- func: plain(Tensor self) -> Tensor\n", "plain.cpp": '#include "plain_native.h"\n'}
@@ -111,3 +111,9 @@ def test_the_instruction_sets_are_the_rules():
     starlark = (ROOT / "rules/private/instruction_sets.bzl").read_text()
     for name, flags in X86_64_FLAGS.items():
         assert f'"{name}", {list(flags)}'.replace("'", '"') in starlark
+
+
+def test_the_flags_of_ufuncs_are_the_rules():
+    starlark = (ROOT / "rules/private/flags.bzl").read_text()
+    assert f"UFUNC_COPTS = {list(UFUNC_FLAGS)}".replace("'", '"') in starlark
+    assert f"UFUNC_NVCC_OPTS = {list(UFUNC_NVCC_FLAGS)}".replace("'", '"') in starlark

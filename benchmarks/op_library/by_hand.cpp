@@ -70,10 +70,9 @@ Tensor swiglu_cpu(const Tensor& self, const Tensor& up) {
   auto iter = at::TensorIterator::borrowing_binary_op(result, self, up);
   TORCH_CHECK(iter.common_dtype() == at::kFloat);
   using Vector = at::vec::Vectorized<float>;
-  using Lanes = torchgen_lib::math::Lanes<float>;
   at::native::cpu_kernel_vec(
       iter, [](float a, float b) { return myops::ufunc::swiglu(a, b); },
-      [](Vector a, Vector b) -> Vector { return myops::ufunc::swiglu<Lanes>(a, b); });
+      [](Vector a, Vector b) { return a * (Vector(1) / (Vector(1) + a.neg().exp())) * b; });
   return iter.output();
 }
 

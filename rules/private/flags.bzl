@@ -8,6 +8,13 @@ OPTIMIZED = ["-O2", "-DNDEBUG"]
 # PyTorch's CUDA headers need these.
 NVCC_OPTS = ["--expt-relaxed-constexpr", "--extended-lambda"]
 
+# For the CPU loops of a library's ufuncs. Integers wrap, `sqrt` need not set errno and so can be vectorised, and the
+# compiler checks each integer division. The loops handle a failed check themselves, so no sanitizer is linked.
+UFUNC_COPTS = ["-fwrapv", "-fno-math-errno", "-fsanitize=integer-divide-by-zero,signed-integer-overflow"]
+
+# For their CUDA loops. As on the CPU, a product is rounded before it is added.
+UFUNC_NVCC_OPTS = ["--fmad=false"]
+
 # A definition whose signature differs from the generated declaration would otherwise be an overload.
 HANDWRITTEN_COPTS = ["-Werror=missing-declarations"]
 

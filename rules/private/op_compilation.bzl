@@ -8,7 +8,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/generator:tool.bzl", "GeneratorInfo")
 load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
-load(":flags.bzl", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD")
+load(":flags.bzl", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD", "UFUNC_NVCC_OPTS")
 load(":op_headers.bzl", "HEADER_ATTRS", "generated_header_path", "package_directories")
 load(":op_plan.bzl", "is_compiled")
 load(":paths.bzl", "in_package", "path_in_repository")
@@ -36,7 +36,7 @@ def _header_subset(ctx, *, name, path, src, copied, read = [], src_copy = None):
     )
     return directory
 
-def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = []):
+def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = [], nvcc_opts = []):
     # Only for includes in quotes, or `math.yaml` would hide <math.h>.
     roots = [subset.path + "/" + ctx.label.package, subset.path]
     own = cc_common.create_compilation_context(
@@ -48,7 +48,7 @@ def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = 
     # Unoptimised kernels are of no use, and `-c opt` has a level of its own.
     flags = STANDARD + (OPTIMIZED if ctx.var["COMPILATION_MODE"] == "fastbuild" else [])
     if src.extension == "cu":
-        return compile_cuda(ctx, name = name + "/object", src = src, context = context, copts = flags + ctx.attr.nvcc_opts)
+        return compile_cuda(ctx, name = name + "/object", src = src, context = context, copts = flags + nvcc_opts + ctx.attr.nvcc_opts)
     return compile_cc(ctx, name = name, src = src, context = context, copts = flags + copts + ctx.attr.copts)
 
 def _compile_generated(ctx, src):
@@ -59,7 +59,9 @@ def _compile_generated(ctx, src):
 
     # A copied header may include one of `deps` that lies beside the original.
     directories = [file.dirname or "." for file in ctx.files.hdrs]
-    return _compile(ctx, name = name, src = copy, subset = subset, directories = directories)
+
+    # The only generated sources for nvcc are those of ufuncs.
+    return _compile(ctx, name = name, src = copy, subset = subset, directories = directories, nvcc_opts = UFUNC_NVCC_OPTS)
 
 def _compile_handwritten(ctx, src, headers):
     path = path_in_repository(src)

@@ -4,6 +4,7 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_python//python:defs.bzl", "py_library")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
 load(":cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
+load(":flags.bzl", "UFUNC_COPTS")
 load(":op_compilation.bzl", "op_cuda_objects", "op_objects")
 load(":op_linking.bzl", "TORCH", "shared_library", "shared_library_import")
 load(":op_plan.bzl", "plan_op_library", "sources_of_kind")
@@ -70,7 +71,7 @@ def torch_op_library(
         name = name + "/compile/ufuncs",
         generated_srcs = sources_of_kind(plan, "cpu_kernel"),
         deps = deps,
-        **compiles
+        **(compiles | {"copts": UFUNC_COPTS + copts})
     )
 
     # As the last of `deps`, these are linked after all other code.

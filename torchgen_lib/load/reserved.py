@@ -48,7 +48,7 @@ _HELPER_TEXT = """\
     check_same_sizes clone_arg copy_arg resize_out_helper
     AutoDispatchSkipFunctionalize MetaCallGuard check_plain_write current_value disable_meta_reference inverse_mode
     is_symbolic needs_meta_strides record_write records_writes to_meta unwrap
-    Lanes TensorIteratorBase cpu_kernel cpu_kernel_vec gpu_kernel in_opmath opmath_t scalar_t vector_t
+    TensorIteratorBase cpu_kernel cpu_kernel_vec gpu_kernel opmath_t scalar_t vector_t
     _st at_dispatch_name the_type"""
 _HELPERS = frozenset((*_HELPER_TEXT.split(), *(f"{key}Backend" for key in DISPATCH_KEYS)))
 # Generated code looks these up from inside the user's namespaces.

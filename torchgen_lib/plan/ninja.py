@@ -18,6 +18,9 @@ X86_64_FLAGS: Mapping[str, Sequence[str]] = {
     "AVX2": ("-mavx2", "-mfma", "-mf16c"),
     "AVX512": ("-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"),
 }
+# For ufuncs, as in rules/private/flags.bzl, which says what each is for.
+UFUNC_FLAGS = ("-fwrapv", "-fno-math-errno", "-fsanitize=integer-divide-by-zero,signed-integer-overflow")
+UFUNC_NVCC_FLAGS = ("--fmad=false",)
 _LINK = ("-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,-rpath,$ORIGIN")
 # gcc warns of its own AVX-512 intrinsics.
 _QUIET = {"AVX512": ("-Wno-uninitialized", "-Wno-maybe-uninitialized")}
@@ -163,9 +166,9 @@ class _Build:
         # The linker keeps the first copy of an inline function, which must be the one that runs on any processor.
         for name, flags in {"DEFAULT": (), **self._tools.capabilities}.items():
             defines = [f"-DCPU_CAPABILITY={name}", f"-DCPU_CAPABILITY_{name}"]
-            loops = self._generated("library CPU loops")
+            options = [*defines, *flags, *_QUIET.get(name, ()), *UFUNC_FLAGS]
             objects += [
-                self._compile(path, [*defines, *flags, *_QUIET.get(name, ())], variant=f".{name}") for path in loops
+                self._compile(path, options, variant=f".{name}") for path in self._generated("library CPU loops")
             ]
         self._link(self._library, objects, ())
 
@@ -180,10 +183,12 @@ class _Build:
         # $CXX may have a launcher before the compiler, and options after it.
         host = [self._tools.cxx[0], *takewhile(lambda word: not word.startswith("-"), self._tools.cxx)][-1]
         compiler = [cuda.nvcc, "-ccbin", host, *_NVCC, *self._preprocessor_flags(), *quoted, *flags]
-        self._compile_rule("nvcc", _words([*compiler, *cuda.flags]))
-        objects = [
+        self._compile_rule("nvcc", f"{_words(compiler)} $flags {_words(cuda.flags)}")
+        objects = [self._compile(path, flags) for path in self._generated("library CUDA wrappers")]
+        objects += [self._compile(path, UFUNC_NVCC_FLAGS, "nvcc") for path in self._generated("library CUDA loops")]
+        objects += [
             self._compile(path, rule="nvcc") if path.endswith(".cu") else self._compile(path, flags)
-            for path in (*self._generated("library CUDA wrappers", "library CUDA loops"), *self._sources.cuda)
+            for path in self._sources.cuda
         ]
         self._writer.build(["cuda"], "phony", [self._cuda_library] if cuda.libraries else objects)
         if cuda.libraries:

@@ -1,5 +1,6 @@
 """Generates, compiles and links a user's own operators."""
 
+load("//rules/private:flags.bzl", "UFUNC_COPTS")
 load("//rules/private:op_plan.bzl", "plan_op_library")
 load(":attributes.bzl", "check_common", "for_inner_targets", "named_files")
 load(":cpu_capabilities.bzl", "for_each_capability")
@@ -33,7 +34,8 @@ def torch_op_library(
 
     deps = with_torch(name, deps, library.private)
     compiles = _generated(library, "cpu") + compile_handwritten(library, "srcs", srcs)
-    shared = [shared_library(name, compiles + for_each_capability(_generated(library, "cpu_kernel")), deps, linkopts, kwargs)]
+    compiles += for_each_capability(_generated(library, "cpu_kernel", UFUNC_COPTS))
+    shared = [shared_library(name, compiles, deps, linkopts, kwargs)]
     shared_library_import(name, library, shared[0], kwargs)
 
     if cuda():
@@ -52,5 +54,5 @@ def torch_op_library(
         **kwargs
     )
 
-def _generated(library, kind):
-    return compile_generated(library, [source.file for source in library.plan.sources if source.kind == kind])
+def _generated(library, kind, copts = []):
+    return compile_generated(library, [source.file for source in library.plan.sources if source.kind == kind], copts)

@@ -8,14 +8,20 @@ from torchgen_lib.cpp.conventions import meta_signature
 from torchgen_lib.cpp.names import meta_class
 from torchgen_lib.emit.library.headers import kernel_declarations
 from torchgen_lib.emit.text import function, in_namespace, paragraphs
-from torchgen_lib.emit.ufunc import cpu, cuda
+from torchgen_lib.emit.ufunc import cuda, library_cpu
 from torchgen_lib.emit.ufunc.stub import Stub
 from torchgen_lib.model.library import integers_become_float
 from torchgen_lib.model.registration import Registration
 
 ENTRY_HEADERS = ("ATen/native/DispatchStub.h", "torchgen_lib/detail/shapes.h")
 CPU_HEADERS = ("torchgen_lib/detail/cpu_loops.h",)
-CUDA_HEADERS = ("ATen/Dispatch.h", "ATen/OpMathType.h", "ATen/native/cuda/Loops.cuh", "c10/core/Scalar.h")
+CUDA_HEADERS = (
+    "ATen/Dispatch.h",
+    "ATen/OpMathType.h",
+    "ATen/native/cuda/Loops.cuh",
+    "c10/core/Scalar.h",
+    "torchgen_lib/detail/loop_arguments.h",
+)
 _STUBS = "at::native"
 
 
@@ -60,8 +66,8 @@ def entry_points(registrations: Sequence[Registration]) -> str:
 def cpu_loops(registrations: Sequence[Registration]) -> str:
     namespace = f"{registrations[0].function.cpp_namespace}::native"
     stubs = list(map(_stub, registrations))
-    loops = [cpu.loop_functions(stub, stub.group.functional.qualified_name) for stub in stubs]
-    private = in_namespace("", paragraphs(["using namespace torchgen_lib::cpu_loops;", *loops]))
+    loops = [library_cpu.loop_functions(stub, stub.group.functional.qualified_name) for stub in stubs]
+    private = in_namespace("", paragraphs(["using at::TensorIteratorBase;", *loops]))
     chosen = [
         f"{stub.declaration()}\nTORCHGEN_LIB_REGISTER_LOOP({stub.name}, &::{namespace}::{stub.switch_name})"
         for stub in stubs

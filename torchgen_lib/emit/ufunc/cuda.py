@@ -63,7 +63,10 @@ def launch_functions(stub: Stub, label: str) -> str:
             structs.update({f.name: _struct(stub, f) for f in functors if not f.is_hand_written})
             names = tuple(f.name for f in functors)
             name = by_dtype[dtype] = launchers.setdefault(names, f"launch_{stub.operator}_{len(launchers)}")
-            templates[name] = stub.loop_template(name, [_OPMATH, *(s for f in functors for s in _launch(stub, f))])
+            general = functors[-1]
+            checks = [] if general.is_hand_written else stub.float_argument_checks(general.loop.name)
+            launches = [statement for f in functors for statement in _launch(stub, f)]
+            templates[name] = stub.loop_template(name, [_OPMATH, *checks, *launches])
     return paragraphs([*structs.values(), *templates.values(), stub.switch(label, by_dtype)])
 
 

@@ -10,6 +10,7 @@ from torchgen_lib.emit.text import function
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunctionsGroup
 from torchgen_lib.model.types import TENSOR
+from torchgen_lib.model.ufunc import DTYPE_CLASSES
 
 
 class Stub:
@@ -33,6 +34,22 @@ class Stub:
         # With the type named, a template can take a `float` argument as that type or as a double.
         named = self.is_generic and any(a.type.text == "float" for a in self.constants)
         return f"ufunc::{function}{f'<{type}>' if named else ''}({', '.join(arguments)})"
+
+    def float_argument_checks(self, function: str) -> list[str]:
+        """Statements that refuse a `float` argument which `function` takes as an integer `T`, unless it is one."""
+        dtypes = {dtype for loop in self.group.out.ufunc_inner_loop for dtype in loop.dtypes}
+        if not self.is_generic or dtypes.isdisjoint(("Bool", *DTYPE_CLASSES["Integral"])):
+            return []
+        statements = []
+        for checked in (a for a in self.constants if a.type.text == "float"):
+            arguments = {a.name: "opmath_t()" if a.type.text in ("Tensor", "Scalar") else a.name for a in self.inputs}
+            arguments[checked.name] = "{torchgen_lib::IntegerProbe<opmath_t>()}"
+            statements += [
+                f"if constexpr (requires {{ {self.call(function, 'opmath_t', arguments.values())}; }}) {{",
+                f'  torchgen_lib::check_is_value_of<opmath_t>("{checked.name}", {checked.name});',
+                "}",
+            ]
+        return statements
 
     def private_name(self, name: str) -> str:
         """One source can have several of a library's ufuncs, and two of those can share a function."""

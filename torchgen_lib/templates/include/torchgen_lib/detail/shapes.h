@@ -55,10 +55,23 @@ void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const
   iter.build(config);
 }
 
+// A ufunc's function takes a Scalar in the loop's type. PyTorch's conversion refuses what is too large for that type,
+// but it drops a fraction, makes 255 of -1, and makes true of 2.
 inline void check_fits_loop(const at::TensorIteratorBase& iter, const char* name, const at::Scalar& value) {
+  const auto dtype = iter.common_dtype();
+  if (!c10::isIntegralType(dtype, /*includeBool=*/true)) {
+    return;
+  }
   TORCH_CHECK(
-      value.isIntegral(/*includeBool=*/true) || !c10::isIntegralType(iter.common_dtype(), /*includeBool=*/true),
+      value.isIntegral(/*includeBool=*/true),
       "For integral input tensors, argument ", name, " must not be a floating point number.");
+  if (dtype == at::kByte || dtype == at::kBool) {
+    const int64_t number = value.toLong();
+    const int64_t highest = dtype == at::kByte ? 255 : 1;
+    TORCH_CHECK(
+        number >= 0 && number <= highest,
+        "For input tensors of dtype ", dtype, ", argument ", name, " must be from 0 to ", highest, ", but got ", number, ".");
+  }
 }
 
 // Orders a result's dimensions in memory as TensorIterator does, which refuses symbolic sizes.

@@ -21,6 +21,11 @@ C10_HOST_DEVICE inline double branching_relu(double x, double floor) {
   return x < floor ? floor : x;
 }
 
+template <class T>
+C10_HOST_DEVICE T scale(T x, T gain) {
+  return pow(x, 2) / gain;
+}
+
 // In the order of MATHS in loops_checks.py.
 template <class T>
 C10_HOST_DEVICE T maths(T x, T y, int64_t which) {

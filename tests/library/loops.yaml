@@ -7,6 +7,9 @@
     Generic: relu (Float, Long)
     ScalarOnly: branching_relu (Double)
 
+- func: scale(Tensor self, float gain) -> Tensor
+  ufunc_inner_loop: scale (Float, Int)
+
 - func: maths(Tensor x, Tensor y, int which) -> Tensor
   structured_delegate: maths.out
 - func: maths.out(Tensor x, Tensor y, int which, *, Tensor(a!) out) -> Tensor(a!)

@@ -79,6 +79,16 @@ def test_integers_become_floats_only_without_a_loop_of_their_own():
         features.relu(numbers, 0.5)
 
 
+def test_an_integer_loop_refuses_a_fraction_and_a_division_by_zero():
+    numbers = torch.arange(40, dtype=torch.int32)
+    assert_close(features.scale(numbers, 2.0), numbers**2 // 2)
+    assert_close(features.scale(numbers.float(), 0.5), 2.0 * numbers**2)
+    with pytest.raises(RuntimeError, match="gain must be a whole number"):
+        features.scale(numbers, 0.5)
+    with pytest.raises(RuntimeError, match="vec::scale: ZeroDivisionError"):
+        features.scale(numbers, 0.0)
+
+
 def test_a_name_that_aten_has_too():
     x = torch.randn(50, dtype=torch.float64)
     assert_close(features.relu(x, 0.5), x.clamp(min=0.5))

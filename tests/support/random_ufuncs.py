@@ -79,13 +79,20 @@ def _expression(rng, grammar, symbol, depth):
     return "(" + first + "".join(_expression(rng, grammar, part[0], depth - 1) + part[2:] for part in rest) + ")"
 
 
+def _function_of_a(rng, grammar, depth):
+    while True:
+        expression = _expression(rng, grammar, "x", depth)
+        if expression.count("(a)") >= depth - 1:
+            return expression
+
+
 def random_ufuncs(seed, count):
     rng = random.Random(seed)
     ufuncs = []
     for number in range(count):
         kind = ["floating", "integral", "floating", "integral", "floating", "complex"][number % 6]
         types = dict(rng.sample(sorted(KINDS[kind].items()), 2 if kind == "complex" else 3))
-        first, result = (_expression(rng, _GRAMMARS[kind], "x", depth) for depth in (2, 3))
+        first, result = (_function_of_a(rng, _GRAMMARS[kind], depth) for depth in (2, 3))
         ufuncs.append(Ufunc(f"random_{number}", types, f"a = {first}; return {result} + b;"))
     return ufuncs
 

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -131,6 +132,19 @@ def test_a_renamed_namespace_goes_on_as_the_message_says(tmp_path, refusal):
     assert f"delete {record} if that one is gone or renamed" in refusal(library(tmp_path, "ops", "later"))
     record.unlink()
     assert main(library(tmp_path, "ops", "later")) == 0
+    assert "namespace later" in (tmp_path / "out/ops.h").read_text()
+
+
+def test_a_ninja_build_with_a_renamed_namespace_goes_on_as_the_messages_say(tmp_path, refusal):
+    generate_sources = [Path(sys.executable).with_name("ninja"), "-C", tmp_path / "out", "generated"]
+    assert main(library(tmp_path, "ops", "old", command="ninja")) == 0
+    subprocess.run(generate_sources, check=True)
+    call = library(tmp_path, "ops", "later", command="ninja")
+    for name in ("build.ninja", ".library_old.outputs"):
+        assert str(tmp_path / "out" / name) in refusal(call)
+        (tmp_path / "out" / name).unlink()
+    assert main(call) == 0
+    subprocess.run(generate_sources, check=True)
     assert "namespace later" in (tmp_path / "out/ops.h").read_text()
 
 

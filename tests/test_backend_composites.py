@@ -20,6 +20,7 @@ SUPPORTED = ["square", "linear", "matmul", "matmul_backward", "hstack", "var_mea
 VIEWS = ["ravel", "narrow", "vsplit.int", "real", "dropout"]
 OVERLAY = """\
 - func: outer
+  device_check: NoCheck
   dispatch: {PrivateUse1: toy::outer}
 - func: absolute
   dispatch: {SparsePrivateUse1: toy::sparse_absolute}

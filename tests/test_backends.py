@@ -135,6 +135,56 @@ def test_a_forks_whole_copy_of_atens_file_is_an_overlay(head, run, tmp_path):
     assert registered(tmp_path / "out") == {f"PrivateUse1: aten::{form}" for form in ("neg", "neg_", "neg.out")}
 
 
+ABS = "- func: abs.out\n  dispatch: {PrivateUse1: k}\n"
+SIGN_OUT = "sign.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)"
+
+
+@pytest.mark.parametrize("flags", [[], ["--skip-unknown"]])
+@pytest.mark.parametrize(
+    ("entry", "advice"),
+    [
+        ("sign.out\n  structured: True", "add `dispatch: {PrivateUse1: YOUR_KERNEL}`, or remove the entry"),
+        ("sign.out\n  dispatch: {}", "add `dispatch: {PrivateUse1: YOUR_KERNEL}`"),
+        (SIGN_OUT + "\n  structured: True\n  dispatch: {CPU: sign_out}", "add `dispatch: {PrivateUse1: YOUR_KERNEL}`"),
+        (
+            "sign\n  structured_delegate: sign.out",
+            "give 'sign.out' an entry with `dispatch: {PrivateUse1: YOUR_KERNEL}`",
+        ),
+        ("abs_", "ATen's composite kernel serves every backend"),
+        ("square(Tensor self) -> Tensor", "ATen's composite kernel serves every backend"),
+    ],
+)
+def test_an_overlays_entry_with_no_effect_is_a_fault(entry, advice, flags, run):
+    status, messages, files = run("backend", f"{ABS}- func: {entry}", *flags)
+    assert (status, files) == (1, {})
+    assert re.findall(r"^(\S+): error", messages, re.M) == ["b.yaml:3:9"]
+    assert advice in messages
+
+
+def test_the_other_forms_of_a_structured_kernel_may_have_entries(run):
+    forms = "- func: sign\n  structured_delegate: sign.out\n- func: neg_\n"
+    files = {"b.yaml": HEAD + "structured: [neg]", "a.yaml": forms}
+    files["o.yaml"] = "- func: sign.out\n  structured: True\n  dispatch: {PrivateUse1: k}"
+    assert run("backend", files, "--overlay", "a.yaml", "--overlay", "o.yaml")[:2] == (0, "")
+
+
+@pytest.mark.parametrize("entry", ["sign.out", SIGN_OUT + "\n  structured: True"])
+def test_an_entry_that_is_added_to_a_whole_copy_is_checked(entry, run):
+    fork = (ATEN / "native/native_functions.yaml").read_text() + ABS
+    status, messages, _ = run("backend", f"{fork}- func: {entry}")
+    assert status == 1
+    assert re.findall(r"^(\S+): error", messages, re.M) == [f"b.yaml:{fork.count(chr(10)) + 1}:9"]
+
+
+def test_an_overlays_key_that_aten_overrules_is_a_warning(run):
+    status, messages, _ = run("backend", ABS + "  variants: function\n  structured_inherits: Mine\n  tags: core\n")
+    assert status == 0
+    assert re.findall(r"b.yaml:(\d):3: warning: `(\w+)` has no effect", messages) == [
+        ("4", "structured_inherits"),
+        ("5", "tags"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "forms"),
     [

@@ -106,6 +106,13 @@ def test_the_second_derivative_and_torch_func():
     assert_close(torch.func.grad(lambda x: torch.func.grad(lambda y: y * x.square())(x * 0))(x).cpu(), 2 * x.cpu())
 
 
+def test_an_overlay_decides_the_device_check():
+    on_device, on_cpu = torch.ones(2).to("toy"), torch.ones(1)
+    assert torch.outer(on_device, on_cpu).cpu().tolist() == [[1], [1]]
+    with pytest.raises(RuntimeError, match="on the same device"):
+        torch.hstack([on_device, on_cpu])
+
+
 def test_out_forms():
     (x,) = random([(2, 3)], "toy")
     out = torch.empty(0, device="toy")

@@ -16,10 +16,16 @@ _MARK = re.compile(r"(\.|::)")
 _AS_IN_PYTHON = re.compile(r"^(?:torch\.)?(?:ops\.)?(?:aten\.)?|\.default$")
 
 
+def written_name(text: str) -> str:
+    """Returns the name in a name or a schema, without ATen's namespace."""
+    return "".join(map(str.strip, _MARK.split(text.partition("(")[0]))).removeprefix(f"{ATEN}::")
+
+
 class AtenNames:
     def __init__(self, operators: OperatorSet, *, skip_unknown: bool) -> None:
         self.groups = {f: group for group in operators.groups for f in group.functions}
         self.warnings: list[Diagnostic] = []
+        self.declared_count = sum(not f.generated for f in operators.native_functions)
         self._by_name = {str(f.func.name): f for f in operators.native_functions}
         self._kernels = operators.backend_indices
         self._skip_unknown = skip_unknown
@@ -28,7 +34,7 @@ class AtenNames:
         """The operator with this name, or this whole schema. None once its absence is reported."""
         text = as_text(node).strip()
         written = text.partition("(")[0].strip()
-        name = "".join(map(str.strip, _MARK.split(written))).removeprefix(f"{ATEN}::")
+        name = written_name(text)
         f = self._by_name.get(name)
         if f is None and re.fullmatch(r"[\w.:]+[\s,][\w.:\s,]*", name, re.A):
             help = "start each on a line of its own with `- `"

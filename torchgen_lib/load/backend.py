@@ -10,6 +10,7 @@ from torchgen_lib.load.aten_names import AtenNames
 from torchgen_lib.load.fields import Fields
 from torchgen_lib.load.non_native import read_non_native
 from torchgen_lib.load.overlay import backend_of, overlay_kernels, read_overlay
+from torchgen_lib.load.overlay_checks import check_effects
 from torchgen_lib.load.values import (
     as_bool,
     as_cpp_name,
@@ -49,9 +50,13 @@ def parse_backend_yaml(
     first, *documents = [Document(os.fspath(each)) for each in (path, *overlays)]
     backend = None if isinstance(first.root.value, list) else _Reader(first, names).backend()
     documents = [first, *documents] if backend is None else documents
-    lines = [line for document in documents for line in read_overlay(document, names)]
-    backend = backend or _of_overlay_alone(backend_of(lines, names), first)
-    kernels = list(overlay_kernels(backend.name, lines, names)) if backend.name else []
+    overlays_read = [read_overlay(document, names) for document in documents]
+    entries = [entry for overlay in overlays_read for entry in overlay]
+    backend = backend or _of_overlay_alone(backend_of(entries, names), first)
+    kernels = []
+    if backend.name:
+        kernels = list(overlay_kernels(backend.name, entries, names))
+        check_effects(overlays_read, backend.name, backend.kernels, names)
     faults = list(_given_twice([*backend.kernels, *kernels]))
     faults += [fault for document in (first, *documents) for fault in document.diagnostics]
     if faults:
@@ -68,7 +73,9 @@ def _with_origin(kernel: BackendKernel, names: AtenNames) -> BackendKernel:
 def _of_overlay_alone(name: str | None, document: Document) -> Backend:
     if name is None:
         document.raise_if_faulty()
-        raise InputError(Diagnostic(Location(document.path), "this overlay adds no kernel, so it names no backend"))
+        message = "this overlay adds no kernel, so it names no backend"
+        help = "give each entry a line such as `dispatch: {PrivateUse1: YOUR_KERNEL}`"
+        raise InputError(Diagnostic(Location(document.path), message, help))
     return Backend(name, "at::native", f"{name}NativeFunctions")
 
 

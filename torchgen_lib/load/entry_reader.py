@@ -50,7 +50,7 @@ def _device_check(node: Node) -> bool:
 
 
 # The reader of each key that fills the `NativeFunction` field of the same name and needs no context.
-_READERS: dict[str, Callable[[Node], object]] = {
+READERS: dict[str, Callable[[Node], object]] = {
     "autogen": _names,
     "category_override": as_identifier,
     "cpp_no_default_args": _names,
@@ -71,7 +71,7 @@ _READERS: dict[str, Callable[[Node], object]] = {
     "vmap": as_cpp_name,
 }
 _IMPLICIT_KEYS = frozenset((IMPLICIT, IMPLICIT_NESTED))
-KEYS = frozenset((*_READERS, "func", "dispatch", "tags"))
+KEYS = frozenset((*READERS, "func", "dispatch", "tags"))
 
 
 class EntryReader:
@@ -83,7 +83,7 @@ class EntryReader:
         self._namespace = namespace
         self._tags = frozenset(tags)
         self._ignored_keys = ignored_keys
-        self._readers = {**_READERS, "func": read_schema, "tags": self._read_tags}
+        self._readers = {**READERS, "func": read_schema, "tags": self._read_tags}
 
     def read(self, node: Node) -> list[Entry]:
         """The forms that the entry declares; none once its faults are reported."""

@@ -35,6 +35,8 @@ class BackendKernel(NamedTuple):
     """Whether its wrapper checks the arguments' devices and switches to them."""
     from_aten: bool = False
     """Whether it is ATen's own kernel for the operator, which PyTorch declares and defines."""
+    wrapper_settings: Mapping[str, bool] = {}
+    """An overlay's `device_check` and `device_guard`, which take the place of ATen's."""
 
 
 class CopiedForm(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.translate import options_of_out, translate
@@ -54,7 +55,7 @@ def definitions(
     wrappers = [
         composites.support_code() if tracked else "",
         _structured_support(key) if any(kernel.registration.group for kernel in kernels) else "",
-        *(dispatch.wrapper(k.registration, BACKEND_KEYS[key] if _is_guarded(k) else None) for k in kernels),
+        *map(_wrapper, kernels),
         *(_copying_wrapper(copy, copy.functional in guarded) for copy in copies),
     ]
     static = deferred = ""
@@ -71,6 +72,16 @@ def _structured_support(key: str) -> str:
     """Outputs come from the backend's own `empty`, as a composite kernel's do, even if ATen knows the key, as XPU."""
     alias = f"using {key}Backend = {EXPLICIT_NON_FUNCTIONAL}Backend;"
     return paragraphs([structured.support_code(EXPLICIT_NON_FUNCTIONAL), alias])
+
+
+def _wrapper(kernel: BackendKernel) -> str:
+    registration = kernel.registration
+    if settings := kernel.wrapper_settings:
+        f = registration.function
+        device_check = settings.get("device_check", f.device_check)
+        f = replace(f, device_check=device_check, device_guard=settings.get("device_guard", f.device_guard))
+        registration = registration._replace(function=f)
+    return dispatch.wrapper(registration, BACKEND_KEYS[registration.key] if _is_guarded(kernel) else None)
 
 
 def _is_guarded(kernel: BackendKernel) -> bool:

@@ -19,6 +19,7 @@ def aten_library(
         native_functions = None,
         tags_yaml = None,
         templates = None,
+        native_aot_ops = None,
         dispatch_keys = None,
         shards = {},
         ufuncs = ["add"],
@@ -46,6 +47,7 @@ def aten_library(
       native_functions: As for `aten_sources`.
       tags_yaml: As for `aten_sources`.
       templates: As for `aten_sources`.
+      native_aot_ops: As for `aten_sources`.
       dispatch_keys: As for `aten_sources`.
       shards: As for `aten_sources`.
       ufuncs: As for `aten_sources`.
@@ -77,6 +79,7 @@ def aten_library(
         native_functions = native_functions,
         tags_yaml = tags_yaml,
         templates = templates,
+        native_aot_ops = native_aot_ops,
         common = kwargs,
         selection = selection,
         force_schema_registration = force_schema_registration,

@@ -3,9 +3,10 @@
 load(":aten_autograd_sources.bzl", "generate_autograd", "on_request")
 load(":aten_plan.bzl", "plan_aten")
 load(":common_attributes.bzl", "check_common_attributes", "for_inner_targets")
-load(":generation.bzl", "header_sets", "plan_genrule", "source_genrule", "templates_directory")
+load(":generation.bzl", "files_flag", "header_sets", "plan_genrule", "source_genrule", "templates_directory")
 load(":selection.bzl", "selection_flags")
 
+_WHEEL_AOT_OPS = Label("//third_party/torch:native_aot_ops")
 _WHEEL_OPERATORS = Label("//third_party/torch:native_functions")
 _WHEEL_TAGS = Label("//third_party/torch:tags_yaml")
 _WHEEL_TEMPLATES = Label("//third_party/torch:templates")
@@ -16,6 +17,7 @@ def aten_sources(
         native_functions = None,
         tags_yaml = None,
         templates = None,
+        native_aot_ops = None,
         dispatch_keys = None,
         shards = {},
         ufuncs = ["add"],
@@ -38,6 +40,7 @@ def aten_sources(
       native_functions: `native_functions.yaml`. By default the torch wheel's.
       tags_yaml: `tags.yaml`. By default the torch wheel's.
       templates: One target with the files of ATen's `templates` directory. By default the torch wheel's.
+      native_aot_ops: The `aot.py` files of `torch/_native/ops`. With the wheel's `native_functions`, by default the wheel's.
       dispatch_keys: The keys to generate. By default all but those of MPS, MTIA and XPU.
       shards: Shard counts by dispatch key or family, where they differ from the defaults.
       ufuncs: The operators that have a `ufunc_inner_loop`.
@@ -63,6 +66,7 @@ def aten_sources(
         native_functions = native_functions,
         tags_yaml = tags_yaml,
         templates = templates,
+        native_aot_ops = native_aot_ops,
         common = kwargs,
         selection = selection,
         force_schema_registration = force_schema_registration,
@@ -80,7 +84,7 @@ def aten_sources(
     )
     native.filegroup(name = name + "_autograd", srcs = autograd.sources.values() + autograd.headers.values(), **on_request(kwargs))
 
-def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common, **selection):
+def generate_aten(*, name, plan, native_functions, tags_yaml, templates, native_aot_ops, common, **selection):
     """Declares the generation of everything in `plan`.
 
     Args:
@@ -89,6 +93,7 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
       native_functions: As for `aten_sources`.
       tags_yaml: As for `aten_sources`.
       templates: As for `aten_sources`.
+      native_aot_ops: As for `aten_sources`.
       common: The common attributes. Only the named files get its `visibility`.
       **selection: The attributes of `selection_flags`.
 
@@ -105,13 +110,22 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
     directory = name + "/templates"
     templates_directory(name = directory, src = templates or _WHEEL_TEMPLATES, **private)
     selection_flags(name = name + "/selection", **(selection | private))
+    if native_aot_ops == None and not native_functions:
+        native_aot_ops = [_WHEEL_AOT_OPS]
+    files_flag(
+        name = name + "/native_aot_ops",
+        flag = "" if native_aot_ops == None else "--native-aot-ops",
+        srcs = native_aot_ops,
+        variable = "AOT_OPS",
+        **private
+    )
 
     slices = {each: "{}/slices/{}.json".format(name, each) for each in plan.slices}
     plan_genrule(
         name = name + "/plan",
         inputs = inputs,
-        step = "plan --templates $(TEMPLATES) $(SELECTION)",
-        variables = [directory, name + "/selection"],
+        step = "plan $(AOT_OPS) --templates $(TEMPLATES) $(SELECTION)",
+        variables = [directory, name + "/native_aot_ops", name + "/selection"],
         arguments = plan.arguments,
         slices = slices.values(),
         **private

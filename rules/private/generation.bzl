@@ -24,6 +24,23 @@ templates_directory = rule(
     doc = "In a genrule's `toolchains`, brings the templates and their directory as a Make variable.",
 )
 
+def _files_flag_impl(ctx):
+    words = [ctx.attr.flag] + [file.path for file in ctx.files.srcs] if ctx.attr.flag else []
+    return [
+        DefaultInfo(files = depset(ctx.files.srcs)),
+        platform_common.TemplateVariableInfo({ctx.attr.variable: make_variable(words)}),
+    ]
+
+files_flag = rule(
+    implementation = _files_flag_impl,
+    attrs = {
+        "flag": attr.string(doc = "The flag that takes the files. Without one, the variable is empty."),
+        "srcs": attr.label_list(allow_files = True, doc = "The files, of which there may be none."),
+        "variable": attr.string(mandatory = True, doc = "The Make variable's name."),
+    },
+    doc = "In a genrule's `toolchains`, brings files, and a flag with their paths as a Make variable.",
+)
+
 # Commands take every path from $(execpath), which unlike $@ quotes it for the shell.
 def _path(label):
     return "$(execpath {})".format(label)

@@ -59,16 +59,18 @@ def differences(reference, candidate):
     return sorted(missing + extra), len(wanted)
 
 
-def other_torch(version):
-    """A folder with the torchgen package and the headers of another release, kept in the user's cache."""
+def other_torch(version, *more):
+    """A folder with another release's torchgen package, headers and `more` paths, kept in the user's cache."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rules_torchgen" / f"torch-{version}"
-    if not (cache / "complete").exists():
+    prefixes = ("torchgen/", "torch/include/", "torch/_native/", *more)
+    record = cache / "complete"
+    if not (record.exists() and set(prefixes) <= set(record.read_text().split())):
         requirements = ROOT / f"tests/other_versions/requirements-{version}.txt"
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-r", requirements, "-d", cache]
         subprocess.run(download, check=True)
         (wheel,) = cache.glob("*.whl")
         with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(cache, [n for n in archive.namelist() if n.startswith(("torchgen/", "torch/include/"))])
+            archive.extractall(cache, [name for name in archive.namelist() if name.startswith(prefixes)])
         wheel.unlink()
-        (cache / "complete").touch()
+        record.write_text(" ".join(prefixes))
     return cache

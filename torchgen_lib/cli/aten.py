@@ -30,9 +30,11 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     lists = flags.output_dependencies
     if lists and (os.path.isdir(lists) or not os.path.basename(lists)):
         parser.error(f"--output-dependencies names a file, but {lists} is a folder")
-    inputs = AtenInputs.under(flags.source_path or _default_source_path(parser))
+    source_path = flags.source_path or _default_source_path(parser)
+    inputs = AtenInputs.under(source_path)
     version = detect_version(inputs.templates)
-    plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser))
+    declarations = aten_flags.aot_declarations(flags, source_path, version, parser)
+    plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser)._replace(aot_declarations=declarations))
     warn(*plan.warnings)
     parts = {name: tasks for name, tasks in _parts(plan).items() if name in flags.generate}
     generated = []

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Collection, Iterable
 from functools import reduce
 
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.load.aot_stubs import declaration_files
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
@@ -18,13 +20,13 @@ from torchgen_lib.support.diagnostics import did_you_mean
 
 IN_CHECKOUT = "aten/src/ATen"
 PARTS = ("headers", "sources", "declarations_yaml")
+_AOT_OPS = "torch/_native/ops"
 _PLATFORMS = ("mps", "xpu", "mtia")
 _NO_SHIMS = "AOTInductor's C shims are not generated; take them from torchgen"
 _REFUSED = {
     "--aoti-install-dir": _NO_SHIMS,
     "--update-aoti-c-shim": _NO_SHIMS,
     "--extend-aoti-c-shim": _NO_SHIMS,
-    "--native-aot-ops-dir": "the NativeAotStubs files are written with no stubs",
 }
 
 
@@ -53,6 +55,8 @@ def _add_paths(group: argparse._ActionsContainer) -> None:
     add_flag(
         group, "--headeronly-install-dir", metavar="DIR", help="where enum_tag.h goes (default: core/ of the output)"
     )
+    aot_help = f"the folder with OP/aot.py; empty for none (default: {_AOT_OPS} of the checkout or wheel)"
+    add_flag(group, "--native-aot-ops-dir", metavar="DIR", help=aot_help)
     add_switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
     add_flag(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
     add_flag(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
@@ -96,6 +100,24 @@ def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argpa
         ),
         rocm=flags.rocm,
     )
+
+
+def aot_declarations(
+    flags: argparse.Namespace, source_path: str, version: TorchVersion, parser: argparse.ArgumentParser
+) -> tuple[str, ...]:
+    folder = flags.native_aot_ops_dir
+    if folder is None:
+        # ATen's folder is three below the root, in a checkout and in a wheel.
+        root = os.path.join(source_path, os.pardir, os.pardir, os.pardir)
+        return tuple(declaration_files(os.path.join(root, _AOT_OPS))) if version.native_aot_stubs else ()
+    if not folder:
+        return ()
+    if not os.path.isdir(folder):
+        parser.error(f"--native-aot-ops-dir: {folder} is not a folder")
+    paths = tuple(declaration_files(folder))
+    if paths and not version.native_aot_stubs:
+        parser.error(f"--native-aot-ops-dir: the templates are those of torch {version.name}, which has no stubs")
+    return paths
 
 
 def checked_keys(

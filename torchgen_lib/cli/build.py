@@ -38,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.add_argument(flag, action="append", default=[])
     for flag in ("--force-schema-registration", "--skip-dispatcher-op-registration"):
         parser.add_argument(flag, action="store_true")
+    parser.add_argument("--native-aot-ops", nargs="*")
     parser.add_argument("-o", "-d", dest="outputs", nargs="+", required=True)
     options = parser.parse_args(argv)
     if options.step != "plan":

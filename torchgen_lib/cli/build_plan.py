@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Collection, Iterator
 from functools import reduce
 
 from torchgen_lib.cli.aten_flags import checked_keys
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.load.aot_stubs import declaration_files
 from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import ATEN_KEYS
@@ -30,6 +32,7 @@ def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> d
     faults = [
         *_undeclared_keys(plan.operators, options.dispatch_keys),
         *_mismatched_ufuncs(plan.operators, flags.ufunc, flags.native_functions),
+        *_mismatched_stubs(plan.operators, options, flags),
     ]
     if faults:
         raise InputError(*faults)
@@ -50,7 +53,24 @@ def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Opti
         force_schema_registration=flags.force_schema_registration,
         skip_dispatcher_op_registration=flags.skip_dispatcher_op_registration,
         static_dispatch_backends=checked_keys("static_dispatch_backends", flags.static_dispatch_backend, keys, parser),
+        aot_declarations=tuple(file for path in flags.native_aot_ops or () for file in _declarations_at(path)),
     )
+
+
+def _declarations_at(path: str) -> list[str]:
+    return declaration_files(path) if os.path.isdir(path) else [path]
+
+
+def _mismatched_stubs(operators: OperatorSet, options: Options, flags: argparse.Namespace) -> Iterator[Diagnostic]:
+    """A rule cannot look for the declarations beside a checkout's files, so it has to be told."""
+    version, place = options.version, Location(flags.native_functions, 0)
+    if options.aot_declarations and not version.native_aot_stubs:
+        message = f"the templates are those of torch {version.name}, which has no NativeAotStubs"
+        yield Diagnostic(place, message, "remove the attribute `native_aot_ops`")
+    if version.native_aot_stubs and flags.native_aot_ops is None and "CUDA" in operators.backend_indices:
+        message = f"torch {version.name} declares stubs in torch/_native/ops, and the rule is not given them"
+        help = 'set `native_aot_ops` to `glob(["torch/_native/ops/*/aot.py"])` of the checkout, or to `[]` for none'
+        yield Diagnostic(place, message, help)
 
 
 def _undeclared_keys(operators: OperatorSet, declared: Collection[str]) -> Iterator[Diagnostic]:

@@ -8,8 +8,9 @@ from torchgen_lib.cpp.conventions import api_overloads, concrete_signature, disp
 from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
-from torchgen_lib.emit import devices, kernels, structured
+from torchgen_lib.emit import aot_stubs, devices, kernels, structured
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
+from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
@@ -36,6 +37,7 @@ def definitions(
     checks: Callable[[Registration], list[str]] | None = None,
     *,
     inlined: bool = False,
+    stubs: Sequence[AotStub] = (),
 ) -> str:
     """For operators of one namespace, whose kernels are declared already.
 
@@ -50,12 +52,10 @@ def definitions(
     pointers = {r.function: spelling.format(wrapper_name(r)) for r in registrations if r.selected}
     blocks = [library_block(first.namespace, key, pointers)]
     blocks += [library_block(first.namespace, k, {f: pointers[f] for f in some}) for k, some in (also or {}).items()]
-    private = in_namespace(
-        "",
-        paragraphs(
-            [*[wrapper(r, DISPATCH_KEYS[key].accelerator, checks(r) if checks else []) for r in registrations], *blocks]
-        ),
-    )
+    stub_of = {f: stub for stub in stubs for f in stub.served}
+    accelerator = DISPATCH_KEYS[key].accelerator
+    wrappers = [wrapper(r, accelerator, checks(r) if checks else [], stub_of.get(r.function)) for r in registrations]
+    private = in_namespace("", paragraphs([*wrappers, *blocks]))
     direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])
     return in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
 
@@ -69,15 +69,18 @@ def _wrapper_signature(registration: Registration) -> Signature:
     return (concrete_signature if registration.group else dispatcher_signature)(registration.function)
 
 
-def wrapper(registration: Registration, accelerator: str | None, checks: Sequence[str] = ()) -> str:
+def wrapper(
+    registration: Registration, accelerator: str | None, checks: Sequence[str] = (), stub: AotStub | None = None
+) -> str:
     """For an `accelerator`, it checks the arguments' devices and switches to them."""
     _, f, kernel, group, _, _ = registration
     sig = _wrapper_signature(registration)
     statements = [*checks, *(devices.device_check(f, sig) if accelerator else [])]
     if group:
-        statements += structured.statements(registration, group, sig)
+        statements += structured.statements(registration, group, sig, stub)
     elif kernel:
         statements += devices.device_guard(f, sig, accelerator) if accelerator else []
+        statements += aot_stubs.before_kernel(stub, sig) if stub and not stub.group else []
         arguments = translate(sig, native_signature(f, kernel.supports_symint))
         statements.append(f"return {kernel.cpp_namespace}::{kernel.kernel}({arguments});")
     else:

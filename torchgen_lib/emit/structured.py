@@ -6,8 +6,10 @@ from torchgen_lib.cpp.conventions import dispatcher_signature, impl_signature, m
 from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta_class
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
+from torchgen_lib.emit import aot_stubs
 from torchgen_lib.emit.devices import allocator_of
 from torchgen_lib.emit.text import paragraphs, return_statement
+from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunctionsGroup
 from torchgen_lib.model.registration import Registration
@@ -35,7 +37,9 @@ struct {key}Backend {{
 }};"""
 
 
-def statements(registration: Registration, group: NativeFunctionsGroup, sig: Signature) -> list[str]:
+def statements(
+    registration: Registration, group: NativeFunctionsGroup, sig: Signature, stub: AotStub | None = None
+) -> list[str]:
     key, f, kernel = registration[:3]
     op = sig.local("op")
     parent = f"{kernel.cpp_namespace}::{kernel_class(kernel)}" if kernel else qualified_meta_class(group)
@@ -44,8 +48,10 @@ def statements(registration: Registration, group: NativeFunctionsGroup, sig: Sig
     if kernel:
         precomputed = sig.local("precomputed")
         values = {v.name: f"{precomputed}.{v.name}" for item in group.out.precomputed for v in item.values}
-        impl = f"{op}.impl({translate(sig, impl_signature(group), {**values, **targets})});"
-        work = [f"const auto {precomputed} = {meta}" if values else meta, impl]
+        arguments = translate(sig, impl_signature(group), {**values, **targets})
+        impl = f"{op}.impl({arguments});"
+        work = [f"const auto {precomputed} = {meta}" if values else meta]
+        work += aot_stubs.instead_of_impl(stub, arguments, impl) if stub else [impl]
     elif key == META:
         work = [meta]
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from torchgen_lib.load.aot_stubs import load_aot_stubs
 from torchgen_lib.load.operators import read_native_yaml
 from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.operator import OperatorSet
@@ -39,7 +40,9 @@ class AtenPlan(NamedTuple):
 
 def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
     operators, faults = read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
-    index = OperatorIndex(operators, options)
+    # An operator whose entry is faulty would seem to be missing.
+    stubs = [] if faults else load_aot_stubs(options.aot_declarations, operators)
+    index = OperatorIndex(operators, options, stubs)
     headers = plan_headers(index)
     if faults := faults + aten_faults(index, headers):
         raise InputError(*faults)

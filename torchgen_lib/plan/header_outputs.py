@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from torchgen_lib.cpp.names import direct_namespace
-from torchgen_lib.emit import api, dispatch, kernels, listings, operators, vmap
+from torchgen_lib.emit import aot_stubs, api, dispatch, kernels, listings, operators, vmap
 from torchgen_lib.emit.functionalize import view_meta
 from torchgen_lib.emit.text import Env, in_namespace, include_lines
 from torchgen_lib.model.versions import TorchVersion
@@ -116,7 +116,7 @@ _SINGLE = (
     Output("VmapGeneratedPlumbing.h", _vmap_plumbing, TYPES, own_template=True),
     Output("FunctionalInverses.h", _filling("view_inverse_declarations", view_meta.inverse_declarations), TYPES),
     Output("ViewMetaClasses.h", _view_meta_classes, TYPES),
-    Output("NativeAotStubs.h", _filling("native_aot_stub_declarations", list)),
+    Output("NativeAotStubs.h", _filling("native_aot_stub_declarations", aot_stubs.declarations), KERNELS),
 )
 HEADER_OUTPUTS = {
     **{output.template: output for output in _SINGLE},

@@ -106,4 +106,4 @@ def _listings(index: OperatorIndex) -> Iterator[Task]:
     yield _named("FunctionalInverses.h", index.views)
     yield _named("ViewMetaClasses.h", index.views if index.options.selection.everything else ())
     if index.options.version.native_aot_stubs:
-        yield _named("NativeAotStubs.h")
+        yield _named("NativeAotStubs.h", index.aot_stubs)

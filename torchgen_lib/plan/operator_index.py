@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol, TypeVar
 
+from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.functionalization import recorded_views
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
@@ -22,10 +23,11 @@ class AboutOneOperator(Protocol):
 class OperatorIndex:
     """All is sorted by root name, so that moving one operator past another in the YAML changes no file."""
 
-    def __init__(self, operators: OperatorSet, options: Options) -> None:
+    def __init__(self, operators: OperatorSet, options: Options, aot_stubs: Sequence[AotStub] = ()) -> None:
         index = RegistrationIndex(operators)
         self.operators = operators
         self.options = options
+        self.aot_stubs = aot_stubs
         self.functions = sorted(operators.native_functions, key=root_of)
         self.by_root = by_root(self.functions, root_of)
         self.structured_by_root = by_root((g for g in operators.groups if g.structured), lambda g: g.root_name)

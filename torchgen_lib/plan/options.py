@@ -24,6 +24,8 @@ class Options(NamedTuple):
     skip_dispatcher_op_registration: bool = False
     static_dispatch_backends: tuple[str, ...] = ()
     rocm: bool = False
+    aot_declarations: tuple[str, ...] = ()
+    """The paths of the `aot.py` files that declare `NativeAotStubs`."""
 
     def has_direct_api(self, key: str) -> bool:
         return DISPATCH_KEYS[key].direct_api or key in self.static_dispatch_backends

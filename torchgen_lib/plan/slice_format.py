@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from torchgen_lib.emit.library.operators import OperatorSource
+from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, Gradient, Tangent
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.functionalization import DecomposedView, MutationKernel, ViewKernel
@@ -28,7 +29,7 @@ from torchgen_lib.plan.task import Task
 _RECORDS = {
     record.__name__: record
     for record in (
-        *(BackendMetadata, NativeFunctionsGroup, Precomputed, UfuncInnerLoop),
+        *(AotStub, BackendMetadata, NativeFunctionsGroup, Precomputed, UfuncInnerLoop),
         *(DecomposedView, DerivedKernel, MutationKernel, Registration, StaticRoute, ViewKernel),
         *(AutogradKernel, DifferentiabilityInfo, Gradient, Tangent),
         *(BatchKernel, OperatorSource, PointwiseShape, WrittenShape),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from torchgen_lib.emit import (
+    aot_stubs,
     backend_select,
     composites,
     declarations_yaml,
@@ -16,6 +17,7 @@ from torchgen_lib.emit.functionalize import source as functionalize
 from torchgen_lib.emit.functionalize import view_meta
 from torchgen_lib.emit.text import Env, include_lines, paragraphs
 from torchgen_lib.emit.ufunc import cpu, cuda
+from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.plan.task import API, KERNELS, TYPES, Output, Task
 
@@ -33,18 +35,21 @@ _DESCRIBED = API | {
 
 
 def _registrations(task: Task, version: TorchVersion) -> Env:
+    """The items are registrations, and the stubs that their wrappers ask."""
+    stubs = [item for item in task.items if isinstance(item, AotStub)]
+    items = [item for item in task.items if not isinstance(item, AotStub)]
     declarations = ""
     # A source declares its own kernels, as `<op>_native.h` changes with every backend's. Without the macro,
     # ATen's own headers include all of those.
-    if _ALL_KERNELS not in task.includes and (own := kernels.declarations(task.items, version, with_defaults=False)):
+    if _ALL_KERNELS not in task.includes and (own := kernels.declarations(items, version, with_defaults=False)):
         declarations = f"#ifndef AT_PER_OPERATOR_HEADERS\n#include <{_ALL_KERNELS}>\n#else\n{own}\n#endif"
     return {
         "extra_cuda_headers": "",
         "external_backend_headers": "",
         "dispatch_headers": "",
         "ops_headers": include_lines(task.includes),
-        "dispatch_helpers": dispatch.support_code(task.label, task.items),
-        "dispatch_definitions": paragraphs([declarations, dispatch.definitions(task.label, task.items)]),
+        "dispatch_helpers": dispatch.support_code(task.label, items),
+        "dispatch_definitions": paragraphs([declarations, dispatch.definitions(task.label, items, stubs=stubs)]),
     }
 
 
@@ -150,6 +155,8 @@ SOURCE_OUTPUTS = {
     "Functions.cpp": Output("Functions.cpp", lambda *_: {}),
     "TensorMethods.cpp": Output("TensorMethods.cpp", lambda *_: {}),
     "ATenOpList.cpp": Output("ATenOpList.cpp", lambda task, _: {"aten_ops": listings.name_pairs(task.items)}),
-    "NativeAotStubs.cpp": Output("NativeAotStubs.cpp", lambda *_: {"native_aot_stub_definitions": ""}),
+    "NativeAotStubs.cpp": Output(
+        "NativeAotStubs.cpp", lambda task, _: {"native_aot_stub_definitions": aot_stubs.definitions(task.items)}
+    ),
     "Declarations.yaml": Output("Text.txt", _declarations, _DESCRIBED, own_template=True),
 }

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from torchgen_lib.emit import aot_stubs
 from torchgen_lib.emit.backend_select import needs_backend_select
 from torchgen_lib.emit.devices import ALLOCATORS, CUDA_HEADERS
 from torchgen_lib.emit.functionalize.view_meta import PART_VIEWS
+from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL
 from torchgen_lib.model.functionalization import DecomposedView, functionalize_kernels
 from torchgen_lib.model.operator import ATEN, NativeFunction
@@ -46,7 +48,14 @@ def _registrations(index: OperatorIndex) -> Iterator[Task]:
     options = index.options
     for key, registrations in index.registrations.items():
         for path, shard in _shards(options, key, _as_asked_for(options, key, registrations), function_root):
-            yield Task(path, "registrations", shard, _registration_includes(options, key, shard), key)
+            includes = _registration_includes(options, key, shard)
+            stubs = _stubs_asked_by(shard, [stub for stub in index.aot_stubs if stub.key == key])
+            includes += aot_stubs.HEADERS if stubs else ()
+            yield Task(path, "registrations", [*shard, *stubs], includes, key)
+
+
+def _stubs_asked_by(registrations: Sequence[Registration], stubs: Sequence[AotStub]) -> list[AotStub]:
+    return [stub for stub in stubs if any(r.function in stub.served for r in registrations)]
 
 
 def _as_asked_for(options: Options, key: str, registrations: Iterable[Registration]) -> Iterator[Registration]:
@@ -133,4 +142,4 @@ def _single_files(index: OperatorIndex) -> Iterator[Task]:
     yield Task("core/TensorMethods.cpp", "TensorMethods.cpp")
     yield Task("core/ATenOpList.cpp", "ATenOpList.cpp", index.functions)
     if index.options.version.native_aot_stubs:
-        yield Task("NativeAotStubs.cpp", "NativeAotStubs.cpp")
+        yield Task("NativeAotStubs.cpp", "NativeAotStubs.cpp", index.aot_stubs)

@@ -2,7 +2,7 @@
 
 load("//rules/private:aten_plan.bzl", "plan_aten")
 load(":aten_autograd_sources.bzl", "generate_autograd")
-load(":attributes.bzl", "check_common", "for_inner_targets")
+load(":attributes.bzl", "check_common", "for_inner_targets", "named_files")
 load(":generator.bzl", "FIND_SELECTIONS", "words", "write_parts", "write_plan")
 load(":settings.bzl", "torch")
 
@@ -12,6 +12,7 @@ def aten_sources(
         native_functions = None,
         tags_yaml = None,
         templates = None,
+        native_aot_ops = None,
         dispatch_keys = None,
         shards = {},
         ufuncs = ["add"],
@@ -38,6 +39,7 @@ def aten_sources(
         native_functions = native_functions,
         tags_yaml = tags_yaml,
         templates = templates,
+        native_aot_ops = native_aot_ops,
         common = kwargs,
         selection = selection,
         force_schema_registration = force_schema_registration,
@@ -58,7 +60,7 @@ def aten_sources(
     sources = {"src/%s.cpp" % each: label for each, label in autograd.sources.items()}
     native.filegroup(name = name + "_autograd", srcs = sources | {"include/" + each: root for each, root in autograd.roots.items()}, **kwargs)
 
-def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common, selection, **switches):
+def generate_aten(*, name, plan, native_functions, tags_yaml, templates, native_aot_ops, common, selection, **switches):
     """Declares the generation of everything in `plan`.
 
     Args:
@@ -67,6 +69,7 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
       native_functions: As for `aten_sources`.
       tags_yaml: As for `aten_sources`.
       templates: As for `aten_sources`.
+      native_aot_ops: As for `aten_sources`.
       common: The common attributes.
       selection: As for `aten_sources`.
       **switches: The attributes that are flags of the plan command.
@@ -81,7 +84,14 @@ def generate_aten(*, name, plan, native_functions, tags_yaml, templates, common,
         "tags.yaml": tags_yaml or torch("tags_yaml"),
         "templates": templates,
     }
-    arguments = "plan --native-functions native_functions.yaml --tags tags.yaml --templates templates "
+    arguments = "plan "
+    if native_aot_ops == None and not native_functions:
+        native_aot_ops = [torch("native_aot_ops")]
+    if native_aot_ops != None:
+        declarations = {"native_aot_ops/" + path: source for path, source in named_files("native_aot_ops", native_aot_ops).items()}
+        srcs |= declarations
+        arguments += "--native-aot-ops %s " % words(list(declarations))
+    arguments += "--native-functions native_functions.yaml --tags tags.yaml --templates templates "
     arguments += words(plan.arguments + ["--" + switch.replace("_", "-") for switch, on in switches.items() if on])
     slices = write_plan(
         name = name + "/plan",

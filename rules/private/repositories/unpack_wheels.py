@@ -22,7 +22,7 @@ Layout = Callable[[str], str | None]
 _GENERATED_HEADER = re.compile(
     r"""ATen/ops/(?!(from_blob|tensor)\.h$).*
       | ATen/\w*Functions(_inl)?\.h
-      | ATen/(Operators|MethodOperators|RegistrationDeclarations|VmapGeneratedPlumbing)\.h
+      | ATen/(Operators|MethodOperators|NativeAotStubs|RegistrationDeclarations|VmapGeneratedPlumbing)\.h
       | ATen/core/(TensorBody|aten_interned_strings)\.h
       | torch/headeronly/core/enum_tag\.h""",
     re.VERBOSE,
@@ -51,6 +51,8 @@ def torch_layout(path: str) -> str | None:
         return match[1]
     if match := re.fullmatch(r"torchgen/packaged/ATen/((native|templates)/(?!BUILD)[^/]+)", path):
         return f"aten/{match[1]}"
+    if match := re.fullmatch(r"torch/_native/ops/(\w+/aot\.py)", path):
+        return f"aten/aot/{match[1]}"
     if match := re.fullmatch(r"torchgen/packaged/(autograd/(derivatives\.yaml|templates/[^/]+))", path):
         return f"aten/{match[1]}"
     return None

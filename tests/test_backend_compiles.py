@@ -49,3 +49,11 @@ def test_a_key_that_aten_knows_allocates_through_the_dispatcher_too(key, tmp_pat
     lists = {"structured": ["neg"], "supported": ["empty.memory_format"], "device_guard": True}
     source.write_text(yaml.safe_dump({"backend": key, "cpp_namespace": "mine", **lists}))
     assert "return at::empty(" in check(source, tmp_path, "--per-operator-headers")
+
+
+def test_every_operator_that_aten_decomposes(aten, tmp_path):
+    functions = [f for f in aten.native_functions if f.decomposes]
+    source = tmp_path / "all.yaml"
+    keys = {"backend": "PrivateUse1", "cpp_namespace": "mine", "supported": [str(f.func.name) for f in functions]}
+    source.write_text(yaml.safe_dump(keys))
+    assert check(source, tmp_path, "--per-operator-headers").count("(m, c10::DispatchKey::AutogradPrivateUse1") > 650

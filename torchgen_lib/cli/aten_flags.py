@@ -59,7 +59,7 @@ def _add_paths(group: argparse._ActionsContainer) -> None:
     add_flag(group, "--native-aot-ops-dir", metavar="DIR", help=aot_help)
     add_switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
     add_flag(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
-    add_flag(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
+    add_flag(group, "--generate", nargs="+", choices=PARTS, default=list(PARTS), help="write only these parts")
     add_flag(group, "--output-dependencies", "-o", metavar="FILE", help="also write the lists of outputs, for CMake")
     add_switch(group, "--dry-run", "write nothing but those lists")
 
@@ -85,6 +85,9 @@ def _add_selection(group: argparse._ActionsContainer) -> None:
 def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argparse.ArgumentParser) -> Options:
     ignored = keys_not_asked_for([platform for platform in _PLATFORMS if getattr(flags, platform)], version)
     wanted = checked_keys("--backend-whitelist", flags.backend_whitelist or ATEN_KEYS, ATEN_KEYS, parser)
+    for key in flags.backend_whitelist or ():
+        if key in ignored:
+            parser.error(f"--backend-whitelist: {key} is generated only with --{ATEN_KEYS[key].opt_in}")
     keys = tuple(key for key in ATEN_KEYS if key not in ignored and (key in wanted or key in COMPOSITE_KEYS))
     return Options(
         version,

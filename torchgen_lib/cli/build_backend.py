@@ -8,10 +8,12 @@ from __future__ import annotations
 import argparse
 import importlib
 import os
+import re
 from collections.abc import Mapping, Sequence
 
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
-from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+from torchgen_lib.model.backend import BACKEND_KEYS
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, did_you_mean
 
 
 def main(argv: Sequence[str]) -> int:
@@ -32,6 +34,12 @@ def _declared(files: Mapping[str, str], outs: Sequence[str], source: str) -> dic
         raise InputError(
             Diagnostic(Location(source), f"this backend needs {name}, which the rule does not declare", help)
         )
+    for name in names:
+        key = re.sub(r"^Register|(_\d+)?\.cpp$", "", name)
+        # The rule declares an autograd key's source for any backend.
+        if name not in files and key.removeprefix("Autograd") not in BACKEND_KEYS:
+            message = f"the attribute `dispatch_keys` has '{key}', which is no dispatch key"
+            raise InputError(Diagnostic(Location(source, 0), message, did_you_mean(key, BACKEND_KEYS)))
     return {
         path: files.get(name, "// This dispatch key has no kernels.\n") for name, path in zip(names, outs, strict=True)
     }

@@ -68,6 +68,9 @@ class Checker:
             with collecting(self._faults):
                 self._sort(path)
             self._has_unknown_file |= len(self._faults) > count
+        if self._headers and not (self._namespaces or self._has_unknown_file):
+            message = "this header is not read, since no file of a library's operators is given"
+            warn(*(Diagnostic(Location(path, 0), message, severity="warning") for path in self._headers))
         steps = {
             Kind.tags: parse_tags_yaml,
             Kind.selection: self._read_selection,

@@ -24,6 +24,7 @@ from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.plan.aten import AtenInputs
 from torchgen_lib.plan.executorch import EtOptions, EtPlan
 
+_REGISTER = "register_all_kernels"
 _PARTS = ("headers", "sources")
 
 
@@ -41,13 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flag(parser, "-s", "--source-path", help=argparse.SUPPRESS)
     add_flag(parser, "-d", "--install-dir", default="build/generated", metavar="OUT", help="the output folder")
     add_flag(parser, "-o", "--output-dependencies", metavar="FILE", help="also write the outputs as a CMake list")
-    add_flag(parser, "--generate", nargs="*", choices=_PARTS, default=_PARTS, help="default: both")
+    add_flag(parser, "--generate", nargs="+", choices=_PARTS, default=_PARTS, help="default: both")
     add_switch(parser, "--dry-run", "write nothing but that list")
     add_flag(parser, "--shards", default="1", metavar="N", help="the number of registration sources (default: 1)")
     add_switch(parser, "--use-aten-lib", "ATen mode: kernels take at::Tensor, and ATen serves its own operators")
     add_switch(parser, "--add-exception-boundary", "turn a kernel's exception into an error of the runtime")
     add_switch(parser, "--manual-registration", "register the kernels when a function is called, not at start-up")
-    add_flag(parser, "--registration-function", default="register_all_kernels", metavar="NAME", help="that function")
+    add_flag(parser, "--registration-function", default=_REGISTER, metavar="NAME", help="that function")
     selection = parser.add_argument_group("selective builds; the union of the first two is registered")
     selection_flags.add_arguments(selection)
     add_flag(
@@ -82,6 +83,8 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> EtOptions:
     if not IDENTIFIER.fullmatch(flags.registration_function):
         parser.error(f"--registration-function: '{flags.registration_function}' cannot name a C++ function")
+    if flags.registration_function != _REGISTER and not flags.manual_registration:
+        parser.error("--registration-function has no effect without --manual-registration")
     return EtOptions(
         Unboxing(flags.use_aten_lib, flags.add_exception_boundary),
         selection_flags.selections_from(flags, parser),

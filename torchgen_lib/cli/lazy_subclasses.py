@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import runpy
 import traceback
-from types import TracebackType
+from types import FunctionType, TracebackType
 from typing import TypeVar
 
-from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+from torchgen_lib.cli.running import warn
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, did_you_mean
 
 T = TypeVar("T")
 
@@ -42,7 +43,30 @@ class Subclasses:
         """The last class in the file that derives from `base`."""
         found = [each for each in self._classes if issubclass(each, base)]
         self._used = self._used or bool(found)
-        return found[-1] if found else default
+        if not found:
+            return default
+        chosen = found[-1]
+        for each in found:
+            if issubclass(chosen, each):
+                self._warn_of_misspelt_methods(each, base, chosen)
+            else:
+                message = (
+                    f"{each.__name__} has no effect, since {chosen.__name__} comes later and does not derive from it"
+                )
+                warn(Diagnostic(Location(self._path, 0), message, severity="warning"))
+        return chosen
+
+    def _warn_of_misspelt_methods(self, subclass: type, base: type, chosen: type) -> None:
+        """A method that nearly overrides one is never called."""
+        public = [name for name in dir(base) if not name.startswith("_")]
+        owners = [each for each in chosen.__mro__ if each in self._classes]
+        not_overridden = [name for name in public if not any(name in vars(owner) for owner in owners)]
+        for name, method in vars(subclass).items():
+            if name.startswith("_") or name in public or not isinstance(method, FunctionType):
+                continue
+            if help := did_you_mean(name, not_overridden, cutoff=0.85):
+                place = Location(self._path, method.__code__.co_firstlineno)
+                warn(Diagnostic(place, f"'{name}' overrides no method of {base.__name__}", help, severity="warning"))
 
     def _blame(self, error: Exception) -> None:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == self._path]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 from torchgen_lib import __version__
+from torchgen_lib.cli.flags import StoreWithoutLoss
 from torchgen_lib.cli.running import FORMATS, PROGRAM, exit_status
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -63,6 +64,7 @@ def command_module(name: str) -> ModuleType:
 def _run(name: str, arguments: Sequence[str], flags: argparse.Namespace) -> str | None:
     module = command_module(name)
     parser = _parser(f"{PROGRAM} {name}", module.__doc__)
+    parser.register("action", None, StoreWithoutLoss)
     module.add_arguments(parser)
     parser.add_argument("--format", choices=FORMATS, help="how faults are printed: text on stderr, or JSON on stdout")
     _, unknown = parser.parse_known_args(arguments, flags)

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import dataclasses
 import re
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from torchgen_lib.load import entry_reader
 from torchgen_lib.load.aten_names import AtenNames
-from torchgen_lib.load.executorch_kernels import KERNEL_NAMESPACE, Warn, check_kernels, read_kernels
+from torchgen_lib.load.executorch_kernels import (
+    KERNEL_NAMESPACE,
+    Warn,
+    check_kernels,
+    has_specialised_kernel,
+    read_kernels,
+)
 from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
 from torchgen_lib.load.node import raise_together
 from torchgen_lib.load.reserved import why_no_inner_namespace
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.values import as_bool, as_mapping, as_text, both, check_keys, entries_of, together
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node
+from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.executorch import DEFAULT_KEY, EtOperator, boxing_problems
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
@@ -24,6 +31,8 @@ from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
 KEYS = ("op", "func", "kernels", "type_alias", "dim_order_alias")
 _ALL_KEYS = frozenset((*KEYS, *entry_reader.KEYS))
+# These would generate something for PyTorch. The other keys of its file only describe the operator.
+_ONLY_IN_PYTORCH = ("autogen", "functionalize", "manual_kernel_registration", "structured", "ufunc_inner_loop", "vmap")
 _OWN_NAMESPACES = ("executorch", "torch")
 _IN_WRAPPERS = re.compile(r"EValue|profiler|to_array|to_none|(?:ET|EXECUTORCH)_\w+")
 
@@ -99,9 +108,11 @@ class _Reader:
         else:
             warn = partial(self.names.warn, document=document)
             operator = EtOperator(f, _kernels(fields, f, names_kernels, warn), is_custom)
-            # A schema with no kernel is of use, for exporting. The name of one of ATen's is not.
-            if "op" in fields and not operator.kernels:
+            # A custom operator with no kernel is of use, for exporting.
+            if not is_custom and not operator.kernels:
                 warn(Fault(name, f"'{f.func.name}' has no kernel, so it is not registered", "list one under `kernels`"))
+            for fault in _keys_with_no_effect(fields):
+                warn(fault)
         if operator.kernels:
             raise_together(Fault(name, problem) for problem in boxing_problems(f.func, aten_mode=self._aten_mode))
         return operator
@@ -123,6 +134,17 @@ class _Reader:
             use_const_ref_for_mutable_tensors=bool(const_ref and as_bool(const_ref)),
             location=document.location(fields.get("op") or fields["func"]),
         )
+
+
+def _keys_with_no_effect(fields: dict[str, Node]) -> Iterator[Fault]:
+    for key in _ONLY_IN_PYTORCH:
+        if key in fields:
+            yield Fault(key_of(fields[key]), f"`{key}` has no effect on an ExecuTorch kernel", "remove it")
+    if "kernels" in fields and "dispatch" in fields:
+        yield Fault(key_of(fields["dispatch"]), "`dispatch` has no effect beside `kernels`", "keep one of them")
+    if "type_alias" in fields and not has_specialised_kernel(fields):
+        message = "no `arg_meta` uses these aliases, so they limit no kernel to their dtypes"
+        yield Fault(key_of(fields["type_alias"]), message, "give a kernel an `arg_meta`, or remove them")
 
 
 def _schema(node: Node) -> FunctionSchema:

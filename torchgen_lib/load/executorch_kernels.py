@@ -47,7 +47,7 @@ def read_kernels(fields: Mapping[str, Node], func: FunctionSchema, warn: Warn) -
 
     def add(node: Node) -> None:
         entry, kernel = _kernel_entry(node)
-        is_default = "arg_meta" not in entry or entry["arg_meta"].value is None
+        is_default = _is_default(entry)
         for key in dict.fromkeys([DEFAULT_KEY] if is_default else aliases.keys_of(entry["arg_meta"], func)):
             if key in kernels:
                 what = "a default kernel" if is_default else f"a kernel for {key}"
@@ -58,6 +58,15 @@ def read_kernels(fields: Mapping[str, Node], func: FunctionSchema, warn: Warn) -
 
     each(add, _kernel_nodes(fields))
     return kernels
+
+
+def has_specialised_kernel(fields: Mapping[str, Node]) -> bool:
+    entries = [_kernel_entry(node)[0] for node in _kernel_nodes(fields)] if "kernels" in fields else []
+    return not all(map(_is_default, entries))
+
+
+def _is_default(entry: Mapping[str, Node]) -> bool:
+    return "arg_meta" not in entry or entry["arg_meta"].value is None
 
 
 def _kernel_nodes(fields: Mapping[str, Node]) -> list[Node]:

@@ -46,7 +46,7 @@ def parse_selection_yaml(path: str) -> Selection:
         _check_kernel_keys_are_used(keys, operators, fields, document)
     nodes = _name_nodes(fields, "operators") if operators else {}
     written = [
-        SelectedName(name, "." not in name and flags.get("include_all_overloads", True), _place(nodes[name], document))
+        SelectedName(name, flags.get("include_all_overloads", "." not in name), _place(nodes[name], document))
         for name, flags in operators.items()
     ]
     return Selection(

@@ -60,7 +60,11 @@ class _Checker:
 
     def check(self, name: SelectedName) -> Diagnostic | None:
         text = name.text.removesuffix(".default")
-        if text in self._known or (name.has_all_overloads and text in self._known_roots):
+        if text in self._known and "." in name.text and name.has_all_overloads:
+            message = f"`include_all_overloads` has no effect on the name of one overload, '{name.text}'"
+            help = f"write '{_without_overload(text)}' to select them all"
+            return Diagnostic(name.place, message, help, len(name.text), "warning")
+        if text in self._known or (name.has_all_overloads and name.text in self._known_roots):
             return None
         namespace, _, operator = text.partition("::")
         if namespace == ATEN and self._has_all_of_aten:

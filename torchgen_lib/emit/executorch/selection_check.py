@@ -37,7 +37,8 @@ def _rows(selection: Selection) -> Iterator[str]:
         name = written.text.removesuffix(".default")
         if name in selection.only_called_by_others:
             continue
-        head = f'{string_literal(str(written.place))}, "{name}", {str(written.has_all_overloads).lower()}'
+        any_overload = written.has_all_overloads and "." not in written.text
+        head = f'{string_literal(str(written.place))}, "{name}", {str(any_overload).lower()}'
         for key in selection.kernel_keys.get(name) or [DEFAULT_KEY]:
             wanted_key = "nullptr" if key == DEFAULT_KEY else f'"{key}"'
             yield f"{{{head}, {wanted_key}}},"

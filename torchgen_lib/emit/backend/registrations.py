@@ -118,32 +118,34 @@ def _copying_wrapper(form: CopiedForm, checks_devices: bool) -> str:
     arguments = translate(sig, dispatcher_signature(functional), values)
     statements.append(f"const auto {result} = {_name(key, functional)}({arguments});")
     for argument, value in zip(f.func.mutations, tuple_parts(result, len(functional.func.returns)), strict=True):
-        statements += _copy(argument, value, _copy_statement(key, resizes=argument in f.func.out), sig.local("i"))
+        statements += _copy(key, argument, value, argument in f.func.out, sig.local("i"))
     returned = [a.name for a in f.func.mutations[: len(f.func.returns)]]
     return function(sig.definition(_name(key, f)), statements + return_statement(returned))
 
 
-def _copy_statement(key: str, *, resizes: bool) -> str:
-    """Returns C++ with `{0}` for the value and `{1}` for the tensor that receives it."""
-    resizing_copy = "at::_ops::_copy_from_and_resize::call"
-    if not is_autograd_key(key):
-        return resizing_copy + "({0}, {1});" if resizes else "at::_ops::_copy_from::call({0}, {1}, false);"
-    # Only `copy_` passes the gradient on and counts the write.
-    copy = "({1}).copy_({0});"
-    resize = "if (({1}).sizes() != ({0}).sizes()) " + resizing_copy + "(({0}).detach(), {1});"
-    return f"{resize} {copy}" if resizes else copy
-
-
-def _copy(target: Argument, value: str, call: str, index: str) -> list[str]:
+def _copy(key: str, target: Argument, value: str, resizes: bool, index: str) -> list[str]:
     name = target.name
     if target.type.is_optional:
-        return block(f"if ({value}.has_value())", [call.format(f"*{value}", f"*{name}")])
+        return block(f"if ({value}.has_value())", _copy_tensor(key, f"{name}.value()", f"{value}.value()", resizes))
     if not target.type.is_list:
-        return [call.format(value, name)]
+        return _copy_tensor(key, name, value, resizes)
     return [
         f'TORCH_CHECK({name}.size() == {value}.size(), "Expected ", {value}.size(), " tensors in {name}");',
         *block(
             f"for (const auto {index} : c10::irange({name}.size()))",
-            [call.format(f"{value}[{index}]", f"{name}[{index}]")],
+            _copy_tensor(key, f"{name}[{index}]", f"{value}[{index}]", resizes),
         ),
     ]
+
+
+def _copy_tensor(key: str, target: str, value: str, resizes: bool) -> list[str]:
+    if not is_autograd_key(key):
+        if resizes:
+            return [f"at::_ops::_copy_from_and_resize::call({value}, {target});"]
+        return [f"at::_ops::_copy_from::call({value}, {target}, false);"]
+    statements = []
+    if resizes:
+        resize = f"at::_ops::_copy_from_and_resize::call({value}.detach(), {target});"
+        statements += block(f"if ({target}.sizes() != {value}.sizes())", [resize])
+    # Only `copy_` passes the gradient on and counts the write.
+    return [*statements, f"{target}.copy_({value});"]

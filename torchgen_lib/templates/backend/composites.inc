@@ -40,8 +40,7 @@ void choose_kernel(const OperatorHandle& op, DispatchKeySet keys, Stack* stack) 
     });
   }
   // Tensor subclasses, dispatch modes and the transforms of torch.func learn of views and writes from the decomposition.
-  const bool is_functionalized = keys.has(DispatchKey::Functionalize);
-  const bool is_intercepted = is_functionalized || keys.has(DispatchKey::Python);
+  const bool is_intercepted = keys.has(DispatchKey::Functionalize) || keys.has(DispatchKey::Python);
   const bool hides_aliases = keys.has(DispatchKey::FuncTorchDynamicLayerBackMode) ||
       (is_intercepted && (op.schema().hasAnyAliasInfo() || op.hasTag(at::Tag::maybe_aliasing_or_mutating)));
 
@@ -54,12 +53,7 @@ void choose_kernel(const OperatorHandle& op, DispatchKeySet keys, Stack* stack) 
     return;
   }
   const at::AutoDispatchBelowAutograd guard;
-  if (is_functionalized) {
-    // As a lazy backend's tensors are. A redispatch would decompose the operator; this unwraps them and calls it.
-    op.callBoxedForDispatchKey(DispatchKey::Functionalize, *stack);
-  } else {
-    op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
-  }
+  op.redispatchBoxed(keys & c10::after_autograd_keyset, stack);
 }
 
 // A kernel that the backend registers by hand has its own derivative, and stays.

@@ -85,3 +85,12 @@ def test_the_cuda_halves_link_against_the_cuda_wheel(tmp_path):
             library = workspace.root / f"bazel-bin/examples/{example}/libmyops_cuda.so"
             report = subprocess.check_output(["readelf", "--dynamic", "--sections", library], text=True)
             assert all(word in report for word in (".nv_fatbin", "libtorch_cuda.so", f"libexamples.{example}.myops.so"))
+
+
+def test_the_newest_wheels_stubs_are_generated(tmp_path):
+    files = examples_for("2.16.0")
+    files["aten/BUILD"] = 'load("@rules_torchgen//rules:generate.bzl", "aten_sources")\naten_sources(name = "aten")\n'
+    with workspace_in(tmp_path, files) as workspace:
+        workspace.build("//aten:aten/src/NativeAotStubs.cpp")
+        text = (workspace.root / "bazel-bin/aten/aten/src/NativeAotStubs.cpp").read_text()
+    assert "DEFINE_DISPATCH(topk_aot_stub);" in text

@@ -51,7 +51,10 @@ def compare(source, folder, flags, at_least, site=SITE, intended=()):
     selection.write_text(json.dumps(SELECTION))
     flags = [selection if flag == "SELECTION" else flag for flag in flags]
     run_torchgen(source, folder / "theirs", *flags, site=site)
-    assert run_aten(source, folder / "ours", *flags) == 0
+    # The selections serve ATen's file and the random one, so each lacks some of the names.
+    selects = selection in flags or SELECTED[0] in flags
+    external = ["--external-ops", *SELECTION["operators"]] if selects else []
+    assert run_aten(source, folder / "ours", *flags, *external) == 0
     different, count = differences(folder / "theirs", folder / "ours")
     assert different[:10] == list(intended)
     assert count >= at_least

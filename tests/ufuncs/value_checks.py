@@ -80,13 +80,14 @@ def layouts(a, b):
     yield "threads", a, b
     for length in (1, 3, 7, 8, 15, 31, 33, 67, LENGTH, 257, 600):
         yield f"{length} elements", a[length : 2 * length], b[:length]
-    yield "gaps", a[:1800:3], b[:1200:2]
-    yield "one value first", a[7].expand(600), b[:600]
+    yield "gaps", a[:15000:3], b[:10000:2]
+    yield "one value first", a[7].expand(5000), b[:5000]
     yield "one value second", a[:600], b[5]
-    for rows, columns in ((200, 3), (9, 21), (3, 300)):
+    for rows, columns in ((1500, 3), (205, 21), (3, 700), (2, 4500)):
         matrix, other = (t[: rows * columns].view(rows, columns) for t in (a, b))
         yield f"a row of {columns}", matrix, other[0]
         yield f"a column beside {columns}", matrix[:, :1], other
+        yield f"all but one of {columns}", matrix[:, 1:], other[0, :1]
         yield f"transposed {columns}", matrix, other.view(columns, rows).t()
 
 

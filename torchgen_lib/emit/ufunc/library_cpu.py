@@ -40,7 +40,6 @@ def _is_scalar(argument: Argument) -> bool:
 
 
 def _functor(stub: Stub, name: str, scalar_function: str, vector_function: str | None) -> str:
-    """It depends on `opmath_t` alone, so Half, BFloat16 and Float share one compiled loop."""
     members = [f"{'opmath_t' if _is_scalar(a) else structured_type(a.type)} {a.name};" for a in stub.constants]
     members.append(_call_operator(stub, scalar_function, "opmath_t"))
     if vector_function:

@@ -237,6 +237,20 @@ def test_the_declared_library_compiles_and_runs_in_pytorch(buck):
     subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
 
 
+def test_the_loops_of_ufuncs_get_their_flags(buck):
+    builder = buck(
+        "torch_op_library", OPS | {"copts": ["-flto"]}, LIBRARY, 'cxx_library(name = "cuda")\n', cuda="//p:cuda"
+    )
+    commands = {
+        words[-1].name: words[:-1]
+        for library in ("libmyops.so", "libmyops_cuda.so")
+        for words in builder.compile_commands(builder.target(f"//p:{library}"))
+    }
+    assert commands["softclip_ufunc.cpp"].index("-fno-lto") > commands["softclip_ufunc.cpp"].index("-flto")
+    assert "-fno-lto" not in commands["softclip_ops.cpp"]
+    assert "--fmad=false" in commands["softclip_ufunc_cuda.cu"]
+
+
 def test_shell_characters_and_macro_syntax_stay_text(buck):
     header = "it's $(a) $b; c&d.h"
     files = LIBRARY | {header: LIBRARY["softclip_math.h"]}

@@ -10,7 +10,8 @@ NVCC_OPTS = ["--expt-relaxed-constexpr", "--extended-lambda"]
 
 # For the CPU loops of a library's ufuncs. Integers wrap, `sqrt` need not set errno and so can be vectorised, and the
 # compiler checks each integer division. The loops handle a failed check themselves, so no sanitizer is linked.
-UFUNC_COPTS = ["-fwrapv", "-fno-math-errno", "-fsanitize=integer-divide-by-zero,signed-integer-overflow"]
+# Link-time optimisation would part them from their private handlers, so these come after the user's options.
+UFUNC_COPTS = ["-fwrapv", "-fno-math-errno", "-fno-lto", "-fsanitize=integer-divide-by-zero,signed-integer-overflow"]
 
 # For their CUDA loops. As on the CPU, a product is rounded before it is added.
 UFUNC_NVCC_OPTS = ["--fmad=false"]

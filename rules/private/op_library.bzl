@@ -71,7 +71,7 @@ def torch_op_library(
         name = name + "/compile/ufuncs",
         generated_srcs = sources_of_kind(plan, "cpu_kernel"),
         deps = deps,
-        **(compiles | {"copts": UFUNC_COPTS + copts})
+        **(compiles | {"copts": copts + UFUNC_COPTS})
     )
 
     # As the last of `deps`, these are linked after all other code.

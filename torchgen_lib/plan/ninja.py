@@ -19,7 +19,7 @@ X86_64_FLAGS: Mapping[str, Sequence[str]] = {
     "AVX512": ("-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"),
 }
 # For ufuncs, as in rules/private/flags.bzl, which says what each is for.
-UFUNC_FLAGS = ("-fwrapv", "-fno-math-errno", "-fsanitize=integer-divide-by-zero,signed-integer-overflow")
+UFUNC_FLAGS = ("-fwrapv", "-fno-math-errno", "-fno-lto", "-fsanitize=integer-divide-by-zero,signed-integer-overflow")
 UFUNC_NVCC_FLAGS = ("--fmad=false",)
 _LINK = ("-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,-rpath,$ORIGIN")
 # gcc warns of its own AVX-512 intrinsics.
@@ -135,6 +135,7 @@ class _Build:
         tools = self._tools
         compiler = _words([*tools.cxx, "-fPIC", "-Wno-psabi", *self._preprocessor_flags(), *self._quote_folders()])
         self._compile_rule("cxx", f"{compiler} $flags {_words(tools.cxx_flags)}")
+        self._compile_rule("cxx_ufunc", f"{compiler} $flags {_words([*tools.cxx_flags, *UFUNC_FLAGS])}")
         link = f"{_words([*tools.cxx, *_LINK])} -o $out $in $libraries {_words(tools.link_flags)}"
         self._writer.rule("link", link, "Linking $out")
 
@@ -166,9 +167,9 @@ class _Build:
         # The linker keeps the first copy of an inline function, which must be the one that runs on any processor.
         for name, flags in {"DEFAULT": (), **self._tools.capabilities}.items():
             defines = [f"-DCPU_CAPABILITY={name}", f"-DCPU_CAPABILITY_{name}"]
-            options = [*defines, *flags, *_QUIET.get(name, ()), *UFUNC_FLAGS]
+            options = [*defines, *flags, *_QUIET.get(name, ())]
             objects += [
-                self._compile(path, options, variant=f".{name}") for path in self._generated("library CPU loops")
+                self._compile(path, options, "cxx_ufunc", f".{name}") for path in self._generated("library CPU loops")
             ]
         self._link(self._library, objects, ())
 

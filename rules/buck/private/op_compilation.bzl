@@ -46,16 +46,15 @@ def shared_library_import(name, library, shared, common):
 def _in_repository(files):
     return {(package_name() + "/" + name).removeprefix("/"): source for name, source in files.items()}
 
-def compile_generated(library, files, copts = []):
-    # The only generated sources for nvcc are those of ufuncs.
-    return [_compile(library, "generated", file, library.files[file], library.headers, copts, UFUNC_NVCC_OPTS) for file in files]
+def compile_generated(library, files):
+    return [_compile(library, "generated", file, library.files[file], library.headers) for file in files]
 
 def compile_handwritten(library, attribute, srcs):
     files = named_files(attribute, srcs)
     headers = library.headers | {name: source for name, source in files.items() if not is_compiled(attribute, name)}
-    return [_compile(library, attribute, name, source, headers, HANDWRITTEN_COPTS, []) for name, source in files.items() if name not in headers]
+    return [_compile(library, attribute, name, source, headers) for name, source in files.items() if name not in headers]
 
-def _compile(library, group, name, source, headers, copts, nvcc_opts):
+def _compile(library, group, name, source, headers):
     """Returns an entry of `srcs`: a copy of the source, with just the headers that it includes as further inputs."""
     target = "%s/subset/%s/%s" % (library.name, group, name)
     (path,) = _in_repository({name: source})
@@ -71,5 +70,6 @@ def _compile(library, group, name, source, headers, copts, nvcc_opts):
     )
     flags = STANDARD + OPTIMIZED + ["-I$(location :%s[include])" % target] + capability_flags()
     if name.endswith(".cu"):
-        return (":%s[source]" % target, flags + NVCC_OPTS + nvcc_opts + library.nvcc_opts)
-    return (":%s[source]" % target, flags + copts + library.copts)
+        # The only generated sources for nvcc are those of ufuncs.
+        return (":%s[source]" % target, flags + NVCC_OPTS + (UFUNC_NVCC_OPTS if group == "generated" else []) + library.nvcc_opts)
+    return (":%s[source]" % target, flags + ([] if group == "generated" else HANDWRITTEN_COPTS) + library.copts)

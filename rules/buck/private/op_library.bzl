@@ -34,7 +34,7 @@ def torch_op_library(
 
     deps = with_torch(name, deps, library.private)
     compiles = _generated(library, "cpu") + compile_handwritten(library, "srcs", srcs)
-    compiles += for_each_capability(_generated(library, "cpu_kernel", UFUNC_COPTS))
+    compiles += for_each_capability([(file, flags + UFUNC_COPTS) for file, flags in _generated(library, "cpu_kernel")])
     shared = [shared_library(name, compiles, deps, linkopts, kwargs)]
     shared_library_import(name, library, shared[0], kwargs)
 
@@ -54,5 +54,5 @@ def torch_op_library(
         **kwargs
     )
 
-def _generated(library, kind, copts = []):
-    return compile_generated(library, [source.file for source in library.plan.sources if source.kind == kind], copts)
+def _generated(library, kind):
+    return compile_generated(library, [source.file for source in library.plan.sources if source.kind == kind])

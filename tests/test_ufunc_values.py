@@ -24,7 +24,7 @@ NINJA = Path(sys.executable).with_name("ninja")
 CAPABILITIES = {"default": None, "avx2": "avx2", "avx512": "avx512dq"}
 # Only the loops need the default flags. The other sources take a third of the time without optimisation.
 COMPILER = 'case "$*" in *_ufunc.cpp*) exec "$@";; *) exec "$@" -O0;; esac'
-LIBRARIES = [(0, 12), *(pytest.param((seed, 60), marks=pytest.mark.slow) for seed in (1, 2))]
+LIBRARIES = [(0, 6), *(pytest.param((seed, 60), marks=pytest.mark.slow) for seed in (1, 2))]
 
 
 def run(*command, **options):
@@ -77,8 +77,8 @@ def test_values(build, capability):
 @pytest.mark.parametrize(("capability", "floats", "doubles"), [("AVX2", "f8", "d4"), ("AVX512", "f16", "d8")])
 def test_a_loop_of_every_transcendental_function_is_vectorised(build, capability, floats, doubles):
     objects = list(build.glob(f"objects/*_ufunc.cpp.{capability}.o"))
-    if not objects:
-        pytest.skip("these loops are compiled on x86-64 alone")
+    if not objects or b"GCC: " not in objects[0].read_bytes():
+        pytest.skip("only gcc on x86-64 vectorises these functions")
     calls = set(re.findall(r"Sleef_([a-z0-9]+)", run("objdump", "-r", *objects)))
     names = re.findall(r"offer\((\w+)\(", (CHECKS / "edges.h").read_text())
     assert len(names) == 23

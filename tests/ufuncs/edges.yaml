@@ -5,7 +5,7 @@
 - func: half_step(Tensor self) -> Tensor
   ufunc_inner_loop: half_step (Float)
 - func: multiply_add(Tensor self, Tensor b, Tensor c) -> Tensor
-  ufunc_inner_loop: multiply_add (Float, Half, ComplexHalf, Float8_e5m2)
+  ufunc_inner_loop: multiply_add (Float, Half, ComplexFloat, ComplexHalf, Float8_e5m2)
 - func: root(Tensor self) -> Tensor
   ufunc_inner_loop: root (Floating)
 - func: curve(Tensor self, Tensor other, int which) -> Tensor

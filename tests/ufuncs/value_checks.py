@@ -124,6 +124,9 @@ def test_a_sum_of_comparisons_is_an_integer():
 def test_a_product_is_rounded_before_it_is_added():
     a, b = torch.randn(2, LENGTH)
     assert_identical(myops.multiply_add(a, b, -(a * b)), full(0.0))
+    # The square of a + bi is a * a - b * b, and a * b + b * a times i.
+    z, square = torch.complex(a, b), torch.complex(a * a - b * b, a * b + b * a)
+    assert_identical(myops.multiply_add(z, z, -square), full(0, torch.cfloat))
 
 
 @pytest.mark.filterwarnings("ignore:ComplexHalf")
@@ -229,10 +232,12 @@ def test_integer_powers_are_pytorchs(dtype):
     assert_identical(myops.power(base, exponent), base**exponent)
 
 
-def test_a_floating_loop_refuses_an_integer_power_that_is_a_fraction():
+def test_a_floating_loop_refuses_an_integer_power_that_is_not_exact():
     assert_identical(myops.shift_decimals(full(1.5), 2), full(150.0))
-    with pytest.raises(RuntimeError, match=r"myops::shift_decimals: pow of two integers"):
-        myops.shift_decimals(full(1.5), -2)
+    assert_identical(myops.shift_decimals(full(1.0), 18), full(1e18))
+    for places in (-2, 19):
+        with pytest.raises(RuntimeError, match=r"myops::shift_decimals: pow of two integers"):
+            myops.shift_decimals(full(1.5), places)
 
 
 INTEGER_MATHS = [

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 // For the functions of CPUVector loops.
@@ -102,9 +103,12 @@ C10_HOST_DEVICE constexpr auto fmod(A a, B b) {
   return a % b;
 }
 
-// Wraps on overflow. It is `const` and not inlined, so that a loop computes a power of its parameters only once.
-[[gnu::const, gnu::noinline]] C10_HOST_DEVICE constexpr uint64_t wrapping_power(uint64_t base, uint64_t exponent) {
-  uint64_t result = 1;
+namespace detail {
+
+// It is `const` and not inlined, so that a loop computes a power of its parameters only once.
+template <class T>
+[[gnu::const, gnu::noinline]] C10_HOST_DEVICE constexpr T power_by_squaring(T base, uint64_t exponent) {
+  T result = 1;
   for (; exponent != 0; exponent /= 2, base *= base) {
     if (exponent % 2 != 0) {
       result *= base;
@@ -113,19 +117,22 @@ C10_HOST_DEVICE constexpr auto fmod(A a, B b) {
   return result;
 }
 
-// As `torch.pow`: a negative exponent gives 0, unless the base is 1 or -1.
+} // namespace detail
+
+// As `torch.pow`: it wraps on overflow, and a negative exponent gives 0, unless the base is 1 or -1.
 template <std::integral A, std::integral B>
 C10_HOST_DEVICE constexpr auto pow(A base, B exponent) {
   using Result = decltype(base * exponent);
-  if constexpr (std::is_signed_v<B>) {
-    if (exponent < 0 && base != 1 && static_cast<int64_t>(base) != -1) {
+  const bool is_fraction = static_cast<int64_t>(exponent) < 0 && base != 1 && static_cast<int64_t>(base) != -1;
+  const auto result = static_cast<Result>(detail::power_by_squaring<uint64_t>(base, exponent));
 #ifndef __CUDA_ARCH__
-      cpu_loops::refuse_lost_fraction();
-#endif
-      return Result(0);
-    }
+  const double unwrapped = detail::power_by_squaring<double>(base, exponent);
+  constexpr double kTooLarge = static_cast<double>(std::numeric_limits<Result>::max()) + 1;
+  if (is_fraction | (unwrapped >= kTooLarge) | (unwrapped < -kTooLarge)) {
+    cpu_loops::refuse_inexact_power();
   }
-  return static_cast<Result>(wrapping_power(base, exponent));
+#endif
+  return is_fraction ? Result(0) : result;
 }
 
 } // namespace torchgen_lib::math

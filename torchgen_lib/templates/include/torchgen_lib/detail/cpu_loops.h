@@ -31,7 +31,7 @@ inline const char* describe(Fault fault) {
     case Fault::division_overflow:
       return "the lowest integer of its type was divided by -1, which overflows";
     default:
-      return "pow of two integers is an integer, so a negative exponent would give 0. Write the base as T(10) or 10.0";
+      return "pow of two integers is an integer, which cannot hold this power. Write the base as T(10) or 10.0";
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace torchgen_lib::cpu_loops {
 
-enum class Fault { none, division_by_zero, division_overflow, lost_fraction };
+enum class Fault { none, division_by_zero, division_overflow, inexact_power };
 
 // The loop that this thread is running. A fault jumps back to it: the compiler takes a division for something that
 // cannot throw, so an exception would end the process.
@@ -27,10 +27,10 @@ struct [[gnu::visibility("hidden")]] RunningLoop {
   std::jmp_buf start;
 };
 
-// `pow(10, -2)` is the integer 0. In a floating loop, its author meant 0.01.
-inline void refuse_lost_fraction() {
+// `pow(10, -2)` is the integer 0, and `pow(10, 20)` wraps. In a floating loop, its author cannot have meant that.
+inline void refuse_inexact_power() {
   if (RunningLoop::current && !RunningLoop::current->is_integral) {
-    RunningLoop::current->leave(Fault::lost_fraction);
+    RunningLoop::current->leave(Fault::inexact_power);
   }
 }
 

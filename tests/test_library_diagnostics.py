@@ -14,6 +14,8 @@ OPERATORS = f"""\
 - func: write(Tensor(a!) x) -> (){KERNEL}
 - func: add_to(Tensor x, Tensor(a!) total) -> Tensor{KERNEL}
 - func: composite(Tensor self) -> Tensor
+- func: drop(Tensor self) -> Tensor{KERNEL}_drop
+  tags: nondeterministic_seeded
 """
 
 OPERATOR_FAULTS = [
@@ -78,7 +80,16 @@ FORMULA_FAULTS = [
     ("- name: f\n  self: auto_linear", "2:9", "not for a gradient", ""),
     ("- name: f\n  self: grad\n  result: auto_element_wise", "3:11", "'other' has none", "non_differentiable"),
     ("- name: pair\n  self: grads[0] + grads[2]", "2:20", "`grads` has 2 items", ""),
-    ("- name: pair\n  self: grad\n  high: self_t", "3:3", "'high' is not differentiable", ""),
+    (
+        "- name: pair\n  self: grad\n  high: self_t\n  output_differentiability: [True, False]",
+        "3:3",
+        "'high' is not differentiable",
+        "",
+    ),
+    ("- name: pair\n  self: grad\n  high: auto_element_wise", "3:9", "one differentiable output", ""),
+    ("- name: f\n  self: 2 * grad * self\n  result: auto_linear", "3:11", "not linear in 'self'", "formula"),
+    ("- name: f\n  other: other.cos().mul(grad)\n  result: auto_linear", "3:11", "not linear in 'other'", "formula"),
+    ("- name: drop\n  self: grad\n  result: auto_linear", "3:11", "other random numbers", "formula"),
     ("- name: pair\n  self: grad\n  output_differentiability: [True]", "3:3", "expected 2 values", "low, high"),
     ("- name: pair\n  self: grad\n  output_differentiability: [True, True]", "3:3", "read only `grad`", "grads[0]"),
     ("- name: pair\n  self: grad_high\n  output_differentiability: [True, False]", "2:9", "not differentiable", ""),

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,26 @@ def test_an_operator_that_is_defined_already_is_an_import_error(built):
     assert status == 1
     assert "another library has defined it already" in message
     assert python(built[1], "import torch; torch.ops.load_library('libmyops.so'); import myops; print(1)") == (0, "1")
+
+
+@pytest.mark.cpp
+def test_the_compilers_disk_cache_serves_only_the_same_build(built, tmp_path, monkeypatch):
+    source, build = built
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
+    code = textwrap.dedent("""
+        torch.compiler.config.cache_key_tag = "the program's own"
+        with ThreadPoolExecutor() as pool:
+            result = pool.submit(torch.compile(lambda x: myops.plain(x)), torch.zeros(2)).result()
+        print(result[0].item(), torch._dynamo.utils.counters["aot_autograd"]["autograd_cache_hit"])
+    """)
+    before = "from concurrent.futures import ThreadPoolExecutor; import torch, myops" + code
+    after = "from concurrent.futures import ThreadPoolExecutor; import torch._inductor.config, myops" + code
+    assert python(build, before) == (0, "1.0 0")
+    assert python(build, after) == (0, "1.0 1")
+    kernel = source / "plain.cpp"
+    kernel.write_text(kernel.read_text().replace(".add(1)", ".add(2)"))
+    ninja(build)
+    assert python(build, before) == (0, "2.0 0")
 
 
 def test_a_missing_source_is_named(tmp_path, capsys):

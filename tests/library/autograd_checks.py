@@ -137,9 +137,82 @@ def test_what_cannot_be_recorded_is_refused():
         features.square_(x)
     with pytest.raises(RuntimeError, match="writes total and seen in a way that is not differentiable"):
         features.tally(x, leaf(1).clone())
-    with pytest.raises(RuntimeError, match="returned one of its inputs"):
-        features.leak(x)
     assert x.is_leaf
+
+
+def test_a_result_never_shares_memory_with_an_input_or_another_result():
+    constant = torch.ones(2, dtype=torch.float64)
+    first, second = features.cast_twice(constant, leaf(2))
+    assert first.requires_grad and not constant.requires_grad
+    assert len({tensor.data_ptr() for tensor in (constant, first, second)}) == 3
+    with torch.inference_mode():
+        features.leak(constant).zero_()
+        first, second = features.cast_twice(constant, torch.ones(2))
+        first.zero_()
+    assert constant.tolist() == second.tolist() == [1, 1]
+    assert gradcheck(features.leak, leaf(3))
+    assert gradcheck(features.cast_twice, (leaf(3), leaf(2)))
+
+
+def compiled(function):
+    return torch.compile(function, backend="aot_eager", fullgraph=True)
+
+
+@pytest.mark.parametrize("wrap", [lambda function: function, compiled])
+@pytest.mark.parametrize("name", ["sin_cos", "first_of_two"])
+def test_a_gradient_that_no_formula_reads_is_an_error(name, wrap):
+    x = leaf(3)
+    function = wrap(lambda x: tuple(getattr(features, name)(x)))
+    first, _ = function(x)
+    expected = x.cos() if name == "sin_cos" else x.exp() / 2
+    assert_close(torch.autograd.grad(first.sum(), x)[0], expected)
+    for loss in (sum, lambda results: results[1]):
+        with pytest.raises(NotImplementedError, match=f"a gradient reached an output of vec::{name}"):
+            loss(function(x)).sum().backward()
+
+
+def test_a_second_derivative_through_an_unread_output_is_an_error():
+    x = leaf(3)
+    (slope,) = torch.autograd.grad(features.sin_cos(x)[0].sum(), x, create_graph=True)
+    with pytest.raises(NotImplementedError, match="vec::sin_cos"):
+        slope.sum().backward()
+
+
+def test_the_tangent_of_an_unread_output_raises_only_when_it_is_used():
+    x = leaf(2, 3).detach()
+
+    def tangent(x, output):
+        return torch.func.jvp(lambda x: features.sin_cos(x)[output] + 1, (x,), (torch.ones_like(x),))[1]
+
+    for wrap in (lambda function: function, torch.vmap, compiled):
+        assert_close(wrap(lambda x: tangent(x, 0))(x), x.cos())
+        with pytest.raises(RuntimeError, match="forward AD with vec::sin_cos"):
+            wrap(lambda x: tangent(x, 1))(x)
+
+
+def test_the_element_wise_tangent_of_a_function_that_is_not_holomorphic():
+    check_all(features.stretch, leaf(3, dtype=torch.complex128))
+
+
+def test_auto_linear_on_a_product_with_a_bias_and_an_offset():
+    check_all(lambda x, weight, bias: features.affine(x, weight, bias, 5.0), leaf(2, 3), leaf(3), leaf(1))
+    check_all(features.affine, leaf(2, 3), leaf(3))
+    x = leaf(3).detach()
+    assert_close(torch.func.jvp(lambda x: features.affine(x, x, None, -torch.inf), (x,), (x,))[1], 0 * x)
+
+
+def test_auto_linear_on_what_is_not_linear_is_an_error():
+    x = torch.tensor([-1.0, 2.0])
+    with pytest.raises(NotImplementedError, match="auto_linear cannot give the tangent of vec::rectify"):
+        torch.func.jvp(features.rectify, (x,), (torch.ones(2),))
+
+
+@pytest.mark.parametrize("times", [features.times, torch.ops.vec.times])
+def test_a_tensor_with_one_element_picks_the_overload_for_tensors(times):
+    factor = torch.tensor(3.0, requires_grad=True)
+    times(torch.tensor([1.0, 2.0]), factor).sum().backward()
+    assert factor.grad == 3
+    assert times(torch.ones(1), 2.5) == 2.5
 
 
 @pytest.mark.parametrize(
@@ -152,10 +225,12 @@ def test_what_cannot_be_recorded_is_refused():
         lambda t: features.tally(t.clone(), t.clone(), t),
     ],
 )
-def test_each_write_bumps_the_version_once(write):
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad, torch.inference_mode])
+def test_each_write_bumps_the_version_once(write, mode):
     saved = torch.ones(2, dtype=torch.float64)
     result = (leaf(2) * saved).sum()
-    write(saved)
+    with mode():
+        write(saved)
     assert saved._version == 1
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         result.backward()

@@ -61,3 +61,35 @@
   self: "(factor.is_complex() ? at::real(grad * factor.conj()) : grad * factor) * self.sgn()"
   factor: non_differentiable
   result: auto_element_wise
+
+- name: sin_cos
+  self: grad * cosine
+  sine: auto_element_wise
+
+- name: first_of_two
+  self: grads[0] * result[0]
+
+- name: stretch
+  self: 1.5 * grad * self.abs() + 0.5 * grad.conj() * self * self / self.abs()
+  result: auto_element_wise
+
+- name: affine
+  self: grad * weight
+  weight: grad * self
+  bias: grad
+  result: auto_linear
+
+# It is not linear, which only a call can show.
+- name: rectify
+  self: at::threshold_backward(grad, self, 0)
+  result: auto_linear
+
+- name: drop_
+  self: grad * (result != 0)
+
+- name: cast_twice
+  self: grads[0] + grads[1]
+  other: at::zeros_like(other)
+
+- name: matrix_square
+  self: grad.mm(self.t()) + self.t().mm(grad)

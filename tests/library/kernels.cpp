@@ -107,4 +107,100 @@ Tensor noise(const Tensor& self, std::optional<at::Generator> generator) {
   return at::empty_like(self).uniform_(0, 1, generator);
 }
 
+Tensor unusual(const Tensor& self, std::string_view how) {
+  if (how == "bool") {
+    return self > 0;
+  }
+  if (how == "double unless empty") {
+    return self.numel() ? self.to(at::kDouble) : at::empty_like(self);
+  }
+  if (how == "contiguous") {
+    return self.contiguous() * 2;
+  }
+  if (how == "negative only") {
+    TORCH_CHECK((self < 0).all().item<bool>());
+    return self.to(at::kLong);
+  }
+  if (how == "sum") {
+    return self.sum();
+  }
+  TORCH_CHECK(self.numel() == 1000, "needs 1000 elements");
+  return self > 0;
+}
+
+Tensor device_only(const Tensor&, const Tensor&) {
+  TORCH_CHECK(false, "no such device");
+}
+
+std::tuple<Tensor, Tensor> sin_cos(const Tensor& self) {
+  return {self.sin(), self.cos()};
+}
+
+Tensor stretch(const Tensor& self) {
+  return self * self.abs();
+}
+
+Tensor affine(const Tensor& self, const Tensor& weight, const std::optional<Tensor>& bias, double offset) {
+  return (bias.has_value() ? self * weight + *bias : self * weight) + offset;
+}
+
+Tensor rectify(const Tensor& self) {
+  return self.relu();
+}
+
+Tensor& drop_(Tensor& self) {
+  return self.mul_(at::rand_like(self) > 0.5);
+}
+
+Tensor& fill_noise_out(const Tensor& self, Tensor& out) {
+  return out.copy_(at::rand_like(self));
+}
+
+Tensor times(const Tensor& self, double factor) {
+  return self * factor;
+}
+
+Tensor times(const Tensor& self, const Tensor& factor) {
+  return self * factor;
+}
+
+Tensor& add_twice_(Tensor& self, const Tensor& other) {
+  return self.add_(other).add_(other);
+}
+
+std::tuple<Tensor, Tensor> cast_twice(const Tensor& self, const Tensor& other) {
+  const auto cast = self.to(other.scalar_type());
+  return {cast, cast};
+}
+
+Tensor matrix_square(const Tensor& self) {
+  return self.mm(self);
+}
+
+static std::vector<std::string> recorded;
+
+void record(const Tensor& self) {
+  record_cpu(self, 1);
+}
+
+void record_cpu(const Tensor& self, int64_t factor) {
+  recorded.push_back(std::to_string(self.sum().item<int64_t>() * factor));
+}
+
+std::vector<std::string> records() {
+  return std::exchange(recorded, {});
+}
+
+std::tuple<Tensor, double> normalize_cpu(const Tensor& self) {
+  return {self / self.max(), self.max().item<double>()};
+}
+
+std::tuple<Tensor, double> normalize_meta(const Tensor& self) {
+  return {at::empty_like(self), 1};
+}
+
+std::string describe(const Tensor& self) {
+  return "a text too long to be stored in the string itself: " + std::to_string(self.numel());
+}
+
 } // namespace vec::native

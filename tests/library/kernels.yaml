@@ -78,3 +78,73 @@
   dispatch:
     CPU: noise
   tags: [nondeterministic_seeded, pointwise]
+
+# `how` picks what the kernel returns; see kernels.cpp.
+- func: unusual(Tensor self, str how) -> Tensor
+  dispatch:
+    CPU: unusual
+  tags: pointwise
+
+- func: device_only(Tensor self, Tensor other) -> Tensor
+  dispatch:
+    PrivateUse1: device_only
+  tags: pointwise
+
+- func: sin_cos(Tensor self) -> (Tensor sine, Tensor cosine)
+  dispatch:
+    CPU: sin_cos
+  tags: pointwise
+
+- func: first_of_two(Tensor self) -> Tensor[]
+  dispatch:
+    CompositeExplicitAutograd: halves
+
+- func: stretch(Tensor self) -> Tensor
+  dispatch:
+    CPU: stretch
+  tags: pointwise
+
+- func: affine(Tensor self, Tensor weight, Tensor? bias=None, float offset=0) -> Tensor
+  dispatch:
+    CompositeExplicitAutograd: affine
+
+- func: rectify(Tensor self) -> Tensor
+  dispatch:
+    CompositeExplicitAutograd: rectify
+
+- func: drop_(Tensor(a!) self) -> Tensor(a!)
+  dispatch:
+    CPU: drop_
+  tags: nondeterministic_seeded
+
+- func: fill_noise.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+  dispatch:
+    CompositeExplicitAutograd: fill_noise_out
+  tags: nondeterministic_seeded
+
+- func: times(Tensor self, float factor) -> Tensor
+- func: times.Tensor(Tensor self, Tensor factor) -> Tensor
+
+- func: add_twice_(Tensor(a!) self, Tensor other) -> Tensor(a!)
+  dispatch:
+    CPU: add_twice_
+
+- func: cast_twice(Tensor self, Tensor other) -> (Tensor, Tensor)
+  dispatch:
+    CompositeExplicitAutograd: cast_twice
+
+- func: matrix_square(Tensor self) -> Tensor
+  dispatch:
+    CPU: matrix_square
+    Meta: keyed
+
+- func: record(Tensor self) -> ()
+- func: record.cpu(Tensor self, int factor) -> ()
+  dispatch:
+    CPU: record_cpu
+- func: records() -> str[]
+- func: normalize(Tensor self) -> (Tensor, float)
+  dispatch:
+    CPU: normalize_cpu
+    Meta: normalize_meta
+- func: describe(Tensor self) -> str

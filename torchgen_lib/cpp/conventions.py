@@ -17,7 +17,7 @@ from typing import NamedTuple
 from torchgen_lib.cpp.literals import default_value
 from torchgen_lib.cpp.signature import Parameter, Signature, parameter
 from torchgen_lib.cpp.translate import TENSOR_OPTION_TYPES, translate
-from torchgen_lib.cpp.types import TENSOR_OPTIONS, TypeStyle, argument_type, owning_type, returns_type, structured_type
+from torchgen_lib.cpp.types import TENSOR_OPTIONS, TypeStyle, argument_type, result_type, returns_type, structured_type
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import Argument
 
@@ -161,5 +161,5 @@ def batch_rule_signature(f: NativeFunction) -> Signature:
     for argument, own in zip(f.func.arguments, sig.parameters, strict=True):
         parameters += [own, parameter(sig.local(f"{own.name}_bdim"), _BATCH_DIM)] if has_batch_dim(argument) else [own]
     new = [r.type for r in f.func.returns if not r.is_write]
-    results = [part for type in new for part in (owning_type(type), *[_BATCH_DIM] * type.is_tensor_like)]
+    results = [part for type in new for part in (result_type(type), *[_BATCH_DIM] * type.is_tensor_like)]
     return Signature(f"::std::tuple<{','.join(results)}>" if results else "void", parameters)

@@ -81,7 +81,7 @@ def without_reference(cpp_type: str) -> str:
 @cache
 def returns_type(returns: tuple[Return, ...], const_mutable: bool) -> str:
     written = CONST_TENSOR if const_mutable else MUTABLE_TENSOR
-    types = [written if r.is_write else owning_type(r.type) for r in returns]
+    types = [written if r.is_write else result_type(r.type) for r in returns]
     if len(types) > 1:
         return f"::std::tuple<{','.join(types)}>"
     return types[0] if types else "void"
@@ -102,6 +102,11 @@ def _spell(type: Type, table: dict[str, str]) -> str:
     if type.is_optional:
         return f"::std::optional<{without_reference(elem)}>"
     return f"::std::array<bool,{type.size}>" if elem == "bool" else f"at::ArrayRef<{without_reference(elem)}>"
+
+
+def result_type(type: Type) -> str:
+    """A view of a string that a kernel has made would dangle."""
+    return owning_type(type).replace(STRING, "::std::string")
 
 
 def owning_type(type: Type) -> str:

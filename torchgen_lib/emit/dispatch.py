@@ -16,6 +16,9 @@ from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
 
+Returning = Callable[[Registration, str], list[str]]
+"""Gives a wrapper's last statements, from the call of its kernel."""
+
 SELF_IS_META = (
     'TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");'
 )
@@ -38,6 +41,7 @@ def definitions(
     *,
     inlined: bool = False,
     stubs: Sequence[AotStub] = (),
+    returning: Returning | None = None,
 ) -> str:
     """For operators of one namespace, whose kernels are declared already.
 
@@ -54,7 +58,9 @@ def definitions(
     blocks += [library_block(first.namespace, k, {f: pointers[f] for f in some}) for k, some in (also or {}).items()]
     stub_of = {f: stub for stub in stubs for f in stub.served}
     accelerator = DISPATCH_KEYS[key].accelerator
-    wrappers = [wrapper(r, accelerator, checks(r) if checks else [], stub_of.get(r.function)) for r in registrations]
+    wrappers = [
+        wrapper(r, accelerator, checks(r) if checks else [], stub_of.get(r.function), returning) for r in registrations
+    ]
     private = in_namespace("", paragraphs([*wrappers, *blocks]))
     direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])
     return in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
@@ -70,7 +76,11 @@ def _wrapper_signature(registration: Registration) -> Signature:
 
 
 def wrapper(
-    registration: Registration, accelerator: str | None, checks: Sequence[str] = (), stub: AotStub | None = None
+    registration: Registration,
+    accelerator: str | None,
+    checks: Sequence[str] = (),
+    stub: AotStub | None = None,
+    returning: Returning | None = None,
 ) -> str:
     """For an `accelerator`, it checks the arguments' devices and switches to them."""
     _, f, kernel, group, _, _ = registration
@@ -82,7 +92,8 @@ def wrapper(
         statements += devices.device_guard(f, sig, accelerator) if accelerator else []
         statements += aot_stubs.before_kernel(stub, sig) if stub and not stub.group else []
         arguments = translate(sig, native_signature(f, kernel.supports_symint))
-        statements.append(f"return {kernel.cpp_namespace}::{kernel.kernel}({arguments});")
+        call = f"{kernel.cpp_namespace}::{kernel.kernel}({arguments})"
+        statements += returning(registration, call) if returning else [f"return {call};"]
     else:
         statements += [SELF_IS_META, "return self;"]
     return function(sig.definition(wrapper_name(registration)), statements)

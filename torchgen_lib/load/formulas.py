@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from torchgen_lib.load.formula_checks import formula_faults
+from torchgen_lib.load.linear_tangents import linear_tangent
 from torchgen_lib.load.node import raise_together
 from torchgen_lib.load.values import IDENTIFIER, Word, as_bool, as_list, as_text, as_words, expected
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
@@ -17,6 +18,7 @@ from torchgen_lib.model.derivative import (
     backward_scope,
     is_builtin,
     outputs_of,
+    unread_outputs,
     variables_read,
 )
 from torchgen_lib.model.operator import NativeFunction
@@ -128,7 +130,8 @@ def _differentiable_outputs(
         for dropped in (outputs[i] for i in info.outputs[1:] if reads_only_grad and outputs[i].written):
             help = f"read `grad_{dropped.names[0]}` too, or mark it False in `{_DIFFERENTIABILITY}`"
             raise Fault(formulas[0], f"the formulas read only `grad`, but '{dropped.names[0]}' is an output too", help)
-        return info.outputs[:1] if reads_only_grad else info.outputs
+        # A library's other outputs keep their history, so that a gradient that reaches one raises an error.
+        return info.outputs[:1] if reads_only_grad and is_builtin(info.function) else info.outputs
     flags = [as_bool(item) for item in as_list(node, "a list such as [True, False]")]
     if len(flags) != len(outputs):
         names = ", ".join(output.names[0] for output in outputs)
@@ -151,22 +154,20 @@ def _tangents(
     if formula == _NON_DIFFERENTIABLE:
         raise Fault(node, "only an input is marked like this", f"for an output, write `{_DIFFERENTIABILITY}`")
     if formula == ELEMENT_WISE:
-        _check_element_wise(info, node)
+        _check_element_wise(info, positions, node)
     if formula != _LINEAR:
         yield Tangent(positions, formula)
         return
     if linear is None:
         raise Fault(node, f"`{_LINEAR}` calls the functional form, and there is none", "derive one with `autogen`")
-    # An input with no gradient, such as an index, is not one in which the operator is linear.
-    varied = [name for gradient in info.gradients for name in gradient.inputs] or info.inputs
-    arguments = ", ".join(f"{a.name}_t" if a.name in varied else a.name for a in info.function.func.inputs)
-    call = f"{linear.cpp_namespace}::_ops::{linear.func.name.identifier}::call({arguments})"
     for position in positions:
-        yield Tangent((position,), f"std::get<{position}>({call})" if len(outputs) > 1 else call)
+        yield linear_tangent(info, position, linear, node)
 
 
-def _check_element_wise(info: DifferentiabilityInfo, node: Node) -> None:
+def _check_element_wise(info: DifferentiabilityInfo, positions: tuple[int, ...], node: Node) -> None:
     func = info.function.func
+    if positions == info.outputs[:1] and unread_outputs(info) == list(info.outputs[1:]):
+        info = info._replace(outputs=positions)
     if is_builtin(info.function):
         if [len(gradient.inputs) for gradient in info.gradients] != [1]:
             raise Fault(node, f"`{ELEMENT_WISE}` is for an operator with the gradient of one input")

@@ -12,7 +12,7 @@ from torchgen_lib.load.families import Family
 from torchgen_lib.load.library_checks import library_faults
 from torchgen_lib.load.node import raise_together
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, BackendMetadata
-from torchgen_lib.model.library import needing_functionalization, takes_formulas
+from torchgen_lib.model.library import is_only_an_effect, needing_functionalization, takes_formulas
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import FunctionSchema, SchemaKind
 from torchgen_lib.model.types import TENSOR
@@ -24,6 +24,7 @@ _MUTATION_TAGS = ("inplace", "out")
 def library_dialect(namespace: str) -> Dialect:
     def expand(entry: Entry, tags: Collection[str]) -> list[Entry]:
         raise_together(library_faults(entry, namespace))
+        entry = _with_opaque_effect(entry)
         entries = _ufunc_forms(entry) if entry.function.ufunc_inner_loop else [entry]
         return [_with_mutation_tags(each, tags) for each in entries]
 
@@ -32,6 +33,15 @@ def library_dialect(namespace: str) -> Dialect:
 
 def _changed(entry: Entry, **fields: object) -> Entry:
     return entry._replace(function=replace(entry.function, **fields))  # type: ignore[arg-type]
+
+
+def _with_opaque_effect(entry: Entry) -> Entry:
+    """A kernel that decomposes runs when torch.compile traces the call, and is missing from the graph."""
+    kernels = dict(entry.kernels)
+    if not is_only_an_effect(entry.function) or IMPLICIT not in kernels:
+        return entry
+    kernels[EXPLICIT] = kernels.pop(IMPLICIT)
+    return _with_kernels(entry, kernels)
 
 
 def _with_mutation_tags(entry: Entry, known: Collection[str]) -> Entry:

@@ -61,6 +61,8 @@ class Gradient(NamedTuple):
 class Tangent(NamedTuple):
     outputs: tuple[int, ...]
     formula: str
+    is_linear: bool = False
+    """Whether the formula is what `auto_linear` stands for in a library."""
 
 
 class DifferentiabilityInfo(NamedTuple):
@@ -148,6 +150,46 @@ def variables_read(formula: str, scope: Sequence[Variable]) -> list[Variable]:
     return [
         v._replace(metadata_only=v.name not in read_whole and _is_one_saved_tensor(v)) for v in scope if v.name in read
     ]
+
+
+class GradientRead(NamedTuple):
+    """A place where a formula reads a gradient: `grad_x`, `grad_x[2]` of a list, or `grads[2]`."""
+
+    output: int | None
+    """The position of the output. None for `grads`, which counts the tensors of all differentiable outputs."""
+    item: int | None
+
+
+def gradients_read(info: DifferentiabilityInfo) -> list[GradientRead]:
+    """Empty if the formulas leave no gradient out. Formulas that read none at all say that the derivative is zero."""
+    outputs = outputs_of(info.function)
+    has_lists = any(outputs[position].type.is_list for position in info.outputs)
+    gradients = {v.name: v for v in backward_scope(info) if v.role in (Role.grad, Role.grads)}
+    found = []
+    for name in (name for gradient in info.gradients for name in names_in(gradient.formula)):
+        if not name.is_variable or name.text not in gradients:
+            continue
+        variable = gradients[name.text]
+        if variable.role is Role.grad:
+            is_list = outputs[variable.position].type.is_list
+            found.append(GradientRead(variable.position, name.subscript if is_list else None))
+        elif name.subscript is None:
+            return []
+        elif has_lists or name.subscript >= len(info.outputs):
+            found.append(GradientRead(None, name.subscript))
+        else:
+            found.append(GradientRead(info.outputs[name.subscript], None))
+    if all(GradientRead(position, None) in found for position in info.outputs):
+        return []
+    return list(dict.fromkeys(found))
+
+
+def unread_outputs(info: DifferentiabilityInfo) -> list[int]:
+    """The positions of the differentiable outputs whose gradients no formula reads."""
+    read = {gradient.output for gradient in gradients_read(info)}
+    if not read or None in read:
+        return []
+    return [position for position in info.outputs if position not in read]
 
 
 def _is_one_saved_tensor(variable: Variable) -> bool:

@@ -9,9 +9,12 @@ from torchgen_lib.model.derivative import AUTOGRAD, AutogradKernel, Differentiab
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet
+from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import SchemaKind
-from torchgen_lib.model.types import TENSOR
+from torchgen_lib.model.types import TENSOR, Type
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
+
+RANDOM_TAG = "nondeterministic_seeded"
 
 Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
 
@@ -27,6 +30,8 @@ class PointwiseShape(NamedTuple):
     """The Meta kernel of a functional pointwise operator."""
 
     function: NativeFunction
+    is_ufunc: bool
+    """A ufunc follows TensorIterator's rules. Any other kernel is asked what it gives."""
     integers_become_float: bool
 
 
@@ -46,6 +51,12 @@ class BatchKernel(NamedTuple):
 
 def ufunc_loops(forms: Forms) -> tuple[UfuncInnerLoop, ...]:
     return forms[SchemaKind.out].ufunc_inner_loop if SchemaKind.out in forms else ()
+
+
+def is_ufunc(registration: Registration) -> bool:
+    """A ufunc's meta function and its CPU and CUDA kernels are generated."""
+    group = registration.group
+    return bool(group and group.out.ufunc_inner_loop) and registration.key in ("CPU", "CUDA", META)
 
 
 def integers_become_float(loops: Sequence[UfuncInnerLoop]) -> bool:
@@ -68,16 +79,44 @@ def _is_generated_for(f: NativeFunction) -> bool:
     return not f.manual_kernel_registration
 
 
+def is_only_an_effect(f: NativeFunction) -> bool:
+    """True if the operator returns and writes nothing, so that it can only be called for its side effects."""
+    return not f.func.returns and not f.func.mutations
+
+
+def returns_untraceable_values(f: NativeFunction) -> bool:
+    """True if it returns something besides tensors that a call with fake tensors cannot be trusted to give.
+
+    A Meta kernel cannot know such a value, and an operator with no arguments can only get it from some state.
+    """
+    is_opaque = not f.decomposes or not f.func.arguments
+    return is_opaque and any(r.type.base in ("float", "Scalar") or _is_plain_list(r.type) for r in f.func.returns)
+
+
+def _is_plain_list(type: Type) -> bool:
+    return type.is_list and type.base not in ("Tensor", "SymInt")
+
+
+def writes_several(f: NativeFunction) -> bool:
+    return len(f.func.mutations) > 1 or any(a.type.is_list for a in f.func.mutations)
+
+
 def shape_kernels(forms: Forms) -> Iterator[PointwiseShape | WrittenShape]:
     """Those that take symbolic sizes. A structured form that has none here gets its meta function."""
     pointwise = _is_pointwise(forms)
     pure = _pure_form(forms)
     has_shapes = pure and not pure.generated and (pointwise or pure.has_fallback or META in pure.dispatch_keys)
     for f in filter(_is_generated_for, forms.values()):
-        if META in f.dispatch_keys or f.has_fallback:
+        if META in f.dispatch_keys:
             continue
-        if f is pure and pointwise:
-            yield PointwiseShape(f, integers_become_float(ufunc_loops(forms)))
+        if is_only_an_effect(f):
+            # A composite kernel would have its effect while the call is traced.
+            yield WrittenShape(f, None, False)
+        elif f.has_fallback:
+            continue
+        elif f is pure and pointwise:
+            loops = ufunc_loops(forms)
+            yield PointwiseShape(f, bool(loops), integers_become_float(loops))
         elif f.func.mutations and all(r.is_write for r in f.func.returns):
             if has_shapes and f.func.kind is not SchemaKind.mutable and len(f.func.returns) == len(f.func.mutations):
                 yield WrittenShape(f, pure, pointwise)
@@ -92,12 +131,15 @@ def batch_kernels(forms: Forms) -> Iterator[BatchKernel]:
 
 
 def draws_random_numbers(f: NativeFunction) -> bool:
-    """And not by way of other operators, which would see to vmap's `randomness` themselves."""
-    return "nondeterministic_seeded" in f.tags and not f.decomposes and _is_generated_for(f)
+    """True if the operator's own kernel draws random numbers. A composite is checked through what it calls."""
+    return RANDOM_TAG in f.tags and not f.decomposes and _is_generated_for(f)
 
 
 def _is_auto_functionalized(f: NativeFunction) -> bool:
     """Whether `torch.compile` should functionalize an operator that writes, with no kernel to say how."""
+    if draws_random_numbers(f) and f.func.kind is not SchemaKind.functional:
+        # PyTorch's form hides the tag, so activation checkpointing would repeat the call with other numbers.
+        return False
     return "inplace" in f.tags or all(r.type == TENSOR and not r.annotation for r in f.func.returns)
 
 

@@ -127,8 +127,8 @@ class _Planner:
         if len(units) > 1:
             yield Task(f"{stem}.h", "library API", (), [unit.header for unit in units])
         functions = [f for unit in units for f in unit.functions]
-        by_hand = [r for r in _ordered(named, functions) if not r.function.generated and not _is_ufunc(r)]
-        by_hand += [r for r in _ordered(implied, functions) if not _is_ufunc(r)]
+        by_hand = [r for r in _ordered(named, functions) if not r.function.generated and not model.is_ufunc(r)]
+        by_hand += [r for r in _ordered(implied, functions) if not model.is_ufunc(r)]
         yield Task(f"{stem}_native.h", "library kernels", [functions, by_hand], [f"{stem}.h"])
         for unit in units:
             registered = [
@@ -183,15 +183,6 @@ class _Planner:
         generated = sorted({self._api_headers[name] for name in names & self._api_headers.keys()} - {unit.header})
         own = self._headers.for_formulas(names) if has_formulas else []
         return [unit.header, *generated, *own]
-
-
-def _is_ufunc(registration: Registration) -> bool:
-    """Its meta function and its CPU and CUDA kernels are generated."""
-    return bool(registration.group and registration.group.out.ufunc_inner_loop) and registration.key in (
-        "CPU",
-        "CUDA",
-        META,
-    )
 
 
 def _ordered(registrations: Iterable[Registration], functions: Sequence[NativeFunction]) -> list[Registration]:

@@ -58,6 +58,9 @@ def _module(task: Task, _: TorchVersion) -> Env:
         "namespace": namespace,
         "names": python_module.exported_names(functions),
         "operators": [f'("{namespace}::{f.func.name.name}", "{f.func.name.overload_name}"),' for f in functions],
+        "effects": python_module.effects(functions),
+        "random": python_module.random_operators(functions),
+        "uncompiled": python_module.uncompiled_operators(functions),
         "definitions": python_module.definitions(functions),
     }
 
@@ -77,11 +80,11 @@ LIBRARY_OUTPUTS = {
     "library CUDA wrappers": _source(
         lambda items: operators.headers(items[0]),
         lambda task: operators.definitions(task.items[0], task.label),
-        KERNELS | {"device_check", "device_guard"},
+        _UFUNC | {"device_check", "device_guard"},
     ),
     "library autograd": _source(autograd.headers, lambda task: autograd.definitions(task.items), TYPES),
     "library CPU loops": _source(lambda _: ufuncs.CPU_HEADERS, lambda task: ufuncs.cpu_loops(task.items), _UFUNC),
     "library CUDA loops": _source(lambda _: ufuncs.CUDA_HEADERS, lambda task: ufuncs.cuda_kernels(task.items), _UFUNC),
-    "library module": Output("Module.py.in", _module, frozenset(("doc",)), own_template=True),
+    "library module": Output("Module.py.in", _module, frozenset(("doc", "tags", "dispatch_keys")), own_template=True),
     "library stubs": Output("Module.pyi.in", _stubs, frozenset(("doc",)), own_template=True),
 }

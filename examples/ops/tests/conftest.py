@@ -1,13 +1,7 @@
 import pytest
 import torch
-import torch._functorch.config
-import torch._inductor.config
 
 pytest.register_assert_rewrite("operator_checks")
-
-# These caches know an operator only by its name, so they would keep the graphs of an earlier build of the library.
-torch._functorch.config.enable_autograd_cache = False
-torch._inductor.config.fx_graph_cache = False
 
 
 def pytest_generate_tests(metafunc):

@@ -20,7 +20,6 @@ class Call:
         self.local = self.signature.local
         self.written = [a.name for a in f.func.mutations]
         self.result = self.local(result)
-        self.needs_version_key = bool(self.written)
         self._new = sum(not r.is_write for r in f.func.returns)
         self.outputs = (tuple_parts(self.result, self._new) if self._new else []) + self.written
         """In the order of `outputs_of`."""
@@ -34,8 +33,7 @@ class Call:
     def redispatch(self, below: str, first: Sequence[str] = ()) -> list[str]:
         """Calls the kernels under the key `below`: Autograd, or ADInplaceOrView. `first` may return instead."""
         keys = "c10::after_autograd_keyset" if below == "Autograd" else "c10::after_ADInplaceOrView_keyset"
-        guard = "Autograd" if below == "Autograd" and self.needs_version_key else "ADInplaceOrView"
-        lines = [*first, f"const at::AutoDispatchBelow{guard} {self.local('guard')};"]
+        lines = [*first, f"const {self._guard(below)} {self.local('guard')};"]
         if self._new:
             return [*block(f"auto {self.result} = [&]", [*lines, f"return {self.expression(keys)};"])[:-1], "}();"]
         return block("", [*lines, f"{self.expression(keys)};"])
@@ -43,6 +41,9 @@ class Call:
     def expression(self, keys: str) -> str:
         """The call of the kernels of these keys."""
         return f"{self._callee()}({prepend(f'dispatchKeySet & {keys}', self.arguments())})"
+
+    def _guard(self, below: str) -> str:
+        return "torchgen_lib::WithoutAutograd"
 
     def _callee(self) -> str:
         return f"ad::handle<{operator_struct(self.function)}>().redispatch"
@@ -64,6 +65,11 @@ class BuiltinCall(Call):
         super().__init__(f, "returned")  # A formula's `result` may be one item of several.
         self.outputs = self.outputs[: len(f.func.returns)]
         self.needs_version_key = writes_results(f) or is_view(f)
+
+    def _guard(self, below: str) -> str:
+        if below == "Autograd" and self.needs_version_key:
+            return "at::AutoDispatchBelowAutograd"
+        return "at::AutoDispatchBelowADInplaceOrView"
 
     def _callee(self) -> str:
         return f"{operator_struct(self.function)}::redispatch"

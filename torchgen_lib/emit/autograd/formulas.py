@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from torchgen_lib.cpp.types import CONST_TENSOR, TypeStyle, argument_type, owning_type
+from torchgen_lib.cpp.types import CONST_TENSOR, TypeStyle, argument_type, result_type
 from torchgen_lib.emit.text import paragraphs
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
@@ -66,7 +66,7 @@ def value_type(variable: Variable) -> str:
     if type.is_tensor_like and not type.is_list:
         return CONST_TENSOR
     if type.text == "Tensor[]" or (variable.role is Role.output and not type.is_tensor_like):
-        return f"const {owning_type(type)} &"
+        return f"const {result_type(type)} &"
     return argument_type(type, False, TypeStyle(symint=True))
 
 

@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from torchgen_lib.emit.autograd.call import Call
 from torchgen_lib.emit.autograd.formulas import Formula, gradient_formula, namespace_of, tangent_formula
 from torchgen_lib.emit.text import block, tuple_parts
-from torchgen_lib.model.derivative import ELEMENT_WISE, DifferentiabilityInfo, Role, Tangent, Variable, outputs_of
+from torchgen_lib.model.derivative import (
+    ELEMENT_WISE,
+    DifferentiabilityInfo,
+    Role,
+    Tangent,
+    Variable,
+    outputs_of,
+    unread_outputs,
+)
 
 
 class ForwardMode:
@@ -35,11 +43,14 @@ class ForwardMode:
         info, call = self._info, self._call
         outputs = outputs_of(info.function)
         covered = {position for tangent in info.tangents for position in tangent.outputs}
-        statements = [
-            f'ad::no_tangent_formula("{call.function.qualified_name}", "{outputs[i].names[0]}", {call.outputs[i]});'
-            for i in info.outputs
-            if i not in covered
-        ]
+        statements = [f"const torchgen_lib::WithoutAutocast {call.local('without_autocast')};"]
+        late_errors = []
+        for position in (position for position in info.outputs if position not in covered):
+            arguments = f'"{call.function.qualified_name}", "{outputs[position].names[0]}", {call.outputs[position]}'
+            if position in unread_outputs(info) and not call.is_written(position):
+                late_errors.append(f"ad::set_unreadable_tangent({arguments});")
+            else:
+                statements.append(f"ad::no_tangent_formula({arguments});")
         if not call.written:
             statements += [f"const auto {local} = ad::{get}({name});" for local, (get, name) in self._read.items()]
         # Every tangent is computed before any is set, so that no formula sees a dual output.
@@ -49,7 +60,7 @@ class ForwardMode:
             for position, part in zip(tangent.outputs, parts, strict=True):
                 written = str(call.is_written(position)).lower()
                 statements.append(f"ad::set_tangent({call.outputs[position]}, {part}, /*is_written=*/{written});")
-        return block(f"if ({self._is_dual})", statements)
+        return block(f"if ({self._is_dual})", statements + late_errors)
 
     def _unread_tangents(self) -> list[str]:
         """Formulas that read some tangents and not others would give a wrong result for those."""

@@ -8,6 +8,7 @@ from torchgen_lib.emit.autograd.forward import ForwardMode
 from torchgen_lib.emit.autograd.node import NODE, SavedValue, saved_values
 from torchgen_lib.emit.text import block, function
 from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, Role
+from torchgen_lib.model.library import writes_several
 from torchgen_lib.model.operator import NativeFunction
 
 VERSION_KEY = "ADInplaceOrView"
@@ -24,7 +25,7 @@ def records_history(kernel: AutogradKernel) -> bool:
 
 
 def version_kernel(f: NativeFunction) -> str:
-    """Lets autograd see that a tensor which it saved has been written."""
+    """Lets autograd see that a tensor which it saved has been written, even by a call that skips the Autograd key."""
     call = Call(f)
     bump = f"ad::bump_versions({', '.join(call.written)});"
     return function(
@@ -35,8 +36,28 @@ def version_kernel(f: NativeFunction) -> str:
 def autograd_kernel(kernel: AutogradKernel) -> str:
     f, info = kernel
     call = Call(f)
-    work = _differentiated(call, info) if records_history(kernel) else call.redispatch("Autograd")
-    return function(call.head(kernel_name(f, info.key)), [*_refusals(call, info), *work, *call.return_statement()])
+    work = _differentiated(call, info) if records_history(kernel) else _redispatch(call)
+    statements = [*_refusals(call, info), *_overlap_check(call), *work, *call.return_statement()]
+    return function(call.head(kernel_name(f, info.key)), statements)
+
+
+def _redispatch(call: Call) -> list[str]:
+    """The version kernel would come next. Doing its work here saves a trip through the dispatcher."""
+    if not call.written:
+        return call.redispatch("Autograd")
+    bump = f"ad::bump_versions({', '.join(call.written)});"
+    return [*call.redispatch(VERSION_KEY), f"if (dispatchKeySet.has(c10::DispatchKey::{VERSION_KEY})) {bump}"]
+
+
+def _overlap_check(call: Call) -> list[str]:
+    """A plain eager call may write one tensor twice: nothing else then needs to know what it did."""
+    f = call.function
+    if not writes_several(f):
+        return []
+    written = ", ".join(call.written)
+    tensors = ", ".join(dict.fromkeys([*(a.name for a in f.func.tensors), *call.written]))
+    condition = f"ad::is_traced({written}) || ad::requires_grad({tensors}) || ad::has_tangent({tensors})"
+    return block(f"if ({condition})", [f'torchgen_lib::check_written_apart("{f.qualified_name}", {written});'])
 
 
 def _refusals(call: Call, info: DifferentiabilityInfo) -> list[str]:
@@ -69,7 +90,7 @@ def _differentiated(call: Call, info: DifferentiabilityInfo) -> list[str]:
         *block(f"if (ad::requires_grad({tensors}))", create),
         f"const bool {is_dual} = ad::has_tangent({tensors});",
         *forward.before_call(),
-        *call.redispatch("Autograd"),
+        *_redispatch(call),
         *block(f"if ({node})", attach),
         *forward.after_call(),
         *block(f"if ({node})", [*finish, f"ad::announce({node});"]),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from torchgen_lib.cpp.types import without_reference
 from torchgen_lib.emit.autograd.formulas import gradient_formula, value_type
 from torchgen_lib.emit.text import block, function, paragraphs, tuple_parts
-from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable
+from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable, gradients_read
 from torchgen_lib.support.code_template import indent
 
 NODE = "Node"
@@ -82,9 +82,21 @@ def _computation(info: DifferentiabilityInfo) -> list[str]:
         for index, name in enumerate(info.inputs)
         if name not in covered
     ]
+    read = gradients_read(info)
+    for output, item in read:
+        if output is None:
+            statements.append(f"pass.reads_grad({item});")
+        elif item is None:
+            statements.append(f"pass.reads_output({info.outputs.index(output)});")
+        else:
+            statements.append(f"pass.reads_item({info.outputs.index(output)}, {item});")
     if info.gradients and not any(_tests_a_gradient(info, gradient) for gradient in info.gradients):
         statements.append("pass.fill_unused_grads_with_zeros();")
-    return statements + [line for gradient in info.gradients for line in _gradient(info, gradient)]
+    for gradient in info.gradients:
+        statements += _gradient(info, gradient)
+    if read:
+        statements.append(f'ad::check_unread_gradients(pass, "{info.function.qualified_name}");')
+    return statements
 
 
 def _tests_a_gradient(info: DifferentiabilityInfo, gradient: Gradient) -> bool:

@@ -34,10 +34,10 @@ def kernel_name(kernel: MutationKernel | ViewKernel) -> str:
     return f"functionalize_{kernel.function.func.name.identifier}"
 
 
-def definition(kernel: MutationKernel | ViewKernel) -> str:
+def definition(kernel: MutationKernel | ViewKernel, checks: Sequence[str] = ()) -> str:
     statements = mutation.statements(kernel) if isinstance(kernel, MutationKernel) else view.statements(kernel)
     head = dispatcher_signature(kernel.function).definition(kernel_name(kernel))
-    return f"{schema_comment(kernel.function)}\n{function(head, statements)}"
+    return f"{schema_comment(kernel.function)}\n{function(head, [*checks, *statements])}"
 
 
 def _callable(kernel: FunctionalizeKernel) -> str:

@@ -7,14 +7,21 @@ from collections.abc import Sequence
 from torchgen_lib.emit.autograd import formulas, node
 from torchgen_lib.emit.autograd.kernel import VERSION_KEY, autograd_kernel, kernel_name, records_history, version_kernel
 from torchgen_lib.emit.text import in_namespace, library_block, paragraphs
-from torchgen_lib.model.derivative import AutogradKernel
+from torchgen_lib.model.derivative import AutogradKernel, gradients_read
 
 _HEADERS = ("torch/library.h", "torchgen_lib/detail/forward.h")
 
 
 def headers(kernels: Sequence[AutogradKernel]) -> list[str]:
-    has_formulas = any(kernel.info.gradients or kernel.info.tangents for kernel in kernels)
-    return [*_HEADERS, *["torchgen_lib/formulas.h"] * has_formulas]
+    infos = [kernel.info for kernel in kernels]
+    found = list(_HEADERS)
+    if any(tangent.is_linear for info in infos for tangent in info.tangents):
+        found.append("torchgen_lib/detail/linear.h")
+    if any(gradients_read(info) for info in infos):
+        found.append("torchgen_lib/detail/unread_outputs.h")
+    if any(info.gradients or info.tangents for info in infos):
+        found.append("torchgen_lib/formulas.h")
+    return found
 
 
 def definitions(kernels: Sequence[AutogradKernel]) -> str:

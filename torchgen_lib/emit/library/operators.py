@@ -9,13 +9,21 @@ from typing import NamedTuple
 from torchgen_lib.emit import backend_select, composites, dispatch, operators, schemas, structured
 from torchgen_lib.emit.devices import CUDA_HEADERS, allocator_of
 from torchgen_lib.emit.functionalize import source as functionalize
-from torchgen_lib.emit.library import batching, shapes, ufuncs
+from torchgen_lib.emit.library import batching, guards, shapes, ufuncs
 from torchgen_lib.emit.library.headers import kernel_declarations, meta_headers
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
-from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, META
+from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, META
 from torchgen_lib.model.functionalization import MutationKernel
-from torchgen_lib.model.library import BatchKernel, PointwiseShape, WrittenShape, draws_random_numbers, schema_tags
+from torchgen_lib.model.library import (
+    BatchKernel,
+    PointwiseShape,
+    WrittenShape,
+    draws_random_numbers,
+    is_only_an_effect,
+    schema_tags,
+)
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.overload_order import in_definition_order
 from torchgen_lib.model.registration import DerivedKernel, Registration
 
 _HELPERS = ("check_same_sizes", "clone_arg", "copy_arg", "resize_out_helper")
@@ -47,6 +55,7 @@ def headers(source: OperatorSource) -> list[str]:
         "derived_forms": source.derived or source.shapes,
         "functionalize": source.functionalized,
         "library": True,
+        "sampled_shapes": any(isinstance(kernel, PointwiseShape) and not kernel.is_ufunc for kernel in source.shapes),
         "shapes": source.shapes or META in source.structured_keys,
         "structured": source.structured_keys,
     }
@@ -81,10 +90,10 @@ def _schemas(source: OperatorSource, namespace: str) -> str:
     if not source.functions:
         return ""
     functionalized = [kernel.function for kernel in source.functionalized]
-    functions = [replace(f, tags=schema_tags(f, functionalized)) for f in source.functions]
+    functions = [replace(f, tags=schema_tags(f, functionalized)) for f in in_definition_order(source.functions)]
     # Only one library of a namespace could have a TORCH_LIBRARY block.
     fragment = function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(functions))
-    return paragraphs([fragment, in_namespace(f"{namespace}::_ops", operators.definitions(functions))])
+    return paragraphs([fragment, in_namespace(f"{namespace}::_ops", operators.definitions(source.functions))])
 
 
 def _derived_kernels(kernels: Sequence[DerivedKernel], namespace: str) -> str:
@@ -97,15 +106,14 @@ def _derived_kernels(kernels: Sequence[DerivedKernel], namespace: str) -> str:
 def _wrappers(key: str, registrations: Sequence[Registration]) -> str:
     own = [r for r in registrations if r.key == key]
     # vmap does not look at the composite key, and would loop over the batch.
-    decomposing = [r.function for r in registrations if r.key == IMPLICIT and r.function.dispatch_keys == (IMPLICIT,)]
-    also = {"FuncTorchBatchedDecomposition": [f for f in decomposing if not f.vmap]} if key == IMPLICIT else {}
-    return dispatch.definitions(key, own, also, _symbolic_sizes_check if key == META else None, inlined=key != META)
+    also = {"FuncTorchBatchedDecomposition": [r.function for r in own if _decomposes_under_vmap(r)]}
+    return dispatch.definitions(key, own, also, guards.before_kernel, inlined=key != META, returning=guards.returning)
 
 
-def _symbolic_sizes_check(registration: Registration) -> list[str]:
-    f, group = registration.function, registration.group
-    arguments = [f'"{f.qualified_name}"', *(a.name for a in f.func.tensors)]
-    return [f"torchgen_lib::check_concrete_sizes({', '.join(arguments)});"] if group else []
+def _decomposes_under_vmap(registration: Registration) -> bool:
+    key, f = registration.key, registration.function
+    is_composite = key == IMPLICIT or (key == EXPLICIT and is_only_an_effect(f))
+    return is_composite and f.dispatch_keys == (key,) and not f.vmap
 
 
 def _backend_select(functions: Sequence[NativeFunction], namespace: str) -> str:
@@ -124,7 +132,7 @@ def _functionalization(kernels: Sequence[MutationKernel], namespace: str) -> str
     callables = {kernel.function: f"&{functionalize.kernel_name(kernel)}" for kernel in kernels}
     parts = [
         "using namespace torchgen_lib::functionalization;",
-        *map(functionalize.definition, kernels),
+        *(functionalize.definition(kernel, guards.before_functionalizing(kernel.function)) for kernel in kernels),
         library_block(namespace, "Functionalize", callables),
     ]
     return in_namespace(f"{namespace}::functionalization", in_namespace("", paragraphs(parts)))

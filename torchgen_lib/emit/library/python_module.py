@@ -6,6 +6,7 @@ import keyword
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.model.library import RANDOM_TAG, is_only_an_effect, returns_untraceable_values
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.schema_parser import list_items, string_value
@@ -52,6 +53,30 @@ def exported_names(functions: Iterable[NativeFunction]) -> list[str]:
     return [f'"{python_name(name)}"' for name in _by_name(functions)]
 
 
+def effects(functions: Iterable[NativeFunction]) -> str:
+    return ", ".join(f'"{f.qualified_name}"' for f in functions if is_only_an_effect(f))
+
+
+def random_operators(functions: Iterable[NativeFunction]) -> str:
+    """The names in `torch.ops` of the calls that a compiled graph may hold for a random operator."""
+    names = []
+    for f in functions:
+        if RANDOM_TAG in f.tags:
+            names.append(f"{f.namespace}.{f.func.name.name}")
+            if f.func.mutations:
+                names += ["higher_order.auto_functionalized", "higher_order.auto_functionalized_v2"]
+    return ", ".join(f'"{name}"' for name in dict.fromkeys(names))
+
+
+def uncompiled_operators(functions: Iterable[NativeFunction]) -> str:
+    """The names in `torch.ops` by which a program may call an operator whose values tracing would get wrong."""
+    names = []
+    for f in filter(returns_untraceable_values, functions):
+        name = f.func.name
+        names += [f"{f.namespace}.{name.name}", f"{f.namespace}.{name.name}.{name.overload_name or 'default'}"]
+    return ", ".join(f'"{name}"' for name in dict.fromkeys(names))
+
+
 def definitions(functions: Iterable[NativeFunction]) -> str:
     return "\n\n\n".join(_definition(name, overloads) for name, overloads in _by_name(functions).items())
 
@@ -70,19 +95,20 @@ def stubs(functions: Iterable[NativeFunction]) -> str:
 
 def _by_name(functions: Iterable[NativeFunction]) -> dict[str, list[_Overload]]:
     found: dict[str, list[_Overload]] = {}
+    # Where each overload stands that has no out= form yet, by its name and its inputs.
+    unpaired: dict[object, int] = {}
     for f in sorted(functions, key=lambda f: (f.func.name.name, bool(f.func.out))):
-        overloads = found.setdefault(f.func.name.name, [])
-        twin = next((o for o in overloads if not o.out and _is_out_form(f.func, o.function.func)), None)
-        if twin:
-            overloads[overloads.index(twin)] = _Overload(twin.function, f)
-        else:
-            overloads.append(_Overload(f))
+        func = f.func
+        overloads = found.setdefault(func.name.name, [])
+        key = (func.name.name, func.positional, func.keyword_only)
+        if not func.out:
+            unpaired.setdefault(key, len(overloads))
+        elif key in unpaired and all(a.type == TENSOR for a in func.out):
+            place = unpaired.pop(key)
+            overloads[place] = _Overload(overloads[place].function, f)
+            continue
+        overloads.append(_Overload(f))
     return found
-
-
-def _is_out_form(out: FunctionSchema, functional: FunctionSchema) -> bool:
-    same_inputs = (out.positional, out.keyword_only) == (functional.positional, functional.keyword_only)
-    return bool(out.out) and not functional.out and same_inputs and all(a.type == TENSOR for a in out.out)
 
 
 def _definition(name: str, overloads: Sequence[_Overload]) -> str:

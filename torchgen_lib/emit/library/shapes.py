@@ -13,13 +13,23 @@ from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.library import PointwiseShape, WrittenShape
 from torchgen_lib.model.operator import NativeFunction
 
+_SAMPLING_KERNEL = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::sampled_pointwise_results>()"
+
 
 def definitions(kernels: Sequence[PointwiseShape | WrittenShape]) -> str:
     if not kernels:
         return ""
     namespace = kernels[0].function.namespace
-    registrations = library_block(namespace, META, {k.function: f"&{_name(k.function)}" for k in kernels})
-    return in_namespace(namespace, in_namespace("", paragraphs([*map(_definition, kernels), registrations])))
+    callables = {}
+    parts = []
+    for kernel in kernels:
+        if isinstance(kernel, PointwiseShape) and not kernel.is_ufunc:
+            callables[kernel.function] = _SAMPLING_KERNEL
+        else:
+            callables[kernel.function] = f"&{_name(kernel.function)}"
+            parts.append(_definition(kernel))
+    parts.append(library_block(namespace, META, callables))
+    return in_namespace(namespace, in_namespace("", paragraphs(parts)))
 
 
 def _name(f: NativeFunction) -> str:

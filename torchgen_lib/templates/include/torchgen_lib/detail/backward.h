@@ -4,6 +4,8 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/VariableTypeUtils.h>
+#include <torchgen_lib/detail/aliasing.h>
+#include <torchgen_lib/detail/key_guards.h>
 #include <torchgen_lib/detail/saved_values.h>
 
 #include <mutex>
@@ -72,7 +74,7 @@ class Backward : public torch::autograd::TraceableFunction {
   template <class Tensors>
   void add_result(const Tensors& tensors) {
     add_output(tensors, [&](const at::Tensor& tensor, torch::autograd::Edge edge) {
-      TORCH_CHECK(!tensor.requires_grad(), name(), ": the kernel returned one of its inputs, and must return a copy");
+      TORCH_CHECK(!tensor.requires_grad(), name(), ": the kernel returned a tensor that it keeps, and must return a copy");
       torch::autograd::impl::set_gradient_edge(tensor, std::move(edge));
     });
   }
@@ -116,9 +118,19 @@ class Backward : public torch::autograd::TraceableFunction {
 
     bool needs(std::size_t input) const { return node_.task_should_compute_output({node_.inputs_[input]}); }
 
+    // Without a call of these three, the formulas read every gradient.
+    void reads_output(std::size_t output) { read_.push_back(node_.outputs_[output]); }
+    void reads_item(std::size_t output, std::size_t item) { reads_grad(node_.outputs_[output].first + item); }
+    void reads_grad(std::size_t index) { read_.emplace_back(index, index + 1); }
+
+    bool is_read(std::size_t index) const {
+      const auto holds_index = [&](const auto& range) { return range.first <= index && index < range.second; };
+      return read_.empty() || std::any_of(read_.begin(), read_.end(), holds_index);
+    }
+
     void fill_unused_grads_with_zeros() {
       for (std::size_t i = 0; i < grads.size(); ++i) {
-        if (!grads[i].defined() && !node_.input_metadata(i).was_default_constructed()) {
+        if (!grads[i].defined() && is_read(i) && !node_.input_metadata(i).was_default_constructed()) {
           grads[i] = node_.input_metadata(i).zeros_like();
         }
       }
@@ -152,6 +164,7 @@ class Backward : public torch::autograd::TraceableFunction {
 
    private:
     Backward& node_;
+    c10::SmallVector<torch::autograd::IndexRange, 2> read_;
   };
 
   virtual void compute(Pass& pass) = 0;
@@ -160,6 +173,7 @@ class Backward : public torch::autograd::TraceableFunction {
  private:
   variable_list apply(variable_list&& grads) final {
     const std::lock_guard<std::mutex> lock(mutex_);
+    const WithoutAutocast without_autocast;
     Pass pass(*this, std::move(grads));
     if (any_tensor([](const at::Tensor&) { return true; }, pass.grads)) {
       compute(pass);
@@ -212,6 +226,12 @@ NodePointer<T> make_node(const Tensors&... inputs) {
 template <class... Tensors>
 void check_writable(const Tensors&... tensors) {
   for_each_present([](const at::Tensor& tensor) { torch::autograd::check_inplace(tensor, true); }, tensors...);
+}
+
+// True while torch.compile or torch.export follows a call with tensors of its own.
+template <class... Tensors>
+bool is_traced(const Tensors&... tensors) {
+  return any_tensor([](const at::Tensor& t) { return t.unsafeGetTensorImpl()->is_python_dispatch(); }, tensors...);
 }
 
 template <class Operator>

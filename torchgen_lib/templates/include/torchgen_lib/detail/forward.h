@@ -3,6 +3,7 @@
 
 #include <ATen/ops/_efficientzerotensor.h>
 #include <ATen/ops/complex.h>
+#include <ATen/ops/full_like.h>
 #include <ATen/ops/real.h>
 #include <ATen/TensorOperators.h>
 #include <torchgen_lib/detail/backward.h>
@@ -77,20 +78,26 @@ void add_element_wise(at::Tensor& sum, const at::Tensor& output, const at::Tenso
   if (!tangent.defined() || tangent._is_zerotensor()) {
     return;
   }
-  const auto dtype = tangent.is_complex() && !output.is_complex() ? tangent.scalar_type() : output.scalar_type();
-  const auto grad = expanded_like(output, tangent).to(output.options().dtype(dtype));
-  at::Tensor share = gradient(grad.conj());
+  const auto gradient_for = [&](const at::Tensor& grad) {
+    const at::Tensor share = gradient(expanded_like(output, grad).to(output.options()));
+    TORCH_CHECK(
+        !share.defined() || c10::sym_equals(share.sym_sizes(), output.sym_sizes()).expect_true(__FILE__, __LINE__),
+        "auto_element_wise needs gradients of the output's shape: leave the sum over broadcast dimensions to autograd");
+    return share;
+  };
+  // Each element has a real Jacobian of up to 2 by 2, and the formula multiplies by its transpose. The gradient for 1
+  // is its first row, and that for i its second. This holds whether or not the operator is holomorphic.
+  const auto row_times_tangent = [&](const at::Scalar& unit) {
+    const auto row = gradient_for(at::full_like(output.detach(), unit));
+    return row.defined() ? at::real(row.conj() * tangent).to(c10::toRealValueType(output.scalar_type())) : row;
+  };
+  const bool is_real = !output.is_complex() && !tangent.is_complex();
+  auto share = is_real ? gradient_for(tangent) : row_times_tangent(1);
   if (!share.defined()) {
     return;
   }
-  TORCH_CHECK(
-      c10::sym_equals(share.sym_sizes(), output.sym_sizes()).expect_true(__FILE__, __LINE__),
-      "auto_element_wise needs gradients of the output's shape: leave the sum over broadcast dimensions to autograd");
-  if (output.is_complex() && !tangent.is_complex()) {
-    // The gradient of a real input keeps only the real part, so the imaginary one takes a second call.
-    share = at::complex(at::real(share), at::real(gradient(grad * c10::complex<double>(0, 1))));
-  } else {
-    share = share.conj();
+  if (output.is_complex()) {
+    share = at::complex(share, row_times_tangent(c10::complex<double>(0, 1)));
   }
   sum = sum.defined() ? sum + share : share;
 }

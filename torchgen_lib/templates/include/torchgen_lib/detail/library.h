@@ -6,6 +6,8 @@
 #include <ATen/core/op_registration/adaption.h>
 #include <torch/headeronly/version.h>
 #include <torch/library.h>
+#include <torchgen_lib/detail/aliasing.h>
+#include <torchgen_lib/detail/key_guards.h>
 
 // The Python module looks for this text in the shared library before it loads it.
 extern "C" {

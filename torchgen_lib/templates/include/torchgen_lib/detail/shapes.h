@@ -74,6 +74,17 @@ inline void check_fits_loop(const at::TensorIteratorBase& iter, const char* name
   }
 }
 
+// A dense meta tensor whose dimensions lie in memory in the order `innermost_first`.
+inline at::Tensor empty_in_order(c10::SymIntArrayRef sizes, at::IntArrayRef innermost_first, at::ScalarType dtype) {
+  c10::SymDimVector strides(sizes.size());
+  c10::SymInt stride = 1;
+  for (const auto dim : innermost_first) {
+    strides[dim] = stride;
+    stride = stride * sizes[dim].max(1);
+  }
+  return at::detail::empty_strided_symint_meta(sizes, strides, dtype);
+}
+
 // Orders a result's dimensions in memory as TensorIterator does, which refuses symbolic sizes.
 class PointwiseLayout {
  public:
@@ -83,13 +94,7 @@ class PointwiseLayout {
   }
 
   at::Tensor empty(at::ScalarType dtype, bool contiguous) const {
-    c10::SymDimVector strides(sizes_.size());
-    c10::SymInt stride = 1;
-    for (const auto dim : innermost_first(contiguous)) {
-      strides[dim] = stride;
-      stride = stride * sizes_[dim].max(1);
-    }
-    return at::detail::empty_strided_symint_meta(sizes_, strides, dtype);
+    return empty_in_order(sizes_, innermost_first(contiguous), dtype);
   }
 
  private:

@@ -1,0 +1,62 @@
+"""What a library's wrappers do around a hand-written kernel, so that eager, compiled and differentiated calls agree."""
+
+from __future__ import annotations
+
+from torchgen_lib.cpp.conventions import dispatcher_signature
+from torchgen_lib.emit.dispatch import wrapper_name
+from torchgen_lib.emit.text import block
+from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
+from torchgen_lib.model.library import is_ufunc, takes_formulas, writes_several
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.registration import Registration
+
+
+def before_kernel(registration: Registration) -> list[str]:
+    f = registration.function
+    statements = []
+    if registration.key == META and registration.group:
+        arguments = [f'"{f.qualified_name}"', *(a.name for a in f.func.tensors)]
+        statements.append(f"torchgen_lib::check_concrete_sizes({', '.join(arguments)});")
+    if not _needs_guards(registration):
+        return statements
+    if registration.key != META:
+        statements += _copy_overwritten_inputs(registration)
+    return [*statements, f"const torchgen_lib::WithoutAutocast {dispatcher_signature(f).local('without_autocast')};"]
+
+
+def returning(registration: Registration, call: str) -> list[str]:
+    f = registration.function
+    has_new_tensors = any(r.type.is_tensor_like and not r.annotation for r in f.func.returns)
+    if not has_new_tensors or not _needs_guards(registration):
+        return [f"return {call};"]
+    result = dispatcher_signature(f).local("result")
+    arguments = ", ".join([result, *(a.name for a in f.func.tensors)])
+    return [f"auto {result} = {call};", f"torchgen_lib::copy_shared_results({arguments});", f"return {result};"]
+
+
+def before_functionalizing(f: NativeFunction) -> list[str]:
+    if not writes_several(f):
+        return []
+    written = ", ".join(a.name for a in f.func.mutations)
+    return [f'torchgen_lib::check_written_apart("{f.qualified_name}", {written});']
+
+
+def _needs_guards(registration: Registration) -> bool:
+    """Generated kernels need none. Neither does one that only decomposes, since PyTorch sees all that it does."""
+    f = registration.function
+    if f.generated or is_ufunc(registration):
+        return False
+    return registration.key not in (IMPLICIT, IMPLICIT_NESTED) or takes_formulas(f)
+
+
+def _copy_overwritten_inputs(registration: Registration) -> list[str]:
+    """Formulas and compiled graphs take an input for its value before the call, so the kernel has to see that too."""
+    f = registration.function
+    written = ", ".join(a.name for a in f.func.mutations)
+    statements = []
+    for read in (a.name for a in f.func.tensors if written and not a.is_write):
+        names = dispatcher_signature(f).names
+        arguments = ", ".join(f"torchgen_lib::clone_arg({name})" if name == read else name for name in names)
+        again = f"return {wrapper_name(registration)}({arguments});"
+        statements += block(f"if (torchgen_lib::is_overwritten({read}, {written}))", [again])
+    return statements

@@ -79,6 +79,7 @@ def test_cmake_lists(command, calls, tmp_path, refusal):
     assert f"{mine}: a generated file would replace" in refusal(call)
     mine.unlink()
     assert main(call) == 0
+    put(lists, lists.read_bytes().replace(b"\n", b"\r\n"))
     assert main([word.replace("/out", "/moved") for word in call]) == 0
     assert "/moved/" in lists.read_text()
 
@@ -102,6 +103,33 @@ def test_an_edit_of_a_generated_file_is_kept(tmp_path, refusal):
     with (tmp_path / "out/ops_ops.cpp").open("a") as source:
         source.write("// a kernel of mine\n")
     assert "ops_ops.cpp: this file has been changed since it was generated" in refusal(call)
+
+
+@pytest.mark.parametrize("command", ["library", "backend"])
+def test_a_formatted_folder_goes_on_as_the_message_says(command, calls, tmp_path, refusal):
+    fresh = generate(calls[command][1], tmp_path / "out")
+    for name, data in contents(tmp_path / "out").items():
+        put(tmp_path / "out" / name, data.replace(b" the ", b"\n// the ").replace(b"\n", b"\r\n") + b"\r\n")
+    (record,) = (tmp_path / "out").glob(".*.outputs")
+    assert f"delete {record} to give up all such changes" in refusal(into(calls[command][1], tmp_path / "out"))
+    record.unlink()
+    assert generate(calls[command][1], tmp_path / "out") == fresh
+
+
+def test_another_releases_support_header_is_known_without_a_list(tmp_path):
+    header = put(tmp_path / "out/include/torchgen_lib/ufunc.h", b"// Other words.\nnamespace torchgen_lib::math {}\n")
+    assert main(library(tmp_path, "ops", "one")) == 0
+    assert b"Other words" not in header.read_bytes()
+
+
+@pytest.mark.parametrize("command", ["library", "ninja"])
+def test_a_copy_of_a_project_may_write_to_the_same_folder(command, tmp_path):
+    call = library(tmp_path, "a/ops", "one", command=command)
+    assert main(call) == 0
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    assert main([command, str(tmp_path / "b/ops.yaml"), *call[2:], "--shards", "2"]) == 0
+    (record,) = (tmp_path / "out").glob(".*.outputs")
+    assert parse_manifest(record.read_bytes()).sources == ["../b/ops.yaml"]
 
 
 def test_a_folder_with_the_line_ends_of_windows(calls, tmp_path):

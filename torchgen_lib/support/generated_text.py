@@ -11,6 +11,7 @@ OUR_MARK = f"{_AT_GENERATED} by rules_torchgen"
 
 # A mark may follow a licence and some includes.
 _HEAD_BYTES = 8192
+_OPENING_WORDS = 12
 _OUR_COMMENT = rf"^(//|#) {OUR_MARK} from "
 _THEIR_COMMENT = (
     rf"^// {_AT_GENERATED} (by .{{1,200}}\.py )?from .{{1,400}}\.(h|cpp|cu)$"
@@ -52,14 +53,25 @@ def has_our_mark(data: bytes) -> bool:
     return bool(re.search(_OUR_COMMENT, _head(data), re.M))
 
 
+def is_a_version_of(support_header: bytes, data: bytes) -> bool:
+    """Returns whether the text is that unmarked header, perhaps from another release or after a formatter."""
+    has_our_namespace = b"namespace torchgen_lib" in data and b"namespace torchgen_lib" in support_header
+    return has_our_namespace or _opening(data) == _opening(support_header)
+
+
 def is_cmake_list(path: str, data: bytes) -> bool:
     """Returns whether the text is just what `--output-dependencies` gives, here or in those generators."""
     variable = re.escape(os.fsencode(os.path.splitext(os.path.basename(path))[0]))
-    return bool(re.fullmatch(rb'set\(\n%s\n(    ".*"\n)*\)\n?' % variable, data))
+    return bool(re.fullmatch(rb'set\(\n%s\n(    ".*"\n)*\)\n?' % variable, data.replace(b"\r\n", b"\n")))
 
 
 def _head(data: bytes) -> str:
     return data[:_HEAD_BYTES].decode(errors="replace").replace("\r\n", "\n")
+
+
+def _opening(data: bytes) -> list[str]:
+    """Returns the first words, in which a support header says what it is for."""
+    return re.findall(r"\w+", _head(data))[:_OPENING_WORDS]
 
 
 def _has_its_words(path: str, head: str, words_by_name: dict[str, str]) -> bool:

@@ -7,6 +7,7 @@ only if this owner wrote it, too. Neither is done outside the folder.
 from __future__ import annotations
 
 import errno
+import filecmp
 import itertools
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -35,7 +36,10 @@ from torchgen_lib.support.manifest import (
 from torchgen_lib.support.other_owners import OtherOwners
 
 NOT_GENERATED = "a generated file would replace this one, which is not; move it, or write to another folder"
-_EDITED = "this file has been changed since it was generated, and would be lost; move it or delete it"
+_EDITED = (
+    "this file has been changed since it was generated, and would be lost; move it or delete it, "
+    "or delete {manifest} to give up all such changes, as after a formatter"
+)
 _AN_INPUT = "a generated file would replace this one, which is an input; move it, or write to another folder"
 _OUTSIDE = "this link leads out of the output folder; remove it, or write to another folder"
 _NOT_A_FOLDER = "generated files need a folder in the place of this; move it, or write to another folder"
@@ -172,11 +176,11 @@ class OutputFolder:
         return bool(self._inputs) and os.path.realpath(path) in self._inputs
 
     def _refuse_another_source(self) -> None:
-        """Two libraries have one owner if they have one module. An input that has only moved is no longer there."""
+        """Two libraries have one owner if they have one module. A moved input is gone, and a copied one is equal."""
         by_stem = {_stem(source): source for source in self._sources}
         for earlier in map(self._full, self._earlier.sources):
             source = by_stem.get(_stem(earlier))
-            if source and os.path.isfile(earlier) and not os.path.samefile(earlier, source):
+            if source and os.path.isfile(earlier) and not filecmp.cmp(earlier, source, shallow=False):
                 message = _ANOTHER_SOURCES.format(earlier=os.path.realpath(earlier), manifest=self._manifest)
                 raise FileExistsError(errno.EEXIST, message, source)
 
@@ -205,11 +209,14 @@ class OutputFolder:
         if is_theirs or self._is_as_written(name, present):
             return None
         if other_lists or name in self._earlier.fingerprints:
-            return _EDITED if present else None  # A power cut can leave a file empty.
+            if not present:  # A power cut can leave a file empty.
+                return None
+            manifests = [self._manifest] if name in self._earlier.fingerprints else []
+            return _EDITED.format(manifest=" and ".join([*manifests, *other_lists]))
         # No list has the file, as when generated files are copied without the hidden ones.
         if generated_text.has_our_mark(present) or generated_text.is_from_an_unmarked_template(name, present):
             return None
-        if name in self._shared and _opening(present) == _opening(wanted):
+        if name in self._shared and generated_text.is_a_version_of(wanted, present):
             return None
         return NOT_GENERATED
 
@@ -268,11 +275,6 @@ def _by_folder(names: Iterable[str]) -> dict[str, list[str]]:
 
 def _stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
-
-
-def _opening(data: bytes) -> list[bytes]:
-    """Returns the first two lines, in which a support header says what it is for."""
-    return data.split(b"\n", 2)[:2]
 
 
 def _likewise(paths: Sequence[str]) -> str:

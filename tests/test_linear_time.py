@@ -1,5 +1,7 @@
 """Each reader gets inputs on which one that looks ahead again from every position would run for minutes."""
 
+import dataclasses
+
 import pytest
 
 from tests.support.libraries import run_command, write_files
@@ -10,9 +12,12 @@ from torchgen_lib.explain.cpp_macros import code_of
 from torchgen_lib.explain.source_tree import SourceFile
 from torchgen_lib.load.formula_syntax import syntax_fault
 from torchgen_lib.load.node import Mark, Node
+from torchgen_lib.load.selection import selection_of_names
+from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.formula import names_in, renamed
 from torchgen_lib.model.schema_parser import SchemaError, parse_schema
 from torchgen_lib.plan.backend_checks import missing_shape_functions
+from torchgen_lib.plan.user_headers import UserHeaders
 from torchgen_lib.support.cpp_lexer import blanked, includes, tokens
 from torchgen_lib.support.diagnostics import Location
 
@@ -90,6 +95,22 @@ def test_a_backends_names_and_headers(tmp_path, capsys):
     (tmp_path / "backend.yaml").write_text("\n".join([*lines, "supported:", *[f"- a{spaces}b"] * 100]))
     assert run("check", tmp_path / "backend.yaml") == 1
     assert capsys.readouterr().err.count("expected the name of one operator") == 100
+
+
+def test_headers_that_share_a_name(tmp_path):
+    (tmp_path / "any.h").write_text("int helper(int);")
+    headers = {f"h{number}.h": str(tmp_path / "any.h") for number in range(10_000)}
+    assert UserHeaders(headers, []).declaring(["helper"]) == list(headers)
+
+
+@pytest.mark.parametrize(("namespace", "warnings"), [("other", 0), ("mine", 5000)])
+def test_a_long_selection_for_a_large_library(namespace, warnings, aten):
+    f = aten.native_functions[0]
+    schemas = [parse_schema(f"mine::own_{number}(Tensor self) -> Tensor") for number in range(5000)]
+    functions = [dataclasses.replace(f, func=schema, namespace="mine") for schema in schemas]
+    selection = selection_of_names([f"{namespace}::alien_{number}" for number in range(5000)], Location("s.yaml"))
+    found = check_names([selection], functions, has_all_of_aten=False)
+    assert [diagnostic.severity for diagnostic in found] == ["warning"] * warnings
 
 
 def test_shape_functions(tmp_path):

@@ -102,6 +102,28 @@ def test_the_other_keys_of_a_file(text, fault, select, tmp_path):
     assert f"s.yaml:{fault}" in messages
 
 
+def test_a_misspelt_overload_with_kernel_keys(select, tmp_path):
+    text = "operators: {aten::mul: {}}\net_kernel_metadata: {aten::mul: [default], aten::mul.%s: ['v1/6;0']}"
+    write_files(tmp_path, {"wrong.yaml": text % "otu", "right.yaml": text % "out"})
+    status, messages = select("--selection", "wrong.yaml")
+    assert status == 1
+    assert "wrong.yaml:2:44: error: this torch has no operator 'aten::mul.otu'" in messages
+    assert select("--selection", "right.yaml") == (0, "")
+
+
+def test_a_library_whose_namespace_is_near_atens(select):
+    status, messages = select("--op-registration-whitelist", "attn::flash.out", "aten::mul.out")
+    assert status == 0
+    assert "warning: the namespace 'attn' is one letter away from 'aten'" in messages
+
+
+def test_a_selection_of_everything_only_warns(select, tmp_path):
+    write_files(tmp_path, {"s.yaml": "include_all_operators: true\noperators: {aten::mull.out: {}}"})
+    status, messages = select("--selection", "s.yaml")
+    assert (status, len(registered(tmp_path / "out"))) == (0, 3)
+    assert "s.yaml:2:13: warning: this torch has no operator 'aten::mull.out'" in messages
+
+
 def test_a_list_of_many_unknown_names_is_cut_short(select):
     status, messages = select("--op-registration-whitelist", *(f"aten::mul.out{i}" for i in range(500)))
     assert (status, messages.count(": error: ")) == (1, 101)

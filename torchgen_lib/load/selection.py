@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from torchgen_lib.load.fields import Fields
+from torchgen_lib.load.selection_names import MOST_SEARCHES
 from torchgen_lib.load.values import as_bool, as_list, as_mapping, as_text, as_word, both, each
 from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
 from torchgen_lib.model.selection import SelectedName, Selection
@@ -49,6 +50,10 @@ def parse_selection_yaml(path: str) -> Selection:
         SelectedName(name, flags.get("include_all_overloads", "." not in name), _place(nodes[name], document))
         for name, flags in operators.items()
     ]
+    nodes = _name_nodes(fields, "et_kernel_metadata") if keys else {}
+    only_with_keys = [
+        SelectedName(name, False, _place(nodes[name], document)) for name in keys if name not in operators
+    ]
     return Selection(
         everything,
         _overloads(operators),
@@ -57,6 +62,7 @@ def parse_selection_yaml(path: str) -> Selection:
         {name.removesuffix(".default"): its_keys for name, its_keys in keys.items()},
         tuple(written),
         external,
+        tuple(only_with_keys),
     )
 
 
@@ -79,11 +85,12 @@ def _check_kernel_keys_are_used(
     keys: Collection[str], operators: Collection[str], fields: Fields, document: Document
 ) -> None:
     selected = _overloads(operators)
+    nodes = _name_nodes(fields, "et_kernel_metadata") if keys else {}
     for name in keys:
         if name.removesuffix(".default") not in selected and name.partition(".")[0] not in selected:
             message = f"'{name}' is not under `operators`, so its kernel keys have no effect"
-            help = did_you_mean(name, operators, cutoff=0.8) or "list it there too"
-            document.report(Fault(_name_nodes(fields, "et_kernel_metadata")[name], message, help))
+            nearest = did_you_mean(name, operators, cutoff=0.8) if len(document.diagnostics) < MOST_SEARCHES else None
+            document.report(Fault(nodes[name], message, nearest or "list it there too"))
     document.raise_if_faulty()
 
 

@@ -30,6 +30,8 @@ class Selection(NamedTuple):
     written: tuple[SelectedName, ...] = ()
     external: frozenset[str] = frozenset()
     """Names that are right as they are written, though this run does not know their operators."""
+    only_with_kernel_keys: tuple[SelectedName, ...] = ()
+    """The names that have kernel keys, and are selected under a wider name."""
 
     def has(self, f: NativeFunction) -> bool:
         name = f.func.name

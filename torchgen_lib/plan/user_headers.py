@@ -59,24 +59,18 @@ class UserHeaders:
         headers = {include: _read(path) for include, path in paths.items()}
         self._order = {include: number for number, include in enumerate(headers)}
         self._mentioning = _index((include, header.mentioned) for include, header in headers.items())
-        declaring = _index((include, header.declared) for include, header in headers.items())
-        by_file_name = _index((include, [posixpath.basename(include)]) for include in headers)
+        self._headers = headers
+        self._declaring = _index((include, header.declared) for include, header in headers.items())
+        self._extending = _index((include, h.mentioned) for include, h in headers.items() if h.has_unnamed_effects)
+        """By a name, those that may have an operator or a specialisation for it."""
+        self._by_file_name = _index((include, [posixpath.basename(include)]) for include in headers)
         self._always = {include for include, header in headers.items() if not header.has_code}
         self._unclear = set()
         """Those that may declare more than can be read from them."""
-        self._needs: dict[str, set[str]] = {include: set() for include in headers}
         for include, header in headers.items():
-            used = {other for name in header.mentioned for other in declaring.get(name, ())}
-            self._needs[include] |= used
-            if header.has_unnamed_effects:
+            unlisted = [each for each in header.includes if _file_name(each) not in self._by_file_name]
+            if header.has_unnamed_effects or any(_may_be_the_users(each, stems) for each in unlisted):
                 self._unclear.add(include)
-                for other in used:  # It may have an operator or a specialisation for a type of that one.
-                    self._needs[other].add(include)
-            for each in header.includes:
-                if listed := by_file_name.get(posixpath.basename(each.name or "")):
-                    self._needs[include].update(listed)
-                elif _may_be_the_users(each, stems):
-                    self._unclear.add(include)
 
     def declaring(self, names: Collection[str], *, for_cuda: bool = False) -> list[str]:
         """Returns the headers for code that uses `names`, in the user's order."""
@@ -89,12 +83,30 @@ class UserHeaders:
     def _with_needs(self, start: set[str], names: Collection[str], for_cuda: bool) -> list[str]:
         pending = [*start, *(include for name in names for include in self._mentioning.get(name, ()))]
         found: set[str] = set()
+        # Each name is followed once, or the time would grow with the square of the headers that share it.
+        followed_uses: set[str] = set()
+        followed_declarations: set[str] = set()
+        followed_files: set[str] = set()
         while pending:
             include = pending.pop()
             if include not in found and (for_cuda or not include.endswith(".cuh")):
                 found.add(include)
-                pending += self._needs[include]
+                header = self._headers[include]
+                pending += _follow(header.mentioned, self._declaring, followed_uses)
+                pending += _follow(header.declared, self._extending, followed_declarations)
+                pending += _follow(set(map(_file_name, header.includes)), self._by_file_name, followed_files)
         return sorted(found, key=self._order.__getitem__)
+
+
+def _follow(names: set[str], index: Mapping[str, list[str]], followed: set[str]) -> list[str]:
+    """Returns the headers under those names that are not yet in `followed`, and adds the names to it."""
+    new = names - followed
+    followed |= new
+    return [include for name in new for include in index.get(name, ())]
+
+
+def _file_name(include: Include) -> str:
+    return posixpath.basename(include.name or "")
 
 
 def _index(names_by_header: Iterable[tuple[str, Iterable[str]]]) -> dict[str, list[str]]:

@@ -70,6 +70,11 @@ def test_a_repeated_list_is_joined_and_a_repeated_setting_overrides(run, tmp_pat
     assert not (tmp_path / "unused").exists()
 
 
+def test_an_empty_dispatch_beside_kernels_hides_nothing(run, tmp_path):
+    write_files(tmp_path, {"f.yaml": KERNEL + "  dispatch: {}"})
+    assert run(EXECUTORCH) == (0, "")
+
+
 @pytest.mark.parametrize(
     ("lines", "warning"),
     [

@@ -140,7 +140,7 @@ def _keys_with_no_effect(fields: dict[str, Node]) -> Iterator[Fault]:
     for key in _ONLY_IN_PYTORCH:
         if key in fields:
             yield Fault(key_of(fields[key]), f"`{key}` has no effect on an ExecuTorch kernel", "remove it")
-    if "kernels" in fields and "dispatch" in fields:
+    if "kernels" in fields and "dispatch" in fields and fields["dispatch"].value:
         yield Fault(key_of(fields["dispatch"]), "`dispatch` has no effect beside `kernels`", "keep one of them")
     if "type_alias" in fields and not has_specialised_kernel(fields):
         message = "no `arg_meta` uses these aliases, so they limit no kernel to their dtypes"

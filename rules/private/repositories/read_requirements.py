@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 _PIN = re.compile(r"([\w.-]+)\s*==\s*([\w.+!]+)")
 _EXACT = re.compile(r"==|://|\.whl\b")
@@ -73,6 +74,9 @@ class Requirements:
             raise ValueError("pip reads only one of these options; put each on a line of its own")
         if options.files and names_places:
             raise ValueError("pip ignores other options beside an included file; put each on a line of its own")
+        for place in map(urlsplit, indexes + options.find_links):
+            if place.scheme == "file" and not (folder / unquote(place.path)).exists():
+                raise ValueError("this place does not exist, and pip would go on without it")
         self.has_an_exact_line |= bool(_EXACT.search(requirement))
         self.names_an_index |= bool(indexes)
         self.names_places |= names_places

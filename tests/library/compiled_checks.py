@@ -164,6 +164,11 @@ def test_disjoint_slices_of_symbolic_size_can_be_written(parts):
     assert_close(compiled(function)(x), function(x))
 
 
+def test_a_kernel_can_conjugate_in_a_graphs_first_run():
+    z = torch.tensor([3 + 4j])
+    assert_close(compiled(lambda z: features.stretch(z))(z), 5 * z)
+
+
 def test_autocast_does_not_reach_into_kernels_and_formulas():
     x = torch.randn(4, 4, requires_grad=True)
     expected = x @ x

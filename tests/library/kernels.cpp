@@ -137,7 +137,7 @@ std::tuple<Tensor, Tensor> sin_cos(const Tensor& self) {
 }
 
 Tensor stretch(const Tensor& self) {
-  return self * self.abs();
+  return self * (self * self.conj()).sqrt();
 }
 
 Tensor affine(const Tensor& self, const Tensor& weight, const std::optional<Tensor>& bias, double offset) {

@@ -43,7 +43,7 @@ class ForwardMode:
         info, call = self._info, self._call
         outputs = outputs_of(info.function)
         covered = {position for tangent in info.tangents for position in tangent.outputs}
-        statements = [f"const torchgen_lib::WithoutAutocast {call.local('without_autocast')};"]
+        statements = [f"const torchgen_lib::KernelScope {call.local('scope')};"]
         late_errors = []
         for position in (position for position in info.outputs if position not in covered):
             arguments = f'"{call.function.qualified_name}", "{outputs[position].names[0]}", {call.outputs[position]}'

@@ -21,7 +21,7 @@ def before_kernel(registration: Registration) -> list[str]:
         return statements
     if registration.key != META:
         statements += _copy_overwritten_inputs(registration)
-    return [*statements, f"const torchgen_lib::WithoutAutocast {dispatcher_signature(f).local('without_autocast')};"]
+    return [*statements, f"const torchgen_lib::KernelScope {dispatcher_signature(f).local('scope')};"]
 
 
 def returning(registration: Registration, call: str) -> list[str]:

@@ -173,7 +173,7 @@ class Backward : public torch::autograd::TraceableFunction {
  private:
   variable_list apply(variable_list&& grads) final {
     const std::lock_guard<std::mutex> lock(mutex_);
-    const WithoutAutocast without_autocast;
+    const KernelScope scope;
     Pass pass(*this, std::move(grads));
     if (any_tensor([](const at::Tensor&) { return true; }, pass.grads)) {
       compute(pass);

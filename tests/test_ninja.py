@@ -91,8 +91,12 @@ def test_the_compilers_disk_cache_serves_only_the_same_build(built, tmp_path, mo
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
     code = textwrap.dedent("""
         torch.compiler.config.cache_key_tag = "the program's own"
+        def run():
+            function = torch.compile(lambda x: myops.plain(x))
+            torch._inductor.config.unsafe_marked_cacheable_functions = {}
+            return function(torch.zeros(2))
         with ThreadPoolExecutor() as pool:
-            result = pool.submit(torch.compile(lambda x: myops.plain(x)), torch.zeros(2)).result()
+            result = pool.submit(run).result()
         print(result[0].item(), torch._dynamo.utils.counters["aot_autograd"]["autograd_cache_hit"])
     """)
     before = "from concurrent.futures import ThreadPoolExecutor; import torch, myops" + code

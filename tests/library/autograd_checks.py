@@ -201,10 +201,45 @@ def test_auto_linear_on_a_product_with_a_bias_and_an_offset():
     assert_close(torch.func.jvp(lambda x: features.affine(x, x, None, -torch.inf), (x,), (x,))[1], 0 * x)
 
 
-def test_auto_linear_on_what_is_not_linear_is_an_error():
-    x = torch.tensor([-1.0, 2.0])
+@pytest.mark.parametrize(
+    ("dtype", "bias", "step"), [(torch.float32, 1e4, 1e-4), (torch.bfloat16, 8, 0.02), (torch.half, 900, 1e-4)]
+)
+def test_auto_linear_keeps_a_small_tangent_beside_a_large_bias(dtype, bias, step):
+    x, bias, step = (torch.full((2,), value, dtype=dtype) for value in (1, bias, step))
+    tangent = torch.func.jvp(lambda x: features.affine(x, torch.ones_like(x), bias), (x,), (step,))[1]
+    assert_close(tangent, step, rtol=4 * torch.finfo(dtype).eps, atol=0)
+
+
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("step", [1, 1e-3])
+@pytest.mark.parametrize(
+    ("values", "smooth"), [([-1, 2], False), ([1, 2], True), ([1, 2, 5], True), ([1, 2, 20], True)]
+)
+def test_auto_linear_on_what_is_not_linear_is_an_error(values, smooth, step, dtype):
+    x = torch.tensor(values, dtype=dtype)
     with pytest.raises(NotImplementedError, match="auto_linear cannot give the tangent of vec::rectify"):
-        torch.func.jvp(features.rectify, (x,), (torch.ones(2),))
+        torch.func.jvp(lambda x: features.rectify(x, smooth), (x,), (torch.full_like(x, step),))
+
+
+def test_a_tensor_that_the_kernel_keeps_gets_no_history():
+    assert features.cached_zeros(leaf(2)).requires_grad
+    assert features.cached_zeros(leaf(2)).requires_grad
+    assert not features.cached_zeros(torch.ones(2)).requires_grad
+
+
+def test_a_composite_that_returns_nothing_can_use_autograd():
+    x = leaf(2)
+    features.backpropagate(x)
+    assert x.grad.tolist() == [1, 1]
+
+
+def test_a_zero_gradient_that_became_nan_does_not_count_as_reaching_an_output():
+    def function(x):
+        sine, cosine = features.sin_cos(x)
+        return sine, (cosine - 1).sqrt()
+
+    x = torch.zeros(1, requires_grad=True)
+    assert torch.autograd.grad(compiled(function)(x)[0], x)[0] == 1
 
 
 @pytest.mark.parametrize("times", [features.times, torch.ops.vec.times])

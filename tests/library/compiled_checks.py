@@ -27,7 +27,7 @@ def faked(function, *tensors):
         return function(*map(mode.from_tensor, tensors))
 
 
-@pytest.mark.parametrize("how", ["bool", "double unless empty", "contiguous", "negative only"])
+@pytest.mark.parametrize("how", ["bool", "double unless empty", "contiguous", "negative only", "divides"])
 def test_a_pointwise_kernel_decides_its_dtype_and_strides(how):
     x = -torch.arange(1.0, 121.0).view(2, 3, 20)
     for layout in (x, x[..., ::2], x[:, :1].expand(2, 3, 20), x[:1], x[:0], x.permute(2, 0, 1)):
@@ -35,6 +35,11 @@ def test_a_pointwise_kernel_decides_its_dtype_and_strides(how):
         for traced in (faked(lambda x: features.unusual(x, how), layout), features.unusual(layout.to("meta"), how)):
             assert (traced.shape, traced.dtype) == (real.shape, real.dtype)
             assert traced.stride() == real.stride() or real.numel() == 0
+
+
+def test_the_sample_of_many_symbolic_dimensions_is_small():
+    x = torch.ones([2] * 12)
+    assert compiled(lambda x: features.square(x), dynamic=True)(x).sum() == x.numel()
 
 
 def test_inductor_reads_a_result_in_its_own_dtype():
@@ -197,6 +202,11 @@ def test_calls_that_return_nothing_run_once_and_in_order(compile, requires_grad)
     assert features.records() == ["1", "10", "1", "2", "20", "2"]
 
 
+def test_a_composite_that_returns_nothing_takes_nested_tensors():
+    with pytest.raises(NotImplementedError, match="aten::sum"):
+        features.record(torch.nested.nested_tensor([torch.ones(1), torch.ones(2)]))
+
+
 def test_an_exported_program_keeps_a_call_that_returns_nothing():
     class Model(torch.nn.Module):
         def forward(self, x):
@@ -213,13 +223,13 @@ def test_an_exported_program_keeps_a_call_that_returns_nothing():
 def test_numbers_and_lists_come_from_the_real_call(operators):
     def function(x):
         operators.record(x)
-        scaled, scale = operators.normalize(x)
-        return (scaled * scale).tolist(), operators.records()
+        scaled, scale, place = operators.normalize(x)
+        return (scaled * scale).tolist(), place, operators.records()
 
     features.records()
     function = torch.compile(function, backend="aot_eager")
     for value in (2, 4):
-        assert function(torch.tensor([1.0, value])) == ([1, value], [str(1 + value)])
+        assert function(torch.tensor([1.0, value])) == ([1, value], 1, [str(1 + value)])
 
 
 def test_a_string_result_owns_its_text():

@@ -93,3 +93,6 @@
 
 - name: matrix_square
   self: grad.mm(self.t()) + self.t().mm(grad)
+
+- name: cached_zeros
+  self: at::zeros_like(self)

@@ -121,6 +121,9 @@ Tensor unusual(const Tensor& self, std::string_view how) {
     TORCH_CHECK((self < 0).all().item<bool>());
     return self.to(at::kLong);
   }
+  if (how == "divides") {
+    return at::full_like(self, 100 / (self.numel() ? self.max().item<int64_t>() - 1 : 1));
+  }
   if (how == "sum") {
     return self.sum();
   }
@@ -144,8 +147,8 @@ Tensor affine(const Tensor& self, const Tensor& weight, const std::optional<Tens
   return (bias.has_value() ? self * weight + *bias : self * weight) + offset;
 }
 
-Tensor rectify(const Tensor& self) {
-  return self.relu();
+Tensor rectify(const Tensor& self, bool smooth) {
+  return smooth ? self.tanh() : self.relu();
 }
 
 Tensor& drop_(Tensor& self) {
@@ -191,12 +194,21 @@ std::vector<std::string> records() {
   return std::exchange(recorded, {});
 }
 
-std::tuple<Tensor, double> normalize_cpu(const Tensor& self) {
-  return {self / self.max(), self.max().item<double>()};
+std::tuple<Tensor, double, int64_t> normalize_cpu(const Tensor& self) {
+  return {self / self.max(), self.max().item<double>(), self.argmax().item<int64_t>()};
 }
 
-std::tuple<Tensor, double> normalize_meta(const Tensor& self) {
-  return {at::empty_like(self), 1};
+std::tuple<Tensor, double, int64_t> normalize_meta(const Tensor& self) {
+  return {at::empty_like(self), 1, 0};
+}
+
+void backpropagate(const Tensor& self) {
+  self.sum().backward();
+}
+
+Tensor cached_zeros(const Tensor&) {
+  static const auto zeros = at::zeros({2}, at::kDouble);
+  return zeros;
 }
 
 std::string describe(const Tensor& self) {

@@ -108,7 +108,7 @@
   dispatch:
     CompositeExplicitAutograd: affine
 
-- func: rectify(Tensor self) -> Tensor
+- func: rectify(Tensor self, bool smooth) -> Tensor
   dispatch:
     CompositeExplicitAutograd: rectify
 
@@ -143,7 +143,11 @@
   dispatch:
     CPU: record_cpu
 - func: records() -> str[]
-- func: normalize(Tensor self) -> (Tensor, float)
+- func: backpropagate(Tensor self) -> ()
+- func: cached_zeros(Tensor self) -> Tensor
+  dispatch:
+    CPU: cached_zeros
+- func: normalize(Tensor self) -> (Tensor, float, int)
   dispatch:
     CPU: normalize_cpu
     Meta: normalize_meta

@@ -38,26 +38,19 @@ def linear_tangent(info: DifferentiabilityInfo, position: int, functional: Nativ
     if RANDOM_TAG in info.function.tags:
         raise Fault(node, "`auto_linear` calls the operator again, which would draw other random numbers", _HELP)
 
-    # The gradients tell in which way the operator is linear. That of a sum reads no input, and that of a product reads
-    # the other factor. One that reads its own input, or an output, may want only its shape: the call checks that.
-    is_proven = bool(info.gradients)
+    # The gradients tell in which way the operator is linear: that of a sum reads no input, and that of a product reads
+    # the other factor. One that reads its own input may want only the shape.
     is_linear_jointly = bool(info.gradients)
     for gradient in info.gradients:
         for variable in _values_read(info, gradient, varied):
             is_linear_jointly = False
-            if variable.role is Role.output or variable.argument in gradient.inputs:
-                is_proven = False
             if (variable.argument,) == gradient.inputs and _is_operand(gradient.formula, variable.name):
                 message = f"the operator is not linear in '{variable.name}', whose gradient depends on its value"
                 raise Fault(node, message, _HELP)
 
     groups = [varied] if is_linear_jointly else [[name] for name in varied]
-    parts = ",\n    ".join(_part(info, position, functional, group) for group in groups)
-    if is_proven:
-        formula = f"ad::linear_tangent(\n    {parts})"
-    else:
-        formula = f'ad::checked_linear_tangent(\n    "{info.function.qualified_name}",\n    {parts})'
-    return Tangent((position,), formula, is_linear=True)
+    arguments = [f'"{info.function.qualified_name}"', *(_part(info, position, functional, group) for group in groups)]
+    return Tangent((position,), "ad::linear_tangent(\n    " + ",\n    ".join(arguments) + ")", is_linear=True)
 
 
 def _values_read(info: DifferentiabilityInfo, gradient: Gradient, varied: Collection[str]) -> list[Variable]:

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.model.derivative import AUTOGRAD, AutogradKernel, DifferentiabilityInfo
-from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
+from torchgen_lib.model.dispatch import EXPLICIT, IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import SchemaKind
-from torchgen_lib.model.types import TENSOR, Type
+from torchgen_lib.model.types import TENSOR
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 
 RANDOM_TAG = "nondeterministic_seeded"
@@ -84,17 +84,18 @@ def is_only_an_effect(f: NativeFunction) -> bool:
     return not f.func.returns and not f.func.mutations
 
 
+def is_composite_effect(f: NativeFunction) -> bool:
+    """Its one kernel gets the tensors as the caller passed them, as one that decomposes does."""
+    return is_only_an_effect(f) and f.dispatch_keys == (EXPLICIT,)
+
+
 def returns_untraceable_values(f: NativeFunction) -> bool:
-    """True if it returns something besides tensors that a call with fake tensors cannot be trusted to give.
+    """True if it returns something besides tensors and sizes that a call with fake tensors may get wrong.
 
-    A Meta kernel cannot know such a value, and an operator with no arguments can only get it from some state.
+    A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
     """
-    is_opaque = not f.decomposes or not f.func.arguments
-    return is_opaque and any(r.type.base in ("float", "Scalar") or _is_plain_list(r.type) for r in f.func.returns)
-
-
-def _is_plain_list(type: Type) -> bool:
-    return type.is_list and type.base not in ("Tensor", "SymInt")
+    is_opaque = META in f.dispatch_keys or not f.func.arguments
+    return is_opaque and any(r.type.base not in ("Tensor", "SymInt", "SymBool") for r in f.func.returns)
 
 
 def writes_several(f: NativeFunction) -> bool:
@@ -173,7 +174,7 @@ def autograd_kernels(forms: Forms, derivatives: Derivatives) -> Iterator[Autogra
     shared = next((derivatives[forms[kind]] for kind in SchemaKind if forms.get(kind) in derivatives), ())
     first = next((f for f in forms.values() if not f.func.out), next(iter(forms.values())))
     for f in filter(_is_generated_for, forms.values()):
-        if takes_formulas(f) and (f.func.tensors or f.func.out):
+        if takes_formulas(f) and (f.func.tensors or f.func.out) and not is_composite_effect(f):
             by_key = {AUTOGRAD: DifferentiabilityInfo.without_formulas(first)}
             by_key.update({info.key: info for info in derivatives.get(f, shared)})
             yield from (AutogradKernel(f, info) for info in by_key.values())

@@ -83,6 +83,7 @@ def _differentiated(call: Call, info: DifferentiabilityInfo) -> list[str]:
     create.append(f"{node} = ad::make_node<{node_class}>({', '.join(info.inputs)});")
     create += [_save(call, info, node, value) for value in saved if value.variable.role is Role.argument]
     attach = [f"{node}->add_{'written' if call.is_written(i) else 'result'}({call.outputs[i]});" for i in info.outputs]
+    returns_new = any(not call.is_written(position) for position in info.outputs)
     # An output is saved once it has its tangent.
     finish = [_save(call, info, node, value) for value in saved if value.variable.role is Role.output]
     return [
@@ -91,6 +92,7 @@ def _differentiated(call: Call, info: DifferentiabilityInfo) -> list[str]:
         f"const bool {is_dual} = ad::has_tangent({tensors});",
         *forward.before_call(),
         *_redispatch(call),
+        *([f"if ({node} || {is_dual}) ad::detach_kept_results({call.result});"] if returns_new else []),
         *block(f"if ({node})", attach),
         *forward.after_call(),
         *block(f"if ({node})", [*finish, f"ad::announce({node});"]),

@@ -12,14 +12,15 @@ from torchgen_lib.emit.functionalize import source as functionalize
 from torchgen_lib.emit.library import batching, guards, shapes, ufuncs
 from torchgen_lib.emit.library.headers import kernel_declarations, meta_headers
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
-from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, META
+from torchgen_lib.model.derivative import AUTOGRAD
+from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.library import (
     BatchKernel,
     PointwiseShape,
     WrittenShape,
     draws_random_numbers,
-    is_only_an_effect,
+    is_composite_effect,
     schema_tags,
 )
 from torchgen_lib.model.operator import NativeFunction
@@ -105,15 +106,18 @@ def _derived_kernels(kernels: Sequence[DerivedKernel], namespace: str) -> str:
 
 def _wrappers(key: str, registrations: Sequence[Registration]) -> str:
     own = [r for r in registrations if r.key == key]
-    # vmap does not look at the composite key, and would loop over the batch.
-    also = {"FuncTorchBatchedDecomposition": [r.function for r in own if _decomposes_under_vmap(r)]}
-    return dispatch.definitions(key, own, also, guards.before_kernel, inlined=key != META, returning=guards.returning)
-
-
-def _decomposes_under_vmap(registration: Registration) -> bool:
-    key, f = registration.key, registration.function
-    is_composite = key == IMPLICIT or (key == EXPLICIT and is_only_an_effect(f))
-    return is_composite and f.dispatch_keys == (key,) and not f.vmap
+    decomposing = [r.function for r in own if key == IMPLICIT and r.function.dispatch_keys == (IMPLICIT,)]
+    effects = [r.function for r in own if key == EXPLICIT and is_composite_effect(r.function)]
+    also = {
+        # vmap does not look at the composite key, and would loop over the batch.
+        "FuncTorchBatchedDecomposition": [f for f in decomposing + effects if not f.vmap],
+        IMPLICIT_NESTED: effects,
+    }
+    wrappers = dispatch.definitions(
+        key, own, also, guards.before_kernel, inlined=key != META, returning=guards.returning
+    )
+    fallthroughs = dict.fromkeys(effects, "torch::CppFunction::makeFallthrough()")
+    return paragraphs([wrappers, library_block(own[0].function.namespace, AUTOGRAD, fallthroughs)])
 
 
 def _backend_select(functions: Sequence[NativeFunction], namespace: str) -> str:

@@ -90,7 +90,10 @@ template <class Result, class... Arguments>
     if (!is_held_elsewhere(tensor)) {
       return;
     }
-    const auto is_argument = [&](const at::Tensor& argument) { return shares_storage(tensor, argument); };
+    // A sparse argument may hold it as its values.
+    const auto is_argument = [&](const at::Tensor& argument) {
+      return shares_storage(tensor, argument) || argument.layout() != at::kStrided;
+    };
     const auto overlaps = [&](const at::Tensor* other) {
       return tensor.is_same(*other) || may_overlap(tensor, *other);
     };

@@ -74,7 +74,7 @@ class Backward : public torch::autograd::TraceableFunction {
   template <class Tensors>
   void add_result(const Tensors& tensors) {
     add_output(tensors, [&](const at::Tensor& tensor, torch::autograd::Edge edge) {
-      TORCH_CHECK(!tensor.requires_grad(), name(), ": the kernel returned a tensor that it keeps, and must return a copy");
+      TORCH_CHECK(!tensor.requires_grad(), name(), ": the kernel returned a tensor that requires grad already");
       torch::autograd::impl::set_gradient_edge(tensor, std::move(edge));
     });
   }
@@ -226,6 +226,16 @@ NodePointer<T> make_node(const Tensors&... inputs) {
 template <class... Tensors>
 void check_writable(const Tensors&... tensors) {
   for_each_present([](const at::Tensor& tensor) { torch::autograd::check_inplace(tensor, true); }, tensors...);
+}
+
+// A kernel may return a tensor that it keeps, such as a cached one. The history of this call goes on an alias of it.
+template <class Result>
+void detach_kept_results(Result& result) {
+  for_each_result(result, [](at::Tensor& tensor) {
+    if (C10_UNLIKELY(tensor.use_count() > 1) && !tensor.unsafeGetTensorImpl()->is_python_dispatch()) {
+      tensor = tensor.detach();
+    }
+  });
 }
 
 // True while torch.compile or torch.export follows a call with tensors of its own.

@@ -20,7 +20,8 @@ using Signature = at::Tensor(const at::Tensor&, std::string_view);
 }
 
 [[gnu::cold]] inline at::Tensor check_zero_kernel(const at::Tensor& tensor, std::string_view message) {
-  TORCH_CHECK_NOT_IMPLEMENTED(!tensor.any().item<bool>(), message);
+  // On its way here, a zero may have been multiplied by an infinity.
+  TORCH_CHECK_NOT_IMPLEMENTED(!tensor.ne(0).logical_and(tensor.eq(tensor)).any().item<bool>(), message);
   return check_zero_meta(tensor, message);
 }
 
@@ -74,8 +75,8 @@ inline const bool is_registered = register_operators();
   return c10::Dispatcher::singleton().findSchemaOrThrow(name, "").typed<Signature>().call(tensor.detach(), message);
 }
 
-// Raises unless every element is zero. Add the result, a scalar `false`, to a tensor that is used: the compiler
-// removes a call whose result nothing reads.
+// Raises unless every element is zero or NaN. Add the result, a scalar `false`, to a tensor that is used: the
+// compiler removes a call whose result nothing reads.
 [[gnu::cold]] inline at::Tensor check_zero(const at::Tensor& tensor, std::string_view message) {
   return call("torchgen_lib::check_zero", tensor, message);
 }

@@ -3,7 +3,8 @@
 //
 // A `part` is a call of the operator in which some inputs vary and the others keep their values. It takes a function,
 // `value(primal, tangent)`, which gives each varying input. If the operator is linear in those, apart from a constant
-// such as a bias, their share of the tangent is part(tangent) - part(zeros).
+// such as a bias, their share of the tangent is part(tangent) - part(zeros). A step along the tangent then changes the
+// result by as much, which each call checks.
 
 #include <ATen/Functions.h>
 #include <torchgen_lib/detail/forward.h>
@@ -36,64 +37,87 @@ auto evaluate(Part&& part, Point&& point) {
   return part([&](const auto& primal, const auto& tangent) { return combine_tensors(primal, tangent, point); });
 }
 
+// Computes in float32 at least, since the factor may not fit a smaller type.
+inline at::Tensor scaled(const at::Tensor& tensor, const at::Tensor& factor) {
+  return (tensor.to(c10::promoteTypes(tensor.scalar_type(), at::kFloat)) * factor).to(tensor.scalar_type());
+}
+
+// The largest finite magnitude, as a float32 scalar on the device of `like`.
+template <class... Tensors>
+[[gnu::cold]] at::Tensor largest(const at::Tensor& like, const Tensors&... tensors) {
+  auto found = at::zeros({}, at::TensorOptions(at::kFloat).device(like.device()));
+  const auto add = [&](const at::Tensor& tensor) {
+    if (is_differentiable(tensor)) {
+      // The padding gives an empty tensor a maximum.
+      const auto magnitudes = at::constant_pad_nd(tensor.detach().abs().nan_to_num(0, 0, 0).flatten(), {0, 1});
+      found = found.maximum(magnitudes.max().to(found.options()));
+    }
+  };
+  for_each_present(add, tensors...);
+  return found;
+}
+
+// How far a linear operator's rounding errors are assumed to stay below its results, and below its inputs.
+inline std::pair<double, double> tolerances(at::ScalarType dtype) {
+  switch (c10::toRealValueType(dtype)) {
+    case at::kDouble:
+      return {1e-6, 1e-14};
+    case at::kFloat:
+      return {2e-3, 1e-6};
+    default:
+      return {0.04, 0.01};
+  }
+}
+
 template <class Part>
-[[gnu::cold]] auto linear_share(Part&& part) {
-  const auto at_tangent = evaluate(part, [](const at::Tensor&, const at::Tensor& tangent) { return tangent; });
-  const auto at_zero = evaluate(part, [](const at::Tensor& primal, const auto&) { return at::zeros_like(primal); });
-  return combine_tensors(at_tangent, at_zero, [](const at::Tensor& value, const at::Tensor& constant) {
+[[gnu::cold]] auto linear_share(const char* operator_name, Part&& part) {
+  variable_list primals, tangents;
+  const auto at_zero = evaluate(part, [&](const at::Tensor& primal, const at::Tensor& tangent) {
+    primals.push_back(primal);
+    tangents.push_back(tangent);
+    return at::zeros_like(primal);
+  });
+  if (primals.empty()) {
+    return map_tensors(at_zero, [](const at::Tensor& result) { return at::zeros_like(result); });
+  }
+  const auto input_size = largest(primals[0], primals);
+  const auto tangent_size = largest(primals[0], tangents);
+
+  // A small tangent would be lost beside a large constant, and would hide a curve. So it is scaled up to their size, by
+  // a power of two, which changes no digit.
+  const auto ratio = largest(primals[0], at_zero).maximum(input_size) / tangent_size;
+  const auto scale = ratio.nan_to_num(1, 1).clamp(1, 0x1p100).log2().floor().exp2();
+  const auto at_step = evaluate(part, [&](const auto&, const at::Tensor& tangent) { return scaled(tangent, scale); });
+  const auto before = as_list(evaluate(part, [](const at::Tensor& primal, const auto&) { return primal.detach(); }));
+  const auto after = as_list(evaluate(part, [&](const at::Tensor& primal, const at::Tensor& tangent) {
+    return (primal + scaled(tangent, scale)).detach();
+  }));
+
+  const auto message = c10::str(
+      "auto_linear cannot give the tangent of ", operator_name, ", which is not linear in each of its inputs. ",
+      "Write a formula for the tangent in the library's derivatives file.");
+  std::size_t index = 0;
+  return combine_tensors(at_step, at_zero, [&](const at::Tensor& value, const at::Tensor& constant) {
     // Subtracting an infinite constant, such as a mask's, would give NaN.
-    return at::where(constant.isfinite(), value - constant, at::where(value == constant, 0, value));
+    const auto change = at::where(constant.isfinite(), value - constant, at::where(value == constant, 0, value));
+    while (!is_differentiable(before.at(index))) {
+      ++index;
+    }
+    const auto [of_results, of_inputs] = tolerances(change.scalar_type());
+    const auto result_size = largest(change, before[index], after[index], value, constant);
+    const auto bound = of_results * result_size + of_inputs * input_size;
+    const auto error = (after[index] - before[index] - change).abs().nan_to_num(0, 0, 0);
+    ++index;
+    return scaled(change, scale.reciprocal()) + late_errors::check_zero(error > bound, message);
   });
 }
 
 template <class First, class... Others>
-[[gnu::cold]] auto linear_tangent(First&& first, Others&&... others) {
-  auto sum = linear_share(first);
+[[gnu::cold]] auto linear_tangent(const char* operator_name, First&& first, Others&&... others) {
+  auto sum = linear_share(operator_name, first);
   const auto add = [](const at::Tensor& earlier, const at::Tensor& share) { return earlier + share; };
-  ((sum = combine_tensors(sum, linear_share(others), add)), ...);
+  ((sum = combine_tensors(sum, linear_share(operator_name, others), add)), ...);
   return sum;
-}
-
-// Raises unless a step along the tangent changes the result by the part's share. Returns what `check_zero` does.
-template <class Part>
-variable_list check_linear(const char* operator_name, Part&& part) {
-  const auto shares = as_list(linear_share(part));
-  at::Tensor largest_input;
-  const auto largest = [](const at::Tensor& tensor) {
-    return at::constant_pad_nd(tensor.detach().abs().nan_to_num(0, 0, 0).flatten(), {0, 1}).max();
-  };
-  const auto before = as_list(evaluate(part, [&](const at::Tensor& primal, const at::Tensor& tangent) {
-    const auto size = largest(primal) + largest(tangent);
-    largest_input = largest_input.defined() ? largest_input + size : size;
-    return primal;
-  }));
-  const auto after = as_list(evaluate(part, [](const at::Tensor& primal, const at::Tensor& tangent) {
-    return primal + tangent;
-  }));
-  const auto message = c10::str(
-      "auto_linear cannot give the tangent of ", operator_name, ", which is not linear in each of its inputs. ",
-      "Write a formula for the tangent in the library's derivatives file.");
-  variable_list checks;
-  for (std::size_t i = 0; i < shares.size() && largest_input.defined(); ++i) {
-    if (is_differentiable(shares[i])) {
-      // Far above rounding errors, even those of a sum that cancels.
-      const auto dtype = c10::toRealValueType(shares[i].scalar_type());
-      const double tolerance = dtype == at::kDouble ? 1e-6 : dtype == at::kFloat ? 2e-3 : 0.1;
-      const auto bound = tolerance * (largest(before[i]) + largest(after[i]) + largest(shares[i]) + largest_input);
-      checks.push_back(late_errors::check_zero((after[i] - before[i] - shares[i]).abs() > bound, message));
-    }
-  }
-  return checks;
-}
-
-// For an operator whose gradients do not prove that it is linear.
-template <class... Parts>
-auto checked_linear_tangent(const char* operator_name, Parts&&... parts) {
-  const std::vector<variable_list> checks{check_linear(operator_name, parts)...};
-  return map_tensors(linear_tangent(parts...), [&](at::Tensor tangent) {
-    for_each_present([&](const at::Tensor& checked) { tangent = tangent + checked; }, checks);
-    return tangent;
-  });
 }
 
 } // namespace torchgen_lib::autograd

@@ -8,7 +8,7 @@
 #include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Context.h>
 #include <ATen/core/dispatch/Dispatcher.h>
-#include <ATen/ops/ones.h>
+#include <ATen/ops/full.h>
 #include <torchgen_lib/detail/shapes.h>
 
 #include <cstring>
@@ -64,11 +64,18 @@ class KeepRandomState {
 
 class PointwiseSample {
  public:
-  // The result has `sizes`, and the sample's has `longest` in place of any longer or symbolic one but 1.
-  [[gnu::cold]] PointwiseSample(c10::ArrayRef<c10::IValue> arguments, c10::SymIntArrayRef sizes, int64_t longest) {
+  // The result has `sizes`. The sample's keeps those that are short, and has a whole number of vectors in a row.
+  [[gnu::cold]] PointwiseSample(c10::ArrayRef<c10::IValue> arguments, c10::SymIntArrayRef sizes, bool is_empty) {
     for (const auto& size : sizes) {
-      const bool is_single = TORCH_GUARD_OR_FALSE(size.sym_eq(1));
-      sizes_.push_back(is_single ? 1 : std::min(size.maybe_as_int().value_or(longest), longest));
+      if (TORCH_GUARD_OR_FALSE(size.sym_eq(1))) {
+        sizes_.push_back(1);
+      } else if (is_empty) {
+        sizes_.push_back(0);
+      } else if (size.maybe_as_int().value_or(kRow + 1) <= kRow) {
+        sizes_.push_back(size.expect_int());
+      } else {
+        sizes_.push_back(&size == &sizes.back() ? kRow : 2);
+      }
     }
     for (const auto& argument : arguments) {
       arguments_.push_back(argument);
@@ -98,6 +105,10 @@ class PointwiseSample {
   }
 
  private:
+  static constexpr int64_t kRow = 16;
+  // Every element, and every symbolic number. With 0 or 1, a kernel that divides by `n - 1` would kill the process.
+  static constexpr int64_t kValue = 17;
+
   struct Layout {
     at::DimVector sizes;
     at::DimVector strides;
@@ -129,7 +140,7 @@ class PointwiseSample {
       const auto& tensor = argument.toTensor();
       const auto device = is_on_this_machine(device_behind(tensor)) ? device_behind(tensor) : at::kCPU;
       const auto options = at::TensorOptions(tensor.dtype()).device(device);
-      auto sample = at::ones({layout.length}, options).as_strided(layout.sizes, layout.strides);
+      auto sample = at::full({layout.length}, kValue, options).as_strided(layout.sizes, layout.strides);
       if (tensor.unsafeGetTensorImpl()->is_wrapped_number()) {
         sample.unsafeGetTensorImpl()->set_wrapped_number(true);
       }
@@ -138,12 +149,11 @@ class PointwiseSample {
     if (argument.isGenerator()) {
       return argument.toGenerator().clone();
     }
-    // A symbolic number has no value yet.
     if (argument.isSymInt()) {
-      return 1;
+      return kValue;
     }
     if (argument.isSymFloat()) {
-      return 1.0;
+      return static_cast<double>(kValue);
     }
     if (argument.isSymBool()) {
       return true;
@@ -151,7 +161,7 @@ class PointwiseSample {
     if (argument.isSymIntList()) {
       std::vector<int64_t> items;
       for (const auto& item : argument.toSymIntVector()) {
-        items.push_back(item.maybe_as_int().value_or(1));
+        items.push_back(item.maybe_as_int().value_or(kValue));
       }
       return items;
     }
@@ -177,8 +187,8 @@ class PointwiseSample {
 
   // A kernel may treat empty tensors apart, so they are the second choice: for one that refuses the sample's values.
   std::string failure;
-  for (const int64_t longest : {16, 0}) {
-    const PointwiseSample sample(arguments, sizes, longest);
+  for (const bool is_empty : {false, true}) {
+    const PointwiseSample sample(arguments, sizes, is_empty);
     torch::jit::Stack results;
     try {
       results = sample.results(op);

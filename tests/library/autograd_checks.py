@@ -210,6 +210,11 @@ def test_auto_linear_keeps_a_small_tangent_beside_a_large_bias(dtype, bias, step
     assert_close(tangent, step, rtol=4 * torch.finfo(dtype).eps, atol=0)
 
 
+def test_auto_linear_does_not_overflow_where_the_tangent_does_not():
+    x, weight = torch.tensor([[1000, 1], [1, 1000]], dtype=torch.half)
+    assert_close(torch.func.jvp(lambda x: features.affine(x, weight), (x,), (torch.ones_like(x),))[1], weight)
+
+
 @pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("step", [1, 1e-3])
 @pytest.mark.parametrize(

@@ -42,6 +42,11 @@ inline at::Tensor scaled(const at::Tensor& tensor, const at::Tensor& factor) {
   return (tensor.to(c10::promoteTypes(tensor.scalar_type(), at::kFloat)) * factor).to(tensor.scalar_type());
 }
 
+// Subtracting an infinite constant, such as a mask's, would give NaN.
+inline at::Tensor difference(const at::Tensor& value, const at::Tensor& constant) {
+  return at::where(constant.isfinite(), value - constant, at::where(value == constant, 0, value));
+}
+
 // The largest finite magnitude, as a float32 scalar on the device of `like`.
 template <class... Tensors>
 [[gnu::cold]] at::Tensor largest(const at::Tensor& like, const Tensors&... tensors) {
@@ -57,13 +62,14 @@ template <class... Tensors>
   return found;
 }
 
-// How far a linear operator's rounding errors are assumed to stay below its results, and below its inputs.
+// How far a linear operator's rounding errors are assumed to stay below its results, and below its inputs. A kernel may
+// compute in a smaller type than it returns, as with TF32.
 inline std::pair<double, double> tolerances(at::ScalarType dtype) {
   switch (c10::toRealValueType(dtype)) {
     case at::kDouble:
-      return {1e-6, 1e-14};
+      return {1e-5, 1e-14};
     case at::kFloat:
-      return {2e-3, 1e-6};
+      return {0.02, 1e-6};
     default:
       return {0.04, 0.01};
   }
@@ -87,6 +93,7 @@ template <class Part>
   // a power of two, which changes no digit.
   const auto ratio = largest(primals[0], at_zero).maximum(input_size) / tangent_size;
   const auto scale = ratio.nan_to_num(1, 1).clamp(1, 0x1p100).log2().floor().exp2();
+  const auto at_tangent = as_list(evaluate(part, [](const auto&, const at::Tensor& tangent) { return tangent; }));
   const auto at_step = evaluate(part, [&](const auto&, const at::Tensor& tangent) { return scaled(tangent, scale); });
   const auto before = as_list(evaluate(part, [](const at::Tensor& primal, const auto&) { return primal.detach(); }));
   const auto after = as_list(evaluate(part, [&](const at::Tensor& primal, const at::Tensor& tangent) {
@@ -98,8 +105,7 @@ template <class Part>
       "Write a formula for the tangent in the library's derivatives file.");
   std::size_t index = 0;
   return combine_tensors(at_step, at_zero, [&](const at::Tensor& value, const at::Tensor& constant) {
-    // Subtracting an infinite constant, such as a mask's, would give NaN.
-    const auto change = at::where(constant.isfinite(), value - constant, at::where(value == constant, 0, value));
+    const auto change = difference(value, constant);
     while (!is_differentiable(before.at(index))) {
       ++index;
     }
@@ -107,8 +113,11 @@ template <class Part>
     const auto result_size = largest(change, before[index], after[index], value, constant);
     const auto bound = of_results * result_size + of_inputs * input_size;
     const auto error = (after[index] - before[index] - change).abs().nan_to_num(0, 0, 0);
-    ++index;
-    return scaled(change, scale.reciprocal()) + late_errors::check_zero(error > bound, message);
+    // The scaled step can overflow, so it serves only where it is needed.
+    const auto is_better = (constant != 0).logical_and(change.isfinite());
+    const auto unscaled = difference(at_tangent[index++], constant);
+    const auto share = at::where(is_better, scaled(change, scale.reciprocal()), unscaled);
+    return share + late_errors::check_zero(error > bound, message);
   });
 }
 

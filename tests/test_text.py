@@ -45,11 +45,9 @@ OPERATORS = [
 KERNELS = f"""\
 #include "ops_ops.cpp"
 #include "ops_native.h"
-using Strings = std::vector<std::string_view>;
+using Strings = std::vector<std::string>;
 Strings myops::native::echo(const at::Tensor&, {", ".join(f"std::string_view {name}" for name in NAMES)}) {{
-  static std::vector<std::string> kept;
-  kept = {{{", ".join(f"std::string({name})" for name in NAMES)}}};
-  return Strings(kept.begin(), kept.end());
+  return {{{", ".join(f"std::string({name})" for name in NAMES)}}};
 }}
 Strings myops::native::from_cpp(const at::Tensor& self) {{ return myops::echo(self); }}
 std::vector<int64_t> myops::native::lambda(const at::Tensor&, {", ".join(f"int64_t {name}" for name in AWKWARD)}) {{

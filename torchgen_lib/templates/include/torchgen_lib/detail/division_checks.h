@@ -7,7 +7,6 @@
 
 #include <torchgen_lib/detail/loop_faults.h>
 
-#include <csignal>
 #include <cstdint>
 
 namespace torchgen_lib::cpu_loops {
@@ -20,7 +19,8 @@ TORCHGEN_LIB_HANDLER(divrem_overflow, void* /*place*/, uintptr_t /*dividend*/, u
   if (RunningLoop::current) {
     RunningLoop::current->leave(divisor == 0 ? Fault::division_by_zero : Fault::division_overflow);
   }
-  std::raise(SIGFPE);
+  // Outside a loop it ends the process, as the division would. <csignal> would make macros of names such as `si_fd`.
+  __builtin_trap();
 }
 
 // Under -fwrapv gcc checks nothing else. clang does, and the result wraps when these return.

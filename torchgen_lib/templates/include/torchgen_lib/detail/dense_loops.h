@@ -26,6 +26,8 @@ T read_number(const Stored* element) {
 
 template <class T, class Stored, class Function, class... Inputs>
 void apply_to_numbers(Function function, int64_t count, Stored* output, const Inputs*... inputs) {
+  // With one vector at a time, the processor waits for each call of Sleef: swiglu is a tenth slower.
+#pragma GCC unroll 2
   for (int64_t i = 0; i < count; ++i) {
     output[i] = static_cast<Stored>(function(read_number<T>(inputs + i)...));
   }

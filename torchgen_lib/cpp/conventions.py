@@ -160,6 +160,11 @@ def batch_rule_signature(f: NativeFunction) -> Signature:
     parameters = []
     for argument, own in zip(f.func.arguments, sig.parameters, strict=True):
         parameters += [own, parameter(sig.local(f"{own.name}_bdim"), _BATCH_DIM)] if has_batch_dim(argument) else [own]
-    new = [r.type for r in f.func.returns if not r.is_write]
-    results = [part for type in new for part in (result_type(type), *[_BATCH_DIM] * type.is_tensor_like)]
+    results = []
+    for r in f.func.returns:
+        if r.is_write:
+            continue
+        results.append(result_type(r.type))
+        if r.type.is_tensor_like:
+            results.append(_BATCH_DIM)
     return Signature(f"::std::tuple<{','.join(results)}>" if results else "void", parameters)

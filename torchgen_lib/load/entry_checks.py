@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.yaml_nodes import Fault
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, IMPLICIT_NESTED, META
+from torchgen_lib.model.library import RANDOM_TAG
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.types import TENSOR
 from torchgen_lib.support.diagnostics import did_you_mean
 
-_SEEDED = "nondeterministic_seeded"
 _UFUNC_ARGUMENT_TYPES = ("Tensor", "Scalar", "int", "float", "bool")
 
 
@@ -41,8 +41,8 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
         if name not in defaulted:
             message = f"'{name}' is not an argument with a default"
             yield entry.fault("cpp_no_default_args", message, did_you_mean(name, defaulted))
-    if _SEEDED in tags and _SEEDED not in f.tags and "Generator" in [a.type.base for a in f.func.inputs]:
-        message = f"an operator that takes a Generator needs the tag {_SEEDED}"
+    if RANDOM_TAG in tags and RANDOM_TAG not in f.tags and "Generator" in [a.type.base for a in f.func.inputs]:
+        message = f"an operator that takes a Generator needs the tag {RANDOM_TAG}"
         yield entry.fault("tags", message, "without it, a compiler may merge two calls into one")
 
 

@@ -166,7 +166,8 @@ def gradients_read(info: DifferentiabilityInfo) -> list[GradientRead]:
     has_lists = any(outputs[position].type.is_list for position in info.outputs)
     gradients = {v.name: v for v in backward_scope(info) if v.role in (Role.grad, Role.grads)}
     found = []
-    for name in (name for gradient in info.gradients for name in names_in(gradient.formula)):
+    names = [name for gradient in info.gradients for name in names_in(gradient.formula)]
+    for name in names:
         if not name.is_variable or name.text not in gradients:
             continue
         variable = gradients[name.text]

@@ -98,10 +98,6 @@ def returns_untraceable_values(f: NativeFunction) -> bool:
     return is_opaque and any(r.type.base not in ("Tensor", "SymInt", "SymBool") for r in f.func.returns)
 
 
-def writes_several(f: NativeFunction) -> bool:
-    return len(f.func.mutations) > 1 or any(a.type.is_list for a in f.func.mutations)
-
-
 def shape_kernels(forms: Forms) -> Iterator[PointwiseShape | WrittenShape]:
     """Those that take symbolic sizes. A structured form that has none here gets its meta function."""
     pointwise = _is_pointwise(forms)

@@ -45,9 +45,12 @@ class ForwardMode:
         covered = {position for tangent in info.tangents for position in tangent.outputs}
         statements = [f"const torchgen_lib::KernelScope {call.local('scope')};"]
         late_errors = []
-        for position in (position for position in info.outputs if position not in covered):
+        unread = unread_outputs(info)
+        for position in info.outputs:
+            if position in covered:
+                continue
             arguments = f'"{call.function.qualified_name}", "{outputs[position].names[0]}", {call.outputs[position]}'
-            if position in unread_outputs(info) and not call.is_written(position):
+            if position in unread and not call.is_written(position):
                 late_errors.append(f"ad::set_unreadable_tangent({arguments});")
             else:
                 statements.append(f"ad::no_tangent_formula({arguments});")

@@ -6,9 +6,9 @@ from torchgen_lib.emit.autograd.call import Call
 from torchgen_lib.emit.autograd.formulas import namespace_of
 from torchgen_lib.emit.autograd.forward import ForwardMode
 from torchgen_lib.emit.autograd.node import NODE, SavedValue, saved_values
+from torchgen_lib.emit.library.guards import written_apart_check
 from torchgen_lib.emit.text import block, function
 from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, Role
-from torchgen_lib.model.library import writes_several
 from torchgen_lib.model.operator import NativeFunction
 
 VERSION_KEY = "ADInplaceOrView"
@@ -27,10 +27,13 @@ def records_history(kernel: AutogradKernel) -> bool:
 def version_kernel(f: NativeFunction) -> str:
     """Lets autograd see that a tensor which it saved has been written, even by a call that skips the Autograd key."""
     call = Call(f)
-    bump = f"ad::bump_versions({', '.join(call.written)});"
     return function(
-        call.head(kernel_name(f, VERSION_KEY)), [*call.redispatch(VERSION_KEY), bump, *call.return_statement()]
+        call.head(kernel_name(f, VERSION_KEY)), [*call.redispatch(VERSION_KEY), _bump(call), *call.return_statement()]
     )
+
+
+def _bump(call: Call) -> str:
+    return f"ad::bump_versions({', '.join(call.written)});"
 
 
 def autograd_kernel(kernel: AutogradKernel) -> str:
@@ -45,19 +48,19 @@ def _redispatch(call: Call) -> list[str]:
     """The version kernel would come next. Doing its work here saves a trip through the dispatcher."""
     if not call.written:
         return call.redispatch("Autograd")
-    bump = f"ad::bump_versions({', '.join(call.written)});"
-    return [*call.redispatch(VERSION_KEY), f"if (dispatchKeySet.has(c10::DispatchKey::{VERSION_KEY})) {bump}"]
+    return [*call.redispatch(VERSION_KEY), f"if (dispatchKeySet.has(c10::DispatchKey::{VERSION_KEY})) {_bump(call)}"]
 
 
 def _overlap_check(call: Call) -> list[str]:
     """A plain eager call may write one tensor twice: nothing else then needs to know what it did."""
     f = call.function
-    if not writes_several(f):
+    check = written_apart_check(f)
+    if not check:
         return []
     written = ", ".join(call.written)
     tensors = ", ".join(dict.fromkeys([*(a.name for a in f.func.tensors), *call.written]))
     condition = f"ad::is_traced({written}) || ad::requires_grad({tensors}) || ad::has_tangent({tensors})"
-    return block(f"if ({condition})", [f'torchgen_lib::check_written_apart("{f.qualified_name}", {written});'])
+    return block(f"if ({condition})", check)
 
 
 def _refusals(call: Call, info: DifferentiabilityInfo) -> list[str]:

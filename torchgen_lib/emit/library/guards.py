@@ -6,7 +6,7 @@ from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.emit.dispatch import wrapper_name
 from torchgen_lib.emit.text import block
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
-from torchgen_lib.model.library import is_ufunc, takes_formulas, writes_several
+from torchgen_lib.model.library import is_ufunc, takes_formulas
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 
@@ -34,11 +34,12 @@ def returning(registration: Registration, call: str) -> list[str]:
     return [f"auto {result} = {call};", f"torchgen_lib::copy_shared_results({arguments});", f"return {result};"]
 
 
-def before_functionalizing(f: NativeFunction) -> list[str]:
-    if not writes_several(f):
+def written_apart_check(f: NativeFunction) -> list[str]:
+    """Raises if two written tensors overlap. Empty for an operator that writes at most one."""
+    written = f.func.mutations
+    if len(written) < 2 and not any(a.type.is_list for a in written):
         return []
-    written = ", ".join(a.name for a in f.func.mutations)
-    return [f'torchgen_lib::check_written_apart("{f.qualified_name}", {written});']
+    return [f'torchgen_lib::check_written_apart("{f.qualified_name}", {", ".join(a.name for a in written)});']
 
 
 def _needs_guards(registration: Registration) -> bool:
@@ -52,10 +53,13 @@ def _needs_guards(registration: Registration) -> bool:
 def _copy_overwritten_inputs(registration: Registration) -> list[str]:
     """Formulas and compiled graphs take an input for its value before the call, so the kernel has to see that too."""
     f = registration.function
+    if not f.func.mutations:
+        return []
     written = ", ".join(a.name for a in f.func.mutations)
+    inputs = [a.name for a in f.func.tensors if not a.is_write]
+    names = dispatcher_signature(f).names
     statements = []
-    for read in (a.name for a in f.func.tensors if written and not a.is_write):
-        names = dispatcher_signature(f).names
+    for read in inputs:
         arguments = ", ".join(f"torchgen_lib::clone_arg({name})" if name == read else name for name in names)
         again = f"return {wrapper_name(registration)}({arguments});"
         statements += block(f"if (torchgen_lib::is_overwritten({read}, {written}))", [again])

@@ -136,7 +136,7 @@ def _functionalization(kernels: Sequence[MutationKernel], namespace: str) -> str
     callables = {kernel.function: f"&{functionalize.kernel_name(kernel)}" for kernel in kernels}
     parts = [
         "using namespace torchgen_lib::functionalization;",
-        *(functionalize.definition(kernel, guards.before_functionalizing(kernel.function)) for kernel in kernels),
+        *(functionalize.definition(kernel, guards.written_apart_check(kernel.function)) for kernel in kernels),
         library_block(namespace, "Functionalize", callables),
     ]
     return in_namespace(f"{namespace}::functionalization", in_namespace("", paragraphs(parts)))

@@ -41,7 +41,8 @@ class Stub:
         if not self.is_generic or dtypes.isdisjoint(("Bool", *DTYPE_CLASSES["Integral"])):
             return []
         statements = []
-        for checked in (a for a in self.constants if a.type.text == "float"):
+        floats = [a for a in self.constants if a.type.text == "float"]
+        for checked in floats:
             arguments = {a.name: "opmath_t()" if a.type.text in ("Tensor", "Scalar") else a.name for a in self.inputs}
             arguments[checked.name] = "{torchgen_lib::IntegerProbe<opmath_t>()}"
             statements += [

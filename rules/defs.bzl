@@ -1,11 +1,11 @@
 """Macros that generate and compile."""
 
-load("//rules/private:aten_library.bzl", _aten_library = "aten_library")
-load("//rules/private:backend_library.bzl", _torch_backend_library = "torch_backend_library", _torch_lazy_library = "torch_lazy_library")
-load("//rules/private:executorch_library.bzl", _executorch_kernel_library = "executorch_kernel_library")
-load("//rules/private:executorch_selection_test.bzl", _executorch_selection_test = "executorch_selection_test")
-load("//rules/private:op_library.bzl", _torch_op_library = "torch_op_library")
-load("//rules/private:selection.bzl", _torch_op_selection = "torch_op_selection")
+load("//rules/private/aten:library.bzl", _aten_library = "aten_library")
+load("//rules/private/backend:library.bzl", _torch_backend_library = "torch_backend_library", _torch_lazy_library = "torch_lazy_library")
+load("//rules/private/executorch:library.bzl", _executorch_kernel_library = "executorch_kernel_library")
+load("//rules/private/executorch:selection_test.bzl", _executorch_selection_test = "executorch_selection_test")
+load("//rules/private/library:library.bzl", _torch_op_library = "torch_op_library")
+load("//rules/private/selection:rule.bzl", _torch_op_selection = "torch_op_selection")
 
 aten_library = _aten_library
 executorch_kernel_library = _executorch_kernel_library

@@ -1,10 +1,10 @@
 """Macros that only generate files. This file loads no C++ rules."""
 
-load("//rules/private:aten_sources.bzl", _aten_sources = "aten_sources")
-load("//rules/private:backend_sources.bzl", _torch_backend_sources = "torch_backend_sources", _torch_lazy_sources = "torch_lazy_sources")
-load("//rules/private:executorch_sources.bzl", _executorch_kernel_sources = "executorch_kernel_sources")
-load("//rules/private:op_sources.bzl", _torch_op_sources = "torch_op_sources")
-load("//rules/private:selection.bzl", _torch_op_selection = "torch_op_selection")
+load("//rules/private/aten:sources.bzl", _aten_sources = "aten_sources")
+load("//rules/private/backend:sources.bzl", _torch_backend_sources = "torch_backend_sources", _torch_lazy_sources = "torch_lazy_sources")
+load("//rules/private/executorch:sources.bzl", _executorch_kernel_sources = "executorch_kernel_sources")
+load("//rules/private/library:sources.bzl", _torch_op_sources = "torch_op_sources")
+load("//rules/private/selection:rule.bzl", _torch_op_selection = "torch_op_selection")
 
 aten_sources = _aten_sources
 executorch_kernel_sources = _executorch_kernel_sources

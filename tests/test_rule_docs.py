@@ -9,17 +9,17 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = (ROOT / "docs/rules.md").read_text()
 MACROS = {
-    "torch_op_library": "op_library.bzl",
-    "torch_op_sources": "op_sources.bzl",
-    "torch_backend_library": "backend_library.bzl",
-    "torch_backend_sources": "backend_sources.bzl",
-    "torch_lazy_library": "backend_library.bzl",
-    "torch_lazy_sources": "backend_sources.bzl",
-    "executorch_kernel_library": "executorch_library.bzl",
-    "executorch_kernel_sources": "executorch_sources.bzl",
-    "executorch_selection_test": "executorch_selection_test.bzl",
-    "aten_library": "aten_library.bzl",
-    "aten_sources": "aten_sources.bzl",
+    "torch_op_library": "library/library.bzl",
+    "torch_op_sources": "library/sources.bzl",
+    "torch_backend_library": "backend/library.bzl",
+    "torch_backend_sources": "backend/sources.bzl",
+    "torch_lazy_library": "backend/library.bzl",
+    "torch_lazy_sources": "backend/sources.bzl",
+    "executorch_kernel_library": "executorch/library.bzl",
+    "executorch_kernel_sources": "executorch/sources.bzl",
+    "executorch_selection_test": "executorch/selection_test.bzl",
+    "aten_library": "aten/library.bzl",
+    "aten_sources": "aten/sources.bzl",
 }
 
 
@@ -53,7 +53,7 @@ def exported(path):
 
 
 def selection_attributes():
-    text = (ROOT / "rules/private/selection.bzl").read_text().partition("torch_op_selection = rule(")[2]
+    text = (ROOT / "rules/private/selection/rule.bzl").read_text().partition("torch_op_selection = rule(")[2]
     return re.findall(r'"(\w+)": attr\.', text.partition("\n)\n")[0])
 
 
@@ -109,4 +109,4 @@ def test_a_buck2_macro_has_the_same_attributes(name):
 
 def test_buck2_has_the_same_macros():
     assert exported("buck/defs.bzl") == exported("defs.bzl") | exported("generate.bzl")
-    assert list(parameters("buck/private/selection.bzl", "torch_op_selection")) == ["name", *selection_attributes()]
+    assert list(parameters("buck/private/selection/rule.bzl", "torch_op_selection")) == ["name", *selection_attributes()]

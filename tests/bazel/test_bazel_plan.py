@@ -18,7 +18,7 @@ def fail(message):
 
 
 STARLARK = {"struct": SimpleNamespace, "fail": fail}
-exec((ROOT / "rules/private/aten_plan.bzl").read_text(), STARLARK)
+exec((ROOT / "rules/private/aten/plan.bzl").read_text(), STARLARK)
 
 
 def plan(dispatch_keys=None, shards=None, ufuncs=(), static_dispatch_backends=()):

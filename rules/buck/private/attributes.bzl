@@ -1,6 +1,6 @@
 """Checks of the macros' attributes, where Buck2 differs from Bazel."""
 
-load("//rules/private:common_attributes.bzl", "check_common_attributes")
+load("//rules/private:attributes.bzl", "check_common_attributes")
 
 def check_common(macro, kwargs):
     check_common_attributes(macro, kwargs, ["compatible_with", "labels", "target_compatible_with", "visibility"])

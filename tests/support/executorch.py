@@ -7,7 +7,7 @@ import pytest
 from tests.support.trees import ROOT
 from torchgen_lib.cli.main import main
 
-FEATURES = ROOT / "tests/executorch"
+FEATURES = ROOT / "tests/executorch/features"
 CORPUS = ROOT.parent / "shared/corpus/executorch"
 PORTABLE = CORPUS / "kernels/portable/functions.yaml"
 needs_corpus = pytest.mark.skipif(not CORPUS.exists(), reason="ExecuTorch's own YAML files are not here")

@@ -5,7 +5,7 @@ import textwrap
 from tests.support.trees import ROOT
 from torchgen_lib.cli.main import main
 
-FEATURES = ROOT / "tests/library"
+FEATURES = ROOT / "tests/library/features"
 QUICKSTART = ROOT / "examples/quickstart"
 
 

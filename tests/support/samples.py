@@ -48,7 +48,7 @@ def _small_aten(folder, texts):
 
 
 def samples(folder):
-    library = {name: (ROOT / "tests/library" / f"{name}.yaml") for name in ("kernels", "loops", "derivatives")}
+    library = {name: (ROOT / "tests/library/features" / f"{name}.yaml") for name in ("kernels", "loops", "derivatives")}
     texts = {
         "library": library["kernels"].read_text(),
         "ufuncs": library["loops"].read_text(),
@@ -58,7 +58,7 @@ def samples(folder):
         "backend": (_EXAMPLES / "backend/toy.yaml").read_text(),
         "overlay": (_EXAMPLES / "backend/overlay.yaml").read_text(),
         "lazy": (_EXAMPLES / "lazy/lazy.yaml").read_text(),
-        "executorch": (ROOT / "tests/executorch/specialised.yaml").read_text(),
+        "executorch": (ROOT / "tests/executorch/features/specialised.yaml").read_text(),
         "custom": (_EXAMPLES / "executorch/custom_ops.yaml").read_text(),
         "selection": _SELECTION,
     }
@@ -68,7 +68,7 @@ def samples(folder):
     paths = {name: folder / f"{name}.yaml" for name in texts}
     paths.update(aten=own / "native/native_functions.yaml", tags=tagged / "native/tags.yaml")
 
-    in_library = ["--namespace", "vec", "--header", ROOT / "tests/library/loop_math.h"]
+    in_library = ["--namespace", "vec", "--header", ROOT / "tests/library/features/loop_math.h"]
     with_formulas = [library["kernels"], library["loops"], "--derivatives", paths["derivatives"], *in_library]
     functions = folder / "functions.yaml"
     functions.write_text(texts["executorch"])

@@ -65,7 +65,7 @@ def other_torch(version, *more):
     prefixes = ("torchgen/", "torch/include/", "torch/_native/", *more)
     record = cache / "complete"
     if not (record.exists() and set(prefixes) <= set(record.read_text().split())):
-        requirements = ROOT / f"tests/other_versions/requirements-{version}.txt"
+        requirements = ROOT / f"tests/support/other_versions/requirements-{version}.txt"
         download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "-r", requirements, "-d", cache]
         subprocess.run(download, check=True)
         (wheel,) = cache.glob("*.whl")

@@ -1,0 +1,119 @@
+"""Every command in an `sh` block of the docs, or in an example of `--help`, is run here or is listed with a reason."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.doc_commands import FENCE, PAGES, Block, all_blocks, readers_folder, run_commands
+from tests.support.libraries import QUICKSTART
+from tests.support.trees import ROOT
+
+NOT_RUN = {
+    r"tools/test\b": "it is what runs this test",
+    r"tools/bazel run //examples/quickstart\b": "tests/library/test_bazel_quickstart.py runs it",
+    r"tools/bazel test //(examples|tests)/": "tools/test runs these targets",
+    r"pip install ": "tests/core/test_installation.py runs it, in a new environment",
+    r"\.venv/bin/python -m benchmarks\.|tools/bazel run //benchmarks/": "a measurement, which wants a quiet machine",
+    r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/core/test_fuzz.py makes a short run",
+    r"for directory in .*\n *uv pip compile": "it would change the pinned versions",
+}
+# These compile or download. The quick test of a block stops before the first.
+LONG = r"ninja -C |python3 \S+/unpack_wheels\.py "
+# The reader's own files, for blocks that name some which no example has.
+OWN_FILES = {
+    "my_device.yaml": {
+        "kernels.cpp": """
+            at::Tensor PrivateUse1NativeFunctions::empty(at::IntArrayRef size) {}
+            at::Tensor PrivateUse1NativeFunctions::_copy_from(const at::Tensor& self) {}
+            TORCH_IMPL_FUNC(add_out)(const at::Tensor& self) {}
+        """
+    }
+}
+BLOCKS = list(all_blocks())
+
+
+def runnable(block):
+    return [command for command in block.commands if not any(re.match(pattern, command) for pattern in NOT_RUN)]
+
+
+def cases():
+    for block in BLOCKS:
+        commands = runnable(block)
+        first_long = next((i for i, command in enumerate(commands) if re.match(LONG, command)), len(commands))
+        if commands[:first_long]:
+            yield pytest.param(block._replace(commands=commands[:first_long]), id=block.place)
+        if commands[first_long:]:
+            mark = pytest.mark.cpp if block.place.startswith("README") else pytest.mark.slow
+            yield pytest.param(block._replace(commands=commands), id=f"{block.place} whole", marks=mark)
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    """The checkout is not installed in .venv."""
+    folder, venv = tmp_path_factory.mktemp("bin"), Path(sys.executable).parent
+    for name, command in {
+        "torchgen-lib": f"env PYTHONPATH='{ROOT}' '{sys.executable}' -m torchgen_lib",
+        "python": f"'{sys.executable}'",
+        "python3": f"'{sys.executable}'",
+        "ninja": f"'{venv}/ninja'",
+    }.items():
+        (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        (folder / name).chmod(0o755)
+    return folder
+
+
+@pytest.mark.parametrize("block", list(cases()))
+def test_the_commands_succeed(block, programs, tmp_path):
+    folder = readers_folder(block, tmp_path)
+    for files in (files for name, files in OWN_FILES.items() if name in "".join(block.commands)):
+        for name, text in files.items():
+            (folder / name).write_text(text)
+    run_commands(block.commands, folder, programs)
+
+
+@pytest.mark.parametrize("command", ["torchgen-lib library absent.yaml --namespace a -d x", "false && true"])
+def test_a_command_that_fails_is_noticed(command, programs, tmp_path):
+    with pytest.raises(AssertionError, match=command):
+        run_commands([command, "true"], readers_folder(Block("", [command]), tmp_path), programs)
+
+
+def test_what_is_not_run_names_what_exists():
+    commands = "\n".join(command for block in BLOCKS for command in block.commands)
+    assert [pattern for pattern in NOT_RUN if not re.search(f"^(?:{pattern})", commands, re.M)] == []
+    paths = [f"benchmarks/{name}.py" for name in re.findall(r"-m benchmarks\.(\w+)", commands)]
+    paths += [f"{package.rstrip('/')}/BUILD.bazel" for package in re.findall(r"tools/bazel \w+ //([\w/]+)", commands)]
+    assert paths and [path for path in paths if not (ROOT / path).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_is_in_another_kind_of_block(page):
+    for _, language, text in FENCE.findall(page.read_text()):
+        assert language not in ("bash", "shell", "console", "zsh")
+        assert language == "sh" or not re.search(r"^ *(\$ |torchgen-lib |tools/\w+ |python3? |pip )", text, re.M), text
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", FENCE.sub("", page.read_text())):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], path
+
+
+def test_the_readmes_example_is_the_quickstart():
+    section = (ROOT / "README.md").read_text().partition("## An operator")[2]
+    *files, build = [text for _, _, text in FENCE.findall(section)[:4]]
+    assert files == [
+        (QUICKSTART / name).read_text() for name in ("softclip.yaml", "derivatives.yaml", "softclip_math.h")
+    ]
+    for part in build.replace("@rules_torchgen", "").split("\n\n"):
+        assert part in (QUICKSTART / "BUILD.bazel").read_text()
+
+
+def test_the_readme_lists_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text().partition("## Docs")[2]))
+    assert linked == {page.name for page in ROOT.glob("docs/*.md")}

@@ -1,0 +1,262 @@
+"""How `torch_op_library` compiles and links, under real Bazel. example/ tests what the operators do."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from importlib import metadata
+
+import pytest
+
+from tests.support.bazel.workspace import CACHED, MODULE, workspace_in
+
+pytestmark = pytest.mark.cpp
+
+LOADS = """
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load("@rules_torchgen//rules:defs.bzl", "torch_op_library")
+load("@rules_torchgen//tools:python_test.bzl", "python_binary")
+"""
+TWICE = "- func: twice(Tensor self) -> Tensor\n"
+
+# Two libraries of one name and one namespace, whose headers have one name too. The second depends on the first.
+INNER = {
+    "inner/ops.yaml": TWICE,
+    "inner/twice.cpp": """
+#include "ops_native.h"
+at::Tensor myops::native::twice(const at::Tensor& self) { return self.add(self); }
+""",
+    "inner/wrong.cpp": """
+#include "ops_native.h"
+namespace myops::native {
+at::Tensor twice(at::Tensor& self) { return self; }
+}
+""",
+    "inner/BUILD": LOADS
+    + """
+[config_setting(name = name, define_values = {"kernel": name}) for name in ["missing", "wrong"]]
+torch_op_library(
+    name = "ops",
+    namespace = "myops",
+    ops = ["ops.yaml"],
+    srcs = select({":missing": [], ":wrong": ["wrong.cpp"], "//conditions:default": ["twice.cpp"]}),
+    deps = ["//counter"],
+    visibility = ["//visibility:public"],
+)
+""",
+    "counter/counter.cpp": '#include <cstdio>\nstatic const int loaded = std::puts("counter");\n',
+    "counter/BUILD": LOADS
+    + 'cc_library(name = "counter", srcs = ["counter.cpp"], alwayslink = True, visibility = ["//inner:__pkg__"])',
+}
+OUTER = {
+    "outer/ops.yaml": "- func: fourfold(Tensor self) -> Tensor\n",
+    "outer/fourfold.cpp": """
+#include "inner/ops.h"
+#include "ops_native.h"
+at::Tensor myops::native::fourfold(const at::Tensor& self) { return myops::twice(myops::twice(self)); }
+""",
+    # It names no symbol of any library, PyTorch's included.
+    "outer/main.cpp": """
+#include <link.h>
+#include <cstdio>
+int main() {
+  dl_iterate_phdr([](dl_phdr_info* library, size_t, void*) { return std::puts(library->dlpi_name), 0; }, nullptr);
+}
+""",
+    "outer/script.py": "import ops, torch\nprint(ops.fourfold(torch.ones(())), torch.ops.myops.twice(torch.ones(())))",
+    "outer/BUILD": LOADS
+    + """
+torch_op_library(name = "ops", namespace = "myops", ops = ["ops.yaml"], srcs = ["fourfold.cpp"], deps = ["//inner:ops"])
+cc_binary(
+    name = "main",
+    srcs = ["main.cpp"],
+    deps = [":ops"],
+    # As with a toolchain that drops unused libraries.
+    features = ["-default_link_flags"],
+    linkopts = ["-lstdc++"],
+)
+python_binary(name = "script", main = "script.py", deps = [":ops_py"])
+""",
+}
+
+UFUNC = {
+    "math.yaml": "- func: same(Tensor self) -> Tensor\n  ufunc_inner_loop: same (Float)\n",
+    "other.yaml": TWICE,
+    "same.h": '#include "detail/id.h"\nnamespace myops::ufunc { template <class T> T same(T x) { return id(x); } }\n',
+    "detail/id.h": '#include "beside.h"\ntemplate <class T> T id(T x) { return x; }\n',
+    "detail/beside.h": "",
+    "unused.h": '#include "other.h"\nint unused();\n',
+    "kernel.cpp": '#include <math.h>\n#include "unused.h"\n#ifndef M_PI\n#error hidden by math.yaml\n#endif\n',
+}
+
+
+def library(**overrides):
+    attributes = {"name": "ops", "namespace": "myops", "ops": ["ops.yaml"], **overrides}
+    return f"{LOADS}torch_op_library({', '.join(f'{name} = {value!r}' for name, value in attributes.items())})\n"
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    with workspace_in(tmp_path_factory.mktemp("op_library"), {"MODULE.bazel": MODULE, **INNER, **OUTER}) as made:
+        yield made
+
+
+def command_lines(workspace, mnemonic, target, *flags):
+    report = workspace.succeed(
+        "aquery", "--output=jsonproto", "--noinclude_artifacts", f"mnemonic({mnemonic}, {target})", *flags
+    )
+    return [action["arguments"] for action in json.loads(report)["actions"]]
+
+
+@pytest.mark.parametrize("order", ["inner.ops, outer.ops", "outer.ops, inner.ops"])
+def test_a_library_in_anothers_deps_is_registered_once(workspace, order):
+    workspace.build(CACHED, "//inner:ops_py", "//outer:ops_py")
+    code = f"import torch, {order}; print(int(inner.ops.twice(outer.ops.fourfold(torch.ones(())))))"
+    output = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=workspace.root / "bazel-bin", text=True)
+    assert sorted(output.split()) == ["8", "counter"]
+
+
+def test_a_python_program_imports_the_module(workspace):
+    assert "tensor(4.) tensor(2.)" in workspace.succeed("run", "//outer:script")
+
+
+def test_a_program_that_names_no_symbol_loads_the_registrations(workspace):
+    lines = [line.rpartition("/")[2] for line in workspace.succeed("run", "//outer:main").splitlines()]
+    assert [lines.count(line) for line in ("libinner.ops.so", "libouter.ops.so", "counter")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("target", ["ops", "ops_py", "libops.so"])
+def test_a_missing_kernel_is_a_link_error_that_names_it(workspace, target):
+    message = workspace.fail(CACHED, "--define=kernel=missing", f"//inner:{target}")
+    assert re.search(r"undefined (reference to|symbol:) .?myops::native::twice\(", message)
+
+
+def test_a_wrong_signature_is_a_compile_error(workspace):
+    assert re.search(
+        r"wrong.cpp:4:.*missing-declarations", workspace.fail(CACHED, "--define=kernel=wrong", "//inner:ops")
+    )
+
+
+def test_each_compile_has_only_the_headers_that_it_includes_even_without_a_sandbox(workspace):
+    # In the root package the compiler can find an original header before its copy. Preprocessing is enough here.
+    hdrs = ["same.h", "detail/id.h", "unused.h"]
+    build = library(ops=["math.yaml", "other.yaml"], hdrs=hdrs, srcs=["kernel.cpp"], deps=[":beside"], copts=["-E"])
+    for name, text in {**UFUNC, "BUILD": build + 'cc_library(name = "beside", hdrs = ["detail/beside.h"])'}.items():
+        workspace.write(name, text)
+    actions = workspace.build("--spawn_strategy=local", "//:ops/compile/cpu", "//:ops/compile/ufuncs.DEFAULT")
+    headers = {}
+    for action in (action for action in actions if action["mnemonic"] == "CppCompile"):
+        paths = [file["path"] for file in action["inputs"]]
+        own = [path for path in paths if path.endswith(".h") and not re.search("external/|detail/beside.h", path)]
+        source = action["commandArgs"][action["commandArgs"].index("-c") + 1]
+        headers[source.rpartition("/")[2]] = {path.rpartition("/")[2] for path in own}
+    assert headers["kernel.cpp"] == {"other.h", "same.h", "id.h", "unused.h"}
+    assert {"same.h", "id.h"} <= headers["math_ufunc.cpp"] <= {"same.h", "id.h", "math.h", "math_native.h"}
+    assert set() < headers["other_ops.cpp"] <= {"other.h", "other_native.h"}
+
+
+def test_vector_code_is_linked_last_from_the_oldest_instruction_set(workspace):
+    workspace.add_package(
+        "order",
+        library(ops=["ops.yaml", "tags.yaml"], shards=2, deps=[":plain"])
+        + 'cc_library(name = "plain", srcs = ["plain.cpp"])',
+    )
+    report = workspace.succeed("aquery", "--include_param_files", "mnemonic(CppLink, //order:libops.so)")
+    objects = re.findall(r"\S+\.(?:pic\.o|a)\b", report.partition("Command Line:")[2])
+    kinds = [re.search(r"AVX2|AVX512|$", path)[0] for path in dict.fromkeys(objects)]
+    assert kinds == [""] * 13 + ["AVX2"] * 4 + ["AVX512"] * 4
+
+
+@pytest.mark.parametrize(("mode", "optimized"), [("fastbuild", True), ("opt", True), ("dbg", False)])
+def test_code_is_optimized_unless_it_is_to_be_debugged(workspace, mode, optimized):
+    lines = command_lines(workspace, "CppCompile", "//inner:all", "-c", mode)
+    assert {flag in words for words in lines for flag in ("-O2", "-DNDEBUG")} == {optimized}
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_shell_characters_in_a_package_name_stay_text_for_nvcc(workspace):
+    package = "it's $(a) $b; c&d,e"
+    workspace.add_package(package, library(cuda_srcs=["kernel.cu", "size.cuh"]), TWICE)
+    workspace.write(f"{package}/size.cuh", "constexpr int kSize = 3;\n")
+    workspace.write(f"{package}/kernel.cu", '#include "size.cuh"\n__global__ void fill(int* to) { *to = kSize; }\n')
+    workspace.build(f"//{package}:ops/compile/cuda")
+    (kernel,) = (workspace.root / "bazel-bin" / package).glob("ops/compile/cuda/handwritten/kernel.cu/*.o")
+    assert "fill(int*)" in subprocess.check_output(["nm", "--demangle", kernel], text=True)
+
+
+@pytest.mark.skipif(any(file.name == "libtorch_cuda.so" for file in metadata.files("torch")), reason="a CUDA wheel")
+def test_with_a_cpu_wheel_the_cuda_library_is_skipped_and_the_module_does_without(workspace):
+    assert "is incompatible" in workspace.fail("--nobuild", "//inner:libops_cuda.so")
+    libraries = workspace.succeed("cquery", "kind(cc_binary, deps(//inner:ops_py))")
+    assert re.findall(r"^//\S+", libraries, re.MULTILINE) == ["//inner:libops.so"]
+
+
+def test_two_libraries_in_a_package_may_have_files_of_one_name(workspace):
+    workspace.add_package("both", library() + library(name="other", namespace="other").removeprefix(LOADS), TWICE)
+    workspace.succeed("build", "--nobuild", "//both:all")  # Analysis finds outputs that conflict.
+    workspace.build("//both:ops/include/ops.h", "//both:other/include/ops.h")
+    for name, namespace in (("ops", "myops"), ("other", "other")):
+        assert f"namespace {namespace}" in (workspace.root / f"bazel-bin/both/{name}/include/ops.h").read_text()
+
+
+def test_every_target_gets_the_common_attributes(workspace):
+    workspace.add_package("common", library(tags=["mine"], testonly=True, visibility=["//inner:__pkg__"]))
+    rules = "kind(rule, //common:all)"
+    assert workspace.succeed("query", f"{rules} - (attr(tags, mine, {rules}) ^ attr(testonly, 1, {rules}))") == ""
+    visible = workspace.succeed("query", f"visible(//inner:ops, {rules} - kind(genrule, {rules}))").split()
+    assert {label.partition(":")[2] for label in visible} == {
+        "ops",
+        "libops.so",
+        "ops_cuda",
+        "libops_cuda.so",
+        "ops_py",
+    }
+
+
+def test_attributes_may_be_selected_and_the_yaml_generated(workspace):
+    values = {"derivatives": ["d.yaml"], "hdrs": ["h.h"], "srcs": ["s.cpp"], "cuda_srcs": ["c.cu"], "deps": [":dep"]}
+    values |= {"cuda_deps": [":cuda_dep"], "copts": ["-DCOPT"], "nvcc_opts": ["-DNVCC_OPT"], "linkopts": ["-Llinkopt"]}
+    build = library(ops=[":made"], **values)
+    for value in values.values():
+        build = build.replace(repr(value), f"select({{'//conditions:default': {value!r}}})")
+    build += "genrule(name = 'made', srcs = ['ops.yaml'], outs = ['x.yaml'], cmd = 'sed s/twice/thrice/ $< > $@')\n"
+    build += "[cc_library(name = name, defines = [name.upper()]) for name in ['dep', 'cuda_dep']]"
+    workspace.add_package("selected", build, TWICE)
+    workspace.write("selected/d.yaml", "[]\n")
+    workspace.write("selected/h.h", "")
+    workspace.build("//selected:ops/include/made.h")
+    assert "thrice(" in (workspace.root / "bazel-bin/selected/ops/include/made.h").read_text()
+    words = {word for line in command_lines(workspace, "'C.*'", "//selected:all") for word in line}
+    assert {"selected/s.cpp", "-DDEP", "-DCOPT", "-Llinkopt"} <= words
+    assert not shutil.which("nvcc") or {"selected/c.cu", "-DCUDA_DEP", "-DNVCC_OPT"} <= words
+
+
+@pytest.mark.parametrize(
+    ("build", "expected"),
+    [
+        (library(shard=2), "torch_op_library has no attribute `shard`"),
+        (library(shards=0), "`shards` must be a positive integer, not 0"),
+        (library(name="my-ops"), '`name` is "my-ops", but it names the Python module'),
+        (library(namespace="my::ops"), '`namespace` is "my::ops", but it names a C++ namespace'),
+        (library(ops="ops.yaml"), "must be a plain list of one or more YAML files"),
+        (library().replace("['ops.yaml']", "select({'//conditions:default': []})"), "must be a plain list"),
+        (library(ops=["a/ops.yaml", "b/ops.yaml"]), "two files of `ops` would both give ops.h"),
+        (library(ops=["$(ops).yaml"]), "whose name must serve for C++ files"),
+        (library(ops=[":two"]) + "filegroup(name = 'two', srcs = ['a', 'b'])", "must be one file"),
+        (library(hdrs=["ops.h"]), "`hdrs` has ops.h, but a file of `ops` gives a header of that name"),
+        (library(srcs=["kernel.cu"]), "it belongs in `cuda_srcs`"),
+    ],
+    ids=lambda value: "" if "\n" in value else value[:30],
+)
+def test_a_wrong_attribute_fails_before_anything_runs(workspace, build, expected):
+    workspace.add_package("wrong", build)
+    assert expected in workspace.fail("--nobuild", "//wrong:all")
+
+
+def test_a_fault_in_the_yaml_is_a_diagnostic(workspace):
+    workspace.add_package("typo", library(), TWICE + "  dispatch:\n    CDUA: twice\n")
+    message = workspace.fail("//typo:ops")
+    assert "typo/ops.yaml:3:5: error: unknown dispatch key 'CDUA'" in message
+    assert "Traceback" not in message

@@ -1,0 +1,54 @@
+"""The set-up steps behind tools/bazel."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.bazel.workspace import ROOT
+from tools.launcher.steps import once
+
+
+def test_a_step_runs_once_for_each_fingerprint_even_concurrently(tmp_path):
+    calls = []
+
+    def fill():
+        calls.append(None)
+        time.sleep(0.1)
+        (tmp_path / "step").mkdir(exist_ok=True)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: once(tmp_path / "step", "old", fill), range(4)))
+    assert len(calls) == 1
+    once(tmp_path / "step", "new", fill)
+    assert len(calls) == 2
+
+
+def test_an_interrupted_step_leaves_no_stamp(tmp_path):
+    def interrupted():
+        raise KeyboardInterrupt
+
+    calls = []
+    once(tmp_path, "old", lambda: None)
+    with pytest.raises(KeyboardInterrupt):
+        once(tmp_path, "new", interrupted)
+    once(tmp_path, "old", lambda: calls.append(None))
+    assert calls
+
+
+def test_an_unknown_bazel_version_is_refused():
+    environment = {**os.environ, "TORCHGEN_BAZEL_VERSION": "8.0.0"}
+    result = subprocess.run([sys.executable, ROOT / "tools/bazel"], env=environment, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "must be 7.7.1 or 9.0.0" in result.stderr
+
+
+def test_the_tests_and_the_rules_use_the_same_packages():
+    def pins(path):
+        return set(re.findall(r"^[\w-]+==\S+", (ROOT / path).read_text(), re.MULTILINE))
+
+    assert set() < pins("third_party/python/requirements.txt") <= pins("tools/requirements.txt")

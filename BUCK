@@ -5,13 +5,13 @@ load("//rules/buck/private:generator.bzl", "generator_archive")
 generator_archive(
     name = "generator",
     srcs = glob([
+        "templates/**",
         "torchgen_lib/**/*.py",
-        "torchgen_lib/templates/**",
     ]),
     visibility = ["PUBLIC"],
 )
 
-_INCLUDE = "torchgen_lib/templates/include/"
+_INCLUDE = "templates/include/"
 
 cxx_library(
     name = "support_headers",

@@ -6,10 +6,10 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from torchgen_lib.cpp.lazy import LazyIrSchema
-    from torchgen_lib.emit.lazy.ir import GenLazyIR, GenTSLazyIR
-    from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
-    from torchgen_lib.load.backend import parse_backend_yaml
+    from torchgen_lib.backend.lazy.ir import GenLazyIR, GenTSLazyIR
+    from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
+    from torchgen_lib.backend.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+    from torchgen_lib.backend.load import parse_backend_yaml
     from torchgen_lib.load.operators import parse_native_yaml
     from torchgen_lib.load.tags import parse_tags_yaml
     from torchgen_lib.model.dispatch import BackendIndex
@@ -50,19 +50,19 @@ _MODULES = {
     "CodeTemplate": "support.code_template",
     "FileManager": "support.file_manager",
     "FunctionSchema": "model.schema",
-    "GenLazyIR": "emit.lazy.ir",
-    "GenLazyNativeFuncDefinition": "emit.lazy.native_functions",
-    "GenLazyShapeInferenceDefinition": "emit.lazy.native_functions",
-    "GenTSLazyIR": "emit.lazy.ir",
+    "GenLazyIR": "backend.lazy.ir",
+    "GenLazyNativeFuncDefinition": "backend.lazy.native_functions",
+    "GenLazyShapeInferenceDefinition": "backend.lazy.native_functions",
+    "GenTSLazyIR": "backend.lazy.ir",
     "InputError": "support.diagnostics",
-    "LazyIrSchema": "cpp.lazy",
+    "LazyIrSchema": "backend.lazy.ir_schema",
     "NativeFunction": "model.operator",
     "NativeFunctionsGroup": "model.operator",
     "NativeFunctionsViewGroup": "model.operator",
     "OperatorSet": "model.operator",
     "SchemaError": "model.schema_parser",
     "SchemaKind": "model.schema",
-    "parse_backend_yaml": "load.backend",
+    "parse_backend_yaml": "backend.load",
     "parse_native_yaml": "load.operators",
     "parse_tags_yaml": "load.tags",
 }

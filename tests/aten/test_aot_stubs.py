@@ -10,7 +10,7 @@ import pytest
 from tests.aten.test_slices import plan_command
 from tests.support.libraries import write_files
 from tests.support.trees import ATEN, ATEN_IN_WHEEL, ROOT, contents, other_torch, run_aten, source_tree
-from torchgen_lib.cli import build
+from torchgen_lib.cli.build_steps import main as build
 
 OPERATORS = """
 - func: blend(Tensor self, int steps) -> Tensor

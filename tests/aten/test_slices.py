@@ -8,9 +8,9 @@ import pytest
 
 from tests.support.random_operators import random_operators
 from tests.support.trees import ATEN, ROOT, contents, run_aten, source_tree
-from torchgen_lib.cli import build
+from torchgen_lib.aten.layout import SOURCE_FAMILIES
+from torchgen_lib.cli.build_steps import main as build
 from torchgen_lib.model.dispatch import ATEN_KEYS
-from torchgen_lib.plan.layout import SOURCE_FAMILIES
 
 SHARDED = [*(key.name for key in ATEN_KEYS.values() if not key.opt_in), *SOURCE_FAMILIES]
 OPERATORS = random_operators(3, 45)
@@ -88,7 +88,8 @@ def test_the_order_of_operators_changes_no_slice(tmp_path):
 
 def test_slices_do_not_depend_on_the_hash_seed_and_a_shard_needs_no_package(tmp_path):
     source = source_tree(tmp_path / "source", OPERATORS)
-    program = f"import sys; sys.path.append({str(ROOT)!r}); from torchgen_lib.cli.build import main; sys.exit(main())"
+    program = f"import sys; sys.path.append({str(ROOT)!r})\n"
+    program += "from torchgen_lib.cli.build_steps.main import main; sys.exit(main())"
     for seed in "12":
         command = [sys.executable, "-c", program, *plan_command(source, tmp_path / seed, UFUNCS)]
         subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": seed}, check=True)

@@ -10,10 +10,10 @@ from tests.support import aten_facts
 from tests.support.libraries import write_files
 from tests.support.trees import ATEN, ROOT, TAGS, contents, differences
 from torchgen_lib import InputError, parse_backend_yaml, parse_native_yaml
+from torchgen_lib.backend.load import KEYS
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.lazy import _NAMES
 from torchgen_lib.cli.main import main
-from torchgen_lib.load.backend import KEYS
 
 CORPUS = ROOT.parent / "shared/corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of other projects' files is absent")

@@ -11,10 +11,10 @@ from tests.support.awkward_operators import TYPES, chunks, unqualified_names
 from tests.support.samples import run
 from tests.support.trees import SITE, source_tree
 from torchgen_lib import FunctionSchema
+from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
+from torchgen_lib.backend.lazy.model import PROPERTIES, node_problems
+from torchgen_lib.backend.lazy.native_functions import meta_key
 from torchgen_lib.cli.main import main
-from torchgen_lib.cpp.lazy import LazyIrSchema
-from torchgen_lib.emit.lazy.native_functions import meta_key
-from torchgen_lib.model.lazy import PROPERTIES, node_problems
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
 INCLUDE = SITE / "torch/include"

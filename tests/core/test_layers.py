@@ -1,10 +1,14 @@
+"""The package's folders import each other in one direction only."""
+
 import ast
 import sys
 
 from tests.support.trees import ROOT
 
-LAYERS = ["cli", "explain", "plan", "emit", "cpp", "load", "model", "support"]
 PACKAGE = ROOT / "torchgen_lib"
+PRODUCTS = {"aten", "aten_autograd", "library", "backend", "executorch"}
+# A folder imports only from the rows below its own, so no product imports another.
+LAYERS = [{"cli"}, {"explain"}, PRODUCTS, {"emit"}, {"cpp"}, {"load"}, {"model"}, {"support"}]
 
 
 def imports_of(path):
@@ -16,18 +20,23 @@ def imports_of(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
+def test_every_folder_has_a_layer():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set().union(*LAYERS)
+
+
 def test_imports_point_down():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
-    upward = [
-        f"{path.relative_to(ROOT)} imports {name}"
-        for index, layer in enumerate(LAYERS)
-        for path in (PACKAGE / layer).rglob("*.py")
-        for name in imports_of(path)
-        if name.startswith(tuple(f"torchgen_lib.{above}" for above in LAYERS[:index]))
-    ]
-    assert upward == []
+    wrong = []
+    for row, folders in enumerate(LAYERS):
+        for folder in folders:
+            forbidden = set().union(*LAYERS[: row + 1]) - {folder}
+            prefixes = tuple(f"torchgen_lib.{name}." for name in forbidden)
+            for path in (PACKAGE / folder).rglob("*.py"):
+                for name in imports_of(path):
+                    if f"{name}.".startswith(prefixes):
+                        wrong.append(f"{path.relative_to(ROOT)} imports {name}")
+    assert wrong == []
 
 
 def test_the_generator_imports_neither_torch_nor_torchgen():
     packages = {name.partition(".")[0] for path in PACKAGE.rglob("*.py") for name in imports_of(path)}
-    assert packages - sys.stdlib_module_names <= {"torchgen_lib", "yaml", "ninja"}
+    assert packages - sys.stdlib_module_names <= {"torchgen_lib", "yaml", "ninja", "pyre_extensions"}

@@ -7,17 +7,17 @@ import pytest
 from tests.support.libraries import run_command, write_files
 from tests.support.samples import run
 from torchgen_lib import CodeTemplate, FileManager
+from torchgen_lib.backend.checks import missing_shape_functions
 from torchgen_lib.explain.cpp_index import CppFile
 from torchgen_lib.explain.cpp_macros import code_of
 from torchgen_lib.explain.source_tree import SourceFile
+from torchgen_lib.library.user_headers import UserHeaders
 from torchgen_lib.load.formula_syntax import syntax_fault
-from torchgen_lib.load.node import Mark, Node
 from torchgen_lib.load.selection import selection_of_names
 from torchgen_lib.load.selection_names import check_names
+from torchgen_lib.load.yaml.node import Mark, Node
 from torchgen_lib.model.formula import names_in, renamed
 from torchgen_lib.model.schema_parser import SchemaError, parse_schema
-from torchgen_lib.plan.backend_checks import missing_shape_functions
-from torchgen_lib.plan.user_headers import UserHeaders
 from torchgen_lib.support.cpp_lexer import blanked, includes, tokens
 from torchgen_lib.support.diagnostics import Location
 

@@ -19,11 +19,11 @@ from tests.support.compiler import compile_cpp
 from tests.support.libraries import write_files
 from tests.support.samples import run
 from tests.support.trees import ATEN, ROOT, SITE, TAGS, contents, run_aten, source_tree
-from torchgen_lib.load.node import Fault, Node
 from torchgen_lib.load.reserved import CPP_KEYWORDS, why_reserved
 from torchgen_lib.load.schema_checks import read_schema
+from torchgen_lib.load.yaml.node import Fault, Node
 
-INCLUDE = ROOT / "torchgen_lib/templates/include"
+INCLUDE = ROOT / "templates/include"
 F = "- func: f(Tensor self) -> Tensor\n"
 REFUSED = [
     *(f"- func: f(int {name}) -> ()" for name in ("^class", "^errno", "^NULL", "^int64_t", "^__x", "^in", "^unwrap")),

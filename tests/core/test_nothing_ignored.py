@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.libraries import write_files
 from tests.support.trees import source_tree
-from torchgen_lib.cli import build
+from torchgen_lib.cli.build_steps import main as build
 from torchgen_lib.cli.main import main
 
 OPERATORS = """

@@ -9,8 +9,8 @@ import pytest
 from tests.support.parser_mutations import try_schema
 from tests.support.random_schemas import random_schema
 from torchgen_lib import FunctionSchema
-from torchgen_lib.load.node import Fault, Node
 from torchgen_lib.load.schema_checks import read_schema
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.model.schema_parser import STRING, list_items, string_value
 
 # PyTorch keeps these as numbers.

@@ -10,7 +10,7 @@ from tests.support.awkward_operators import chunks, unqualified_names
 from tests.support.executorch import FEATURES, PORTABLE, needs_corpus, run_executorch
 from tests.support.trees import source_tree
 from torchgen_lib.cli.main import main
-from torchgen_lib.model.executorch import DTYPE_CODES
+from torchgen_lib.executorch.model import DTYPE_CODES
 
 pytestmark = pytest.mark.cpp
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]

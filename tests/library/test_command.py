@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.libraries import FEATURES, run_command, write_files
 from tests.support.trees import ROOT, TAGS, contents
-from torchgen_lib.cli import build
+from torchgen_lib.cli.build_steps import main as build
 from torchgen_lib.load.entry_reader import KEYS
 
 EXAMPLES = ROOT / "examples/ops"

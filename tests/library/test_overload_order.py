@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
+from torchgen_lib.library.overload_order import in_definition_order
 from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.model.overload_order import in_definition_order
 from torchgen_lib.model.schema_parser import parse_schema
 
 pytestmark = pytest.mark.reference

@@ -16,7 +16,7 @@ from tests.support.bazel.small_library import (
     missed,
 )
 from tests.support.bazel.workspace import MODULE, TEMPLATES, build_file, read_tree, workspace_in
-from torchgen_lib.cli import build
+from torchgen_lib.cli.build_steps import main as build
 
 pytestmark = pytest.mark.cpp
 

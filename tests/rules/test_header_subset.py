@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.trees import contents
-from torchgen_lib.cli.header_subset import main
+from torchgen_lib.cli.build_steps.header_subset import main
 
 COPIED = {
     "p/a.h": "",

@@ -6,8 +6,8 @@ import re
 
 from tests.support.libraries import write_files
 from tests.support.random_schemas import random_schema
-from torchgen_lib.load.node import Fault, Node
 from torchgen_lib.load.schema_checks import read_schema
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.model.types import BASE_TYPES
 
 _ODD = [*"?!*&'\"\\#:;,.-+()[]{}|<>=/ \t\n_0é٣\xa0\x00", "->", "::", "9" * 30, "(" * 300, "a::" * 300, " " * 300]

@@ -9,16 +9,16 @@ from __future__ import annotations
 import argparse
 import os
 
+from torchgen_lib.aten.headers import TAG_ENUM
+from torchgen_lib.aten.plan import AtenInputs, AtenPlan, plan_aten
 from torchgen_lib.cli import aten_flags
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
+from torchgen_lib.emit.render import render
+from torchgen_lib.emit.task import Task
 from torchgen_lib.load.version import detect_version
-from torchgen_lib.plan.aten import AtenInputs, AtenPlan, plan_aten
-from torchgen_lib.plan.headers import TAG_ENUM
-from torchgen_lib.plan.render import render
-from torchgen_lib.plan.task import Task
 
 add_arguments = aten_flags.add_arguments
 

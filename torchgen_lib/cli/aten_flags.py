@@ -7,15 +7,15 @@ import os
 from collections.abc import Collection, Iterable
 from functools import reduce
 
+from torchgen_lib.aten.layout import SOURCE_FAMILIES, Layout
+from torchgen_lib.aten.load import declaration_files
+from torchgen_lib.aten.options import Options, keys_not_asked_for
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.shard_counts import shard_counts
-from torchgen_lib.load.aot_stubs import declaration_files
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
-from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
-from torchgen_lib.plan.options import Options, keys_not_asked_for
 from torchgen_lib.support.diagnostics import did_you_mean
 
 IN_CHECKOUT = "aten/src/ATen"

@@ -10,15 +10,15 @@ from __future__ import annotations
 import argparse
 import os
 
-from torchgen_lib.cli.running import placeless, warn
+from torchgen_lib.aten.plan import AtenInputs
+from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
+from torchgen_lib.aten_autograd.load import parse_aten_derivatives
+from torchgen_lib.aten_autograd.plan import autograd_files
+from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
-from torchgen_lib.plan.aten import AtenInputs
-from torchgen_lib.plan.autograd import autograd_files
-from torchgen_lib.plan.autograd_layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.support.diagnostics import InputError
 
 
@@ -45,7 +45,11 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         message = (
             f"{os.path.normpath(templates)} is missing, so this is taken for torch {detect_version(templates).name}"
         )
-        warn(placeless(message, "ATen's templates tell the version: keep them beside its `native` folder", "warning"))
+        warn(
+            fault_without_location(
+                message, "ATen's templates tell the version: keep them beside its `native` folder", "warning"
+            )
+        )
     aten = AtenInputs(flags.native_functions, flags.tags, templates)
     derivatives, template_dir = (os.path.join(flags.autograd, name) for name in ("derivatives.yaml", "templates"))
     write_generated(Generated(flags.out, "autograd", generate(aten, derivatives, template_dir, layout)))
@@ -59,7 +63,9 @@ def _check_paths(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> 
         if not os.path.exists(os.path.join(flags.autograd, name)):
             swapped = os.path.exists(os.path.join(flags.out, "derivatives.yaml"))
             help = "OUT comes before AUTOGRAD_DIR" if swapped else "give tools/autograd, or torchgen/packaged/autograd"
-            raise InputError(placeless(f"AUTOGRAD_DIR, {flags.autograd}, is not a folder with {name}", help))
+            raise InputError(
+                fault_without_location(f"AUTOGRAD_DIR, {flags.autograd}, is not a folder with {name}", help)
+            )
 
 
 def generate(aten: AtenInputs, derivatives_path: str, template_dir: str, layout: AutogradLayout) -> dict[str, str]:

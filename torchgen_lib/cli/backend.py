@@ -9,18 +9,18 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterable, Mapping
 
+from torchgen_lib.aten.plan import AtenInputs
+from torchgen_lib.backend.checks import missing_kernels, name_clashes
+from torchgen_lib.backend.load import parse_backend_yaml
+from torchgen_lib.backend.model import Backend
+from torchgen_lib.backend.plan import BackendOptions, backend_files
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.load.backend import parse_backend_yaml
 from torchgen_lib.load.operators import parse_native_yaml
-from torchgen_lib.model.backend import Backend
 from torchgen_lib.model.operator import OperatorSet
-from torchgen_lib.plan.aten import AtenInputs
-from torchgen_lib.plan.backend import BackendOptions, backend_files
-from torchgen_lib.plan.backend_checks import missing_kernels, name_clashes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}

@@ -12,9 +12,9 @@ from __future__ import annotations
 import argparse
 
 from torchgen_lib.cli.check_files import Checker
+from torchgen_lib.cli.file_kinds import Kind
 from torchgen_lib.cli.flags import add_switch
 from torchgen_lib.cli.library_flags import checked_namespace
-from torchgen_lib.load.kinds import Kind
 from torchgen_lib.model.operator import ATEN
 
 

@@ -6,33 +6,33 @@ import argparse
 import os
 from collections.abc import Sequence
 
+from torchgen_lib.aten.layout import Layout
+from torchgen_lib.aten.options import Options
+from torchgen_lib.aten.plan import AtenInputs, plan_aten
+from torchgen_lib.aten_autograd.load import parse_aten_derivatives
+from torchgen_lib.backend.checks import name_clashes
+from torchgen_lib.backend.lazy.ir import GenLazyIR
+from torchgen_lib.backend.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+from torchgen_lib.backend.lazy.plan import LazyGenerators, LazyPlan
+from torchgen_lib.backend.load import parse_backend_yaml
+from torchgen_lib.cli.file_kinds import Kind, is_about, kind_of, namespace_in
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import files_by_name, stem_of
 from torchgen_lib.cli.running import warn
-from torchgen_lib.emit.executorch.unboxing import Unboxing
-from torchgen_lib.emit.lazy.ir import GenLazyIR
-from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
-from torchgen_lib.load.aten_derivatives import parse_aten_derivatives
-from torchgen_lib.load.backend import parse_backend_yaml
-from torchgen_lib.load.executorch import EtFiles, load_executorch
-from torchgen_lib.load.kinds import Kind, is_about, kind_of, namespace_in
-from torchgen_lib.load.library import namespace_problem
+from torchgen_lib.executorch.load import EtFiles, load_executorch
+from torchgen_lib.executorch.outputs.unboxing import Unboxing
+from torchgen_lib.executorch.plan import EtOptions, EtPlan
+from torchgen_lib.library.load import namespace_problem
+from torchgen_lib.library.plan import LibraryInputs, plan_library
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.version import detect_version
-from torchgen_lib.load.yaml_nodes import Document
+from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.model.selection import Selection
-from torchgen_lib.plan.aten import AtenInputs, plan_aten
-from torchgen_lib.plan.backend_checks import name_clashes
-from torchgen_lib.plan.executorch import EtOptions, EtPlan
-from torchgen_lib.plan.layout import Layout
-from torchgen_lib.plan.lazy import LazyGenerators, LazyPlan
-from torchgen_lib.plan.library import LibraryInputs, plan_library
-from torchgen_lib.plan.options import Options
 from torchgen_lib.support.caching import cached_property
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, collecting
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
+from torchgen_lib.aten.headers import TAG_ENUM
+from torchgen_lib.emit.task import Task
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
-from torchgen_lib.plan.headers import TAG_ENUM
-from torchgen_lib.plan.task import Task
 
 
 def cmake_lists(path: str, tasks: Iterable[Task], install_dir: str, xpu: bool) -> dict[str, bytes]:

@@ -8,21 +8,21 @@ from __future__ import annotations
 
 import argparse
 
+from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.cmake_lists import cmake_list
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import aten_folder, package_folder
-from torchgen_lib.cli.running import placeless, warn
+from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.executorch.unboxing import Unboxing
-from torchgen_lib.load.executorch import EtFiles
+from torchgen_lib.executorch.load import EtFiles
+from torchgen_lib.executorch.model import DTYPE_CODES
+from torchgen_lib.executorch.outputs.unboxing import Unboxing
+from torchgen_lib.executorch.plan import EtOptions, EtPlan
 from torchgen_lib.load.operators import parse_native_yaml
-from torchgen_lib.load.values import IDENTIFIER
-from torchgen_lib.model.executorch import DTYPE_CODES
+from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.model.operator import ATEN, OperatorSet
-from torchgen_lib.plan.aten import AtenInputs
-from torchgen_lib.plan.executorch import EtOptions, EtPlan
 
 _REGISTER = "register_all_kernels"
 _PARTS = ("headers", "sources")
@@ -58,7 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     if flags.source_path:
-        warn(placeless("--source-path has no effect, since the templates are this generator's own", severity="warning"))
+        warn(
+            fault_without_location(
+                "--source-path has no effect, since the templates are this generator's own", severity="warning"
+            )
+        )
     parts = generate(flags, parser)
     generated = [Generated(flags.install_dir, f"executorch_{name}", files) for name, files in parts.items()]
     lists = {}

@@ -11,8 +11,8 @@ import argparse
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.flags import add_flag
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.executorch.selection_check import FILE, check_program
-from torchgen_lib.load.values import IDENTIFIER
+from torchgen_lib.executorch.outputs.selection_check import FILE, check_program
+from torchgen_lib.load.yaml.values import IDENTIFIER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

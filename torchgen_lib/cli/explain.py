@@ -13,24 +13,24 @@ import os
 import re
 from collections.abc import Sequence
 
+from torchgen_lib.aten.layout import SOURCE_FAMILIES, Layout
+from torchgen_lib.aten.options import Options, keys_not_asked_for
+from torchgen_lib.aten.plan import AtenInputs
+from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.cli.aten_flags import IN_CHECKOUT
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import checked_namespace, files_by_name, stem_of
-from torchgen_lib.cli.running import placeless
+from torchgen_lib.cli.running import fault_without_location
 from torchgen_lib.cli.shard_counts import shard_count, shard_counts
 from torchgen_lib.explain.declarations import named, with_structured_forms
 from torchgen_lib.explain.operators import aten_report, library_report
 from torchgen_lib.explain.report import Report, as_json
 from torchgen_lib.explain.text import as_text
-from torchgen_lib.load.library import load_library
+from torchgen_lib.library.load import load_library
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.plan.aten import AtenInputs
-from torchgen_lib.plan.autograd_layout import DEFAULT_COUNTS, AutogradLayout
-from torchgen_lib.plan.layout import SOURCE_FAMILIES, Layout
-from torchgen_lib.plan.options import Options, keys_not_asked_for
 from torchgen_lib.support.diagnostics import InputError, did_you_mean
 
 # From ATen's folder: in a wheel, and in a checkout.
@@ -94,9 +94,11 @@ def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFuncti
         return found
     name = query.rpartition("::")[2]
     if "::" in query and (found := named(functions, name)):
-        raise InputError(placeless(f"no operator is named '{query}'", f"did you mean '{found[0].namespace}::{name}'?"))
+        raise InputError(
+            fault_without_location(f"no operator is named '{query}'", f"did you mean '{found[0].namespace}::{name}'?")
+        )
     known = {str(f.func.name) if "." in name else f.func.name.name for f in functions}
-    raise InputError(placeless(f"no operator is named '{query}'", did_you_mean(name, known - {name})))
+    raise InputError(fault_without_location(f"no operator is named '{query}'", did_you_mean(name, known - {name})))
 
 
 def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:

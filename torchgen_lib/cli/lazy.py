@@ -11,17 +11,17 @@ import argparse
 import dataclasses
 import os
 
+from torchgen_lib.backend.checks import missing_kernels, missing_shape_functions, name_clashes
+from torchgen_lib.backend.lazy.ir import GenLazyIR, GenTSLazyIR
+from torchgen_lib.backend.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+from torchgen_lib.backend.lazy.plan import LazyGenerators, LazyHeaders, LazyPlan
+from torchgen_lib.backend.plan import backend_files
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import package_folder
 from torchgen_lib.cli.lazy_subclasses import Subclasses
-from torchgen_lib.cli.running import placeless, warn
-from torchgen_lib.emit.lazy.ir import GenLazyIR, GenTSLazyIR
-from torchgen_lib.emit.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
-from torchgen_lib.load.values import IDENTIFIER
-from torchgen_lib.plan.backend import backend_files
-from torchgen_lib.plan.backend_checks import missing_kernels, missing_shape_functions, name_clashes
-from torchgen_lib.plan.lazy import LazyGenerators, LazyHeaders, LazyPlan
+from torchgen_lib.cli.running import fault_without_location, warn
+from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.support.cpp_lexer import includes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
@@ -108,7 +108,7 @@ def _check_torchscript(flags: argparse.Namespace, nodes: type[GenLazyIR]) -> Non
         raise InputError(Diagnostic(Location(flags.subclasses, 0), message, "derive it from that, or drop the flag"))
     if flags.node_base == "Node" and not flags.node_base_hdr:
         message = "the nodes will not compile: --gen-ts-lowerings overrides a method that PyTorch's Node does not have"
-        warn(placeless(message, "give --node-base TsNode, or a class that derives from it", "warning"))
+        warn(fault_without_location(message, "give --node-base TsNode, or a class that derives from it", "warning"))
 
 
 def _as_included(path: str) -> str:

@@ -11,10 +11,10 @@ from collections.abc import Iterable
 
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.writing import Generated, write_generated
+from torchgen_lib.emit.render import render
+from torchgen_lib.emit.task import Task
+from torchgen_lib.library.plan import LibraryInputs, plan_library
 from torchgen_lib.model.versions import LIBRARY_VERSION
-from torchgen_lib.plan.library import LibraryInputs, plan_library
-from torchgen_lib.plan.render import render
-from torchgen_lib.plan.task import Task
 from torchgen_lib.support.own_templates import support_headers
 
 

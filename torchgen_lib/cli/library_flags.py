@@ -10,9 +10,9 @@ from collections.abc import Iterable
 
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.shard_counts import shard_count
-from torchgen_lib.load.library import namespace_problem
-from torchgen_lib.load.values import IDENTIFIER
-from torchgen_lib.plan.library import LibraryInputs
+from torchgen_lib.library.load import namespace_problem
+from torchgen_lib.library.plan import LibraryInputs
+from torchgen_lib.load.yaml.values import IDENTIFIER
 
 _UNINCLUDABLE = re.compile(r'["\\\n\r]|^$')
 

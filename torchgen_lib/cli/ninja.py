@@ -19,10 +19,10 @@ import torchgen_lib
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.installed_torch import package_folder
 from torchgen_lib.cli.ninja_folder import check_build_folder
-from torchgen_lib.cli.running import placeless, warn
+from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.plan.library import LibraryInputs, plan_library
-from torchgen_lib.plan.ninja import X86_64_FLAGS, Cuda, Generation, Sources, Toolchain, build_file
+from torchgen_lib.library.ninja import X86_64_FLAGS, Cuda, Generation, Sources, Toolchain, build_file
+from torchgen_lib.library.plan import LibraryInputs, plan_library
 from torchgen_lib.support.own_templates import support_headers
 
 _PACKAGE = os.path.dirname(os.path.abspath(torchgen_lib.__file__))
@@ -94,7 +94,11 @@ def _toolchain(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> To
     capabilities = X86_64_FLAGS if platform.machine() == "x86_64" else {}
     cuda = _cuda(torch, flags.nvcc_flag)
     if cuda is None and flags.cuda_src:
-        warn(placeless("no nvcc under $CUDA_HOME, on PATH or in /usr/local/cuda; CUDA is left out", severity="warning"))
+        warn(
+            fault_without_location(
+                "no nvcc under $CUDA_HOME, on PATH or in /usr/local/cuda; CUDA is left out", severity="warning"
+            )
+        )
     return Toolchain(cxx, torch, capabilities, flags.cxx_flag, flags.link_flag, cuda)
 
 

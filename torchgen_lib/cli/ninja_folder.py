@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 
 from torchgen_lib.cli.library import library_files
-from torchgen_lib.plan.library import LibraryInputs
-from torchgen_lib.plan.ninja import BuildFile
-from torchgen_lib.plan.task import Task
+from torchgen_lib.emit.task import Task
+from torchgen_lib.library.ninja import BuildFile
+from torchgen_lib.library.plan import LibraryInputs
 from torchgen_lib.support.atomic_files import read_plain_file
 from torchgen_lib.support.generated_text import has_our_mark
 from torchgen_lib.support.output_folder import NOT_GENERATED

@@ -32,7 +32,7 @@ def warn(*diagnostics: Diagnostic) -> None:
     _warnings.extend(diagnostics)
 
 
-def placeless(message: str, help: str | None = None, severity: str = "error") -> Diagnostic:
+def fault_without_location(message: str, help: str | None = None, severity: str = "error") -> Diagnostic:
     """A fault that is in no file."""
     return Diagnostic(Location(PROGRAM, 0, 0), message, help, severity=severity)
 
@@ -66,10 +66,10 @@ def _outcome(action: Callable[[], str | None]) -> tuple[int, Sequence[Diagnostic
         return _SIGNALLED + _SIGPIPE, (), None
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return 1, [placeless(f"{place}{error.strerror or error}")], None
+        return 1, [fault_without_location(f"{place}{error.strerror or error}")], None
     except KeyboardInterrupt as error:
         number = error.args[0] if isinstance(error, _Interrupted) else signal.SIGINT
-        return _SIGNALLED + number, [placeless("interrupted")], None
+        return _SIGNALLED + number, [fault_without_location("interrupted")], None
 
 
 def _print(text: str) -> None:

@@ -11,7 +11,7 @@ import json
 import os
 
 from torchgen_lib.cli.installed_torch import aten_folder
-from torchgen_lib.emit.json_schema import operator_file_schema
+from torchgen_lib.load.json_schema import operator_file_schema
 from torchgen_lib.load.tags import parse_tags_yaml
 
 

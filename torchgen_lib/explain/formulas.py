@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from torchgen_lib.aten_autograd.load import assigned
+from torchgen_lib.aten_autograd.model import formula_root
 from torchgen_lib.explain.report import Formula, Overload
-from torchgen_lib.load.aten_derivatives import assigned
 from torchgen_lib.load.derivatives import DerivativesReader
-from torchgen_lib.load.yaml_nodes import Document, Node
-from torchgen_lib.model.aten_autograd import formula_root
+from torchgen_lib.load.yaml.document import Document, Node
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
 
 

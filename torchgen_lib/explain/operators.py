@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from torchgen_lib.aten.headers import plan_headers
+from torchgen_lib.aten.operator_index import OperatorIndex
+from torchgen_lib.aten.options import Options
+from torchgen_lib.aten.sources import plan_sources
 from torchgen_lib.explain import declarations
 from torchgen_lib.explain.formulas import Entries
 from torchgen_lib.explain.report import Kernel, Report
-from torchgen_lib.model import library as model
+from torchgen_lib.library import model
+from torchgen_lib.library.model import Library
+from torchgen_lib.library.plan import unit_name
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, META
-from torchgen_lib.model.library import Library
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
-from torchgen_lib.plan.headers import plan_headers
-from torchgen_lib.plan.library import unit_name
-from torchgen_lib.plan.operator_index import OperatorIndex
-from torchgen_lib.plan.options import Options
-from torchgen_lib.plan.sources import plan_sources
 
 
 def aten_report(

@@ -8,11 +8,10 @@ from collections.abc import Iterable
 
 from torchgen_lib.load.formulas import read_formulas
 from torchgen_lib.load.schema_checks import parse_at
-from torchgen_lib.load.values import as_mapping, as_text, as_word, entries_of
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
-from torchgen_lib.model.autograd_exceptions import CONSTANT
-from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo, is_builtin
-from torchgen_lib.model.library import takes_formulas
+from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
+from torchgen_lib.load.yaml.values import as_mapping, as_text, as_word, entries_of
+from torchgen_lib.model.aten_exceptions import CONSTANT
+from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo, is_builtin, takes_formulas
 from torchgen_lib.model.operator import Forms, NativeFunction
 from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.support.diagnostics import Location, did_you_mean
@@ -53,7 +52,7 @@ class DerivativesReader:
             help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
             raise Fault(name, f"'{f.func.name}' gets its derivative from the operators that its kernel calls", help)
         if is_builtin(f) and f.root_name in CONSTANT and any(info.gradients for info in infos):
-            help = "remove the formulas, or the operator from CONSTANT in torchgen_lib/model/autograd_exceptions.py"
+            help = "remove the formulas, or the operator from CONSTANT in torchgen_lib/model/aten_exceptions.py"
             raise Fault(name, f"no result of '{f.func.name}' requires a gradient, so no formula would run", help)
         self.infos[f] = infos
 

@@ -6,13 +6,15 @@ import dataclasses
 from collections.abc import Callable, Collection
 from typing import Any
 
+from torchgen_lib.backend.model import BACKEND_KEYS
 from torchgen_lib.load import kernels
 from torchgen_lib.load.dialect import Dialect
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.entry_checks import entry_faults
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.structured_keys import read_inner_loops, read_precomputed
-from torchgen_lib.load.values import (
+from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
+from torchgen_lib.load.yaml.values import (
     all_among,
     as_bool,
     as_cpp_name,
@@ -22,8 +24,6 @@ from torchgen_lib.load.values import (
     as_word,
     as_words,
 )
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node, key_of
-from torchgen_lib.model.backend import BACKEND_KEYS
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.schema import FunctionSchema

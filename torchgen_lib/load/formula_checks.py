@@ -8,9 +8,8 @@ from functools import cache
 
 from torchgen_lib.load.formula_syntax import syntax_fault
 from torchgen_lib.load.reserved import CPP_KEYWORDS
-from torchgen_lib.load.values import as_text
-from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
-from torchgen_lib.model.aten_autograd import is_foreach
+from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
     DifferentiabilityInfo,
@@ -18,6 +17,7 @@ from torchgen_lib.model.derivative import (
     backward_scope,
     forward_scope,
     is_builtin,
+    is_foreach,
     outputs_of,
 )
 from torchgen_lib.model.formula import Name, names_in

@@ -10,10 +10,10 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
-from torchgen_lib.load.node import Fault, Node, raise_together
 from torchgen_lib.load.registrable import MOST_ARGUMENTS, SCHEMA_KEYWORDS, default_problem, is_readable_type
 from torchgen_lib.load.reserved import is_helper, why_reserved
-from torchgen_lib.load.values import as_text
+from torchgen_lib.load.yaml.node import Fault, Node, raise_together
+from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return, SchemaKind
 from torchgen_lib.model.schema_parser import STRING, SchemaError, parse_schema
 from torchgen_lib.model.types import TENSOR

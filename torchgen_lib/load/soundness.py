@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from torchgen_lib.load.node import Node
+from torchgen_lib.load.yaml.node import Node
 from torchgen_lib.model.schema import OperatorName
 
 _NAME = re.compile(r"\s*(?:\w+\s*::\s*)?(\w+)\s*(?:\.\s*\w+\s*)?(?:\(|$)", re.A)

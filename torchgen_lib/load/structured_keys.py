@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from torchgen_lib.load.reserved import why_reserved
-from torchgen_lib.load.values import (
+from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.values import (
     Word,
     all_among,
     as_list,
@@ -17,7 +18,6 @@ from torchgen_lib.load.values import (
     expected,
     split_words,
 )
-from torchgen_lib.load.yaml_nodes import Fault, Node, key_of
 from torchgen_lib.model.operator import Precomputed
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.schema_parser import SchemaError, parse_argument

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from torchgen_lib.load.fields import Fields
-from torchgen_lib.load.values import as_cpp_name, as_text, entries_of
-from torchgen_lib.load.yaml_nodes import Document, Fault, Node
+from torchgen_lib.load.yaml.document import Document, Fault, Node
+from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.values import as_cpp_name, as_text, entries_of
 
 
 def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:

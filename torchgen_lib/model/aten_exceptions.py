@@ -47,3 +47,15 @@ NOT_FUNCTIONALIZED = frozenset(
         "resize_as_",
     )
 )
+
+
+FOREACH_PREFIX = "_foreach_"
+
+# By root name. No result requires a gradient: it is discrete, or depends only on an input's shape.
+_CONSTANT = """
+    _nested_tensor_size _nested_tensor_storage_offsets _nested_tensor_strides allclose argmax argmin argsort bucketize
+    empty_like full_like isin isinf isnan isneginf isposinf logical_and logical_not logical_or logical_xor new_empty
+    new_empty_strided new_full new_ones new_zeros ones_like quantize_per_channel quantize_per_tensor rand_like
+    randn_like searchsorted signbit zeros_like
+"""
+CONSTANT = frozenset(_CONSTANT.split())

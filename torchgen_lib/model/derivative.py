@@ -7,6 +7,8 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
+from torchgen_lib.model.aten_exceptions import FOREACH_PREFIX
+from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED
 from torchgen_lib.model.formula import METADATA_METHODS, names_in, renamed
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.schema import Argument
@@ -200,3 +202,13 @@ def _is_one_saved_tensor(variable: Variable) -> bool:
 class AutogradKernel(NamedTuple):
     function: NativeFunction
     info: DifferentiabilityInfo
+
+
+def takes_formulas(f: NativeFunction) -> bool:
+    """An operator whose only kernel calls other operators gets its derivative from them."""
+    return f.is_structured_variant or not {IMPLICIT, IMPLICIT_NESTED}.issuperset(f.dispatch_keys) or not f.dispatch_keys
+
+
+def is_foreach(f: NativeFunction) -> bool:
+    """It applies another operator to each item of its lists."""
+    return f.func.name.name.startswith(FOREACH_PREFIX)

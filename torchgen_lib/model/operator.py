@@ -137,3 +137,7 @@ class OperatorSet:
 
 def fault_at(f: NativeFunction, message: str, help: str | None = None) -> Diagnostic:
     return Diagnostic(f.location or Location("<generated>"), message, help)
+
+
+def root_of(f: NativeFunction) -> str:
+    return f.func.name.root

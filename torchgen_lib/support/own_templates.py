@@ -1,4 +1,4 @@
-"""The templates that ship inside this package."""
+"""Reads the project's own templates, from the folder `templates/`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,11 @@ from functools import cache
 
 from torchgen_lib.support.code_template import CodeTemplate
 
-_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "templates")
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+# A wheel has the folder inside the package. A checkout and the build rules' archive have it beside the package.
+_FOLDER = os.path.join(_PACKAGE, "templates")
+if not os.path.isdir(_FOLDER):
+    _FOLDER = os.path.join(os.path.dirname(_PACKAGE), "templates")
 
 
 @cache

@@ -26,6 +26,23 @@ def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -
     return shards
 
 
+def shard_name(stem: str, number: int) -> str:
+    """Returns the name of one shard, such as `Operators_3`. The rules name their outputs in the same way."""
+    return f"{stem}_{number}"
+
+
+def shard_names(stem: str, count: int, *, always_numbered: bool) -> list[str]:
+    """Returns the names of all the shards. An only shard is called just `stem`, unless `always_numbered`."""
+    if count == 1 and not always_numbered:
+        return [stem]
+    return [shard_name(stem, number) for number in range(count)]
+
+
 def shard_functions(name: str, shard: int, count: int) -> list[str]:
-    """The C++ function that a shard defines, then those that it calls. The first shard's has `name`, and calls all."""
-    return [f"{name}_{shard}"] if shard else [name, *(f"{name}_{other}" for other in range(1, count))]
+    """Returns the name of the C++ function that a shard defines, then the names of those that this function calls.
+
+    The first shard's function is called `name`, and calls the functions of all the other shards.
+    """
+    if shard > 0:
+        return [shard_name(name, shard)]
+    return [name, *(shard_name(name, other) for other in range(1, count))]

@@ -9,7 +9,7 @@ if __name__ == "__main__":
         sys.path.append(arguments[1])
         del arguments[:2]
 
-    from torchgen_lib.cli.build import main
+    from torchgen_lib.cli.build_steps.main import main
 
     status = main(arguments)
     # An ordinary exit would first free the model, object by object.

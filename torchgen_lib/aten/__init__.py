@@ -1,0 +1,1 @@
+"""PyTorch's own operators: the files that `torchgen.gen` writes for LibTorch."""

@@ -1,0 +1,1 @@
+"""ATen's files, one module for each kind."""

@@ -1,0 +1,1 @@
+"""The autograd files of ATen, one module for each kind."""

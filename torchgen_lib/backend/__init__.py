@@ -1,0 +1,1 @@
+"""Out-of-tree backends: kernels for ATen's operators on another device."""

@@ -1,0 +1,93 @@
+"""The build rules' plan step. A rule declares its outputs before the YAML is read; this checks that they fit."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Collection, Iterator
+from functools import reduce
+
+from torchgen_lib.aten.layout import HEADERS, SOURCE_FAMILIES, Layout
+from torchgen_lib.aten.load import declaration_files
+from torchgen_lib.aten.options import Options
+from torchgen_lib.aten.plan import AtenInputs, plan_aten
+from torchgen_lib.aten.slicing import cut_into_slices
+from torchgen_lib.cli.aten_flags import checked_keys
+from torchgen_lib.cli.running import warn
+from torchgen_lib.cli.shard_counts import shard_counts
+from torchgen_lib.emit.slices import encode_slice
+from torchgen_lib.load.selection import parse_selection_yaml
+from torchgen_lib.load.version import detect_version
+from torchgen_lib.model.dispatch import ATEN_KEYS
+from torchgen_lib.model.operator import OperatorSet, fault_at
+from torchgen_lib.model.selection import EVERYTHING, Selection
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+
+
+def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+    """The text of each slice, by its file name."""
+    options = _options(flags, parser)
+    plan = plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options)
+    warn(*plan.warnings)
+    faults = [
+        *_undeclared_keys(plan.operators, options.dispatch_keys),
+        *_mismatched_ufuncs(plan.operators, flags.ufunc, flags.native_functions),
+        *_mismatched_stubs(plan.operators, options, flags),
+    ]
+    if faults:
+        raise InputError(*faults)
+    slices = cut_into_slices(plan, options.layout, flags.templates)
+    return {f"{name}.json": encode_slice(piece, options.version) for name, piece in slices.items()}
+
+
+def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:
+    counts = shard_counts(flags.shards, (*ATEN_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
+    keys = tuple(key for key in ATEN_KEYS if key in counts)
+    selections = list(map(parse_selection_yaml, flags.selection))
+    return Options(
+        detect_version(flags.templates),
+        keys,
+        tuple(key.name for key in ATEN_KEYS.values() if key.opt_in and key.name not in keys),
+        Layout(counts, always_numbered=True),
+        selection=reduce(Selection.union, selections) if selections else EVERYTHING,
+        force_schema_registration=flags.force_schema_registration,
+        skip_dispatcher_op_registration=flags.skip_dispatcher_op_registration,
+        static_dispatch_backends=checked_keys("static_dispatch_backends", flags.static_dispatch_backend, keys, parser),
+        aot_declarations=tuple(file for path in flags.native_aot_ops or () for file in _declarations_at(path)),
+    )
+
+
+def _declarations_at(path: str) -> list[str]:
+    return declaration_files(path) if os.path.isdir(path) else [path]
+
+
+def _mismatched_stubs(operators: OperatorSet, options: Options, flags: argparse.Namespace) -> Iterator[Diagnostic]:
+    """A rule cannot look for the declarations beside a checkout's files, so it has to be told."""
+    version, place = options.version, Location(flags.native_functions, 0)
+    if options.aot_declarations and not version.native_aot_stubs:
+        message = f"the templates are those of torch {version.name}, which has no NativeAotStubs"
+        yield Diagnostic(place, message, "remove the attribute `native_aot_ops`")
+    if version.native_aot_stubs and flags.native_aot_ops is None and "CUDA" in operators.backend_indices:
+        message = f"torch {version.name} declares stubs in torch/_native/ops, and the rule is not given them"
+        help = 'set `native_aot_ops` to `glob(["torch/_native/ops/*/aot.py"])` of the checkout, or to `[]` for none'
+        yield Diagnostic(place, message, help)
+
+
+def _undeclared_keys(operators: OperatorSet, declared: Collection[str]) -> Iterator[Diagnostic]:
+    for key, backend in operators.backend_indices.items():
+        if key not in declared:
+            f = next(f for f in operators.native_functions if f.func.name in backend.index)
+            message = f"'{f.func.name}' has a {key} kernel, but the rule declares no sources for {key}"
+            yield fault_at(f, message, f'add "{key}" to the attribute `dispatch_keys`')
+
+
+def _mismatched_ufuncs(operators: OperatorSet, declared: Collection[str], path: str) -> Iterator[Diagnostic]:
+    found = {f.func.name.name: f for f in operators.native_functions if f.ufunc_inner_loop}
+    for name, f in found.items():
+        if name not in declared:
+            message = f"'{f.func.name}' is a ufunc, but the rule declares no sources for it"
+            yield fault_at(f, message, f'add "{name}" to the attribute `ufuncs`')
+    for name in declared:
+        if name not in found:
+            message = f"no operator named '{name}' has `ufunc_inner_loop`"
+            yield Diagnostic(Location(path), message, f'remove "{name}" from the attribute `ufuncs`')

@@ -1,0 +1,29 @@
+"""The build rules' plan step for an operator library. Each file gets a slice of its own."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+
+from torchgen_lib.cli.library_flags import checked_inputs
+from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
+from torchgen_lib.emit.slices import Slice, encode_slice
+from torchgen_lib.library.plan import LibraryInputs, plan_library
+from torchgen_lib.model.versions import LIBRARY_VERSION
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
+    for flag in ("--namespace", "--module", "--tags", "--shards"):
+        parser.add_argument(flag, required=True)
+    for flag in ("--ops", "--header"):
+        parser.add_argument(flag, action="append", nargs=2, default=[], metavar=("NAME", "PATH"))
+    parser.add_argument("--derivatives", action="append", default=[])
+    parser.add_argument("-d", dest="output", required=True)
+    flags = parser.parse_args(argv)
+    inputs = checked_inputs(flags, flags.ops, flags.header, flags.tags, parser)
+    return exit_status(lambda: write_outputs(flags.output, _slices(inputs)))
+
+
+def _slices(inputs: LibraryInputs) -> dict[str, str]:
+    return {f"{task.path}.json": encode_slice(Slice(task, ()), LIBRARY_VERSION) for task in plan_library(inputs)}

@@ -1,1 +1,0 @@
-"""Backward nodes, and the kernels that record them and compute tangents."""

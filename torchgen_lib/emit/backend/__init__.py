@@ -1,1 +1,0 @@
-"""An out-of-tree backend: the declarations of its kernels, and their registration."""

@@ -1,1 +1,0 @@
-"""ExecuTorch: kernel declarations, the wrappers that unbox their arguments, and registration."""

@@ -1,1 +1,0 @@
-"""A lazy backend: its IR nodes, and the kernels that build them. A backend may subclass these generators."""

@@ -1,0 +1,108 @@
+"""How every product makes its files: a planner lists tasks, and `render` turns each task into text.
+
+An *output* is a kind of file. It is one function with one of the two decorators below. A *task* is one file of that
+kind, with all that its text depends on:
+
+    @writes_text()
+    def names_file(task: Task[Sequence[NativeFunction]]) -> str:
+        return "".join(f"{f.func.name}\\n" for f in task.content)
+
+    render([Task("names.txt", names_file, functions)])
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from torchgen_lib.model.versions import SUPPORTED_VERSIONS
+from torchgen_lib.support.code_template import CodeTemplate
+from torchgen_lib.support.diagnostics import Diagnostic, InputError
+from torchgen_lib.support.file_manager import generated_comment
+
+Content = TypeVar("Content")
+
+Placeholders = Mapping[str, object]
+"""The value of each `${placeholder}` in a template."""
+
+
+@dataclass(frozen=True, eq=False)
+class TextOutput(Generic[Content]):
+    """A kind of file whose function returns the whole text."""
+
+    emit: Callable[[Task[Content]], str]
+    reads: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class TemplateOutput(Generic[Content]):
+    """A kind of file that is one of PyTorch's templates, filled with what its function returns."""
+
+    emit: Callable[[Task[Content]], Placeholders]
+    reads: frozenset[str]
+    template: str
+
+
+@dataclass(slots=True)
+class Task(Generic[Content]):
+    """One file to generate. Its text depends on nothing but these fields."""
+
+    path: str
+    """The file's path under the output folder."""
+    output: TextOutput[Content] | TemplateOutput[Content]
+    content: Content
+    """What the file is about, in the type that its output takes."""
+    includes: Sequence[str] = ()
+    """The headers that the planner has chosen for it. The build rules give a compile these generated headers only."""
+    root_name: str = ""
+    """The root name of its operators, if it is one of the headers that ATen has for each root name."""
+
+
+AnyTask = Task[Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a product's planner returns. If the input has an error, the planner raises `InputError` instead."""
+
+    tasks: Sequence[AnyTask]
+    warnings: Sequence[Diagnostic] = ()
+
+
+def writes_text(reads: Collection[str] = ()) -> Callable[[Callable[[Task[Content]], str]], TextOutput[Content]]:
+    """Declares an output whose function returns the file's text.
+
+    `reads` matters for the products that the build rules cut into slices, ATen and libraries. It lists the fields of
+    `NativeFunction` that the function reads besides `namespace` and `func`. See `emit/slices.py`.
+    """
+    return lambda emit: TextOutput(emit, frozenset(reads))
+
+
+def fills_template(
+    template: str, reads: Collection[str] = ()
+) -> Callable[[Callable[[Task[Content]], Placeholders]], TemplateOutput[Content]]:
+    """Declares an output that fills one of PyTorch's templates. `reads` is as for `writes_text`."""
+    return lambda emit: TemplateOutput(emit, frozenset(reads), template)
+
+
+def render(tasks: Iterable[AnyTask], template_dir: str = "") -> dict[str, str]:
+    """Returns the text of each task's file, by its path. `template_dir` has PyTorch's templates, if any are needed."""
+    templates: dict[str, CodeTemplate] = {}
+    files = {}
+    for task in tasks:
+        output = task.output
+        if isinstance(output, TextOutput):
+            files[task.path] = output.emit(task)
+            continue
+        if output.template not in templates:
+            templates[output.template] = CodeTemplate.from_file(os.path.join(template_dir, output.template))
+        placeholders = output.emit(task)
+        try:
+            comment = generated_comment(output.template)
+            files[task.path] = templates[output.template].substitute(placeholders, generated_comment=comment)
+        except InputError as error:
+            # A placeholder that we do not know most likely comes from another version of PyTorch.
+            raise InputError(*(fault._replace(help=SUPPORTED_VERSIONS) for fault in error.diagnostics)) from None
+    return files

@@ -1,0 +1,1 @@
+"""ExecuTorch kernel libraries: declarations, unboxing wrappers and registration."""

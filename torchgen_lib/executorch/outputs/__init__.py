@@ -1,0 +1,1 @@
+"""The files of an ExecuTorch kernel library, one module for each kind."""

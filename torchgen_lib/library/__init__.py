@@ -1,0 +1,1 @@
+"""Operator libraries: your own operators, with their autograd, vmap and Python module."""

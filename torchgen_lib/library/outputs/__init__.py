@@ -1,0 +1,1 @@
+"""The files of an operator library, one module for each kind."""

@@ -1,0 +1,1 @@
+"""Reads a YAML file as nodes that know their line and column."""

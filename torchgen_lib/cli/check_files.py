@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 from collections.abc import Sequence
+from functools import cached_property
 
 from torchgen_lib.aten.layout import Layout
 from torchgen_lib.aten.options import Options
@@ -33,7 +34,6 @@ from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.model.selection import Selection
-from torchgen_lib.support.caching import cached_property
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, collecting
 
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from torchgen_lib.explain.cpp_macros import code_of
 from torchgen_lib.explain.source_tree import SourceFile, SourceTree
-from torchgen_lib.support.caching import cached_property
 
 _HEADERS = (".cuh", ".h", ".hh", ".hpp")
 _EXTENSIONS = (".cpp", ".cc", ".cxx", ".cu", ".mm", *_HEADERS)

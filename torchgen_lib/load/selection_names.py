@@ -7,11 +7,11 @@ is one slip away from one that the library declares.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.runtime_operators import RUNTIME_OPERATORS
 from torchgen_lib.model.selection import SelectedName, Selection
-from torchgen_lib.support.caching import cached_property
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
 
 _IF_IT_IS_RIGHT = "if the name is right and another library defines it, list it under `external_ops` or --external-ops"

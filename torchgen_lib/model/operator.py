@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, BackendIndex
 from torchgen_lib.model.schema import Argument, FunctionSchema, SchemaKind
 from torchgen_lib.model.ufunc import UfuncInnerLoop
-from torchgen_lib.support.caching import cached_property
 from torchgen_lib.support.diagnostics import Diagnostic, Location
 
 ATEN = "aten"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from torchgen_lib.model.types import Annotation, Type, annotated
-from torchgen_lib.support.caching import cached_property
 
 FUNCTIONAL_SUFFIX = "_functional"
 # Python's augmented assignments: `__iand__` is the in-place form of `__and__`.

@@ -85,7 +85,9 @@ def test_the_rules_steps_must_be_given_the_declarations(source, tmp_path, capsys
     assert "set `native_aot_ops`" in capsys.readouterr().err
     assert build.main([*plan, "--native-aot-ops", str(tmp_path / "torch/_native/ops")]) == 0
     assert run_aten(source, tmp_path / "cli", "--per-operator-headers", "--shards", "3") == 0
-    for name in (name for name in files_with_stubs(tmp_path / "cli") if name.endswith(".cpp")):
+    sources = [name for name in files_with_stubs(tmp_path / "cli") if name.endswith(".cpp")]
+    assert "NativeAotStubs.cpp" in sources and len(sources) > 1
+    for name in sources:
         piece = str(tmp_path / "slices" / name.replace(".cpp", ".json"))
         assert build.main(["source", piece, *templates, "-o", str(tmp_path / name)]) == 0
         assert build.main(["headers", piece, *templates, "-d", str(tmp_path / "include" / name)]) == 0

@@ -1,11 +1,11 @@
 """ATen's CUDA library, generated for a CUDA build of PyTorch and linked against it."""
 
-import shutil
 import subprocess
 
 import pytest
 
 from tests.support.bazel.workspace import ROOT, configured, workspace_in
+from tests.support.skips import needs_nvcc
 
 BUILD = """
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
@@ -31,7 +31,7 @@ cc_binary(
 
 @pytest.mark.slow
 @pytest.mark.cpp
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@needs_nvcc
 def test_every_symbol_resolves_against_the_cuda_wheel(tmp_path):
     files = {
         "MODULE.bazel": configured('torch_requirements = "//aten:torch.txt"'),

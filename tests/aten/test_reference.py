@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from tests.support.random_operators import random_operators
+from tests.support.skips import CORPUS, needs_corpus
 from tests.support.trees import (
     ATEN,
     ATEN_IN_WHEEL,
-    ROOT,
     SITE,
     contents,
     differences,
@@ -21,7 +21,7 @@ from tests.support.trees import (
 
 pytestmark = pytest.mark.reference
 PER_OPERATOR = "--per-operator-headers"
-XPU_OPS = ROOT.parent / "shared/corpus/torch-xpu-ops"
+XPU_OPS = CORPUS / "torch-xpu-ops"
 SELECTED = ["aten::add", "aten::empty", "aten::mul.Tensor", "aten::view", "aten::op1x", "aten::op7x.out"]
 SELECTION = {
     "operators": {
@@ -81,7 +81,7 @@ def test_other_versions(version, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not XPU_OPS.is_dir(), reason="the corpus of other projects' operator files is absent")
+@needs_corpus
 def test_torch_xpu_ops(tmp_path):
     source = tmp_path / "source"
     shutil.copytree(XPU_OPS / "native", source / "native", copy_function=shutil.copyfile)

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.backends import commands
 from tests.support import aten_facts
 from tests.support.libraries import write_files
+from tests.support.skips import CORPUS, needs_corpus
 from tests.support.trees import ATEN, ROOT, TAGS, contents, differences
 from torchgen_lib import InputError, parse_backend_yaml, parse_native_yaml
 from torchgen_lib.backend.load import KEYS
@@ -15,8 +16,6 @@ from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.lazy import _NAMES
 from torchgen_lib.cli.main import main
 
-CORPUS = ROOT.parent / "shared/corpus"
-needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of other projects' files is absent")
 HEAD = "backend: PrivateUse1\ncpp_namespace: mine\n"
 VARIED = """\
 backend: XLA

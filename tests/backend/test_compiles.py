@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 
-from tests.backend.test_command import CORPUS, needs_corpus
+from tests.support.skips import CORPUS, needs_corpus
 from tests.support.trees import SITE
 from torchgen_lib.cli.main import main
 

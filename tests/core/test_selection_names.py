@@ -7,8 +7,9 @@ import sys
 import pytest
 import yaml
 
-from tests.support.executorch import CORPUS, needs_corpus, registered, run_executorch
+from tests.support.executorch import THEIR_FILES, registered, run_executorch
 from tests.support.libraries import write_files
+from tests.support.skips import needs_corpus
 from tests.support.trees import contents, run_aten, source_tree
 from torchgen_lib.cli import executorch as executorch_command
 from torchgen_lib.cli.main import main
@@ -155,7 +156,7 @@ def test_every_operator_that_torch_registers_passes(select):
 
 @needs_corpus
 def test_the_operators_of_all_real_libraries_pass_in_each(select, aten, tmp_path):
-    files = sorted(CORPUS.rglob("*.yaml"))
+    files = sorted(THEIR_FILES.rglob("*.yaml"))
     entries = [entry for path in files for entry in yaml.load(path.read_text(), yaml.CSafeLoader)]
     in_aten = {str(f.func.name) for f in aten.native_functions}
     names = [f"aten::{entry['op']}" for entry in entries if entry.get("op") in in_aten]

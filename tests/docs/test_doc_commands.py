@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.doc_commands import FENCE, PAGES, Block, all_blocks, readers_folder, run_commands
-from tests.support.libraries import QUICKSTART
+from tests.support.doc_commands import FENCE, PAGES, Block, all_blocks, code_blocks, readers_folder, run_commands
+from tests.support.libraries import QUICKSTART, write_files
 from tests.support.trees import ROOT
 
 NOT_RUN = {
@@ -31,6 +31,7 @@ OWN_FILES = {
         """
     }
 }
+LOCAL_LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
 BLOCKS = list(all_blocks())
 
 
@@ -67,9 +68,9 @@ def programs(tmp_path_factory):
 @pytest.mark.parametrize("block", list(cases()))
 def test_the_commands_succeed(block, programs, tmp_path):
     folder = readers_folder(block, tmp_path)
-    for files in (files for name, files in OWN_FILES.items() if name in "".join(block.commands)):
-        for name, text in files.items():
-            (folder / name).write_text(text)
+    for name, files in OWN_FILES.items():
+        if name in "".join(block.commands):
+            write_files(folder, files)
     run_commands(block.commands, folder, programs)
 
 
@@ -87,33 +88,40 @@ def test_what_is_not_run_names_what_exists():
     assert paths and [path for path in paths if not (ROOT / path).exists()] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_no_command_is_in_another_kind_of_block(page):
-    for _, language, text in FENCE.findall(page.read_text()):
-        assert language not in ("bash", "shell", "console", "zsh")
+def test_no_command_is_in_another_kind_of_block():
+    blocks = [block for page in PAGES for block in FENCE.findall(page.read_text())]
+    assert blocks
+    for _, language, text in blocks:
+        assert language not in ("bash", "shell", "console", "zsh"), text
         assert language == "sh" or not re.search(r"^ *(\$ |torchgen-lib |tools/\w+ |python3? |pip )", text, re.M), text
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", FENCE.sub("", page.read_text())):
+def anchors_of(page):
+    """Returns the anchor that GitHub gives each heading of a page."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_links_lead_somewhere():
+    links = [(page, *link) for page in PAGES for link in LOCAL_LINK.findall(FENCE.sub("", page.read_text()))]
+    assert links
+    broken = []
+    for page, path, anchor in links:
         target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], path
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
+    assert not broken, "\n".join(broken)
 
 
 def test_the_readmes_example_is_the_quickstart():
-    section = (ROOT / "README.md").read_text().partition("## An operator")[2]
-    *files, build = [text for _, _, text in FENCE.findall(section)[:4]]
-    assert files == [
-        (QUICKSTART / name).read_text() for name in ("softclip.yaml", "derivatives.yaml", "softclip_math.h")
-    ]
+    blocks = code_blocks(ROOT / "README.md")
+    for name in ("softclip.yaml", "derivatives.yaml", "softclip_math.h"):
+        assert (QUICKSTART / name).read_text() in blocks, name
+    (build,) = (block for block in blocks if "torch_op_library(" in block)
     for part in build.replace("@rules_torchgen", "").split("\n\n"):
         assert part in (QUICKSTART / "BUILD.bazel").read_text()
 
 
 def test_the_readme_lists_every_page():
-    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text().partition("## Docs")[2]))
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text()))
     assert linked == {page.name for page in ROOT.glob("docs/*.md")}

@@ -42,10 +42,3 @@ def test_every_operator_file_is_shown():
     shown = {case.values[0].resolve() for case in excerpts()}
     files = {path for name in ("quickstart", "ops") for path in (DOCS.parent / "examples" / name).glob("*.yaml")}
     assert files and files <= shown
-
-
-def test_links_and_commands_name_what_exists():
-    for link in re.findall(r"\]\(([^)#]+)", BLOCK.sub("", TEXT)):
-        assert (DOCS / link).exists(), link
-    for package in re.findall(r"tools/bazel \w+ //([\w/]+)", TEXT):
-        assert (DOCS.parent / package / "BUILD.bazel").exists(), package

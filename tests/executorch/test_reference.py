@@ -8,15 +8,16 @@ from pathlib import Path
 import pytest
 
 from benchmarks.executorch_wheel import aten_flags, their_generator
-from tests.support.executorch import CORPUS, FEATURES, needs_corpus, registered, run_executorch
+from tests.support.executorch import FEATURES, PORTABLE, THEIR_FILES, registered, run_executorch
+from tests.support.skips import needs_corpus
 
-# Without the corpus, the tests that take these are skipped.
-FILES = sorted(CORPUS.rglob("*.yaml"))
-ATEN_MODE_LIST = CORPUS / "kernels/aten/functions.yaml"
+# Without the corpus, one file is still named, so that the tests which take these are reported as skipped.
+FILES = sorted({PORTABLE, *THEIR_FILES.rglob("*.yaml")})
+ATEN_MODE_LIST = THEIR_FILES / "kernels/aten/functions.yaml"
 
 
 def in_corpus(path):
-    return str(path.relative_to(CORPUS)) if isinstance(path, Path) else None
+    return str(path.relative_to(THEIR_FILES)) if isinstance(path, Path) else None
 
 
 def entries(path):
@@ -65,12 +66,14 @@ def compare(folder, flags):
     return {key: kernel for key, kernel in ours.items() if key not in theirs}
 
 
+@needs_corpus
 @pytest.mark.parametrize("path", FILES, ids=in_corpus)
 def test_a_file_of_executorchs_generates(tmp_path, path):
     assert run_executorch(tmp_path, *flags_for(path)) == 0
     assert {name.partition("::")[2] for name, _ in registered(tmp_path)} == entries(path)
 
 
+@needs_corpus
 @pytest.mark.reference
 @pytest.mark.parametrize("path", [path for path in FILES if path != ATEN_MODE_LIST], ids=in_corpus)
 def test_a_file_of_executorchs_gives_the_same_kernels(tmp_path, path):

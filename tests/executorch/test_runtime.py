@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.executorch_wheel import compiler, runtime_flags, wheel
 from tests.support.awkward_operators import chunks, unqualified_names
-from tests.support.executorch import FEATURES, PORTABLE, needs_corpus, run_executorch
+from tests.support.executorch import FEATURES, PORTABLE, run_executorch
+from tests.support.skips import needs_corpus
 from tests.support.trees import source_tree
 from torchgen_lib.cli.main import main
 from torchgen_lib.executorch.model import DTYPE_CODES

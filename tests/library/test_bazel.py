@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from importlib import metadata
@@ -10,6 +9,7 @@ from importlib import metadata
 import pytest
 
 from tests.support.bazel.workspace import CACHED, MODULE, workspace_in
+from tests.support.skips import needs_nvcc
 
 pytestmark = pytest.mark.cpp
 
@@ -175,7 +175,7 @@ def test_code_is_optimized_unless_it_is_to_be_debugged(workspace, mode, optimize
     assert {flag in words for words in lines for flag in ("-O2", "-DNDEBUG")} == {optimized}
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@needs_nvcc
 def test_shell_characters_in_a_package_name_stay_text_for_nvcc(workspace):
     package = "it's $(a) $b; c&d,e"
     workspace.add_package(package, library(cuda_srcs=["kernel.cu", "size.cuh"]), TWICE)
@@ -215,7 +215,9 @@ def test_every_target_gets_the_common_attributes(workspace):
     }
 
 
-def test_attributes_may_be_selected_and_the_yaml_generated(workspace):
+@pytest.fixture(scope="module")
+def selected_words(workspace):
+    """Adds a library whose attributes are all `select`s, and returns the words of its compile and link commands."""
     values = {"derivatives": ["d.yaml"], "hdrs": ["h.h"], "srcs": ["s.cpp"], "cuda_srcs": ["c.cu"], "deps": [":dep"]}
     values |= {"cuda_deps": [":cuda_dep"], "copts": ["-DCOPT"], "nvcc_opts": ["-DNVCC_OPT"], "linkopts": ["-Llinkopt"]}
     build = library(ops=[":made"], **values)
@@ -226,11 +228,18 @@ def test_attributes_may_be_selected_and_the_yaml_generated(workspace):
     workspace.add_package("selected", build, TWICE)
     workspace.write("selected/d.yaml", "[]\n")
     workspace.write("selected/h.h", "")
+    return {word for line in command_lines(workspace, "'C.*'", "//selected:all") for word in line}
+
+
+def test_attributes_may_be_selected_and_the_yaml_generated(workspace, selected_words):
     workspace.build("//selected:ops/include/made.h")
     assert "thrice(" in (workspace.root / "bazel-bin/selected/ops/include/made.h").read_text()
-    words = {word for line in command_lines(workspace, "'C.*'", "//selected:all") for word in line}
-    assert {"selected/s.cpp", "-DDEP", "-DCOPT", "-Llinkopt"} <= words
-    assert not shutil.which("nvcc") or {"selected/c.cu", "-DCUDA_DEP", "-DNVCC_OPT"} <= words
+    assert {"selected/s.cpp", "-DDEP", "-DCOPT", "-Llinkopt"} <= selected_words
+
+
+@needs_nvcc
+def test_the_cuda_attributes_may_be_selected(selected_words):
+    assert {"selected/c.cu", "-DCUDA_DEP", "-DNVCC_OPT"} <= selected_words
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """The examples against other releases of PyTorch, which are CUDA wheels."""
 
-import shutil
 import subprocess
 import sys
 from importlib import metadata
@@ -8,6 +7,7 @@ from importlib import metadata
 import pytest
 
 from tests.support.bazel.workspace import CACHED, ROOT, configured, workspace_in
+from tests.support.skips import needs_nvcc
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
 
@@ -78,7 +78,7 @@ def test_the_quickstart_runs_at_either_end_and_refuses_another_torch(tmp_path, v
     assert all(each.rpartition(".")[0] in message for each in (version, metadata.version("torch"))), done.stderr
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@needs_nvcc
 def test_the_cuda_halves_link_against_the_cuda_wheel(tmp_path):
     with workspace_in(tmp_path, examples_for("2.14.1")) as workspace:
         for example in ("quickstart", "ops"):

@@ -89,6 +89,7 @@ def test_mypy_checks_calls_against_the_stubs(tmp_path):
 
 
 def test_the_reference_has_every_key():
-    table = (ROOT / "docs/operators.md").read_text().partition("## Keys")[2].partition("\n## ")[0]
+    paragraphs = (ROOT / "docs/operators.md").read_text().split("\n\n")
+    (table,) = (text for text in paragraphs if "\n| `func` |" in text)
     first_cells = [line.split("|")[1] for line in table.splitlines() if line.startswith("| `")]
     assert {key for cell in first_cells for key in re.findall(r"`(\w+)`", cell)} == KEYS

@@ -2,9 +2,9 @@
 
 import json
 import os
+import platform
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +13,7 @@ import pytest
 
 from tests.support import random_ufuncs
 from tests.support.libraries import run_command, write_files
+from tests.support.skips import needs_nvcc
 from tests.support.trees import ROOT
 from torchgen_lib.cli.installed_torch import package_folder
 
@@ -76,9 +77,12 @@ def test_values(build, capability):
 
 @pytest.mark.parametrize(("capability", "floats", "doubles"), [("AVX2", "f8", "d4"), ("AVX512", "f16", "d8")])
 def test_a_loop_of_every_transcendental_function_is_vectorised(build, capability, floats, doubles):
+    if platform.machine() != "x86_64":
+        pytest.skip(f"only x86-64 has {capability}")
     objects = list(build.glob(f"objects/*_ufunc.cpp.{capability}.o"))
-    if not objects or b"GCC: " not in objects[0].read_bytes():
-        pytest.skip("only gcc on x86-64 vectorises these functions")
+    assert objects
+    if b"GCC: " not in objects[0].read_bytes():
+        pytest.skip("only gcc vectorises these functions")
     calls = set(re.findall(r"Sleef_([a-z0-9]+)", run("objdump", "-r", *objects)))
     names = re.findall(r"offer\((\w+)\(", (CHECKS / "edges.h").read_text())
     assert len(names) == 23
@@ -87,7 +91,7 @@ def test_a_loop_of_every_transcendental_function_is_vectorised(build, capability
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+@needs_nvcc
 def test_nvcc_compiles_the_functions(build):
     """The generated CUDA source needs more headers than a toolkit may have. Bazel compiles that of features/."""
     source = build.parent / "source"

@@ -15,6 +15,7 @@ from tests.support.bazel.cache_servers import http_cache
 from tests.support.bazel.linked_environment import linked_environment, replace_text
 from tests.support.bazel.small_library import COMPILES, FILES, LIBRARY, NO_SANDBOX, call, missed
 from tests.support.bazel.workspace import OPERATORS, ROOT, TAGS, build_file, workspace_in
+from tests.support.doc_commands import code_blocks
 from tools.launcher.installation import ensure_conda
 
 pytestmark = pytest.mark.cpp
@@ -44,13 +45,16 @@ PACKAGES = {
     "aten/ops.yaml": OPERATORS,
     "aten/tags.yaml": TAGS,
 }
-CHEAP = ["//cuda:libsmall.so", "//aten:ops/compile/RegisterSchema_0", *["//cuda:small_cuda"] * bool(TOOLKIT)]
+CHEAP = ["//cuda:libsmall.so", "//aten:ops/compile/RegisterSchema_0"]
+if TOOLKIT:
+    CHEAP.append("//cuda:small_cuda")
 EVERYTHING = [*CHEAP, "//aten:ops_headers", "//aten:ops_schema", "//small:libsmall.so", "//tiny:tiny_py"]
 GENERATING = ("Genrule", "TorchgenArchive", "TorchgenHeaders", "TorchgenHeaderSubset")
 
 
 def documented_settings():
-    block = (ROOT / "docs/caching.md").read_text().partition("## Settings for CI")[2].split("```")[1]
+    """Returns the flags of the manual's .bazelrc, without the cache's address."""
+    (block,) = (text for text in code_blocks(ROOT / "docs/caching.md") if "build --remote_cache=" in text)
     return [flag for flag in re.findall(r"^build (\S+)", block, re.MULTILINE) if not flag.startswith("--remote_cache=")]
 
 
@@ -149,10 +153,15 @@ def assert_only_these_missed(actions, *mnemonics):
     assert outputs(missed(actions)) == outputs(actions, *mnemonics) != []
 
 
+@needs_nvcc
+def test_cuda_compiles_are_among_the_shared_actions(uploaded):
+    assert "CudaCompile" in {action["mnemonic"] for action in uploaded}
+
+
 def test_every_action_of_another_checkout_is_a_hit(uploaded, second, rebuild):
     actions = rebuild(*EVERYTHING)
     assert outputs(actions) == outputs(uploaded)
-    assert {*GENERATING, "CppCompile", "CppLink", *["CudaCompile"] * bool(TOOLKIT)} <= {a["mnemonic"] for a in actions}
+    assert {*GENERATING, "CppCompile", "CppLink"} <= {a["mnemonic"] for a in actions}
     assert {action["runner"] for action in actions} == {"remote cache hit"}
 
     program = "import torch, tiny; print(tiny.twice(torch.tensor(21)).item())"

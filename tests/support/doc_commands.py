@@ -23,6 +23,11 @@ class Block(NamedTuple):
     """The YAML just above it, which the reader saves under the first name that the commands give."""
 
 
+def code_blocks(page):
+    """Returns the text of each fenced block of a page."""
+    return [text for _, _, text in FENCE.findall(page.read_text())]
+
+
 def blocks_of(page):
     text, above = page.read_text(), None
     for fence in FENCE.finditer(text):

@@ -2,15 +2,13 @@
 
 import re
 
-import pytest
-
+from tests.support.skips import CORPUS
 from tests.support.trees import ROOT
 from torchgen_lib.cli.main import main
 
 FEATURES = ROOT / "tests/executorch/features"
-CORPUS = ROOT.parent / "shared/corpus/executorch"
-PORTABLE = CORPUS / "kernels/portable/functions.yaml"
-needs_corpus = pytest.mark.skipif(not CORPUS.exists(), reason="ExecuTorch's own YAML files are not here")
+THEIR_FILES = CORPUS / "executorch"
+PORTABLE = THEIR_FILES / "kernels/portable/functions.yaml"
 
 
 def run_executorch(output, *flags):

@@ -69,8 +69,10 @@ class CpuTest(unittest.TestCase):
 
     def test_add_ufunc_equals_stock(self) -> None:
         best = torch.backends.cpu.get_cpu_capability()
-        for capability in CAPABILITIES[: CAPABILITIES.index(best) + 1]:
+        for capability in CAPABILITIES:
             with self.subTest(capability):
+                if CAPABILITIES.index(capability) > CAPABILITIES.index(best):
+                    self.skipTest(f"this processor has no {capability}")
                 comparison = side_by_side.compare(
                     "add_suite", self.library, {"ATEN_CPU_CAPABILITY": capability.lower()}
                 )

@@ -3,6 +3,8 @@ import torch
 
 pytest.register_assert_rewrite("operator_checks")
 
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
 
 def pytest_generate_tests(metafunc):
     if "sample" in metafunc.fixturenames:
@@ -10,7 +12,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("sample", samples.values(), ids=samples.keys())
 
 
-@pytest.fixture(params=["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
 def device(request):
     return request.param
 

@@ -8,5 +8,16 @@ import pytest
 
 if __name__ == "__main__":
     folder = str(Path(__file__).parent)
-    options = ["-q", "--show-capture=no", "-p", "no:cacheprovider", "-c", os.devnull]
+    options = [
+        "-q",
+        "-rfEs",
+        "-o",
+        "empty_parameter_set_mark=fail_at_collect",
+        "--show-capture=no",
+        "-p",
+        "no:cacheprovider",
+        "-c",
+        os.devnull,
+    ]
+    options += ["-o", "empty_parameter_set_mark=fail_at_collect"]
     sys.exit(pytest.main([*options, "--rootdir", folder, "--confcutdir", folder, folder, *sys.argv[1:]]))

@@ -1,0 +1,8 @@
+- tag: generated
+  desc: Derived by `autogen`.
+- tag: inplace
+  desc: Writes `self`.
+- tag: nondeterministic_seeded
+  desc: Draws random numbers.
+- tag: out
+  desc: Writes its out= arguments.

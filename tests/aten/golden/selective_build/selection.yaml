@@ -1,0 +1,2 @@
+operators:
+  aten::tally: {}

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// aten_ops:
+${aten_ops}

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// view_inverse_declarations:
+${view_inverse_declarations}

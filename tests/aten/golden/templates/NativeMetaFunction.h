@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// meta_function_declarations:
+${meta_function_declarations}

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// function_redispatch_definitions:
+${function_redispatch_definitions}

@@ -1,0 +1,10 @@
+// ${generated_comment}
+
+// ops_headers:
+${ops_headers}
+
+// func_definitions:
+${func_definitions}
+
+// func_registrations:
+${func_registrations};

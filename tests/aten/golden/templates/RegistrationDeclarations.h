@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// registration_declarations:
+${registration_declarations}

@@ -1,0 +1,7 @@
+// ${generated_comment}
+
+// tensor_method_declarations:
+${tensor_method_declarations}
+
+// tensor_method_definitions:
+${tensor_method_definitions}

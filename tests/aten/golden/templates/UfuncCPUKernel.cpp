@@ -1,0 +1,6 @@
+// ${generated_comment}
+
+// name: ${name}
+
+// native_definitions:
+${native_definitions}

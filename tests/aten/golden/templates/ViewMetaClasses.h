@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// view_meta_declarations:
+${view_meta_declarations}

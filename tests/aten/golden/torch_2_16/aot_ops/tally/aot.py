@@ -1,0 +1,4 @@
+ATEN_OP = "tally"
+DISPATCH_KEY = "CUDA"
+STRUCTURED = False
+UNCONDITIONAL = True

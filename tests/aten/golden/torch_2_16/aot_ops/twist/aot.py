@@ -1,0 +1,2 @@
+ATEN_OP = "twist"
+DISPATCH_KEY = "CUDA"

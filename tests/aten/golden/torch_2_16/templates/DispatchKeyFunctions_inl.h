@@ -1,0 +1,1 @@
+../../templates/DispatchKeyFunctions_inl.h

@@ -1,0 +1,1 @@
+../../templates/Functions.h

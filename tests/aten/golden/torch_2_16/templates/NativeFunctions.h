@@ -1,0 +1,1 @@
+../../templates/NativeFunctions.h

@@ -1,0 +1,1 @@
+../../templates/RedispatchFunctions.h

@@ -1,0 +1,1 @@
+../../templates/ViewMetaClasses.h

@@ -1,0 +1,1 @@
+../../templates/aten_interned_strings.h

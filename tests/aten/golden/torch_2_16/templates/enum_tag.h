@@ -1,0 +1,1 @@
+../../templates/enum_tag.h

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// autograd_function_definitions:
+${autograd_function_definitions}

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// autograd_function_declarations:
+${autograd_function_declarations}

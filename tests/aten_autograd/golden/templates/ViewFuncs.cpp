@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// view_func_definitions:
+${view_func_definitions}

@@ -1,0 +1,8 @@
+- tag: generated
+  desc: Derived by `autogen`.
+- tag: inplace
+  desc: Writes `self`.
+- tag: out
+  desc: Writes its out= arguments.
+- tag: view_copy
+  desc: Returns a copy of a view.

@@ -1,0 +1,3 @@
+- name: mirror
+  self: myops::mirror(grad, dim)
+  result: auto_linear

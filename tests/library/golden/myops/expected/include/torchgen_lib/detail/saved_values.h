@@ -1,0 +1,124 @@
+#pragma once
+// What a backward node keeps of a call. `Saved<T>` owns the value of a parameter of the type `T`.
+
+#include <torch/csrc/autograd/function.h>
+#include <torch/csrc/autograd/saved_variable.h>
+#include <torchgen_lib/detail/tensors.h>
+
+#include <numeric>
+#include <string>
+#include <string_view>
+
+namespace torchgen_lib::autograd {
+
+using torch::autograd::Node;
+using torch::autograd::SavedVariable;
+
+template <class T>
+struct Saved {
+  std::optional<T> value;
+
+  void save(const T& argument) { value = argument; }
+  const T& get() const { return *value; }
+};
+
+template <>
+struct Saved<std::string_view> {
+  std::string value;
+
+  void save(std::string_view argument) { value = argument; }
+  std::string_view get() const { return value; }
+};
+
+template <class T>
+struct Saved<c10::ArrayRef<T>> {
+  std::vector<T> value;
+
+  void save(c10::ArrayRef<T> argument) { value = argument.vec(); }
+  c10::ArrayRef<T> get() const { return value; }
+};
+
+template <class Optional, class T>
+struct SavedOptional {
+  std::optional<Saved<T>> value;
+
+  void save(const Optional& argument) {
+    if (argument.has_value()) {
+      value.emplace().save(*argument);
+    }
+  }
+  Optional get() const { return value.has_value() ? Optional(value->get()) : Optional(); }
+};
+
+template <class T>
+struct Saved<std::optional<T>> : SavedOptional<std::optional<T>, T> {};
+
+template <class T>
+struct Saved<c10::OptionalArrayRef<T>> : SavedOptional<c10::OptionalArrayRef<T>, c10::ArrayRef<T>> {};
+
+// Stands in for a tensor of which a formula asks only these things, so that the tensor can be freed.
+class TensorMetadata {
+ public:
+  void save(const OptionalTensor& tensor) {
+    if (if_defined(tensor).has_value()) {
+      sizes_.emplace(tensor->sym_sizes());
+      options_ = tensor->options();
+    }
+  }
+  const TensorMetadata& get() const { return *this; }
+
+  bool defined() const { return sizes_.has_value(); }
+  c10::SymIntArrayRef sym_sizes() const {
+    TORCH_CHECK(defined(), "a formula asks for the sizes of a tensor that is absent");
+    return *sizes_;
+  }
+  at::IntArrayRef sizes() const { return C10_AS_INTARRAYREF_SLOW(sym_sizes()); }
+  int64_t dim() const { return static_cast<int64_t>(sym_sizes().size()); }
+  c10::SymInt sym_size(int64_t index) const { return sym_sizes()[c10::maybe_wrap_dim(index, dim(), false)]; }
+  int64_t size(int64_t index) const { return sym_size(index).guard_int(__FILE__, __LINE__); }
+  c10::SymInt sym_numel() const {
+    return std::accumulate(sym_sizes().begin(), sym_sizes().end(), c10::SymInt(1), std::multiplies<>());
+  }
+  int64_t numel() const { return sym_numel().guard_int(__FILE__, __LINE__); }
+  at::TensorOptions options() const { return options_; }
+  at::Device device() const { return options_.device(); }
+  at::ScalarType scalar_type() const { return options_.dtype().toScalarType(); }
+  bool is_complex() const { return at::isComplexType(scalar_type()); }
+
+ private:
+  std::optional<c10::SymDimVector> sizes_;
+  at::TensorOptions options_;
+};
+
+// The tensors of one argument or output. `Value` is what a formula gets: a tensor, or one of the kinds of list.
+template <class Value>
+class SavedTensors {
+ public:
+  template <class Tensors>
+  void save(const Tensors& tensors, bool is_output = false) {
+    for_each_tensor(tensors, [&](const at::Tensor& tensor) { variables_.emplace_back(tensor, is_output); });
+  }
+
+  Value get(Node& owner) const {
+    if constexpr (std::is_same_v<Value, at::Tensor>) {
+      return variables_.front().unpack(owner.getptr());
+    } else {
+      Value tensors;
+      for (const auto& variable : variables_) {
+        tensors.push_back(variable.unpack(owner.getptr()));
+      }
+      return tensors;
+    }
+  }
+
+  void release() {
+    for (auto& variable : variables_) {
+      variable.reset_data();
+    }
+  }
+
+ private:
+  c10::SmallVector<SavedVariable, 1> variables_;
+};
+
+} // namespace torchgen_lib::autograd

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
+import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from benchmarks.measure import ROOT, wheel_aten
 from rules.private.repositories import unpack_wheels
-from tools.launcher.steps import CACHE
+from tools.launcher.steps import CACHE, once
 
 _REQUIREMENTS = ROOT / "third_party/executorch/requirements.txt"
 
@@ -28,17 +28,16 @@ _RUN = "import sys; sys.path.append(sys.argv.pop(1)); from executorch.codegen.ge
 
 @functools.cache
 def wheel() -> Path:
-    """A folder in the user's cache, laid out as Bazel's repository is."""
-    folder = CACHE / f"executorch-{unpack_wheels.describe(_REQUIREMENTS)['pins']['executorch']}"
-    if not folder.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            partial = Path(scratch, "wheel")
-            partial.mkdir()
-            command = [sys.executable, unpack_wheels.__file__, "executorch", str(_REQUIREMENTS)]
-            subprocess.run(command, cwd=partial, check=True)
-            if not folder.exists():
-                partial.rename(folder)
+    """Returns a folder in the user's cache that holds the wheel, laid out as Bazel's repository is."""
+    folder = CACHE / f"executorch-wheel-{unpack_wheels.describe(_REQUIREMENTS)['pins']['executorch']}"
+
+    def unpack() -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        command = [sys.executable, unpack_wheels.__file__, "executorch", str(_REQUIREMENTS)]
+        subprocess.run(command, cwd=folder, check=True)
+
+    once(folder, "unpacked", unpack)
     return folder
 
 

@@ -1,15 +1,21 @@
+import compileall
 import gc
 
 import pytest
 
-from tests.support.trees import ATEN, TAGS
+from tests.support.trees import ATEN, ROOT, TAGS
 from tests.support.writers import calls_of_writers
 from torchgen_lib import parse_native_yaml
 
 
+def pytest_sessionstart():
+    """Writes the generator's bytecode. Under PYTHONDONTWRITEBYTECODE, each test's processes would compile it anew."""
+    compileall.compile_dir(ROOT / "torchgen_lib", quiet=2)
+
+
 @pytest.fixture(autouse=True)
 def restore_the_process():
-    """A command turns the collector off, as its process is about to end."""
+    """Turns the garbage collector on again. A command turns it off, since its process is about to end."""
     yield
     gc.unfreeze()
     gc.enable()

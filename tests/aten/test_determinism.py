@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.trees import ATEN, ROOT, contents
 
 SETTINGS = [
@@ -14,6 +16,7 @@ SETTINGS = [
 NON_ASCII = '- func: greet(Tensor self, str word="grüß") -> Tensor\n'
 
 
+@pytest.mark.long
 def test_hash_seeds_locales_and_paths(tmp_path):
     outputs = []
     for name, environment in SETTINGS:

@@ -111,6 +111,7 @@ def test_every_formula_of_aten_is_in_at_most_two_files(tmp_path):
     assert not any(b"/*mark" in text for name, text in files.items() if name.endswith(".h"))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("operator", ["t", "zeros_like", "relu", "lstm_cell"])
 def test_explain_names_the_files_that_hold_an_operator(operator, generated, capsys):
     assert main(["explain", operator, "--json"]) == 0

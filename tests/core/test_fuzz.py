@@ -9,6 +9,7 @@ from tests.support.parser_mutations import try_schema
 from tests.support.samples import KINDS, run, samples
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", KINDS)
 def test_mutations(kind, tmp_path):
     sample = samples(tmp_path)[kind]

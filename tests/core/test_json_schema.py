@@ -52,6 +52,7 @@ def test_the_tags_are_those_of_the_torch_that_is_named(tmp_path, capsys):
     assert not validator.is_valid(load(F + "tags: pointwise"))
 
 
+@pytest.mark.long
 def test_it_accepts_aten():
     text = (ATEN / "native/native_functions.yaml").read_bytes()
     assert text.count(b"\n- func:") > 2500

@@ -103,6 +103,7 @@ def test_headers_that_share_a_name(tmp_path):
     assert UserHeaders(headers, []).declaring(["helper"]) == list(headers)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("namespace", "warnings"), [("other", 0), ("mine", 5000)])
 def test_a_long_selection_for_a_large_library(namespace, warnings, aten):
     f = aten.native_functions[0]

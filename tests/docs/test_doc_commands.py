@@ -1,5 +1,6 @@
 """Every command in an `sh` block of the docs, or in an example of `--help`, is run here or is listed with a reason."""
 
+import itertools
 import re
 import sys
 from pathlib import Path
@@ -19,8 +20,10 @@ NOT_RUN = {
     r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/core/test_fuzz.py makes a short run",
     r"for directory in .*\n *uv pip compile": "it would change the pinned versions",
 }
-# These compile or download. The quick test of a block stops before the first.
-LONG = r"ninja -C |python3 \S+/unpack_wheels\.py "
+# These generate or search all of ATen, which takes seconds.
+ALL_OF_ATEN = r"torchgen-lib (aten|autograd|explain) "
+# These compile or download. Each block is tested up to the first of them, and once more as a whole.
+BUILDS = r"ninja -C |python3 \S+/unpack_wheels\.py "
 # The reader's own files, for blocks that name some which no example has.
 OWN_FILES = {
     "my_device.yaml": {
@@ -42,10 +45,11 @@ def runnable(block):
 def cases():
     for block in BLOCKS:
         commands = runnable(block)
-        first_long = next((i for i, command in enumerate(commands) if re.match(LONG, command)), len(commands))
-        if commands[:first_long]:
-            yield pytest.param(block._replace(commands=commands[:first_long]), id=block.place)
-        if commands[first_long:]:
+        before_build = list(itertools.takewhile(lambda command: not re.match(BUILDS, command), commands))
+        if before_build:
+            marks = [pytest.mark.long] if re.search(ALL_OF_ATEN, "\n".join(before_build)) else []
+            yield pytest.param(block._replace(commands=before_build), id=block.place, marks=marks)
+        if before_build != commands:
             mark = pytest.mark.cpp if block.place.startswith("README") else pytest.mark.slow
             yield pytest.param(block._replace(commands=commands), id=f"{block.place} whole", marks=mark)
 

@@ -5,18 +5,12 @@ import json
 import pytest
 
 from tests.support.libraries import write_files
-from tests.support.trees import ATEN, ROOT, SITE, TAGS, contents, run_aten, source_tree
-from torchgen_lib import parse_native_yaml
+from tests.support.trees import ROOT, SITE, TAGS, contents, run_aten, source_tree
 from torchgen_lib.cli import explain as command
 from torchgen_lib.cli.main import main
 from torchgen_lib.explain import declarations
 from torchgen_lib.explain.python_source import python_findings
 from torchgen_lib.explain.source_tree import SourceTree
-
-
-@pytest.fixture(scope="module")
-def aten():
-    return parse_native_yaml(ATEN / "native/native_functions.yaml", TAGS)
 
 
 @pytest.fixture
@@ -109,6 +103,7 @@ def outline(findings):
     return [(f["kind"], f["name"], f["place"], *f["notes"], *outline(f["leads_to"])) for f in findings]
 
 
+@pytest.mark.long
 def test_python_of_the_installed_torch(explain):
     found = outline(explain("layer_norm", "--source", SITE / "torch", "--json")["python"])
     assert [(kind, name, notes) for kind, name, _, *notes in found] == [
@@ -118,6 +113,7 @@ def test_python_of_the_installed_torch(explain):
     ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("operator", "names"),
     [

@@ -80,6 +80,7 @@ def slow(*values):
     return pytest.param(*values, marks=pytest.mark.slow)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("text", "origin"),
     [
@@ -99,6 +100,7 @@ def test_the_named_wheel_is_used(text, origin, places, tmp_path):
     assert fetch(text, places, tmp_path) == origin
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("text", "message"),
     [

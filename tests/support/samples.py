@@ -1,5 +1,6 @@
 """A valid file of every kind, each with the command that generates from it."""
 
+import functools
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -39,12 +40,13 @@ def run(*arguments):
         return exit.code
 
 
-def _small_aten(folder, texts):
-    """With just the operators that the texts name, so that a command takes milliseconds."""
+@functools.cache
+def _operators_named_in(*texts):
+    """Returns just those entries of ATen's file that the texts name, with which a command takes milliseconds."""
     words = {word.strip("_") for text in texts for word in re.findall(r"\w+", text)}
     words |= {f"{word}_copy" for word in words} | {word.removesuffix("_copy") for word in words}
     entries = re.split(r"^(?=- func)", (ATEN / "native/native_functions.yaml").read_text(), flags=re.M)[1:]
-    return source_tree(folder, "".join(e for e in entries if re.match(r"- func: (\w+)", e)[1].strip("_") in words))
+    return "".join(entry for entry in entries if re.match(r"- func: (\w+)", entry)[1].strip("_") in words)
 
 
 def samples(folder):
@@ -62,7 +64,8 @@ def samples(folder):
         "custom": (_EXAMPLES / "executorch/custom_ops.yaml").read_text(),
         "selection": _SELECTION,
     }
-    aten = _small_aten(folder / "small", [texts[name] for name in ("backend", "overlay", "lazy", "executorch")])
+    operators = _operators_named_in(texts["backend"], texts["overlay"], texts["lazy"], texts["executorch"])
+    aten = source_tree(folder / "small", operators)
     own = source_tree(folder / "own", "")
     tagged = source_tree(folder / "tagged", "- func: f(Tensor self) -> Tensor\n  tags: pointwise\n")
     paths = {name: folder / f"{name}.yaml" for name in texts}
@@ -85,7 +88,10 @@ def samples(folder):
         "lazy": (["lazy", *small, "-s", paths["lazy"], "--no-lazy-shape", "-o"], [*small, "--kind", "backend"]),
         "executorch": ([*executorch, paths["executorch"], "-d"], [*small, "--kind", "executorch"]),
         "custom": (["executorch", "--custom-ops-yaml-path", paths["custom"], "-d"], [*small, "--kind", "executorch"]),
-        "selection": ([*executorch, functions, "--selection", paths["selection"], "-d"], ["--kind", "selection"]),
+        "selection": (
+            [*executorch, functions, "--selection", paths["selection"], "-d"],
+            [*small, "--kind", "selection"],
+        ),
     }
     (folder / "f.yaml").write_text("- func: f(Tensor self) -> Tensor\n")
     checks = {name: flags and [paths[name], *flags] for name, (_, flags) in commands.items()}

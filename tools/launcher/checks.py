@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from .environment import PYTHON
 from .installation import Installation, ensure_bazel
@@ -18,35 +19,58 @@ Command = Sequence[str | Path]
 _SCRIPTS = ("tools/bazel", "tools/test")
 _STARLARK_NAMES = ("BUILD", "WORKSPACE")
 _STARLARK_SUFFIXES = (".bazel", ".bzl")
-_PYTEST_MARKERS = {"quick": "not slow and not cpp and not reference", "default": "not slow", "all": ""}
+_PYTEST = (PYTHON, "-m", "pytest", "-q")
+# Each worker collects the tests and loads ATen for itself, so more than a few gain little.
+_IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+
+
+class _Result(NamedTuple):
+    name: str
+    passed: bool
+    seconds: float
 
 
 def main(arguments: Sequence[str]) -> int:
+    """Runs every check of the chosen level, even after one fails, and returns the exit status."""
     level = _parse_level(arguments)
     results = [_run(name, command) for name, command in _checks(level, ensure_bazel()).items()]
-    print("", *(line for _, line in results), sep="\n")
-    return 0 if all(passed for passed, _ in results) else 1
+    print()
+    for result in results:
+        verdict = "ok" if result.passed else "FAILED"
+        print(f"{verdict:<8}{result.name:<16}{result.seconds:7.1f} s")
+    return 0 if all(result.passed for result in results) else 1
 
 
 def _parse_level(arguments: Sequence[str]) -> str:
     parser = argparse.ArgumentParser(prog="tools/test", description=__doc__)
     levels = parser.add_mutually_exclusive_group()
-    for level, meaning in (("quick", "no C++, Bazel or torchgen"), ("all", "add the slow compiles and tests")):
+    meanings = {"quick": "no C++, Bazel, torchgen or long tests", "all": "add the slow compiles and tests"}
+    for level, meaning in meanings.items():
         levels.add_argument(f"--{level}", dest="level", action="store_const", const=level, help=meaning)
     return parser.parse_args(arguments).level or "default"
 
 
 def _checks(level: str, bazel: Installation) -> dict[str, Command]:
+    """Returns the command of each check that runs at this level, by the check's name."""
     checks: dict[str, Command] = {
         "ruff check": [PYTHON, "-m", "ruff", "check", ".", *_SCRIPTS],
         "ruff format": [PYTHON, "-m", "ruff", "format", "--check", ".", *_SCRIPTS],
         "mypy": [PYTHON, "-m", "mypy"],
         "buildifier": [bazel.prefix / "bin" / "buildifier", "-mode=check", "-lint=warn", *_starlark_files()],
-        "pytest": [PYTHON, "-m", "pytest", "-q", "-m", _PYTEST_MARKERS[level]],
     }
-    if level != "quick":
-        filters = [] if level == "all" else ["--build_tag_filters=-slow", "--test_tag_filters=-slow"]
-        checks["bazel test"] = [PYTHON, ROOT / "tools" / "bazel", "test", *filters, "//..."]
+    if level == "quick":
+        checks["pytest"] = [*_PYTEST, *_IN_PARALLEL, "-m", "not (cpp or slow or reference or long)"]
+        return checks
+
+    # The second run takes its tests one at a time: compilers and Bazel servers use every core, and much memory.
+    checks["pytest"] = [*_PYTEST, *_IN_PARALLEL, "-m", "not (cpp or slow)"]
+    bazel_test: Command = [PYTHON, ROOT / "tools" / "bazel", "test"]
+    if level == "all":
+        checks["pytest, builds"] = [*_PYTEST, "-m", "cpp or slow"]
+        checks["bazel test"] = [*bazel_test, "//..."]
+    else:
+        checks["pytest, builds"] = [*_PYTEST, "-m", "cpp and not slow"]
+        checks["bazel test"] = [*bazel_test, "--build_tag_filters=-slow", "--test_tag_filters=-slow", "//..."]
     return checks
 
 
@@ -54,14 +78,14 @@ def _starlark_files() -> list[Path]:
     found: list[Path] = []
     for directory, subdirectories, names in os.walk(ROOT):
         subdirectories[:] = [name for name in subdirectories if not name.startswith(".")]
-        found += (
-            Path(directory, name) for name in names if name in _STARLARK_NAMES or name.endswith(_STARLARK_SUFFIXES)
-        )
+        for name in names:
+            if name in _STARLARK_NAMES or name.endswith(_STARLARK_SUFFIXES):
+                found.append(Path(directory, name))
     return sorted(path.relative_to(ROOT) for path in found)
 
 
-def _run(name: str, command: Command) -> tuple[bool, str]:
+def _run(name: str, command: Command) -> _Result:
     print(f"== {name}", flush=True)
     start = time.monotonic()
     passed = subprocess.run(command, cwd=ROOT).returncode == 0
-    return passed, f"{'ok' if passed else 'FAILED':<8}{name:<14}{time.monotonic() - start:7.1f} s"
+    return _Result(name, passed, time.monotonic() - start)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from torchgen_lib.aten.headers import HeaderPlan
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.cpp.names import direct_namespace
+from torchgen_lib.emit.output import AnyTask
 from torchgen_lib.emit.overloads import kernel_clashes, overload_clashes
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.functionalization import lacking_a_functional_form
@@ -37,13 +37,13 @@ _NAMESPACES = frozenset(
 )
 
 
-def aten_faults(index: OperatorIndex, headers: HeaderPlan) -> list[Diagnostic]:
+def aten_faults(index: OperatorIndex, tasks: Sequence[AnyTask]) -> list[Diagnostic]:
     return [
         *_unsupported(index),
         *_functionalization(index),
         *overload_clashes(index.functions),
         *kernel_clashes((r for kernels in index.kernels_by_root.values() for r in kernels), root_of),
-        *_header_clashes(index, headers),
+        *_header_clashes(index, tasks),
     ]
 
 
@@ -78,10 +78,11 @@ def _functionalization(index: OperatorIndex) -> Iterator[Diagnostic]:
             yield fault_at(view.function, f"'{name}' cannot name an argument of a view: its recording uses that name")
 
 
-def _header_clashes(index: OperatorIndex, headers: HeaderPlan) -> Iterator[Diagnostic]:
-    """An operator named `add_ops` would take the place of `add`'s second header."""
+def _header_clashes(index: OperatorIndex, tasks: Sequence[AnyTask]) -> Iterator[Diagnostic]:
+    """Yields a fault where two operators need one header, as `add` and an operator named `add_ops` would."""
     owners: dict[str, str] = {}
-    for root, tasks in headers.by_root.items():
-        for task in tasks:
-            if (first := owners.setdefault(task.path, root)) != root:
-                yield fault_at(index.by_root[root][0], f"'{root}' and '{first}' both need the header {task.path}")
+    for task in sorted(tasks, key=lambda task: task.root_name):
+        root = task.root_name
+        first = owners.setdefault(task.path, root)
+        if first != root:
+            yield fault_at(index.by_root[root][0], f"'{root}' and '{first}' both need the header {task.path}")

@@ -1,34 +1,56 @@
-"""Into how many shards each family of files is cut, and what those are called."""
+"""Names ATen's files: the groups that are cut into shards, and the headers that have a special place."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
 
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
+from torchgen_lib.support.sharding import shard_names, split_into_shards
 
+T = TypeVar("T")
+
+# The file groups, as `--shards` names them. Each dispatch key is a file group too.
 OPERATORS = "Operators"
 SCHEMAS = "RegisterSchema"
 COMPOSITES = "CompositeViewCopyKernels"
 FUNCTIONALIZATION = "RegisterFunctionalization"
-HEADERS = "headers"
 SOURCE_FAMILIES = (OPERATORS, SCHEMAS, COMPOSITES, FUNCTIONALIZATION)
+HEADERS = "headers"
+"""The per-operator headers, which only the build rules cut into shards."""
 
 # With these, the files have the names that builds written for torchgen list.
 _DEFAULT_COUNTS = {"CPU": 4, OPERATORS: 5, FUNCTIONALIZATION: 4}
-_UNNUMBERED = (SCHEMAS, COMPOSITES)
+_UNNUMBERED_IF_ALONE = (SCHEMAS, COMPOSITES)
+
+TENSOR_BODY = "core/TensorBody.h"
+METHOD_OPERATORS = "MethodOperators.h"
+TAG_ENUM = "core/enum_tag.h"
+CORE_HEADERS = (TENSOR_BODY, METHOD_OPERATORS, TAG_ENUM)
+"""The generated headers that come with `Tensor`, so that nearly every source includes them."""
+
+DECLARATIONS = "Declarations.yaml"
+
+
+def is_header(path: str) -> bool:
+    return path.endswith(".h")
 
 
 class Layout(NamedTuple):
+    """The number of shards in each file group."""
+
     counts: Mapping[str, int]
-    """By dispatch key or family."""
+    """The counts that differ from the defaults, by file group."""
     always_numbered: bool = False
+    """True if even an only shard has a number in its name, as under the build rules."""
 
-    def count(self, name: str) -> int:
-        return self.counts.get(name) or _DEFAULT_COUNTS.get(name, 1)
+    def count(self, group: str) -> int:
+        return self.counts.get(group) or _DEFAULT_COUNTS.get(group, 1)
 
-    def source_paths(self, name: str) -> list[str]:
-        stem = f"Register{name}" if name in DISPATCH_KEYS else name
-        if name in _UNNUMBERED and self.count(name) == 1 and not self.always_numbered:
-            return [f"{stem}.cpp"]
-        return [f"{stem}_{index}.cpp" for index in range(self.count(name))]
+    def shards(self, group: str, items: Iterable[T], root_name: Callable[[T], str]) -> dict[str, list[T]]:
+        """Returns the items of each source in the group, by the source's path. An item goes by its root name."""
+        stem = f"Register{group}" if group in DISPATCH_KEYS else group
+        count = self.count(group)
+        names = shard_names(stem, count, always_numbered=self.always_numbered or group not in _UNNUMBERED_IF_ALONE)
+        shards = split_into_shards(items, root_name, count)
+        return {f"{name}.cpp": shard for name, shard in zip(names, shards, strict=True)}

@@ -1,4 +1,4 @@
-"""The operators, indexed once in the ways that the files need them."""
+"""Indexes ATen's operators once, in the ways that the outputs need them."""
 
 from __future__ import annotations
 
@@ -10,39 +10,54 @@ from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.functionalization import recorded_views
 from torchgen_lib.model.operator import NativeFunction, OperatorSet, root_of
-from torchgen_lib.model.registration import RegistrationIndex, static_routes
+from torchgen_lib.model.registration import Registration, RegistrationIndex, static_routes
 
 T = TypeVar("T")
 
 
-class AboutOneOperator(Protocol):
-    @property
-    def function(self) -> NativeFunction: ...
-
-
 class OperatorIndex:
-    """All is sorted by root name, so that moving one operator past another in the YAML changes no file."""
+    """What an output's `plan` gets. It is sorted by root name, so reordering the YAML changes no file."""
 
     def __init__(self, operators: OperatorSet, options: Options, aot_stubs: Sequence[AotStub] = ()) -> None:
-        index = RegistrationIndex(operators)
         self.operators = operators
         self.options = options
         self.aot_stubs = aot_stubs
         self.functions = sorted(operators.native_functions, key=root_of)
-        self.by_root = by_root(self.functions, root_of)
-        self.structured_by_root = by_root((g for g in operators.groups if g.structured), lambda g: g.root_name)
-        self.kernels_by_root = by_root((r for key in DISPATCH_KEYS for r in index.named(key)), function_root)
-        self.registrations = {key: index.for_key(key) for key in options.dispatch_keys}
+        self.methods = [f for f in self.functions if "method" in f.variants]
+        self.by_root = group_by_root(self.functions, root_of)
+
+        structured = [group for group in operators.groups if group.structured]
+        self.structured_by_root = group_by_root(structured, lambda group: group.root_name)
+
+        registration_index = RegistrationIndex(operators)
+        named: list[Registration] = []
+        for key in DISPATCH_KEYS:
+            named += registration_index.named(key)
+        self.kernels_by_root = group_by_root(named, function_root)
+        """The kernels that the YAML names, for any key."""
+        self.registrations = {key: registration_index.for_key(key) for key in options.dispatch_keys}
+        """All that each generated key registers."""
+
         self.views = sorted(recorded_views(operators), key=function_root)
+        """The views that functionalization records, so that it can replay them."""
         self.static_routes = static_routes(self.functions, self.registrations, options.static_dispatch_backends)
 
 
+class AboutOneOperator(Protocol):
+    """A record about one operator, such as a `Registration`."""
+
+    @property
+    def function(self) -> NativeFunction: ...
+
+
 def function_root(item: AboutOneOperator) -> str:
+    """Returns the root name of the record's operator."""
     return item.function.func.name.root
 
 
-def by_root(items: Iterable[T], root: Callable[[T], str]) -> dict[str, list[T]]:
-    found: dict[str, list[T]] = {}
+def group_by_root(items: Iterable[T], root_name: Callable[[T], str]) -> dict[str, list[T]]:
+    """Returns the items of each root name, with the names in alphabetical order."""
+    groups: dict[str, list[T]] = {}
     for item in items:
-        found.setdefault(root(item), []).append(item)
-    return dict(sorted(found.items()))
+        groups.setdefault(root_name(item), []).append(item)
+    return dict(sorted(groups.items()))

@@ -1,4 +1,4 @@
-"""What a build asks of the generator."""
+"""The options with which a build generates ATen."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from torchgen_lib.model.versions import TorchVersion
 
 
 class Options(NamedTuple):
+    """What a build asks for. A field with no description is the flag of the same name."""
+
     version: TorchVersion
     dispatch_keys: tuple[str, ...]
     """The keys that get sources."""
@@ -28,12 +30,14 @@ class Options(NamedTuple):
     """The paths of the `aot.py` files that declare `NativeAotStubs`."""
 
     def has_direct_api(self, key: str) -> bool:
+        """True if the key's kernels can be called without the dispatcher, as in `at::cpu::add`."""
         return DISPATCH_KEYS[key].direct_api or key in self.static_dispatch_backends
 
 
 def keys_not_asked_for(platforms: Collection[str], version: TorchVersion) -> tuple[str, ...]:
-    return tuple(
-        key.name
-        for key in DISPATCH_KEYS.values()
-        if key.opt_in and key.opt_in not in platforms and key.name not in version.opt_in_exceptions
-    )
+    """Returns the keys that need a flag such as `--mps`, where `platforms` does not have that flag's name."""
+    keys = []
+    for key in DISPATCH_KEYS.values():
+        if key.opt_in and key.opt_in not in platforms and key.name not in version.opt_in_exceptions:
+            keys.append(key.name)
+    return tuple(keys)

@@ -1,53 +1,74 @@
-"""The plan of all of ATen's generated files, for the command line and the build rules alike."""
+"""Plans all of ATen's generated files, for the command line and the build rules alike."""
 
 from __future__ import annotations
 
+import importlib
 import os
+import pkgutil
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from torchgen_lib.aten import outputs
 from torchgen_lib.aten.checks import aten_faults
-from torchgen_lib.aten.headers import HeaderPlan, plan_headers
+from torchgen_lib.aten.layout import is_header
 from torchgen_lib.aten.load import load_aot_stubs
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.aten.options import Options
-from torchgen_lib.aten.sources import plan_sources
-from torchgen_lib.emit.task import Task
+from torchgen_lib.emit.includes import for_rocm
+from torchgen_lib.emit.output import AnyTask, Plan
 from torchgen_lib.load.operators import read_native_yaml
 from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.operator import OperatorSet
-from torchgen_lib.support.diagnostics import Diagnostic, InputError
+from torchgen_lib.support.diagnostics import InputError
 
 
 class AtenInputs(NamedTuple):
+    """The paths of PyTorch's `native_functions.yaml`, its `tags.yaml` and its folder of templates."""
+
     native_functions: str
     tags: str
     templates: str
 
     @staticmethod
     def under(folder: str) -> AtenInputs:
-        """The layout of `aten/src/ATen` in PyTorch's source, and of `torchgen/packaged/ATen` in its wheel."""
-        paths = ("native/native_functions.yaml", "native/tags.yaml", "templates")
-        return AtenInputs(*(os.path.join(folder, path) for path in paths))
+        """Returns the paths in `aten/src/ATen` of PyTorch's source, or in `torchgen/packaged/ATen` of its wheel."""
+        return AtenInputs(
+            os.path.join(folder, "native/native_functions.yaml"),
+            os.path.join(folder, "native/tags.yaml"),
+            os.path.join(folder, "templates"),
+        )
 
 
-class AtenPlan(NamedTuple):
-    operators: OperatorSet
-    headers: HeaderPlan
-    sources: list[Task]
-    declarations: Task
-    warnings: list[Diagnostic]
+@dataclass(frozen=True)
+class AtenPlan(Plan):
+    """ATen's tasks, and the operators from which they are made."""
+
+    operators: OperatorSet = field(kw_only=True)
 
 
 def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
+    """Loads and checks the inputs, and returns a task for each file. Raises `InputError` with every fault."""
     operators, faults = read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
-    # An operator whose entry is faulty would seem to be missing.
+    # The operator of a faulty entry is left out, and a stub that names it would be reported too.
     stubs = [] if faults else load_aot_stubs(options.aot_declarations, operators)
     index = OperatorIndex(operators, options, stubs)
-    headers = plan_headers(index)
-    if faults := faults + aten_faults(index, headers):
+    tasks = plan_tasks(index)
+    faults += aten_faults(index, tasks)
+    if faults:
         raise InputError(*faults)
     about_selection = check_names([options.selection], operators.native_functions, has_all_of_aten=True)
     if any(found.severity == "error" for found in about_selection):
         raise InputError(*about_selection)
-    declarations = Task("Declarations.yaml", "Declarations.yaml", index.functions)
-    return AtenPlan(operators, headers, plan_sources(index), declarations, about_selection)
+    return AtenPlan(tasks, about_selection, operators=operators)
+
+
+def plan_tasks(index: OperatorIndex) -> list[AnyTask]:
+    """Returns the tasks that the modules in `aten/outputs/` plan."""
+    tasks: list[AnyTask] = []
+    for module in pkgutil.iter_modules(outputs.__path__, prefix=f"{outputs.__name__}."):
+        tasks += importlib.import_module(module.name).plan(index)
+    if index.options.rocm:
+        for task in tasks:
+            if not is_header(task.path):
+                task.includes = [for_rocm(header) for header in task.includes]
+    return tasks

@@ -1,70 +1,94 @@
-"""Cuts a plan into the units that a build system generates, and compiles, one by one."""
+"""Cuts ATen's plan into slices, which a build system generates and compiles one by one."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from torchgen_lib.aten.headers import TAG_ENUM
-from torchgen_lib.aten.layout import HEADERS, Layout
-from torchgen_lib.aten.plan import AtenPlan
+from torchgen_lib.aten.layout import CORE_HEADERS, HEADERS, TAG_ENUM, Layout, is_header
+from torchgen_lib.aten.outputs import functions, native_functions
 from torchgen_lib.emit.includes import INCLUDE_PREFIX, operator_header
-from torchgen_lib.emit.render import OUTPUTS, template_of
+from torchgen_lib.emit.output import AnyTask, Task, TemplateOutput
 from torchgen_lib.emit.slices import Slice
-from torchgen_lib.emit.task import Task
-from torchgen_lib.support.sharding import split_into_shards
+from torchgen_lib.support.code_template import CodeTemplate
+from torchgen_lib.support.sharding import shard_name, split_into_shards
 
-# The hand-written headers that ATen's templates include, include these operators' headers.
+# ATen's templates include hand-written headers, which in turn include the headers of these operators.
 _ALWAYS_INCLUDED = ("empty", "scalar_tensor")
 # `ATen/core/enum_tag.h` is hand-written, and forwards to this.
-_MOVED = {TAG_ENUM: "torch/headeronly/core/enum_tag.h"}
+_TAG_ENUM_INCLUDE = "torch/headeronly/core/enum_tag.h"
 _INCLUDE = re.compile(r"^#include <(.+)>", re.M)
+# The build rules always define AT_PER_OPERATOR_HEADERS, so this branch of a template is never compiled.
 _WITHOUT_PER_OPERATOR_HEADERS = re.compile(r"^#ifndef AT_PER_OPERATOR_HEADERS$.*?(?:^#e|\Z)", re.M | re.S)
 
 
-def cut_into_slices(plan: AtenPlan, layout: Layout, template_dir: str) -> dict[str, Slice]:
-    """By name. Headers have the paths by which they are included."""
-    headers = {(placed := _placed(task)).path: placed for task in plan.headers.tasks}
-    core = _closure([*map(_include_path, plan.headers.core), *map(operator_header, _ALWAYS_INCLUDED)], headers)
+def cut_into_slices(tasks: Sequence[AnyTask], layout: Layout, template_dir: str) -> dict[str, Slice]:
+    """Returns the slices by name. In a slice, a header has the path by which it is included."""
+    headers: dict[str, AnyTask] = {}
+    for task in tasks:
+        if is_header(task.path):
+            path = _include_path(task.path)
+            headers[path] = Task(path, task.output, task.content, task.includes, task.root_name)
+
+    core_includes = [_include_path(path) for path in CORE_HEADERS]
+    core_includes += [operator_header(root) for root in _ALWAYS_INCLUDED]
+    core = _headers_read_by(core_includes, headers)
+    others = [task for path, task in headers.items() if path not in core]
     slices = {
         "core_headers": Slice(None, list(core.values())),
-        "umbrella_headers": Slice(None, list(map(_placed, plan.headers.umbrellas))),
-        "Declarations": Slice(plan.declarations, ()),
+        "umbrella_headers": Slice(None, [task for task in others if not task.root_name]),
+        **_operator_header_slices([task for task in others if task.root_name], layout.count(HEADERS)),
         # A rule declares this source before it can know whether the version has it.
         "NativeAotStubs": Slice(None, ()),
     }
-    for number, roots in enumerate(split_into_shards(plan.headers.by_root, str, layout.count(HEADERS))):
-        paths = [_include_path(task) for root in roots for task in plan.headers.by_root[root]]
-        tasks = [headers[path] for path in paths if path not in core]
-        # Only `<op>_native.h` names kernels. With those apart, renaming one does not recompile `Functions.cpp`.
-        slices[f"{HEADERS}_{number}"] = Slice(None, [task for task in tasks if task.output != "native"])
-        slices[f"native_{HEADERS}_{number}"] = Slice(None, [task for task in tasks if task.output == "native"])
-    in_template = {output: _includes_of(output, template_dir) for output in {task.output for task in plan.sources}}
-    for source in plan.sources:
-        name = os.path.splitext(os.path.basename(source.path))[0]
-        # `Functions.cpp` reads an umbrella header, and is compiled against public header sets.
-        read = {} if name == "Functions" else _closure([*source.includes, *in_template[source.output]], headers)
-        slices[name] = Slice(source, [task for path, task in read.items() if path not in core])
+    for task in tasks:
+        if not is_header(task.path):
+            name = os.path.splitext(os.path.basename(task.path))[0]
+            read = _headers_read_by(_includes_of_source(task, template_dir), headers)
+            slices[name] = Slice(task, [header for path, header in read.items() if path not in core])
     return slices
 
 
-def _includes_of(output: str, template_dir: str) -> list[str]:
-    template = template_of(OUTPUTS[output], template_dir).pattern
-    return _INCLUDE.findall(_WITHOUT_PER_OPERATOR_HEADERS.sub("", template))
+def _operator_header_slices(headers: Iterable[AnyTask], count: int) -> dict[str, Slice]:
+    """Returns the slices of the public headers under `ops/`.
+
+    Only `<op>_native.h` names kernels. With those apart, renaming a kernel does not recompile `Functions.cpp`.
+    """
+    slices = {}
+    for number, shard in enumerate(split_into_shards(headers, lambda task: task.root_name, count)):
+        native = [task for task in shard if task.output is native_functions.header_of_root]
+        others = [task for task in shard if task.output is not native_functions.header_of_root]
+        slices[shard_name(HEADERS, number)] = Slice(None, others)
+        slices[shard_name(f"native_{HEADERS}", number)] = Slice(None, native)
+    return slices
 
 
-def _include_path(header: Task) -> str:
-    return _MOVED.get(header.path) or INCLUDE_PREFIX + header.path
+def _includes_of_source(source: AnyTask, template_dir: str) -> list[str]:
+    """Returns the headers that a source needs in its own header set."""
+    if source.output is functions.source:
+        # It includes an umbrella header, so the rules compile it against the public header sets.
+        return []
+    includes = list(source.includes)
+    if isinstance(source.output, TemplateOutput):
+        includes += _includes_of_template(os.path.join(template_dir, source.output.template))
+    return includes
 
 
-def _placed(header: Task) -> Task:
-    return Task(_include_path(header), *header[1:])
+def _includes_of_template(path: str) -> list[str]:
+    text = CodeTemplate.from_file(path).pattern
+    return _INCLUDE.findall(_WITHOUT_PER_OPERATOR_HEADERS.sub("", text))
 
 
-def _closure(includes: Iterable[str], headers: Mapping[str, Task]) -> dict[str, Task]:
-    """The generated headers that these includes read, directly or not."""
-    found: dict[str, Task] = {}
+def _include_path(path: str) -> str:
+    if path == TAG_ENUM:
+        return _TAG_ENUM_INCLUDE
+    return INCLUDE_PREFIX + path
+
+
+def _headers_read_by(includes: Iterable[str], headers: Mapping[str, AnyTask]) -> dict[str, AnyTask]:
+    """Returns the generated headers that these includes read, directly or through each other."""
+    found: dict[str, AnyTask] = {}
     pending = list(includes)
     while pending:
         path = pending.pop()

@@ -8,16 +8,17 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Iterable
 
-from torchgen_lib.aten.headers import TAG_ENUM
-from torchgen_lib.aten.plan import AtenInputs, AtenPlan, plan_aten
+from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
+from torchgen_lib.aten.layout import DECLARATIONS, TAG_ENUM, is_header
+from torchgen_lib.aten.plan import AtenInputs, plan_aten
 from torchgen_lib.cli import aten_flags
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.render import render
-from torchgen_lib.emit.task import Task
+from torchgen_lib.emit.output import AnyTask, render
 from torchgen_lib.load.version import detect_version
 
 add_arguments = aten_flags.add_arguments
@@ -27,43 +28,59 @@ _HEADERS_AMONG_SOURCES = ("FunctionalInverses.h", "ViewMetaClasses.h")
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    lists = flags.output_dependencies
-    if lists and (os.path.isdir(lists) or not os.path.basename(lists)):
-        parser.error(f"--output-dependencies names a file, but {lists} is a folder")
+    list_path = flags.output_dependencies
+    if list_path and (os.path.isdir(list_path) or not os.path.basename(list_path)):
+        parser.error(f"--output-dependencies names a file, but {list_path} is a folder")
     source_path = flags.source_path or _default_source_path(parser)
     inputs = AtenInputs.under(source_path)
     version = detect_version(inputs.templates)
     declarations = aten_flags.aot_declarations(flags, source_path, version, parser)
-    plan = plan_aten(inputs, aten_flags.options_from(flags, version, parser)._replace(aot_declarations=declarations))
+    options = aten_flags.options_from(flags, version, parser)._replace(aot_declarations=declarations)
+    plan = plan_aten(inputs, options)
     warn(*plan.warnings)
-    parts = {name: tasks for name, tasks in _parts(plan).items() if name in flags.generate}
+
+    tasks = [task for task in plan.tasks if _part_of(task) in flags.generate]
+    lists = None
+    if list_path:
+        lists = cmake_lists(list_path, paths_by_list_prefix(tasks, flags.xpu), flags.install_dir)
     generated = []
     if not flags.dry_run:
-        # All is rendered first, so that a fault in a template leaves the folder as it was.
-        rendered = {name: render(tasks, inputs.templates, version) for name, tasks in parts.items()}
-        generated = _by_owner(rendered, flags.install_dir, flags.headeronly_install_dir)
-    tasks = [task for part in parts.values() for task in part]
-    write_generated(*generated, cmake_lists=cmake_lists(lists, tasks, flags.install_dir, flags.xpu) if lists else None)
+        # Everything is rendered before anything is written, so a fault in a template leaves the folder as it was.
+        parts = _rendered_parts(tasks, flags.generate, inputs.templates)
+        generated = _by_owner(parts, flags.install_dir, flags.headeronly_install_dir)
+    write_generated(*generated, cmake_lists=lists)
 
 
-def _parts(plan: AtenPlan) -> dict[str, list[Task]]:
-    headers = plan.headers.tasks
-    return {
-        "headers": [task for task in headers if task.path not in _HEADERS_AMONG_SOURCES],
-        "sources": [task for task in headers if task.path in _HEADERS_AMONG_SOURCES] + plan.sources,
-        "declarations_yaml": [plan.declarations],
-    }
+def _part_of(task: AnyTask) -> str:
+    """Returns the value of `--generate` that writes this file."""
+    if task.path == DECLARATIONS:
+        return "declarations_yaml"
+    if is_header(task.path) and task.path not in _HEADERS_AMONG_SOURCES:
+        return "headers"
+    return "sources"
+
+
+def _rendered_parts(tasks: Iterable[AnyTask], wanted: Iterable[str], template_dir: str) -> dict[str, dict[str, str]]:
+    """Returns the files of each wanted part, by the part's name."""
+    tasks_by_part: dict[str, list[AnyTask]] = {part: [] for part in aten_flags.PARTS if part in wanted}
+    for task in tasks:
+        tasks_by_part[_part_of(task)].append(task)
+    return {part: render(its_tasks, template_dir) for part, its_tasks in tasks_by_part.items()}
 
 
 def _by_owner(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: str | None) -> list[Generated]:
-    # Each part owns its files, so a run for one part does not take another's for stale.
-    # The tags' header passes from one owner to the other if --headeronly-install-dir names its usual place.
-    generated = [Generated(install_dir, f"aten_{name}", files, shared=[TAG_ENUM]) for name, files in parts.items()]
+    """Gives each part an owner of its own, so that a run for one part does not remove another's files as stale."""
+    generated = []
+    for name, files in parts.items():
+        # The tags' header is shared: it changes owners if --headeronly-install-dir names its usual place.
+        generated.append(Generated(install_dir, f"aten_{name}", files, shared=[TAG_ENUM]))
     if headeronly_dir is not None and "headers" in parts:
-        apart = {os.path.basename(TAG_ENUM): parts["headers"].pop(TAG_ENUM)}
-        generated.append(Generated(headeronly_dir, "aten_headeronly", apart, shared=apart))
+        tag_enum = {os.path.basename(TAG_ENUM): parts["headers"].pop(TAG_ENUM)}
+        generated.append(Generated(headeronly_dir, "aten_headeronly", tag_enum, shared=tag_enum))
     return generated
 
 
 def _default_source_path(parser: argparse.ArgumentParser) -> str:
-    return aten_flags.IN_CHECKOUT if os.path.isdir(aten_flags.IN_CHECKOUT) else aten_folder(parser, "-s")
+    if os.path.isdir(aten_flags.IN_CHECKOUT):
+        return aten_flags.IN_CHECKOUT
+    return aten_folder(parser, "-s")

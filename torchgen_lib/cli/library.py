@@ -11,10 +11,8 @@ from collections.abc import Iterable
 
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.render import render
-from torchgen_lib.emit.task import Task
+from torchgen_lib.emit.output import AnyTask, render
 from torchgen_lib.library.plan import LibraryInputs, plan_library
-from torchgen_lib.model.versions import LIBRARY_VERSION
 from torchgen_lib.support.own_templates import support_headers
 
 
@@ -25,16 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     inputs = library_flags.inputs_from(flags, parser)
-    write_generated(library_files(inputs, plan_library(inputs), flags.install_dir))
+    write_generated(library_files(inputs, plan_library(inputs).tasks, flags.install_dir))
 
 
-def library_files(inputs: LibraryInputs, tasks: Iterable[Task], folder: str) -> Generated:
+def library_files(inputs: LibraryInputs, tasks: Iterable[AnyTask], folder: str) -> Generated:
     """Returns the text of the tasks and of the support headers, which all libraries in a folder share."""
     support = support_headers()
     return Generated(
         folder,
         f"library_{inputs.module}",
-        {**render(tasks, "", LIBRARY_VERSION), **support},
+        {**render(tasks), **support},
         shared=support,
         sources=list(inputs.ops.values()),
         inputs=list(inputs.headers.values()),

@@ -23,7 +23,7 @@ from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.library.ninja import X86_64_FLAGS, Cuda, Generation, Sources, Toolchain, build_file
 from torchgen_lib.library.plan import LibraryInputs, plan_library
-from torchgen_lib.support.own_templates import support_headers
+from torchgen_lib.support.own_templates import TEMPLATE_FOLDER, support_headers
 
 _PACKAGE = os.path.dirname(os.path.abspath(torchgen_lib.__file__))
 
@@ -76,11 +76,18 @@ def _generation(inputs: LibraryInputs) -> Generation:
     command += [word for path in derivatives for word in ("--derivatives", path)]
     command += [word for path in headers for word in ("--header", path)]
     command += ["--aten", os.path.dirname(os.path.dirname(tags)), "-d", "."]
-    own = [os.path.join(folder, name) for folder, _, names in os.walk(_PACKAGE) for name in names]
-    generator = sorted(path for path in own if "__pycache__" not in path)
-    return Generation(
-        command, [*ops, *derivatives, *headers, tags, *generator], plan_library(inputs), [*support_headers()]
-    )
+    read = [*ops, *derivatives, *headers, tags, *_generator_files()]
+    return Generation(command, read, plan_library(inputs).tasks, list(support_headers()))
+
+
+def _generator_files() -> list[str]:
+    """Returns the generator's own modules and templates, so that Ninja generates again when one of them changes."""
+    paths: set[str] = set()
+    for root in (_PACKAGE, os.path.abspath(TEMPLATE_FOLDER)):
+        for folder, _, names in os.walk(root):
+            if os.path.basename(folder) != "__pycache__":
+                paths.update(os.path.join(folder, name) for name in names)
+    return sorted(paths)
 
 
 def _toolchain(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Toolchain:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from torchgen_lib.cli.library import library_files
-from torchgen_lib.emit.task import Task
+from torchgen_lib.emit.output import AnyTask
 from torchgen_lib.library.ninja import BuildFile
 from torchgen_lib.library.plan import LibraryInputs
 from torchgen_lib.support.atomic_files import read_plain_file
@@ -17,7 +17,7 @@ from torchgen_lib.support.output_folder import NOT_GENERATED
 
 
 def check_build_folder(
-    folder: str, build: BuildFile, inputs: LibraryInputs, tasks: Sequence[Task], sources: Sequence[str]
+    folder: str, build: BuildFile, inputs: LibraryInputs, tasks: Sequence[AnyTask], sources: Sequence[str]
 ) -> None:
     """Raises `FileExistsError` if the build would lose a file, or take the place of another library's."""
     path = os.path.join(folder, "build.ninja")

@@ -21,6 +21,7 @@ from torchgen_lib.model.versions import SUPPORTED_VERSIONS
 from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 from torchgen_lib.support.file_manager import generated_comment
+from torchgen_lib.support.own_templates import own_template
 
 Content = TypeVar("Content")
 
@@ -85,6 +86,12 @@ def fills_template(
 ) -> Callable[[Callable[[Task[Content]], Placeholders]], TemplateOutput[Content]]:
     """Declares an output that fills one of PyTorch's templates. `reads` is as for `writes_text`."""
     return lambda emit: TemplateOutput(emit, frozenset(reads), template)
+
+
+def fill_own_template(name: str, /, **placeholders: object) -> str:
+    """Returns a whole file from a template in the project's `templates/`, for a `writes_text` output."""
+    comment = generated_comment(os.path.basename(name))
+    return own_template(name).substitute(placeholders, generated_comment=comment)
 
 
 def render(tasks: Iterable[AnyTask], template_dir: str = "") -> dict[str, str]:

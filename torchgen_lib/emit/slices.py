@@ -1,129 +1,195 @@
-"""Slices as JSON: what one shard's text depends on, and nothing else.
+"""Slices: the tasks of one build action, written as JSON.
 
-The same content gives the same bytes, with no line numbers, comments or paths of inputs. A slice is read
-by the generator that wrote it, in the same build, so the format is free to change.
+The plan step writes a slice for each shard, and a later action turns that slice into C++. A slice has no line numbers,
+comments or input paths, and of each operator only the fields that its outputs declare in `reads`. So an edit that
+cannot change a shard leaves the bytes of its slice the same, and the build system does not run the action again.
+
+Only the generator that wrote a slice reads it, in the same build, so the format is free to change.
 """
 
 from __future__ import annotations
 
+import dataclasses
+import importlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
-from torchgen_lib.emit.render import OUTPUTS
-from torchgen_lib.emit.task import Task
-from torchgen_lib.library.model import BatchKernel, PointwiseShape, WrittenShape
-from torchgen_lib.library.outputs.operators import OperatorSource
-from torchgen_lib.model.aot_stub import AotStub
-from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, Gradient, Tangent
-from torchgen_lib.model.dispatch import BackendMetadata
-from torchgen_lib.model.functionalization import DecomposedView, MutationKernel, ViewKernel
-from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup, Precomputed
-from torchgen_lib.model.registration import DerivedKernel, Registration, StaticRoute
+from torchgen_lib.emit.output import AnyTask, Task
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.schema_parser import parse_argument, parse_schema
-from torchgen_lib.model.ufunc import UfuncInnerLoop
 from torchgen_lib.model.versions import VERSIONS, TorchVersion
 
-_RECORDS = {
-    record.__name__: record
-    for record in (
-        *(AotStub, BackendMetadata, NativeFunctionsGroup, Precomputed, UfuncInnerLoop),
-        *(DecomposedView, DerivedKernel, MutationKernel, Registration, StaticRoute, ViewKernel),
-        *(AutogradKernel, DifferentiabilityInfo, Gradient, Tangent),
-        *(BatchKernel, OperatorSource, PointwiseShape, WrittenShape),
-    )
+Key = TypeVar("Key", bound=Hashable)
+
+_JSON_SCALARS = frozenset((str, bool, int, type(None)))
+# Every field of an operator but `namespace` and `func`, which each slice has.
+_DEFAULTS = {
+    field.name: field.default
+    for field in dataclasses.fields(NativeFunction)
+    if field.default is not dataclasses.MISSING
 }
-_SCALARS = frozenset((str, bool, int, type(None)))
-_DEFAULTS = {name: getattr(NativeFunction, name) for name in sorted({n for o in OUTPUTS.values() for n in o.reads})}
-# The slices of one batch share most of their operators.
-_parse_schema = cache(parse_schema)
 
 
 class Slice(NamedTuple):
-    source: Task | None
-    headers: Sequence[Task]
-    """The source's own header set, or a part of the public headers."""
+    """The files that the build system generates together."""
+
+    source: AnyTask | None
+    headers: Sequence[AnyTask]
+    """The generated headers that the source includes. Without a source, they are a part of the public headers."""
 
 
-def encode_slice(piece: Slice, version: TorchVersion) -> str:
-    source = _encode_tasks([piece.source] if piece.source else [])
-    content = {"version": version.name, "source": source, "headers": _encode_tasks(piece.headers)}
-    return json.dumps(content, separators=(",", ":"), check_circular=False)
+class UndeclaredRead(RuntimeError):
+    """An output has read a field of an operator that is not in its `reads`. That is a bug in the output."""
 
 
-def decode_slice(data: bytes, part: str) -> tuple[list[Task], TorchVersion]:
-    """The tasks of the slice's `source` or `headers`."""
-    content = json.loads(data)
-    functions = [_decode_function(*fields) for fields in content[part]["functions"]]
-    tasks = [
-        Task(path, output, _decode(items, functions), includes, label)
-        for path, output, items, includes, label in content[part]["tasks"]
-    ]
-    return tasks, VERSIONS[content["version"]]
+def encode_slice(piece: Slice) -> str:
+    """Returns the slice as JSON. Equal slices give equal text."""
+    sources = [piece.source] if piece.source else []
+    parts = {"source": _Encoder().encode_tasks(sources), "headers": _Encoder().encode_tasks(piece.headers)}
+    return json.dumps(parts, separators=(",", ":"), check_circular=False)
 
 
-def _encode_tasks(tasks: Sequence[Task]) -> dict[str, object]:
-    """Each operator is written once, with the fields that any of its tasks reads."""
-    numbers: dict[NativeFunction, int] = {}
-    fields: list[frozenset[str]] = []
+def decode_slice(data: bytes | str, part: Literal["source", "headers"]) -> list[AnyTask]:
+    """Returns the tasks of one part of a slice. Their operators raise `UndeclaredRead` for a field that it lacks."""
+    encoded = json.loads(data)[part]
+    decoder = _Decoder(encoded)
+    tasks: list[AnyTask] = []
+    for path, output, content, includes in encoded["tasks"]:
+        tasks.append(Task(path, decoder.definitions[output], decoder.decode(content), includes))
+    return tasks
 
-    def number(f: NativeFunction) -> int:
-        found = numbers.setdefault(f, len(fields))
-        if found == len(fields):
-            fields.append(reads)
-        elif not reads <= fields[found]:
-            fields[found] |= reads
-        return found
 
-    encoded = []
-    for task in tasks:
-        reads = OUTPUTS[task.output].reads
-        encoded.append((task.path, task.output, _encode(task.items, number), task.includes, task.label))
-    return {"functions": list(map(_encode_function, numbers, fields)), "tasks": encoded}
+def _number_in(table: dict[Key, int], key: Key) -> int:
+    """Returns the position of `key` in `table`, and adds it if it is new."""
+    return table.setdefault(key, len(table))
+
+
+class _Encoder:
+    """Turns tasks into JSON values. Operators, outputs and record classes are listed once, and used by number.
+
+    | Value              | JSON                            |
+    |--------------------|---------------------------------|
+    | a tuple or a list  | `[...]`                         |
+    | an operator        | `{"f": 3}`                      |
+    | a `NamedTuple`     | `{"1": [...]}`, by its class    |
+    | an argument        | `{"argument": "int dim=0"}`     |
+    | a version of torch | `{"version": "2.13"}`           |
+    """
+
+    def __init__(self) -> None:
+        self._definitions: dict[Any, int] = {}
+        """The emitters and the record classes, which the decoder imports by name."""
+        self._functions: dict[NativeFunction, int] = {}
+        self._fields_read: dict[NativeFunction, frozenset[str]] = {}
+        self._current_reads: frozenset[str] = frozenset()
+
+    def encode_tasks(self, tasks: Sequence[AnyTask]) -> dict[str, object]:
+        encoded_tasks = []
+        for task in tasks:
+            self._current_reads = task.output.reads
+            output = _number_in(self._definitions, task.output.emit)
+            encoded_tasks.append((task.path, output, self._encode(task.content), task.includes))
+        field_sets: dict[frozenset[str], int] = {}
+        functions = []
+        for f, reads in self._fields_read.items():
+            schema, changed_fields = _schema_and_changed_fields(f)
+            values = {name: self._encode(value) for name, value in changed_fields if name in reads}
+            functions.append((f.namespace, schema, _number_in(field_sets, reads), values))
+        return {
+            "definitions": [(each.__module__, each.__name__) for each in self._definitions],
+            "field_sets": [sorted(names) for names in field_sets],
+            "functions": functions,
+            "tasks": encoded_tasks,
+        }
+
+    def _encode(self, value: Any) -> object:
+        kind = type(value)
+        if kind is NativeFunction:
+            return {"f": self._add_function(value)}
+        if kind in _JSON_SCALARS:
+            return value
+        if kind is Argument:
+            return {"argument": str(value)}
+        if kind is TorchVersion:
+            return {"version": value.name}
+        if not isinstance(value, (tuple, list)):
+            raise TypeError(f"a slice cannot hold a {kind.__name__}: use a NamedTuple, a tuple or a list")
+        # Most items are scalars, and the test is cheaper than a call.
+        items = [item if type(item) in _JSON_SCALARS else self._encode(item) for item in value]
+        if kind is tuple or kind is list:
+            return items
+        return {_number_in(self._definitions, kind): items}
+
+    def _add_function(self, f: NativeFunction) -> int:
+        """Returns the operator's number, and records that the current task reads it."""
+        fields = self._fields_read.setdefault(f, self._current_reads)
+        if fields is not self._current_reads:
+            self._fields_read[f] = fields | self._current_reads
+        return self._functions.setdefault(f, len(self._functions))
 
 
 @cache
-def _encode_function(f: NativeFunction, reads: frozenset[str]) -> tuple[str, str, dict[str, object]]:
-    schema, fields = _encode_whole(f)
-    return f.namespace, schema, {name: value for name, value in fields if name in reads}
+def _schema_and_changed_fields(f: NativeFunction) -> tuple[str, list[tuple[str, object]]]:
+    """Returns the schema's text, and the fields that differ from their defaults. Many slices hold one operator."""
+    values = vars(f)
+    return str(f.func), [(name, values[name]) for name, default in _DEFAULTS.items() if values[name] != default]
 
 
-@cache
-def _encode_whole(f: NativeFunction) -> tuple[str, list[tuple[str, object]]]:
-    """The schema, and the few fields that some output reads and that differ from their defaults."""
-    values = ((name, value) for name, default in _DEFAULTS.items() if (value := getattr(f, name)) != default)
-    return str(f.func), [(name, _encode(value, _no_operator)) for name, value in values]
+class _Decoder:
+    """Turns the JSON values of an `_Encoder` back into the model. Every list comes back as a tuple."""
+
+    def __init__(self, encoded: dict[str, Any]) -> None:
+        self.definitions = [getattr(importlib.import_module(module), name) for module, name in encoded["definitions"]]
+        defaults = [{name: _DEFAULTS[name] for name in names} for names in encoded["field_sets"]]
+        self._functions: list[NativeFunction] = []
+        for namespace, schema, field_set, values in encoded["functions"]:
+            fields = {"namespace": namespace, "func": _parse_schema(schema), **defaults[field_set]}
+            for name, value in values.items():
+                fields[name] = self.decode(value)
+            self._functions.append(_SlicedFunction(fields))
+
+    def decode(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple([self.decode(item) for item in value])
+        if not isinstance(value, dict):
+            return value
+        [(kind, content)] = value.items()
+        if kind == "f":
+            return self._functions[content]
+        if kind == "argument":
+            return parse_argument(content)
+        if kind == "version":
+            return VERSIONS[content]
+        record_class = self.definitions[int(kind)]
+        return record_class(*self.decode(content))
 
 
-def _no_operator(f: NativeFunction) -> int:
-    raise TypeError(f"a field of an operator holds another, {f.func.name}")
+# One action decodes a batch of slices, which share most of their operators.
+_parse_schema = cache(parse_schema)
 
 
-def _encode(value: Any, number: Callable[[NativeFunction], int]) -> object:
-    """An operator becomes its `number`, and a record an object whose one key is its class."""
-    kind = type(value)
-    if kind is NativeFunction:
-        return {"": number(value)}
-    if not isinstance(value, (tuple, list)):
-        return value
-    if kind is Argument:
-        return {"Argument": str(value)}
-    items = [item if type(item) in _SCALARS else _encode(item, number) for item in value]
-    return items if kind in (tuple, list) else {kind.__name__: items}
+class _SlicedFunction(NativeFunction):
+    """An operator that has only the fields of its slice."""
+
+    def __init__(self, fields: dict[str, object]) -> None:
+        vars(self).update(fields)
+
+    def __repr__(self) -> str:
+        return f"<{self.qualified_name} from a slice>"
 
 
-def _decode_function(namespace: str, schema: str, fields: dict[str, Any]) -> NativeFunction:
-    return NativeFunction(namespace, _parse_schema(schema), **{name: _decode(v, ()) for name, v in fields.items()})
+class _MissingField:
+    """Takes the place of a field's default value. Python comes here only if the operator itself lacks the field."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, f: NativeFunction, owner: type) -> NoReturn:
+        raise UndeclaredRead(f"an output reads `{self._name}` of {f.qualified_name}: add that to the output's `reads`")
 
 
-def _decode(value: Any, functions: Sequence[NativeFunction]) -> Any:
-    if isinstance(value, list):
-        return tuple([_decode(item, functions) for item in value])
-    if not isinstance(value, dict):
-        return value
-    ((kind, content),) = value.items()
-    if not kind:
-        return functions[content]
-    return parse_argument(content) if kind == "Argument" else _RECORDS[kind](*_decode(content, functions))
+for _name in _DEFAULTS:
+    setattr(_SlicedFunction, _name, _MissingField(_name))

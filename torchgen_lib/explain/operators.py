@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from torchgen_lib.aten.headers import plan_headers
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.aten.options import Options
-from torchgen_lib.aten.sources import plan_sources
 from torchgen_lib.explain import declarations
+from torchgen_lib.explain.aten_files import files_with_code_of
 from torchgen_lib.explain.formulas import Entries
 from torchgen_lib.explain.report import Kernel, Report
 from torchgen_lib.library import model
@@ -24,18 +23,9 @@ def aten_report(
     operators = declarations.of_one_root(aten, functions[0].root_name)
     kernels = declarations.kernels_of(operators)
     overloads = Entries(derivatives).added_in_aten({f: declarations.overload(f, kernels[f]) for f in functions}, aten)
-    index = OperatorIndex(operators, options)
-    headers = plan_headers(index)
-    own_headers = [task for tasks in headers.by_root.values() for task in tasks]
-    files = [task.path for task in (*own_headers, *plan_sources(index)) if _holds(task.items, functions)]
+    files = files_with_code_of(functions, OperatorIndex(operators, options))
     is_core = any("method" in f.variants for f in operators.native_functions)
     return Report(query, list(overloads.values()), files, is_core)
-
-
-def _holds(value: object, functions: Sequence[NativeFunction]) -> bool:
-    if isinstance(value, (list, tuple)):
-        return any(_holds(item, functions) for item in value)
-    return any(value is f for f in functions)
 
 
 def library_report(

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ninja.ninja_syntax import Writer, escape
 
-from torchgen_lib.emit.task import Task
+from torchgen_lib.emit.output import AnyTask
+from torchgen_lib.library.outputs import autograd, operators, ufuncs
 from torchgen_lib.support.file_manager import generated_comment
 
 # The instruction sets among which ATen's DispatchStub chooses at run time, as in rules/private/instruction_sets.bzl.
@@ -48,7 +49,7 @@ class Toolchain(NamedTuple):
 class Generation(NamedTuple):
     command: Sequence[str]
     inputs: Sequence[str]
-    tasks: Sequence[Task]
+    tasks: Sequence[AnyTask]
     support_headers: Sequence[str]
 
 
@@ -99,7 +100,7 @@ class _Build:
         self._generate()
         self._rules()
         self._cpu_half()
-        has_cuda = self._sources.cuda or any(t.items for t in self._generation.tasks if "CUDA" in t.output)
+        has_cuda = self._sources.cuda or any(_has_cuda_kernels(task) for task in self._generation.tasks)
         # Its target is there in any case, since the YAML can gain a CUDA kernel after this file is written.
         cuda = self._cuda_half()
         self._writer.default(["generated", self._library, *(cuda if has_cuda else [])])
@@ -151,7 +152,7 @@ class _Build:
         self._writer.build([target], rule, [source], order_only=["generated"], variables=variables)
         return target
 
-    def _generated(self, *outputs: str) -> list[str]:
+    def _generated(self, *outputs: object) -> list[str]:
         return [task.path for task in self._generation.tasks if task.output in outputs]
 
     def _link(self, library: str, objects: list[str], libraries: Sequence[str], needs: Sequence[str] = ()) -> None:
@@ -161,7 +162,7 @@ class _Build:
         self._writer.build([library], "link", objects, implicit=list(needs), variables={"libraries": _words(words)})
 
     def _cpu_half(self) -> None:
-        objects = [self._compile(path) for path in self._generated("library operators", "library autograd")]
+        objects = [self._compile(path) for path in self._generated(operators.cpu_source, autograd.source)]
         # With this, a kernel whose signature differs from its declaration is an error, and not an overload.
         objects += [self._compile(path, ["-Werror=missing-declarations"]) for path in self._sources.cpp]
         # The linker keeps the first copy of an inline function, which must be the one that runs on any processor.
@@ -169,7 +170,7 @@ class _Build:
             defines = [f"-DCPU_CAPABILITY={name}", f"-DCPU_CAPABILITY_{name}"]
             options = [*defines, *flags, *_QUIET.get(name, ())]
             objects += [
-                self._compile(path, options, "cxx_ufunc", f".{name}") for path in self._generated("library CPU loops")
+                self._compile(path, options, "cxx_ufunc", f".{name}") for path in self._generated(ufuncs.cpu_source)
             ]
         self._link(self._library, objects, ())
 
@@ -185,8 +186,8 @@ class _Build:
         host = [self._tools.cxx[0], *takewhile(lambda word: not word.startswith("-"), self._tools.cxx)][-1]
         compiler = [cuda.nvcc, "-ccbin", host, *_NVCC, *self._preprocessor_flags(), *quoted, *flags]
         self._compile_rule("nvcc", f"{_words(compiler)} $flags {_words(cuda.flags)}")
-        objects = [self._compile(path, flags) for path in self._generated("library CUDA wrappers")]
-        objects += [self._compile(path, UFUNC_NVCC_FLAGS, "nvcc") for path in self._generated("library CUDA loops")]
+        objects = [self._compile(path, flags) for path in self._generated(operators.cuda_source)]
+        objects += [self._compile(path, UFUNC_NVCC_FLAGS, "nvcc") for path in self._generated(ufuncs.cuda_source)]
         objects += [
             self._compile(path, rule="nvcc") if path.endswith(".cu") else self._compile(path, flags)
             for path in self._sources.cuda
@@ -195,3 +196,8 @@ class _Build:
         if cuda.libraries:
             self._link(self._cuda_library, objects, cuda.libraries, [self._library])
         return ["cuda"] if cuda.libraries else []
+
+
+def _has_cuda_kernels(task: AnyTask) -> bool:
+    """True for a source with the wrapper of a CUDA kernel. A ufunc's CUDA loops have such a wrapper too."""
+    return task.output is operators.cuda_source and bool(task.content.registrations)

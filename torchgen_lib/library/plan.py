@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from torchgen_lib.cpp.conventions import api_overloads
+from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.emit.overloads import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
-from torchgen_lib.emit.task import Task
 from torchgen_lib.library import model
 from torchgen_lib.library.load import read_library
 from torchgen_lib.library.model import Library
+from torchgen_lib.library.outputs import autograd, headers, operators, python_module, ufuncs
 from torchgen_lib.library.outputs.operators import OperatorSource
+from torchgen_lib.library.overload_order import in_definition_order
 from torchgen_lib.library.user_headers import UserHeaders, own_names
 from torchgen_lib.model.derivative import AutogradKernel, backward_scope, forward_scope
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, META
@@ -45,7 +48,7 @@ class _Unit(NamedTuple):
         return f"{self.name}.h"
 
 
-def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> list[Task]:
+def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     """Without `reads_headers` the plan serves only to find the faults in the YAML."""
     library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
     planner = _Planner(library, UserHeaders(inputs.headers, inputs.ops), inputs.shards, reads_headers)
@@ -58,14 +61,14 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> list[T
     if faults:
         raise InputError(*faults)
     functions.sort(key=root_of)
-    return [
-        *(task for tasks in by_file.values() for task in tasks),
-        Task(f"{inputs.module}.py", "library module", [library.namespace, functions], label=inputs.module),
-        Task(f"{inputs.module}.pyi", "library stubs", functions),
-    ]
+    tasks = [task for tasks in by_file.values() for task in tasks]
+    module = python_module.Module(inputs.module, library.namespace, functions)
+    tasks.append(Task(f"{inputs.module}.py", python_module.module_file, module))
+    tasks.append(Task(f"{inputs.module}.pyi", python_module.stub_file, functions))
+    return Plan(tasks)
 
 
-def _name_clashes(by_file: Mapping[str, Sequence[Task]], inputs: LibraryInputs) -> Iterator[Diagnostic]:
+def _name_clashes(by_file: Mapping[str, Sequence[AnyTask]], inputs: LibraryInputs) -> Iterator[Diagnostic]:
     owners = dict(inputs.headers)
     for stem, tasks in by_file.items():
         for task in tasks:
@@ -117,59 +120,62 @@ class _Planner:
             for overload in api_overloads(f)
         }
 
-    def file_tasks(self, stem: str) -> Iterator[Task]:
+    def file_tasks(self, stem: str) -> Iterator[AnyTask]:
         operators, units = self._library.files[stem], self.units[stem]
         index = RegistrationIndex(operators)
         named = [r for key in DISPATCH_KEYS for r in index.named(key)]
         implied = [r for r in index.for_key(META) if r.group and not r.kernel]
         self.kernels.update(dict.fromkeys(named, stem))
         if len(units) > 1:
-            yield Task(f"{stem}.h", "library API", (), [unit.header for unit in units])
+            yield Task(f"{stem}.h", headers.api_header, (), [unit.header for unit in units])
         functions = [f for unit in units for f in unit.functions]
         by_hand = [r for r in _ordered(named, functions) if not r.function.generated and not model.is_ufunc(r)]
         by_hand += [r for r in _ordered(implied, functions) if not model.is_ufunc(r)]
-        yield Task(f"{stem}_native.h", "library kernels", [functions, by_hand], [f"{stem}.h"])
+        yield Task(f"{stem}_native.h", headers.kernels_header, headers.UsersKernels(functions, by_hand), [f"{stem}.h"])
         for unit in units:
             registered = [
                 r for r in _ordered(named + implied, unit.functions) if not r.function.manual_kernel_registration
             ]
             yield from self._unit_tasks(unit, operators, registered)
 
-    def _unit_tasks(self, unit: _Unit, operators: OperatorSet, registered: Sequence[Registration]) -> Iterator[Task]:
+    def _unit_tasks(self, unit: _Unit, declared: OperatorSet, registered: Sequence[Registration]) -> Iterator[AnyTask]:
         namespace = self._library.namespace
         shapes = [kernel for forms in unit.families for kernel in model.shape_kernels(forms)]
         shaped = {kernel.function for kernel in shapes}
+        mutations = [kernel for forms in unit.families for kernel in model.mutation_kernels(forms)]
+        functionalized = [kernel.function for kernel in mutations]
+        schemas = [replace(f, tags=model.schema_tags(f, functionalized)) for f in in_definition_order(unit.functions)]
         source = OperatorSource(
+            namespace,
             [r for r in registered if not _is_cuda(r) and not (r.key == META and r.function in shaped)],
             unit.functions,
-            list(derived_kernels(operators, unit.families)),
+            schemas,
+            list(derived_kernels(declared, unit.families)),
             shapes,
             [kernel for forms in unit.families for kernel in model.batch_kernels(forms)],
-            [kernel for forms in unit.families for kernel in model.mutation_kernels(forms)],
+            mutations,
         )
         on_cuda = list(filter(_is_cuda, registered))
-        autograd = [k for forms in unit.families for k in model.autograd_kernels(forms, self._library.derivatives)]
-        yield Task(unit.header, "library API", unit.functions)
-        yield Task(
-            f"{unit.name}_ops.cpp", "library operators", [source] * bool(unit.functions), [unit.header], namespace
-        )
-        yield Task(f"{unit.name}_autograd.cpp", "library autograd", autograd, self._formula_includes(unit, autograd))
+        kernels = [k for forms in unit.families for k in model.autograd_kernels(forms, self._library.derivatives)]
+        yield Task(unit.header, headers.api_header, unit.functions)
+        yield Task(f"{unit.name}_ops.cpp", operators.cpu_source, source, [unit.header])
+        yield Task(f"{unit.name}_autograd.cpp", autograd.source, kernels, self._formula_includes(unit, kernels))
         yield self._loops(f"{unit.name}_ufunc.cpp", "CPU", registered)
-        wrappers = [OperatorSource(on_cuda)] * bool(on_cuda)
-        yield Task(f"{unit.name}_cuda.cpp", "library CUDA wrappers", wrappers, (), namespace)
+        yield Task(f"{unit.name}_cuda.cpp", operators.cuda_source, OperatorSource(namespace, on_cuda))
         yield self._loops(f"{unit.name}_ufunc_cuda.cu", "CUDA", registered)
 
-    def _loops(self, path: str, key: str, registered: Iterable[Registration]) -> Task:
-        ufuncs = [r for r in registered if r.key == key and r.function.ufunc_inner_loop]
+    def _loops(self, path: str, key: str, registered: Iterable[Registration]) -> AnyTask:
+        loops = [r for r in registered if r.key == key and r.function.ufunc_inner_loop]
         includes = []
-        for f in (r.function for r in ufuncs):
+        for f in (r.function for r in loops):
             for loop in (loop for loop in f.ufunc_inner_loop if key == "CUDA" or not loop.kind.startswith("CUDA")):
                 found = self._headers.declaring([loop.name], for_cuda=key == "CUDA")
                 includes += found
                 if not found and self._reads_headers:
                     help = f"define it in {f.namespace}::ufunc, in a header that `hdrs` or --header names"
                     self.faults.append(fault_at(f, f"no header of the library has the ufunc's '{loop.name}'", help))
-        return Task(path, f"library {key} loops", ufuncs, list(dict.fromkeys(includes)))
+        output = ufuncs.cuda_source if key == "CUDA" else ufuncs.cpu_source
+        return Task(path, output, loops, list(dict.fromkeys(includes)))
 
     def _formula_includes(self, unit: _Unit, kernels: Iterable[AutogradKernel]) -> list[str]:
         names: set[str] = set()

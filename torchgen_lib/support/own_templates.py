@@ -9,15 +9,15 @@ from torchgen_lib.support.code_template import CodeTemplate
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # A wheel has the folder inside the package. A checkout and the build rules' archive have it beside the package.
-_FOLDER = os.path.join(_PACKAGE, "templates")
-if not os.path.isdir(_FOLDER):
-    _FOLDER = os.path.join(os.path.dirname(_PACKAGE), "templates")
+TEMPLATE_FOLDER = os.path.join(_PACKAGE, "templates")
+if not os.path.isdir(TEMPLATE_FOLDER):
+    TEMPLATE_FOLDER = os.path.join(os.path.dirname(_PACKAGE), "templates")
 
 
 @cache
 def own_template(name: str) -> CodeTemplate:
     # The loader reads from a zip file too, and importlib.resources takes longer to import than a shard to write.
-    data: bytes = __spec__.loader.get_data(os.path.join(_FOLDER, name))  # type: ignore[union-attr]
+    data: bytes = __spec__.loader.get_data(os.path.join(TEMPLATE_FOLDER, name))  # type: ignore[union-attr]
     return CodeTemplate(data.decode().replace("\r\n", "\n"), name)
 
 
@@ -29,7 +29,9 @@ def shared_code(name: str) -> str:
 def support_headers() -> dict[str, str]:
     """The text of each header that a library's generated code includes, by its path under `include/`."""
     paths = [
-        os.path.join(folder, name) for folder, _, names in os.walk(os.path.join(_FOLDER, "include")) for name in names
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(os.path.join(TEMPLATE_FOLDER, "include"))
+        for name in names
     ]
-    names = sorted(os.path.relpath(path, _FOLDER) for path in paths)
+    names = sorted(os.path.relpath(path, TEMPLATE_FOLDER) for path in paths)
     return {name: own_template(name).pattern for name in names}

@@ -1,1 +1,5 @@
-"""ATen's files, one module for each kind."""
+"""ATen's files, one module for each kind.
+
+Every module here has a function `plan(index)` that yields the tasks of its files, and `aten/plan.py` calls them all.
+To add a file, add a module.
+"""

@@ -1,4 +1,4 @@
-"""`Declarations.yaml`, the description of every operator that older tools read.
+"""Generates `Declarations.yaml`, the description of every operator that older tools read.
 
 The text is written directly: a YAML library takes longer over it than all the rest of the generator.
 """
@@ -7,52 +7,84 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
+from torchgen_lib.aten.layout import DECLARATIONS
+from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.cpp.conventions import api_overloads, concrete_signature
 from torchgen_lib.cpp.literals import default_value
 from torchgen_lib.cpp.signature import Parameter
 from torchgen_lib.cpp.types import STRING, TENSOR_OPTIONS, TypeStyle, argument_type, returns_type
+from torchgen_lib.emit import reads
+from torchgen_lib.emit.output import AnyTask, Task, writes_text
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return
 from torchgen_lib.model.types import TENSOR, Type
 from torchgen_lib.model.versions import TorchVersion
 
-_PLAIN = re.compile(r"(?:::)?[A-Za-z_](?:[\w<>&,.()\[\]*=?!|-]|:(?=[\w:])| (?=[\w&(*-]))*", re.A)
-_NOT_STRINGS = frozenset(("null", "true", "false", "yes", "no", "on", "off", "y", "n"))
+_READS = reads.API | {
+    "abstract",
+    "category_override",
+    "device_guard",
+    "dispatch_keys",
+    "manual_kernel_registration",
+    "python_module",
+}
+
+# YAML reads a name or a C++ type of this shape as a string without quotes, unless it is one of the words below.
+_NEEDS_NO_QUOTES = re.compile(r"(?:::)?[A-Za-z_](?:[\w<>&,.()\[\]*=?!|-]|:(?=[\w:])| (?=[\w&(*-]))*", re.A)
+_YAML_WORDS = frozenset(("null", "true", "false", "yes", "no", "on", "off", "y", "n"))
 _NUMBER = re.compile(r"-?[0-9.][0-9.eE+-]*")
-_json = json.JSONEncoder(ensure_ascii=False).encode
-_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_BOOLEAN = ("false", "true")
+_NEEDS_ESCAPE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_BOOLEAN = {False: "false", True: "true"}
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def declarations(functions: Iterable[NativeFunction], version: TorchVersion) -> str:
-    return "".join(map(_entry, functions)).replace(STRING, version.string_type) or "[]\n"
+class Declarations(NamedTuple):
+    """The operators to describe."""
+
+    functions: Sequence[NativeFunction]
+    version: TorchVersion
+
+
+def plan(index: OperatorIndex) -> Iterator[AnyTask]:
+    yield Task(DECLARATIONS, declarations_file, Declarations(index.functions, index.options.version))
+
+
+@writes_text(_READS)
+def declarations_file(task: Task[Declarations]) -> str:
+    if not task.content.functions:
+        return "[]\n"
+    text = "".join([_entry(f) for f in task.content.functions])
+    return text.replace(STRING, task.content.version.string_type)
 
 
 def _entry(f: NativeFunction) -> str:
     func = f.func
-    sig = concrete_signature(f)
-    fields = {a.name: r.name for a, r in zip(func.out, func.returns, strict=False)}
-    roles = ["positional"] * len(func.positional) + ["keyword"] * len(func.keyword_only) + ["out"] * len(func.out)
-    described = {
-        a.name: _argument(a, p.type, role, fields.get(a.name), f.is_structured_variant)
-        for a, p, role in zip(func.arguments, sig.parameters, roles, strict=True)
-    }
-    convenient = api_overloads(f)[0]
+    signature = concrete_signature(f)
+    arguments = _arguments_by_name(f, signature.parameters)
+    # `arguments` describes the overload that C++ users call, which has out= tensors first and one `TensorOptions`.
+    api = api_overloads(f)[0]
+    api_arguments = [arguments.get(parameter.name) or _options(parameter) for parameter in api.signature.parameters]
     is_method = "method" in f.variants
+    method_of = "Type"
+    if is_method:
+        method_of += ", Tensor"
+    if "function" in f.variants:
+        method_of += ", namespace"
     return f"""\
-- name: {_string(convenient.name)}
+- name: {_string(api.name)}
   operator_name: {_string(func.name.name)}
   overload_name: {_string(func.name.overload_name)}
   manual_kernel_registration: {_BOOLEAN[f.manual_kernel_registration]}
   category_override: {_string(f.category_override or "")}
-  schema_string: {_verbatim(f"{f.namespace}::{func}")}
-  arguments:{"".join([described.get(p.name) or _options(p) for p in convenient.signature.parameters]) or " []"}
-  schema_order_cpp_signature: {_quoted(sig.function_type)}
-  schema_order_arguments:{"".join(described.values()) or " []"}
-  method_of: [Type{", Tensor" * is_method}{", namespace" * ("function" in f.variants)}]
+  schema_string: {_users_text(f"{f.namespace}::{func}")}
+  arguments:{"".join(api_arguments) or " []"}
+  schema_order_cpp_signature: {_quoted(signature.function_type)}
+  schema_order_arguments:{"".join(arguments.values()) or " []"}
+  method_of: [{method_of}]
   mode: native
   python_module: {_string(f.python_module or "")}
   returns:{_returns(f) or " []"}
@@ -66,106 +98,144 @@ def _entry(f: NativeFunction) -> str:
 """
 
 
-def _item(fields: dict[str, str | None]) -> str:
-    return "\n  - " + "\n    ".join([f"{key}: {value}" for key, value in fields.items() if value is not None])
+def _arguments_by_name(f: NativeFunction, parameters: Sequence[Parameter]) -> dict[str, str]:
+    """Returns the list item that describes each argument, in the schema's order."""
+    func = f.func
+    first_keyword = len(func.positional)
+    first_out = first_keyword + len(func.keyword_only)
+    # An out= tensor is also a field of the result, if the results have names.
+    field_names = {argument.name: result.name for argument, result in zip(func.out, func.returns, strict=False)}
+    is_structured = f.is_structured_variant
+    items = {}
+    for position, argument in enumerate(func.arguments):
+        is_out = position >= first_out
+        is_keyword = position >= first_keyword and not is_out
+        field_name = field_names.get(argument.name)
+        cpp_type = parameters[position].type
+        items[argument.name] = _argument(argument, cpp_type, is_keyword, is_out, field_name, is_structured)
+    return items
 
 
 @cache
-def _argument(argument: Argument, cpp_type: str, role: str, field_name: str | None, list_ref: bool) -> str:
-    name, type, default, annotation = argument
-    listed = type.elem if type.is_optional else type
-    size = listed.size if listed and type.base != "bool" else None
-    return _item(
-        {
-            "annotation": _string(str(annotation)) if annotation else "null",
-            "default": _default(default_value(default, type, False)) if default is not None else None,
-            "dynamic_type": _dynamic_type(type, list_ref),
-            "is_nullable": _BOOLEAN["?" in type.text],
-            "name": _string(name),
-            "type": _string(cpp_type),
-            "size": str(size) if size else None,
-            "kwarg_only": "true" if role == "keyword" else None,
-            "output": "true" if role == "out" else None,
-            "allocate": "true" if role == "out" else None,
-            "field_name": field_name and _string(field_name),
-        }
-    )
+def _argument(
+    argument: Argument, cpp_type: str, is_keyword: bool, is_out: bool, field_name: str | None, is_structured: bool
+) -> str:
+    fields = {"annotation": _string(str(argument.annotation)) if argument.annotation else "null"}
+    if argument.default is not None:
+        fields["default"] = _default(default_value(argument.default, argument.type, False))
+    fields["dynamic_type"] = _dynamic_type(argument.type, is_structured)
+    fields["is_nullable"] = _BOOLEAN["?" in argument.type.text]
+    fields["name"] = _string(argument.name)
+    fields["type"] = _string(cpp_type)
+    size = _without_optional(argument.type).size
+    if size and argument.type.base != "bool":
+        fields["size"] = str(size)
+    if is_keyword:
+        fields["kwarg_only"] = "true"
+    if is_out:
+        fields["output"] = "true"
+        fields["allocate"] = "true"
+    if field_name:
+        fields["field_name"] = _string(field_name)
+    return _list_item(fields)
 
 
 def _options(options: Parameter) -> str:
-    default = options.declared.partition("=")[2]
-    return _item(
-        {
-            "annotation": "null",
-            "default": _string(default) if default else None,
-            "dynamic_type": TENSOR_OPTIONS,
-            "is_nullable": "false",
-            "name": options.name,
-            "type": TENSOR_OPTIONS,
-            "kwarg_only": "true",
-        }
-    )
+    """Returns the list item of the `TensorOptions` that stands for dtype, layout, device and pin_memory."""
+    fields = {"annotation": "null"}
+    _, _, default = options.declared.partition("=")
+    if default:
+        fields["default"] = _string(default)
+    fields["dynamic_type"] = TENSOR_OPTIONS
+    fields["is_nullable"] = "false"
+    fields["name"] = options.name
+    fields["type"] = TENSOR_OPTIONS
+    fields["kwarg_only"] = "true"
+    return _list_item(fields)
 
 
 def _returns(f: NativeFunction) -> str:
-    style = (f.use_const_ref_for_mutable_tensors, f.is_structured_variant)
-    return "".join([_return(r, _return_name(f.func, i), *style) for i, r in enumerate(f.func.returns)])
+    items = []
+    for position, result in enumerate(f.func.returns):
+        name = _return_name(f.func, position)
+        items.append(_return(result, name, f.use_const_ref_for_mutable_tensors, f.is_structured_variant))
+    return "".join(items)
 
 
 @cache
-def _return(result: Return, name: str, const_mutable: bool, list_ref: bool) -> str:
-    return _item(
-        {
-            "dynamic_type": _dynamic_type(result.type, list_ref),
-            "name": _string(name),
-            "type": _string(returns_type((result,), const_mutable)),
-            "field_name": result.name and _string(result.name),
-        }
-    )
+def _return(result: Return, name: str, mutable_is_const: bool, is_structured: bool) -> str:
+    fields = {
+        "dynamic_type": _dynamic_type(result.type, is_structured),
+        "name": _string(name),
+        "type": _string(returns_type((result,), mutable_is_const)),
+    }
+    if result.name:
+        fields["field_name"] = _string(result.name)
+    return _list_item(fields)
 
 
-def _return_name(func: FunctionSchema, index: int) -> str:
-    if func.name.inplace or func.out:
-        return func.out[index].name if func.out else "self"
-    if name := func.returns[index].name:
-        return f"{name}_return" if name in [a.name for a in func.arguments] else name
-    return f"result{index}" if len(func.returns) > 1 else "result"
+def _return_name(func: FunctionSchema, position: int) -> str:
+    if func.out:
+        return func.out[position].name
+    if func.name.inplace:
+        return "self"
+    name = func.returns[position].name
+    if not name:
+        return f"result{position}" if len(func.returns) > 1 else "result"
+    if any(argument.name == name for argument in func.arguments):
+        return f"{name}_return"
+    return name
 
 
 @cache
-def _dynamic_type(type: Type, list_ref: bool) -> str:
-    present = type.elem if type.elem and type.is_optional else type
-    return (
-        "at::Tensor" if present == TENSOR else _string(argument_type(present, False, TypeStyle(False, False, list_ref)))
-    )
+def _dynamic_type(type: Type, is_structured: bool) -> str:
+    """Returns the C++ type of the value itself, with no `optional` around it and no symbolic integers."""
+    present = _without_optional(type)
+    if present == TENSOR:
+        return "at::Tensor"
+    return _string(argument_type(present, False, TypeStyle(False, False, is_structured)))
 
 
-def _default(value: str) -> str:
-    """Booleans and numbers stand as such; anything else is its C++ text."""
-    if not _NUMBER.fullmatch(value):
-        return value if value in _BOOLEAN else _verbatim(value) if STRING in value else _string(value)
-    if value.lstrip("-").isdigit():
-        return value
-    mantissa, e, exponent = repr(float(value)).partition("e")
-    return f"{mantissa}{'.0' * ('.' not in mantissa)}{e}{exponent}"  # YAML 1.1 needs the point.
+def _without_optional(type: Type) -> Type:
+    if type.is_optional and type.elem:
+        return type.elem
+    return type
 
 
-def _quoted(text: str) -> str:
-    """A JSON string is a YAML string too, but for a few characters."""
-    return _json(text) if text.isascii() and "\x7f" not in text else _NOT_IN_YAML.sub(_escape, _json(text))
+def _list_item(fields: Mapping[str, str]) -> str:
+    return "\n  - " + "\n    ".join([f"{key}: {value}" for key, value in fields.items()])
 
 
-def _escape(character: re.Match[str]) -> str:
-    return f"\\u{ord(character[0]):04x}"
-
-
-def _verbatim(text: str) -> str:
-    """Quoted, so that it is not taken for the C++ type whose spelling depends on the version."""
-    return _quoted(text).replace(STRING, STRING.replace("_", "\\x5f"))
+def _default(cpp: str) -> str:
+    """Returns a default value as YAML: a boolean or a number as such, and anything else as a string of C++."""
+    if cpp in ("true", "false"):
+        return cpp
+    if not _NUMBER.fullmatch(cpp):
+        return _users_text(cpp) if STRING in cpp else _string(cpp)
+    if cpp.lstrip("-").isdigit():
+        return cpp
+    mantissa, e, exponent = repr(float(cpp)).partition("e")
+    if "." not in mantissa:
+        mantissa += ".0"  # YAML 1.1 takes `1e-05` for a string.
+    return f"{mantissa}{e}{exponent}"
 
 
 @cache
 def _string(text: str) -> str:
-    if _PLAIN.fullmatch(text) and text.lower() not in _NOT_STRINGS:
+    """Returns `text` as a YAML string, with quotes only if it needs them."""
+    if _NEEDS_NO_QUOTES.fullmatch(text) and text.lower() not in _YAML_WORDS:
         return text
     return _quoted(text)
+
+
+def _quoted(text: str) -> str:
+    """Returns `text` as a YAML string in quotes. That is a JSON string, with a few more characters escaped."""
+    quoted = _to_json(text)
+    if text.isascii() and "\x7f" not in text:
+        return quoted
+    return _NEEDS_ESCAPE_IN_YAML.sub(lambda character: f"\\u{ord(character[0]):04x}", quoted)
+
+
+def _users_text(text: str) -> str:
+    """Returns `text` in quotes, escaped so that `declarations_file` does not respell a string type inside it."""
+    return _quoted(text).replace(STRING, STRING.replace("_", "\\x5f"))

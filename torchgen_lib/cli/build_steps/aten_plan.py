@@ -36,8 +36,8 @@ def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> d
     ]
     if faults:
         raise InputError(*faults)
-    slices = cut_into_slices(plan, options.layout, flags.templates)
-    return {f"{name}.json": encode_slice(piece, options.version) for name, piece in slices.items()}
+    slices = cut_into_slices(plan.tasks, options.layout, flags.templates)
+    return {f"{name}.json": encode_slice(piece) for name, piece in slices.items()}
 
 
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:

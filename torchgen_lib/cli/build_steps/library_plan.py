@@ -9,7 +9,6 @@ from torchgen_lib.cli.library_flags import checked_inputs
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 from torchgen_lib.emit.slices import Slice, encode_slice
 from torchgen_lib.library.plan import LibraryInputs, plan_library
-from torchgen_lib.model.versions import LIBRARY_VERSION
 
 
 def main(argv: Sequence[str]) -> int:
@@ -26,4 +25,4 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _slices(inputs: LibraryInputs) -> dict[str, str]:
-    return {f"{task.path}.json": encode_slice(Slice(task, ()), LIBRARY_VERSION) for task in plan_library(inputs)}
+    return {f"{task.path}.json": encode_slice(Slice(task, ())) for task in plan_library(inputs).tasks}

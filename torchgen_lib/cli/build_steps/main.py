@@ -10,6 +10,7 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from typing import Literal
 
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 
@@ -49,18 +50,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return exit_status(lambda: write_outputs(options.outputs[0], plan_slices(options, parser)))
 
 
-def _write_parts(slice_paths: Sequence[str], part: str, template_dir: str, outputs: Sequence[str]) -> None:
+def _write_parts(
+    slice_paths: Sequence[str], part: Literal["source", "headers"], template_dir: str, outputs: Sequence[str]
+) -> None:
     for slice_path, output in zip(slice_paths, outputs, strict=True):
         _write_part(slice_path, part, template_dir, output)
 
 
-def _write_part(slice_path: str, part: str, template_dir: str, output: str) -> None:
-    from torchgen_lib.emit.render import render  # The other steps need no emitter.
+def _write_part(slice_path: str, part: Literal["source", "headers"], template_dir: str, output: str) -> None:
+    from torchgen_lib.emit.output import render  # The other steps need no emitter.
     from torchgen_lib.emit.slices import decode_slice
 
     with open(slice_path, "rb") as file:
-        tasks, version = decode_slice(file.read(), part)
-    files = render(tasks, template_dir, version)
+        tasks = decode_slice(file.read(), part)
+    files = render(tasks, template_dir)
     if part == "source":
         write_outputs(".", {output: "".join(files.values())})
     else:

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from torchgen_lib.emit import reads
 from torchgen_lib.emit.autograd_call import VERSION_KEY, kernel_name
+from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import in_namespace, library_block, paragraphs
 from torchgen_lib.library.autograd import formulas, node
 from torchgen_lib.library.autograd.kernel import autograd_kernel, records_history, version_kernel
+from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.model.derivative import AutogradKernel, gradients_read
 
 _HEADERS = ("torch/library.h", "torchgen_lib/detail/forward.h")
+
+
+@writes_text(reads.CPP_TYPES)
+def source(task: Task[Sequence[AutogradKernel]]) -> str:
+    """Returns `<unit>_autograd.cpp`."""
+    if not task.content:
+        return empty_source_text()
+    return source_text(headers(task.content), task.includes, definitions(task.content))
 
 
 def headers(kernels: Sequence[AutogradKernel]) -> list[str]:

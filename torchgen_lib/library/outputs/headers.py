@@ -3,15 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from torchgen_lib.cpp.conventions import batch_rule_signature
-from torchgen_lib.emit import api, kernels, operators
+from torchgen_lib.emit import api, kernels, operators, reads
+from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import in_namespace, paragraphs
+from torchgen_lib.library.file_text import header_text
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import LIBRARY_VERSION
 
 API_HEADERS = ("ATen/core/Generator.h", "ATen/core/Reduction.h", "ATen/core/Tensor.h")
+
+
+class UsersKernels(NamedTuple):
+    """What the author of one operator file has to define."""
+
+    functions: Sequence[NativeFunction]
+    """All the file's operators. Those with `vmap` need a batch rule."""
+    registrations: Sequence[Registration]
+
+
+@writes_text(reads.API)
+def api_header(task: Task[Sequence[NativeFunction]]) -> str:
+    """Returns `<stem>.h`, with the C++ functions that call the operators."""
+    return header_text("API", task.content, API_HEADERS, task.includes, api_declarations(task.content))
+
+
+@writes_text(reads.KERNELS | {"vmap"})
+def kernels_header(task: Task[UsersKernels]) -> str:
+    """Returns `<stem>_native.h`, which declares the kernels and batch rules."""
+    functions, registrations = task.content
+    body = paragraphs([kernel_declarations(registrations, with_defaults=False), rule_declarations(functions)])
+    return header_text("NATIVE", functions, meta_headers(registrations), task.includes, body)
 
 
 def api_declarations(functions: Sequence[NativeFunction]) -> str:

@@ -3,39 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
-from torchgen_lib.emit import backend_select, composites, dispatch, operators, schemas, structured
+from torchgen_lib.emit import backend_select, composites, dispatch, operators, reads, schemas, structured
 from torchgen_lib.emit.devices import CUDA_HEADERS, allocator_of
 from torchgen_lib.emit.functionalize import source as functionalize
+from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
 from torchgen_lib.library import batching, guards, shapes
+from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.model import (
     BatchKernel,
     PointwiseShape,
     WrittenShape,
     draws_random_numbers,
     is_composite_effect,
-    schema_tags,
 )
 from torchgen_lib.library.outputs import ufuncs
 from torchgen_lib.library.outputs.headers import kernel_declarations, meta_headers
-from torchgen_lib.library.overload_order import in_definition_order
 from torchgen_lib.model.derivative import AUTOGRAD
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT, IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
 
+_CUDA_READS = reads.UFUNCS | reads.WRAPPERS
+_CPU_READS = _CUDA_READS | {"dispatch_keys", "generated", "manual_kernel_registration", "tags", "vmap"}
 _HELPERS = ("check_same_sizes", "clone_arg", "copy_arg", "resize_out_helper")
 
 
 class OperatorSource(NamedTuple):
     """What one source holds. The CUDA source has only registrations."""
 
+    namespace: str
     registrations: Sequence[Registration]
     functions: Sequence[NativeFunction] = ()
+    schemas: Sequence[NativeFunction] = ()
+    """The same operators as they are defined to the dispatcher: in that order, and with those tags."""
     derived: Sequence[DerivedKernel] = ()
     shapes: Sequence[PointwiseShape | WrittenShape] = ()
     batched: Sequence[BatchKernel] = ()
@@ -48,6 +52,24 @@ class OperatorSource(NamedTuple):
     @property
     def structured_keys(self) -> list[str]:
         return list(dict.fromkeys(r.key for r in self.registrations if r.group))
+
+
+@writes_text(_CPU_READS)
+def cpu_source(task: Task[OperatorSource]) -> str:
+    """Returns `<unit>_ops.cpp`, with the schemas and the kernels of every key but CUDA's and autograd's."""
+    source = task.content
+    if not source.functions:
+        return empty_source_text()
+    return source_text(headers(source), task.includes, definitions(source, source.namespace))
+
+
+@writes_text(_CUDA_READS)
+def cuda_source(task: Task[OperatorSource]) -> str:
+    """Returns `<unit>_cuda.cpp`, with the wrappers of the CUDA kernels."""
+    source = task.content
+    if not source.registrations:
+        return empty_source_text()
+    return source_text(headers(source), task.includes, definitions(source, source.namespace))
 
 
 def headers(source: OperatorSource) -> list[str]:
@@ -91,10 +113,8 @@ def definitions(source: OperatorSource, namespace: str) -> str:
 def _schemas(source: OperatorSource, namespace: str) -> str:
     if not source.functions:
         return ""
-    functionalized = [kernel.function for kernel in source.functionalized]
-    functions = [replace(f, tags=schema_tags(f, functionalized)) for f in in_definition_order(source.functions)]
     # Only one library of a namespace could have a TORCH_LIBRARY block.
-    fragment = function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(functions))
+    fragment = function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(source.schemas))
     return paragraphs([fragment, in_namespace(f"{namespace}::_ops", operators.definitions(source.functions))])
 
 

@@ -6,6 +6,7 @@ import keyword
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.emit.output import Task, fill_own_template, writes_text
 from torchgen_lib.library.model import RANDOM_TAG, is_only_an_effect, returns_untraceable_values
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
@@ -43,6 +44,38 @@ class _Overload(NamedTuple):
     function: NativeFunction
     out: NativeFunction | None = None
     """Its out= form, which the same Python signature serves."""
+
+
+class Module(NamedTuple):
+    """A library's Python module."""
+
+    name: str
+    namespace: str
+    functions: Sequence[NativeFunction]
+
+
+@writes_text({"doc", "tags", "dispatch_keys"})
+def module_file(task: Task[Module]) -> str:
+    """Returns `<module>.py`, which loads the library and has a function for each operator."""
+    name, namespace, functions = task.content
+    return fill_own_template(
+        "library/Module.py.in",
+        module=name,
+        namespace=namespace,
+        names=exported_names(functions),
+        operators=[f'("{namespace}::{f.func.name.name}", "{f.func.name.overload_name}"),' for f in functions],
+        effects=effects(functions),
+        random=random_operators(functions),
+        uncompiled=uncompiled_operators(functions),
+        definitions=definitions(functions),
+    )
+
+
+@writes_text({"doc"})
+def stub_file(task: Task[Sequence[NativeFunction]]) -> str:
+    """Returns `<module>.pyi`, with the functions' types."""
+    functions = task.content
+    return fill_own_template("library/Module.pyi.in", names=exported_names(functions), definitions=stubs(functions))
 
 
 def python_name(name: str) -> str:

@@ -6,10 +6,13 @@ from collections.abc import Callable, Sequence
 
 from torchgen_lib.cpp.conventions import meta_signature
 from torchgen_lib.cpp.names import meta_class
+from torchgen_lib.emit import reads
+from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import function, in_namespace, paragraphs
 from torchgen_lib.emit.ufunc import cuda
 from torchgen_lib.emit.ufunc.stub import Stub
 from torchgen_lib.library import cpu_loops as library_cpu
+from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.model import integers_become_float
 from torchgen_lib.library.outputs.headers import kernel_declarations
 from torchgen_lib.model.registration import Registration
@@ -24,6 +27,22 @@ CUDA_HEADERS = (
     "torchgen_lib/detail/loop_arguments.h",
 )
 _STUBS = "at::native"
+
+
+@writes_text(reads.UFUNCS)
+def cpu_source(task: Task[Sequence[Registration]]) -> str:
+    """Returns `<unit>_ufunc.cpp`, which is compiled for each instruction set."""
+    if not task.content:
+        return empty_source_text()
+    return source_text(CPU_HEADERS, task.includes, cpu_loops(task.content))
+
+
+@writes_text(reads.UFUNCS)
+def cuda_source(task: Task[Sequence[Registration]]) -> str:
+    """Returns `<unit>_ufunc_cuda.cu`."""
+    if not task.content:
+        return empty_source_text()
+    return source_text(CUDA_HEADERS, task.includes, cuda_kernels(task.content))
 
 
 def _stub(registration: Registration) -> Stub:

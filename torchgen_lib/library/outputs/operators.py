@@ -27,8 +27,8 @@ from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
 
-_CUDA_READS = reads.UFUNCS | reads.WRAPPERS
-_CPU_READS = _CUDA_READS | {"dispatch_keys", "generated", "manual_kernel_registration", "tags", "vmap"}
+_CUDA_READS = reads.UFUNCS | reads.WRAPPERS | {"dispatch_keys", "generated"}
+_CPU_READS = _CUDA_READS | {"manual_kernel_registration", "tags", "vmap"}
 _HELPERS = ("check_same_sizes", "clone_arg", "copy_arg", "resize_out_helper")
 
 

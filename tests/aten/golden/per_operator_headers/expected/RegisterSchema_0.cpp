@@ -2,7 +2,6 @@
 
 // aten_schema_registrations:
 const std::vector<at::Tag> tags_0 = {at::Tag::out};
-m.def("tally(Tensor self, SymInt bins=10) -> Tensor", {});
 m.def("twist(Tensor self) -> Tensor", {});
 m.def("twist.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)", tags_0);
 

@@ -1,55 +1,87 @@
-"""One autograd kernel: its operator, the entry that serves it, and how that entry's names are spelt in it."""
+"""What the parts of one Autograd kernel share: its operator, the entry that serves it, and the C++ for each name."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 
 from torchgen_lib.aten_autograd.call import BuiltinCall
 from torchgen_lib.aten_autograd.model import Derivative, inputs_with_gradients
-from torchgen_lib.emit.text import block
+from torchgen_lib.emit.writer import Writer
 from torchgen_lib.model.derivative import is_foreach, outputs_of
 from torchgen_lib.model.operator import NativeFunction
 
+ORIGINAL_SELF = "original_self"
+"""The variable in which an in-place kernel keeps a copy of `self` from before the call."""
 
-class Kernel:
+
+class KernelContext:
+    """Describes the kernel of one operator for one Autograd key.
+
+    The entry may be written for another operator: the kernels of `sin_` and `_foreach_sin_` use that of `sin`.
+    """
+
     def __init__(self, f: NativeFunction, derivative: Derivative) -> None:
         self.function = f
-        self.info, self.node_class = derivative
+        self.info = derivative.info
+        self.node_class = derivative.node
         self.call = BuiltinCall(f)
         self.inplace = f.func.name.inplace
         self.by_item = self.inplace and is_foreach(f)
-        """Whether each item of `self` is differentiated as if by a call of its own."""
+        """Whether each item of `self` is differentiated as if by a call of its own, with its own node."""
         self.edges = [a.name for a in inputs_with_gradients(self.info)] or list(self.info.inputs)
-        self.values = self._values()
-        """The C++ for each of the entry's arguments and outputs that is not simply its name."""
+        """The inputs to which the node leads. If no input has a formula, they are all the differentiable ones."""
+        self.expressions = self._item_expressions() if self.by_item else self._output_expressions()
+        """The C++ for each of the entry's arguments and outputs, where it is not simply the name."""
 
-    def _values(self) -> Mapping[str, str]:
-        entry = self.info.function
-        if not self.by_item:
-            outputs = zip(outputs_of(entry), self.call.outputs, strict=False)
-            return {name: value for output, value in outputs for name in output.names}
-        if entry is self.function:
+    def _output_expressions(self) -> dict[str, str]:
+        expressions = {}
+        for output, expression in zip(outputs_of(self.info.function), self.call.outputs, strict=False):
+            for name in output.names:
+                expressions[name] = expression
+        return expressions
+
+    def _item_expressions(self) -> dict[str, str]:
+        if self.info.function is self.function:
             return {"self": "self.at(i)"}
-        pairs = zip(entry.func.inputs, self.function.func.inputs, strict=False)
-        return {a.name: f"{b.name}.at(i)" if b.type.is_list else b.name for a, b in pairs} | {"result": "self.at(i)"}
+        # The entry is that of the operator for one item, whose arguments pair up with ours in order.
+        expressions = {}
+        for in_entry, own in zip(self.info.function.func.inputs, self.function.func.inputs, strict=False):
+            expressions[in_entry.name] = f"{own.name}.at(i)" if own.type.is_list else own.name
+        expressions["result"] = "self.at(i)"
+        return expressions
 
-    def listed(self, names: Iterable[str]) -> str:
-        return ", ".join([self.values.get(name, name) for name in names])
+    def expression(self, name: str) -> str:
+        """Returns the C++ for one of the entry's arguments or outputs."""
+        return self.expressions.get(name, name)
+
+    def argument_list(self, names: Iterable[str]) -> str:
+        """Returns the C++ for several of them, with commas between."""
+        return ", ".join([self.expressions.get(name, name) for name in names])
 
     def where_differentiable(self, test: str) -> str:
+        """Returns a C++ test, joined with the entry's `output_differentiability` if that is a condition."""
         return f"({self.info.condition}) && {test}" if self.info.condition else test
 
-    def variable(self, name: str) -> str:
-        """A local variable that lasts over the call."""
-        return f"{self.call.local(name)}[i]" if self.by_item else self.call.local(name)
-
-    def declaration(self, type: str, name: str) -> str:
+    def declaration(self, cpp_type: str, name: str) -> str:
+        """Returns the declaration of a variable that lasts over the call. If `by_item`, each item has one."""
         name = self.call.local(name)
-        return f"std::vector<{type}> {name}(self.size());" if self.by_item else f"{type} {name};"
+        if self.by_item:
+            return f"std::vector<{cpp_type}> {name}(self.size());"
+        return f"{cpp_type} {name};"
 
-    def step(self, statements: list[str]) -> list[str]:
-        return for_each_item(statements) if self.by_item else statements
+    def variable(self, name: str) -> str:
+        """Returns the C++ for a variable of `declaration`: `node`, or `node[i]` if `by_item`."""
+        name = self.call.local(name)
+        return f"{name}[i]" if self.by_item else name
+
+    def each_item(self, out: Writer) -> AbstractContextManager[None]:
+        """Opens a loop over the items of `self` if `by_item`, for a `with` statement. Otherwise it adds nothing."""
+        return loop_over_items(out, "self" if self.by_item else None)
 
 
-def for_each_item(statements: list[str], items: str = "self") -> list[str]:
-    return statements and block(f"for (const auto i : c10::irange({items}.size()))", statements)
+def loop_over_items(out: Writer, items: str | None) -> AbstractContextManager[None]:
+    """Opens a loop in which `i` counts the items of a list, for a `with` statement. With no list, it adds nothing."""
+    if items is None:
+        return nullcontext()
+    return out.block(f"for (const auto i : c10::irange({items}.size()))")

@@ -1,4 +1,4 @@
-"""What a node saves. Where a formula asks a tensor only for its shape or the like, that answer is saved instead."""
+"""What a backward node saves: the arguments and outputs that its formulas read, or only their metadata."""
 
 from __future__ import annotations
 
@@ -7,118 +7,142 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from torchgen_lib.aten_autograd.metadata import ACCESSORS, POSSIBLE_ACCESS
 from torchgen_lib.cpp.types import TypeStyle, argument_type, owning_type, without_reference
-from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, is_foreach, outputs_of
+from torchgen_lib.model.derivative import DifferentiabilityInfo, is_foreach, outputs_of
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.types import Type
 
+# The C++ types of the members that a node releases after backward.
 TENSOR = "SavedVariable"
 TENSORS = "std::vector<SavedVariable>"
 SCALARS = "::std::vector<at::Scalar>"
-_SIZES = "std::vector<c10::SymInt>"
-_OPTIONAL_SIZES = "c10::OptionalArray<c10::SymInt>"
 
-
-class _Question(NamedTuple):
-    suffix: str
-    """Python shows the member as `_saved_` and its name, so this is public."""
-    type: str
-    answer: str = ""
-    """How to ask, if not as the formula does. `{0}` is the tensor."""
-
-
-_QUESTIONS = {
-    ".dim": _Question("dim", "int64_t"),
-    ".is_conj": _Question("conjugate", "bool"),
-    ".layout": _Question("layout", "at::Layout"),
-    ".numel": _Question("numel", "int64_t"),
-    ".options": _Question("options", "at::TensorOptions"),
-    ".scalar_type": _Question("scalar_type", "at::ScalarType"),
-    ".sym_blocksize": _Question("self_sym_blocksize_opt", _OPTIONAL_SIZES, "at::sparse_csr::getSymIntBlockSize({0})"),
-    ".sym_numel": _Question("sym_numel", "c10::SymInt"),
-    ".sym_size": _Question("sym_argsize", "c10::SymInt"),
-    ".sym_sizes": _Question("sym_sizes", _SIZES, "{0}.sym_sizes().vec()"),
-    ".sym_strides": _Question("sym_strides", _SIZES, 'strides_or_error({0}, "{0}").vec()'),
-    "->sym_sizes": _Question("sym_sizes_opt", _OPTIONAL_SIZES, "sizes_if_given({0})"),
-    "TensorGeometry": _Question("geometry", "at::TensorGeometry"),
-    "to_args_scalartypes": _Question("args_scalartypes", "std::vector<at::ScalarType>"),
-    "to_args_sizes": _Question("args_sizes", "std::vector<std::vector<int64_t>>"),
-    "to_args_sizes_symint": _Question("args_sizes_symint", "std::vector<std::vector<c10::SymInt>>"),
-    "zeros_like": _Question("info", "torch::autograd::generated::TypeAndSize", "{0}"),
-}
 _WORD = re.compile(r"\w+")
-_ASKING = re.compile(
-    r"(?<![\w.])(?:(?P<object>\w+)(?P<method>(?:\.|->)\w+)\((?P<index>-?\w*)\)|(?:at::)?(?P<function>\w+)\((?P<of>\w+)\))"
-)
 
 
 class Member(NamedTuple):
+    """One value that a node saves."""
+
     name: str
-    """What the formula calls it."""
+    """What the node's formulas call it: `other`, or `self_sym_sizes`."""
     type: str
-    source: str
-    """The argument or output from which it comes."""
+    """The C++ type of its field."""
     value: str
-    """The C++ that gives it from the source, or the source alone for tensors."""
+    """The C++ that computes it in the kernel. A tensor has yet to be wrapped in a `SavedVariable`."""
     is_output: bool
+    """Whether it comes from an output, and so is saved after the call."""
     source_type: Type
+    """The schema's type of the argument or output that it comes from."""
+
+    @property
+    def holds_tensors(self) -> bool:
+        return self.type in (TENSOR, TENSORS)
 
     @property
     def field(self) -> str:
-        return f"{self.name}_" if self.type in (TENSOR, TENSORS) else self.name
+        """Returns the name of its field. That of a tensor ends in `_`, which leaves `name` for the unpacked tensor."""
+        return f"{self.name}_" if self.holds_tensors else self.name
+
+    @property
+    def is_output_argument(self) -> str:
+        """Returns `is_output` as the argument of a C++ call."""
+        return "/*is_output=*/true" if self.is_output else "/*is_output=*/false"
 
 
 class NodeFormula(NamedTuple):
+    """A gradient formula as the node runs it."""
+
     inputs: tuple[str, ...]
+    """The inputs whose gradients it gives."""
     text: str
-    """In terms of the members."""
+    """The formula in terms of the members: `self.sym_sizes()` has become `self_sym_sizes`."""
     members: Sequence[Member]
+    """The members that it reads."""
 
 
 class SavedState(NamedTuple):
+    """A node's formulas, and all that they need."""
+
     formulas: Sequence[NodeFormula]
     members: Sequence[Member]
-    """Of the arguments, then of the outputs; each in the order of their names."""
+    """Those that come from arguments, then those from outputs. Each part is sorted by name."""
+
+
+class _Source(NamedTuple):
+    """An argument or an output, which a formula can name."""
+
+    type: Type
+    is_output: bool
 
 
 @cache
 def saved_state(info: DifferentiabilityInfo) -> SavedState:
-    sources = {name: (o.type, True) for o in outputs_of(info.function) for name in o.names}
-    sources |= {a.name: (a.type, False) for a in info.function.func.inputs}
-    formulas = [_node_formula(gradient, sources, is_foreach(info.function)) for gradient in info.gradients]
-    members = {member.name: member for formula in formulas for member in formula.members}
-    return SavedState(formulas, sorted(members.values(), key=lambda member: (member.is_output, member.name)))
+    """Returns what the node of this entry saves, with its formulas rewritten to read that."""
+    sources = _sources(info.function)
+    formulas = []
+    members_by_name = {}
+    for gradient in info.gradients:
+        members: list[Member] = []
+        text = gradient.formula
+        # The node of a foreach operator saves whole lists.
+        if not is_foreach(info.function):
+            text, members = _replace_metadata_reads(text, sources)
+        # Any word counts, not only a variable: PyTorch's Python bindings expect a member `real` for `at::real(grad)`.
+        for word in dict.fromkeys(_WORD.findall(text)):
+            if word in sources:
+                members.append(_whole_value(word, sources[word]))
+        formulas.append(NodeFormula(gradient.inputs, text, members))
+        for member in members:
+            members_by_name[member.name] = member
+    return SavedState(formulas, sorted(members_by_name.values(), key=lambda member: (member.is_output, member.name)))
 
 
-def _node_formula(gradient: Gradient, sources: Mapping[str, tuple[Type, bool]], saves_whole: bool) -> NodeFormula:
+def _sources(f: NativeFunction) -> dict[str, _Source]:
+    """Returns the operator's outputs and arguments, by name. An argument hides an output of the same name."""
+    sources = {}
+    for output in outputs_of(f):
+        for name in output.names:
+            sources[name] = _Source(output.type, is_output=True)
+    for a in f.func.inputs:
+        sources[a.name] = _Source(a.type, is_output=False)
+    return sources
+
+
+def _replace_metadata_reads(formula: str, sources: Mapping[str, _Source]) -> tuple[str, list[Member]]:
+    """Returns the formula with a member in place of each call such as `self.dim()`, and those members."""
     members = []
 
-    def answered(match: re.Match[str]) -> str:
-        source, question = match["object"] or match["of"], _QUESTIONS.get(match["method"] or match["function"])
-        if question is None or source not in sources or not sources[source][0].is_tensor_like:
-            return match[0]
-        type, is_output = sources[source]
-        name = "_".join(filter(None, (source, question.suffix, (match["index"] or "").replace("-", "minus_"))))
-        value = question.answer.format(source) or match[0]
-        members.append(Member(name, question.type, source, value, is_output, type))
-        return f"{name}.zeros()" if match["function"] == "zeros_like" else name
+    def replacement(call: re.Match[str]) -> str:
+        tensor = call["object"] or call["argument"]
+        accessor = ACCESSORS.get(call["method"] or call["function"])
+        source = sources.get(tensor)
+        if accessor is None or source is None or not source.type.is_tensor_like:
+            return call[0]
+        name = f"{tensor}_{accessor.suffix}"
+        if call["index"]:
+            name += "_" + call["index"].replace("-", "minus_")
+        value = accessor.saved_value.format(tensor) if accessor.saved_value else call[0]
+        members.append(Member(name, accessor.type, value, source.is_output, source.type))
+        return accessor.read_back.format(name)
 
-    text = gradient.formula if saves_whole else _ASKING.sub(answered, gradient.formula)
-    # PyTorch's Python bindings read a member for each such word, even for the `real` of `at::real(grad)`.
-    members += [_whole(word, *sources[word]) for word in dict.fromkeys(_WORD.findall(text)) if word in sources]
-    return NodeFormula(gradient.inputs, text, members)
+    return POSSIBLE_ACCESS.sub(replacement, formula), members
 
 
 @cache
-def _whole(name: str, type: Type, is_output: bool) -> Member:
+def _whole_value(name: str, source: _Source) -> Member:
+    """Returns the member that keeps an argument or output itself, in a type that owns its data."""
+    type = source.type
     value = name
     if type.is_tensor_like:
         cpp_type = TENSORS if type.is_list else TENSOR
     elif type.base == "str":
         cpp_type = "std::optional<std::string>" if type.is_optional else "std::string"
-    elif type.is_optional and type.elem and type.elem.elem:
+    elif type.is_optional and type.elem and type.elem.elem:  # An optional list, such as `int[]?`.
         cpp_type = f"c10::OptionalArray<{owning_type(type.elem.elem)}>"
-    elif type.is_list and not (type.base == "bool" and type.size):
-        cpp_type, value = owning_type(type), f"{name}.vec()"
+    elif type.is_list and not (type.base == "bool" and type.size):  # A `bool[3]` is a `std::array` already.
+        cpp_type = owning_type(type)
+        value = f"{name}.vec()"
     else:
         cpp_type = without_reference(argument_type(type, False, TypeStyle(symint=True)))
-    return Member(name, cpp_type, name, value, is_output, type)
+    return Member(name, cpp_type, value, source.is_output, type)

@@ -1,113 +1,177 @@
-"""The statements of a kernel that give its outputs their tangents."""
+"""Forward mode in an Autograd kernel: the statements that give the outputs their tangents.
+
+A forward formula calls the value of an input `x_p`, for primal, and its tangent `x_t`. A tensor that has a tangent is
+called dual.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from torchgen_lib.aten_autograd.context import Kernel, for_each_item
-from torchgen_lib.aten_autograd.history import ORIGINAL
-from torchgen_lib.emit.text import block, tuple_parts
+from torchgen_lib.aten_autograd.context import ORIGINAL_SELF, KernelContext, loop_over_items
+from torchgen_lib.emit.text import tuple_parts
+from torchgen_lib.emit.writer import Writer
 from torchgen_lib.model.derivative import Tangent, is_foreach, outputs_of, tangent_expression
 from torchgen_lib.model.formula import renamed, variable_names
 
 
 class Tangents:
-    def __init__(self, kernel: Kernel) -> None:
+    """Writes those statements. The public methods stand in the order in which a kernel runs them."""
+
+    def __init__(self, kernel: KernelContext, out: Writer) -> None:
         self._kernel = kernel
-        self._info = info = kernel.info
-        self._formulas = {tangent: tangent_expression(info, tangent) for tangent in info.tangents}
-        self._of_lists = is_foreach(info.function)
-        """Whether a formula is for one item of each list."""
-        self._borrowed = kernel.inplace and not info.function.func.name.inplace
-        """Whether the formula is the functional form's, and so makes a new tangent from the old `self`."""
-        read = {name for text in self._formulas.values() for name in variable_names(text)}
-        originals = {"self_p"} if self._borrowed else {f"{ORIGINAL}_p", f"{ORIGINAL}_t"}
-        self.reads_original = kernel.inplace and not read.isdisjoint(originals)
+        self._out = out
+        self._entry_function = kernel.info.function
+        """The operator that the entry is written for, whose names the formulas use."""
+        self._formulas = {tangent: tangent_expression(kernel.info, tangent) for tangent in kernel.info.tangents}
+        self._has_foreach_entry = is_foreach(self._entry_function)
+        """Whether the entry is a foreach operator's, in which a formula is for item `i` of each list."""
+        self._borrows_functional_entry = kernel.inplace and not self._entry_function.func.name.inplace
+        """Whether an in-place form uses the functional form's formula, which makes a new tangent from the old `self`."""
+        self.reads_original_self = kernel.inplace and self._any_formula_reads_old_self()
+        """Whether a formula needs the value that `self` had before it was written."""
 
-    def checks(self) -> list[str]:
-        """The lists of a foreach operator are walked together, whether or not its kernel would take them."""
-        lists = [a.name for a in self._kernel.function.func.tensors if a.type.is_list]
-        if not (self._formulas and is_foreach(self._kernel.function)):
-            return []
-        return [f"check_same_length({lists[0]}, {name});" for name in lists[1:]]
+    def _any_formula_reads_old_self(self) -> bool:
+        if self._borrows_functional_entry:
+            names = {"self_p"}
+        else:
+            names = {f"{ORIGINAL_SELF}_p", f"{ORIGINAL_SELF}_t"}
+        return any(names & variable_names(formula) for formula in self._formulas.values())
 
-    def copy_original(self) -> list[str]:
-        if not self.reads_original:
-            return []
-        copy = f"copy_once({self._kernel.variable(ORIGINAL)}, {self._tensor('self')});"
-        return [f"if ({self._is_dual(text)}) {copy}" for text in self._formulas.values()]
+    def check_list_lengths(self) -> None:
+        """Checks that a foreach operator's lists have one length, since the formulas walk them together."""
+        f = self._kernel.function
+        if not (self._formulas and is_foreach(f)):
+            return
+        lists = [a.name for a in f.func.tensors if a.type.is_list]
+        for name in lists[1:]:
+            self._out.line(f"check_same_length({lists[0]}, {name});")
 
-    def after_call(self) -> list[str]:
-        """Every tangent is computed before any is set, so that no formula sees a dual output."""
-        kernel = self._kernel
-        declarations, computing, setting = [], [], []
-        is_listed = self._of_lists or kernel.by_item
-        items = "self" if kernel.by_item else kernel.call.result
+    def copy_original_self(self) -> None:
+        """Copies `self` before it is written, if a formula that is going to run needs its old value."""
+        if not self.reads_original_self:
+            return
+        copy = f"copy_once({self._kernel.variable(ORIGINAL_SELF)}, {self._input('self')});"
+        for formula in self._formulas.values():
+            self._out.line(f"if ({self._any_input_is_dual(formula)}) {copy}")
+
+    def compute_and_set(self) -> None:
+        """Computes every tangent and only then sets them, so that no formula sees a dual output."""
+        out = self._out
+        items = self._list_of_outputs()
+        variables = {}
         for number, tangent in enumerate(self._formulas):
-            name = kernel.call.local(f"tangent_{number}")
-            declarations.append(
-                f"std::vector<Tensor> {name}({items}.size());" if is_listed else f"{self._type(tangent)} {name};"
-            )
-            name += "[i]" * is_listed
-            computing += self._computation(tangent, name)
-            for output, value in zip(self._outputs(tangent), tuple_parts(name, len(tangent.outputs)), strict=True):
-                setting.append(f"set_tangent({output}, {value}, /*is_inplace=*/{str(kernel.inplace).lower()});")
-        if is_listed:
-            return declarations + for_each_item(computing, items) + for_each_item(setting, items)
-        return declarations + computing + setting
+            name = self._kernel.call.local(f"tangent_{number}")
+            if items is None:
+                out.line(f"{self._cpp_type(tangent)} {name};")
+                variables[tangent] = name
+            else:
+                out.line(f"std::vector<Tensor> {name}({items}.size());")
+                variables[tangent] = f"{name}[i]"
+        with loop_over_items(out, items):
+            for tangent, variable in variables.items():
+                self._compute(tangent, variable)
+        with loop_over_items(out, items):
+            for tangent, variable in variables.items():
+                self._set(tangent, variable)
 
-    def _type(self, tangent: Tangent) -> str:
-        outputs = outputs_of(self._info.function)
+    def _list_of_outputs(self) -> str | None:
+        """Returns the list whose items each get a tangent of their own, or None unless this is a foreach operator."""
+        if self._kernel.by_item:
+            return "self"
+        if self._has_foreach_entry:
+            return self._kernel.call.result
+        return None
+
+    def _compute(self, tangent: Tangent, variable: str) -> None:
+        formula = self._formulas[tangent]
+        names_read = variable_names(formula)
+        condition = self._any_input_is_dual(formula)
+        if self._cpp_type(tangent) == "Tensor":
+            condition += f" && {self._outputs(tangent)[0]}.defined()"
+        with self._out.block(f"if ({condition})"):
+            for name, value in self._formula_variables().items():
+                if name in names_read:
+                    self._out.line(f"auto {name} = {value};")
+            self._out.line(f"{variable} = {self._tangent_value(formula)};")
+
+    def _set(self, tangent: Tangent, variable: str) -> None:
+        is_inplace = "true" if self._kernel.inplace else "false"
+        values = tuple_parts(variable, len(tangent.outputs))
+        for output, value in zip(self._outputs(tangent), values, strict=True):
+            self._out.line(f"set_tangent({output}, {value}, /*is_inplace=*/{is_inplace});")
+
+    def _tangent_value(self, formula: str) -> str:
+        """Returns the formula as a C++ expression of the kernel's own variables."""
+        expressions = dict(self._kernel.expressions)
+        if self._kernel.inplace:
+            del expressions["result"]  # It is a local variable there.
+        elif self._has_foreach_entry and "result[" not in formula:
+            expressions["result"] += "[i]"
+        value = renamed(formula, expressions)
+        if "//" in formula:
+            value += "\n"  # Or the comment would swallow the rest of the statement.
+        if self._borrows_functional_entry:
+            return f"written_over_tangent({self._input('self')}, {value})"
+        return value
+
+    def _cpp_type(self, tangent: Tangent) -> str:
+        """Returns the type of a formula's value: a tensor, a list of them, or a tuple for several outputs."""
+        outputs = outputs_of(self._entry_function)
         types = ["std::vector<Tensor>" if outputs[i].type.is_list else "Tensor" for i in tangent.outputs]
-        return types[0] if len(types) == 1 else f"std::tuple<{', '.join(types)}>"
+        if len(types) == 1:
+            return types[0]
+        return f"std::tuple<{', '.join(types)}>"
 
     def _outputs(self, tangent: Tangent) -> list[str]:
+        """Returns the C++ for each output to which a formula gives a tangent."""
         if self._kernel.inplace:
-            return [self._tensor("self")]
-        return [self._kernel.call.outputs[position] + "[i]" * self._of_lists for position in tangent.outputs]
+            return [self._input("self")]
+        subscript = "[i]" if self._has_foreach_entry else ""
+        return [self._kernel.call.outputs[position] + subscript for position in tangent.outputs]
 
-    def _tensor(self, name: str) -> str:
-        is_item = self._of_lists and any(a.name == name and a.type.is_list for a in self._info.function.func.inputs)
-        return f"{name}[i]" if is_item else self._kernel.values.get(name, name)
+    def _input(self, name: str) -> str:
+        """Returns the C++ for the tensor that a formula means by this argument. It may be one item of a list."""
+        if self._has_foreach_entry:
+            for a in self._entry_function.func.inputs:
+                if a.name == name and a.type.is_list:
+                    return f"{name}[i]"
+        return self._kernel.expression(name)
 
-    def _is_dual(self, text: str) -> str:
-        """A formula that names no tangent takes them from a list itself."""
-        read = variable_names(text)
-        names = [name for name in self._kernel.edges if f"{name}_t" in read] or self._kernel.edges
-        return self._kernel.where_differentiable(f"has_tangent({', '.join(map(self._tensor, names))})")
+    def _any_input_is_dual(self, formula: str) -> str:
+        """Returns the C++ condition under which a formula runs: an input whose tangent it reads has one."""
+        names_read = variable_names(formula)
+        inputs = [name for name in self._kernel.edges if f"{name}_t" in names_read]
+        if not inputs:
+            # The formula takes the tangents out of a list itself, as that of `cat` does.
+            inputs = self._kernel.edges
+        tensors = ", ".join([self._input(name) for name in inputs])
+        return self._kernel.where_differentiable(f"has_tangent({tensors})")
 
-    def _computation(self, tangent: Tangent, result: str) -> list[str]:
-        text = self._formulas[tangent]
-        read = variable_names(text)
-        condition = self._is_dual(text)
-        if self._type(tangent) == "Tensor":
-            condition += f" && {self._outputs(tangent)[0]}.defined()"
-        locals = [f"auto {name} = {value};" for name, value in self._variables() if name in read]
-        values = dict(self._kernel.values)
-        if self._kernel.inplace:
-            del values["result"]
-        elif self._of_lists and "result[" not in text:
-            values["result"] += "[i]"
-        text = renamed(text, values) + "\n" * ("//" in text)
-        value = f"written_over_tangent({self._tensor('self')}, {text})" if self._borrowed else text
-        return block(f"if ({condition})", [*locals, f"{result} = {value};"])
-
-    def _variables(self) -> Iterator[tuple[str, str]]:
-        for name in (a.name for a in self._info.function.func.tensors):
-            if name == "self" and self._kernel.inplace:
-                yield from self._written_variables()
+    def _formula_variables(self) -> dict[str, str]:
+        """Returns the value of each local variable that a formula can read, such as `self_p` and `self_t`."""
+        variables = {}
+        for a in self._entry_function.func.tensors:
+            if a.name == "self" and self._kernel.inplace:
+                variables.update(self._variables_of_written_self())
             else:
-                yield f"{name}_p", f"toNonOptPrimal({self._tensor(name)})"
-                yield f"{name}_t", f"tangent_or_zeros({self._tensor(name)})"
+                variables.update(_primal_and_tangent(a.name, self._input(a.name)))
+        return variables
 
-    def _written_variables(self) -> Iterator[tuple[str, str]]:
-        written, original = self._tensor("self"), self._kernel.variable(ORIGINAL)
-        yield "result", f"toNonOptPrimal({written})"
-        if self.reads_original:
-            yield f"{ORIGINAL}_p", f"toNonOptPrimal({original})"
-            yield f"{ORIGINAL}_t", f"tangent_or_zeros({original})"
-        if self._borrowed and self.reads_original:
-            yield "self_p", f"toNonOptPrimal({original})"
-            yield "self_t", f"tangent_or_zeros({original})"
+    def _variables_of_written_self(self) -> dict[str, str]:
+        """Returns those variables for the `self` of an in-place form, which by now holds the result."""
+        written = self._input("self")
+        original = self._kernel.variable(ORIGINAL_SELF)
+        variables = {"result": f"toNonOptPrimal({written})"}
+        if self.reads_original_self:
+            variables.update(_primal_and_tangent(ORIGINAL_SELF, original))
+        if not self._borrows_functional_entry:
+            # An in-place form's own formula writes `self_t` itself.
+            variables["self_t"] = f"tangent_to_write({written})"
+        elif self.reads_original_self:
+            variables.update(_primal_and_tangent("self", original))
         else:
-            yield "self_t", f"{'tangent_to_read' if self._borrowed else 'tangent_to_write'}({written})"
+            variables["self_t"] = f"tangent_to_read({written})"
+        return variables
+
+
+def _primal_and_tangent(name: str, tensor: str) -> dict[str, str]:
+    return {f"{name}_p": f"toNonOptPrimal({tensor})", f"{name}_t": f"tangent_or_zeros({tensor})"}

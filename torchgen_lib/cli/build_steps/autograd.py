@@ -24,10 +24,13 @@ def main(argv: Sequence[str]) -> int:
     def write() -> None:
         aten = AtenInputs(flags.native_functions, flags.tags, flags.templates)
         files = generate(aten, flags.derivatives, flags.autograd_templates, layout)
-        write_outputs(flags.folder, {_place(name): text for name, text in files.items()})
+        write_outputs(flags.folder, {_output_path(name): text for name, text in files.items()})
 
     return exit_status(write)
 
 
-def _place(name: str) -> str:
-    return f"include/{name[:-2]}/torch/csrc/autograd/generated/{name}" if name.endswith(".h") else f"src/{name}"
+def _output_path(name: str) -> str:
+    """Returns where the rules expect a file. A header has its own root, so that a compile gets only those it reads."""
+    if name.endswith(".h"):
+        return f"include/{name.removesuffix('.h')}/torch/csrc/autograd/generated/{name}"
+    return f"src/{name}"

@@ -1,9 +1,13 @@
-"""The ATen operators that autograd and the tracer treat specially. No other module names one."""
+"""The ATen operators that autograd and the tracer treat specially. No other module of this product names one.
+
+Each list says how its operators are given. For `add_.Tensor`, the name is `add_` and the root name is `add`.
+"""
 
 from __future__ import annotations
 
 
 def _names(text: str) -> frozenset[str]:
+    """Returns the words of a text."""
     return frozenset(text.split())
 
 
@@ -13,7 +17,7 @@ WRITTEN_BY_HAND = _names("""
     resize_as_ retain_grad set_data
 """)
 
-# By name. These give a tensor other storage, so the node that sums its gradients, which knows its shape, is dropped.
+# By name. These give a tensor other storage, so its gradient accumulator, which knows the old shape, is dropped.
 RESETS_ACCUMULATOR = _names("set_")
 
 # By name and overload. They have no formula, but PyTorch's boxed kernel for such operators cannot serve them: in a
@@ -22,7 +26,8 @@ SHARES_STORAGE = _names("""
     _cudnn_rnn_flatten_weight _embedding_bag_forward_only dequantize.self q_per_channel_scales q_per_channel_zero_points
 """)
 
-# A double backward gets this argument beside the input from which it was computed, and has a formula for that alone.
+# An argument of this name may require a gradient although it has no formula. A `*_backward` operator receives it
+# together with the input from which it was computed, and that input's formula covers both.
 RECOMPUTABLE_ARGUMENT = "output"
 
 # By root name. Their schemas declare a view, but autograd does not tie the result to a base.
@@ -39,13 +44,14 @@ NOT_TRACED = _names("""
     rnn_relu_cell rnn_tanh_cell
 """)
 
-# By root name: the factory that stands for it in a trace that writes no tensor.
+# By root name. A trace that writes no tensor records the factory in place of the operator.
 TRACED_AS_FACTORY = {"fill": "full_like", "zero": "zeros_like"}
 
 # By root name. A trace takes the options of the out= tensor for every overload, even those with tensor inputs.
 ALWAYS_FACTORY = _names("normal")
 
-# By root name. Their formulas are known to be right for a complex result; any other operator refuses to record one.
+# By root name. Their formulas are known to be right for a complex result. Any other operator raises an error if a
+# complex result requires a gradient.
 COMPLEX_GRADIENTS = _names("""
     _coalesce _conj _conj_physical _fft_c2c _fft_r2c _linalg_det _linalg_eigh _linalg_slogdet _linalg_solve_ex
     _linalg_svd _neg_view _reshape_alias _reshape_copy _sparse_addmm _sparse_coo_tensor_with_dims_and_tensors

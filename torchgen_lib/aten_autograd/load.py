@@ -5,91 +5,141 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from torchgen_lib.aten_autograd.foreach import ForeachFormulas, derivative_for_lists
+from torchgen_lib.aten_autograd.foreach import ItemDerivatives, foreach_derivative
 from torchgen_lib.aten_autograd.model import AtenDerivatives, Derivative
 from torchgen_lib.load.derivatives import DerivativesReader
 from torchgen_lib.load.families import signature_of
 from torchgen_lib.load.yaml.document import Document
-from torchgen_lib.model.derivative import AUTOGRAD, DifferentiabilityInfo, is_foreach, outputs_of
+from torchgen_lib.model.derivative import AUTOGRAD, DifferentiabilityInfo, Tangent, is_foreach, outputs_of
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsViewGroup, OperatorSet
 from torchgen_lib.model.schema import SchemaKind
 
 _Entries = dict[NativeFunction, list[Derivative]]
+"""The derivatives of each operator, one for each dispatch key."""
 
 
 def parse_aten_derivatives(path: str, operators: OperatorSet) -> AtenDerivatives:
-    """Raises `InputError` with every fault of the file."""
+    """Returns the derivatives in this file, or raises `InputError` with every fault in it."""
     document = Document(path)
     reader = DerivativesReader(operators.families)
     reader.read(document)
     document.raise_if_faulty()
-    return assigned(reader.infos, operators.native_functions, operators.view_groups)
+    return assign_derivatives(reader.infos, operators.native_functions, operators.view_groups)
 
 
-def assigned(
+def assign_derivatives(
     infos: Mapping[NativeFunction, Sequence[DifferentiabilityInfo]],
     functions: Sequence[NativeFunction],
     view_groups: Iterable[NativeFunctionsViewGroup],
 ) -> AtenDerivatives:
-    entries = _with_node_names({f: list(map(_in_running_order, each)) for f, each in infos.items()})
-    copies = {group.view: group.view_copy for group in view_groups}
-    origins = {copy: view for view in entries if (copy := copies.get(view)) and copy not in entries}
-    entries.update({copy: [_of_copy(d, copy) for d in entries[view]] for copy, view in origins.items()})
-    by_function = _matched(functions, entries)
-    foreach = ForeachFormulas(derivatives[0] for derivatives in entries.values())
-    for f in sorted(filter(is_foreach, functions), key=lambda f: f.func.kernel_name):
-        if f not in by_function and (item := foreach.item_of(f)):
-            by_function[f] = [derivative_for_lists(f, item)]
-            entries.setdefault(by_function[f][0].info.function, by_function[f])
-            origins[f] = item.info.function
-    return AtenDerivatives([d for derivatives in entries.values() for d in derivatives if d.node], by_function, origins)
+    """Returns the entries that were read, `infos`, with their nodes named and their formulas shared out.
 
+    The entry of `sin` also serves `sin_`, `sin.out` and `_foreach_sin`, and the entry of `t` also serves `t_copy`.
+    """
+    entries = _with_node_names(infos)
+    origins: dict[NativeFunction, NativeFunction] = {}
 
-def _in_running_order(info: DifferentiabilityInfo) -> DifferentiabilityInfo:
-    """PyTorch runs formulas in the order of their keys. That shows in the last bits of a second gradient."""
-    outputs = outputs_of(info.function)
-    return info._replace(
-        gradients=tuple(sorted(info.gradients, key=lambda gradient: gradient.inputs)),
-        tangents=tuple(sorted(info.tangents, key=lambda tangent: [outputs[i].names[0] for i in tangent.outputs])),
-    )
+    view_copies = {group.view: group.view_copy for group in view_groups}
+    for view in infos:
+        copy = view_copies.get(view)
+        if copy is not None and copy not in infos:
+            entries[copy] = [_view_copy_derivative(derivative, copy) for derivative in entries[view]]
+            origins[copy] = view
+
+    by_function = _shared_within_families(functions, entries)
+
+    item_derivatives = ItemDerivatives(derivatives[0] for derivatives in entries.values())
+    without_entry = [f for f in functions if is_foreach(f) and f not in by_function]
+    for f in sorted(without_entry, key=lambda f: f.func.kernel_name):
+        item = item_derivatives.find(f)
+        if item is None:
+            continue
+        by_function[f] = [foreach_derivative(f, item)]
+        origins[f] = item.info.function
+        if not f.func.name.inplace:  # An in-place form has no node of its own.
+            entries[f] = by_function[f]
+
+    with_nodes = []
+    for derivatives in entries.values():
+        with_nodes += [derivative for derivative in derivatives if derivative.node]
+    return AtenDerivatives(with_nodes, by_function, origins)
 
 
 def _with_node_names(infos: Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]) -> _Entries:
-    """Users see these in `grad_fn`. The nodes of one name are numbered in the order of the file."""
-    earlier: Counter[str] = Counter()
+    """Names the node of each entry that has a gradient formula. Users see the names in `grad_fn`.
 
-    def node_name(info: DifferentiabilityInfo) -> str:
-        words = info.function.func.name.name.title().replace("_", "").removesuffix("Forward")
-        stem = f"{words}Backward{info.key * (info.key != AUTOGRAD)}"
-        earlier[stem] += 1
-        return f"{stem}{earlier[stem] - 1}"
+    Nodes that would have one name are numbered in the order of the file: `AddBackward0`, `AddBackward1`.
+    """
+    uses: Counter[str] = Counter()
+    entries: _Entries = {}
+    for f, infos_by_key in infos.items():
+        entries[f] = []
+        for info in infos_by_key:
+            node = ""
+            if info.gradients:
+                stem = _node_name_stem(info)
+                node = f"{stem}{uses[stem]}"
+                uses[stem] += 1
+            entries[f].append(Derivative(_in_running_order(info), node))
+    return entries
 
-    return {f: [Derivative(i, node_name(i) if i.gradients else "") for i in each] for f, each in infos.items()}
+
+def _node_name_stem(info: DifferentiabilityInfo) -> str:
+    """Returns a node's name without its number: `NllLossBackward` for `nll_loss_forward`."""
+    operator = info.function.func.name.name.title().replace("_", "").removesuffix("Forward")
+    key = "" if info.key == AUTOGRAD else info.key
+    return f"{operator}Backward{key}"
 
 
-def _of_copy(view: Derivative, copy: NativeFunction) -> Derivative:
-    """The operator that copies has the formulas of its view."""
-    return Derivative(view.info._replace(function=copy), view.node and f"{view.node}_copy")
+def _in_running_order(info: DifferentiabilityInfo) -> DifferentiabilityInfo:
+    """Returns the entry with its formulas sorted by the names of their inputs or outputs.
+
+    PyTorch runs them in that order, and the order shows in the last bits of a second gradient.
+    """
+    outputs = outputs_of(info.function)
+
+    def output_names(tangent: Tangent) -> list[str]:
+        return [outputs[position].names[0] for position in tangent.outputs]
+
+    gradients = sorted(info.gradients, key=lambda gradient: gradient.inputs)
+    tangents = sorted(info.tangents, key=output_names)
+    return info._replace(gradients=tuple(gradients), tangents=tuple(tangents))
 
 
-def _matched(functions: Iterable[NativeFunction], entries: _Entries) -> _Entries:
-    """A form that writes takes the functional form's entry, and a derived functional form that of its origin."""
-    by_operation = {(_operation(f), f.func.kind is SchemaKind.functional): entry for f, entry in entries.items()}
-    matched = dict(entries)
+def _view_copy_derivative(of_view: Derivative, copy: NativeFunction) -> Derivative:
+    """Returns the derivative of an operator such as `t_copy`: the formulas of its view, in a node of its own."""
+    node = f"{of_view.node}_copy" if of_view.node else ""
+    return Derivative(of_view.info._replace(function=copy), node)
+
+
+def _shared_within_families(functions: Iterable[NativeFunction], entries: _Entries) -> _Entries:
+    """Returns the entries, and one for each other operator that can use the entry of another form.
+
+    A form that writes uses the functional form's entry. A form that `autogen` made uses that of the form it was made
+    from, unless it is an out= form.
+    """
+    of_functional_forms = {}
+    of_writing_forms = {}
+    for f, entry in entries.items():
+        if f.func.kind is SchemaKind.functional:
+            of_functional_forms[_family_key(f)] = entry
+        else:
+            of_writing_forms[_family_key(f)] = entry
+
+    shared = dict(entries)
     for f in functions:
-        if f not in entries and not is_foreach(f) and not (f.generated and f.func.out):
-            operation = _operation(f)
-            entry = by_operation.get((operation, True)) or (f.generated and by_operation.get((operation, False)))
-            if entry:
-                matched[f] = entry
-    return matched
+        if f in entries or is_foreach(f) or (f.generated and f.func.out):
+            continue
+        family = _family_key(f)
+        if family in of_functional_forms:
+            shared[f] = of_functional_forms[family]
+        elif f.generated and family in of_writing_forms:
+            shared[f] = of_writing_forms[family]
+    return shared
 
 
-def _operation(f: NativeFunction) -> Hashable:
-    """Forms whose defaults differ have one derivative all the same."""
+def _family_key(f: NativeFunction) -> Hashable:
+    """Returns what the forms of one operation have in common. Their defaults may differ, and are left out."""
     signature = signature_of(f)
-    return (
-        signature.name,
-        *[parameter[:2] for parameter in signature.positional + signature.keyword_only],
-        signature.returns,
-    )
+    parameters = [(name, type) for name, type, _default in signature.positional + signature.keyword_only]
+    return signature.name, tuple(parameters), signature.returns

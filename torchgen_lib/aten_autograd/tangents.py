@@ -25,15 +25,12 @@ class Tangents:
         self._has_foreach_entry = is_foreach(self._entry_function)
         """Whether the entry is a foreach operator's, in which a formula is for item `i` of each list."""
         self._borrows_functional_entry = kernel.inplace and not self._entry_function.func.name.inplace
-        """Whether an in-place form uses the functional form's formula, which makes a new tangent from the old `self`."""
+        """Whether an in-place form uses the functional form's formula, which makes a new tangent from the old one."""
         self.reads_original_self = kernel.inplace and self._any_formula_reads_old_self()
         """Whether a formula needs the value that `self` had before it was written."""
 
     def _any_formula_reads_old_self(self) -> bool:
-        if self._borrows_functional_entry:
-            names = {"self_p"}
-        else:
-            names = {f"{ORIGINAL_SELF}_p", f"{ORIGINAL_SELF}_t"}
+        names = {"self_p"} if self._borrows_functional_entry else {f"{ORIGINAL_SELF}_p", f"{ORIGINAL_SELF}_t"}
         return any(names & variable_names(formula) for formula in self._formulas.values())
 
     def check_list_lengths(self) -> None:

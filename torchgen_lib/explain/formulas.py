@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from torchgen_lib.aten_autograd.load import assigned
+from torchgen_lib.aten_autograd.load import assign_derivatives
 from torchgen_lib.aten_autograd.model import formula_root
 from torchgen_lib.explain.report import Formula, Overload
 from torchgen_lib.load.derivatives import DerivativesReader
@@ -40,7 +40,7 @@ class Entries:
         reader = DerivativesReader(forms for forms in aten.families if _stem(next(iter(forms.values()))) in stems)
         for entry, document in (found for name, found in self._by_name.items() if name in related):
             reader.read_entry(entry, document)
-        derivatives = assigned(reader.infos, list(related.values()), aten.view_groups)
+        derivatives = assign_derivatives(reader.infos, list(related.values()), aten.view_groups)
         found = {}
         for f, overload in overloads.items():
             own = () if f.func.out else derivatives.by_function.get(f, ())

@@ -134,7 +134,7 @@ def _call_and_differentiate(out: Writer, kernel: KernelContext, supports_complex
 def _decomposition(kernel: KernelContext) -> list[str]:
     """Returns the lines that stand in for a missing forward formula.
 
-    If an input has a tangent, they call PyTorch's decomposition of the operator, which raises an error if there is none.
+    If an input has a tangent, they call PyTorch's decomposition of the operator, or raise an error if it has none.
     """
     call = kernel.call
     decomposed = f"decomposed<{operator_struct(kernel.function)}, {call.signature.returns}>"

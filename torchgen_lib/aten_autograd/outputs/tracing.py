@@ -15,9 +15,9 @@ from torchgen_lib.aten_autograd.model import returns_tensors, writes_results
 from torchgen_lib.emit.autograd_call import kernel_name
 from torchgen_lib.emit.output import Placeholders, Task, fills_template
 from torchgen_lib.emit.text import function, impl_lines, include_lines
+from torchgen_lib.emit.writer import Writer
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import SchemaKind
-from torchgen_lib.emit.writer import Writer
 
 _KEY = "Tracer"
 

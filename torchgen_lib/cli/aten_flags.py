@@ -1,10 +1,10 @@
-"""The flags of `aten`, which are those of `torchgen.gen`, and the options that they give."""
+"""Declares the flags of `aten`, which are those of `torchgen.gen`, and turns them into `Options`."""
 
 from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 
 from torchgen_lib.aten.layout import SOURCE_FAMILIES, Layout
@@ -31,6 +31,8 @@ _REFUSED = {
 
 
 class _Refuse(argparse.Action):
+    """Stops at a flag of torchgen's that is not supported. Its `const` is the reason."""
+
     def __call__(
         self, parser: argparse.ArgumentParser, namespace: object, values: object, flag: str | None = None
     ) -> None:
@@ -83,36 +85,51 @@ def _add_selection(group: argparse._ActionsContainer) -> None:
 
 
 def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argparse.ArgumentParser) -> Options:
-    ignored = keys_not_asked_for([platform for platform in _PLATFORMS if getattr(flags, platform)], version)
-    wanted = checked_keys("--backend-whitelist", flags.backend_whitelist or ATEN_KEYS, ATEN_KEYS, parser)
-    for key in flags.backend_whitelist or ():
-        if key in ignored:
-            parser.error(f"--backend-whitelist: {key} is generated only with --{ATEN_KEYS[key].opt_in}")
-    keys = tuple(key for key in ATEN_KEYS if key not in ignored and (key in wanted or key in COMPOSITE_KEYS))
+    """Returns the options that the flags ask for, except `aot_declarations`. Exits if two flags disagree."""
+    platforms = [platform for platform in _PLATFORMS if getattr(flags, platform)]
+    ignored = keys_not_asked_for(platforms, version)
+    keys = _generated_keys(flags.backend_whitelist, ignored, parser)
+    layout = Layout(shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES), parser))
+    selection = union_of(selection_flags.selections_from(flags, parser))
+    static_backends = checked_keys("--static-dispatch-backend", flags.static_dispatch_backend or (), keys, parser)
     return Options(
         version,
         keys,
         ignored,
-        Layout(shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES), parser)),
+        layout,
         per_operator_headers=flags.per_operator_headers,
-        selection=_selection(flags, parser),
+        selection=selection,
         force_schema_registration=flags.force_schema_registration,
         skip_dispatcher_op_registration=flags.skip_dispatcher_op_registration,
-        static_dispatch_backends=checked_keys(
-            "--static-dispatch-backend", flags.static_dispatch_backend or (), keys, parser
-        ),
+        static_dispatch_backends=static_backends,
         rocm=flags.rocm,
     )
+
+
+def _generated_keys(
+    whitelist: list[str] | None, ignored: Collection[str], parser: argparse.ArgumentParser
+) -> tuple[str, ...]:
+    """Returns the dispatch keys that get sources. `--backend-whitelist` never removes a composite key."""
+    keys = [key for key in ATEN_KEYS if key not in ignored]
+    if not whitelist:
+        return tuple(keys)
+    for key in checked_keys("--backend-whitelist", whitelist, ATEN_KEYS, parser):
+        if key in ignored:
+            parser.error(f"--backend-whitelist: {key} is generated only with --{ATEN_KEYS[key].opt_in}")
+    return tuple(key for key in keys if key in whitelist or key in COMPOSITE_KEYS)
 
 
 def aot_declarations(
     flags: argparse.Namespace, source_path: str, version: TorchVersion, parser: argparse.ArgumentParser
 ) -> tuple[str, ...]:
+    """Returns the `aot.py` files under `--native-aot-ops-dir`, or by default those of the tree that `-s` is in."""
     folder = flags.native_aot_ops_dir
     if folder is None:
+        if not version.native_aot_stubs:
+            return ()
         # ATen's folder is three below the root, in a checkout and in a wheel.
         root = os.path.join(source_path, os.pardir, os.pardir, os.pardir)
-        return tuple(declaration_files(os.path.join(root, _AOT_OPS))) if version.native_aot_stubs else ()
+        return tuple(declaration_files(os.path.join(root, _AOT_OPS)))
     if not folder:
         return ()
     if not os.path.isdir(folder):
@@ -126,16 +143,18 @@ def aot_declarations(
 def checked_keys(
     flag: str, keys: Iterable[str], known: Collection[str], parser: argparse.ArgumentParser
 ) -> tuple[str, ...]:
+    """Returns the keys without repeats. Exits with a message about `flag` if one is not in `known`."""
     for key in keys:
         if key in ATEN_KEYS and key not in known:
             parser.error(f"{flag}: {key} is not among the dispatch keys that are generated")
         if key not in known:
-            parser.error(
-                f"{flag}: unknown dispatch key '{key}'; {did_you_mean(key, known) or 'see docs/command-line.md'}"
-            )
+            hint = did_you_mean(key, known) or "see docs/command-line.md"
+            parser.error(f"{flag}: unknown dispatch key '{key}'; {hint}")
     return tuple(dict.fromkeys(keys))
 
 
-def _selection(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Selection:
-    selections = selection_flags.selections_from(flags, parser)
-    return reduce(Selection.union, selections) if selections else EVERYTHING
+def union_of(selections: Sequence[Selection]) -> Selection:
+    """Returns the operators that any of the selections has. With no selection, every operator is selected."""
+    if not selections:
+        return EVERYTHING
+    return reduce(Selection.union, selections)

@@ -1,18 +1,20 @@
-"""The build rules' plan step. A rule declares its outputs before the YAML is read; this checks that they fit."""
+"""Runs ATen's plan step for the build rules: it reads the YAML and writes the slices.
+
+A rule has to declare its outputs before the YAML is read, so this step also checks that they fit the YAML.
+"""
 
 from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Collection, Iterator
-from functools import reduce
+from collections.abc import Collection, Iterable, Iterator
 
 from torchgen_lib.aten.layout import HEADERS, SOURCE_FAMILIES, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
 from torchgen_lib.aten.slicing import cut_into_slices
-from torchgen_lib.cli.aten_flags import checked_keys
+from torchgen_lib.cli.aten_flags import checked_keys, union_of
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.emit.slices import encode_slice
@@ -20,12 +22,11 @@ from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import OperatorSet, fault_at
-from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 
 def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
-    """The text of each slice, by its file name."""
+    """Returns the text of each slice, by its file name."""
     options = _options(flags, parser)
     plan = plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options)
     warn(*plan.warnings)
@@ -42,28 +43,38 @@ def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> d
 
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:
     counts = shard_counts(flags.shards, (*ATEN_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
+    # The rule gives a shard count for each key that it wants.
     keys = tuple(key for key in ATEN_KEYS if key in counts)
-    selections = list(map(parse_selection_yaml, flags.selection))
+    ignored_keys = tuple(key.name for key in ATEN_KEYS.values() if key.opt_in and key.name not in keys)
+    selections = [parse_selection_yaml(path) for path in flags.selection]
     return Options(
         detect_version(flags.templates),
         keys,
-        tuple(key.name for key in ATEN_KEYS.values() if key.opt_in and key.name not in keys),
+        ignored_keys,
         Layout(counts, always_numbered=True),
-        selection=reduce(Selection.union, selections) if selections else EVERYTHING,
+        selection=union_of(selections),
         force_schema_registration=flags.force_schema_registration,
         skip_dispatcher_op_registration=flags.skip_dispatcher_op_registration,
         static_dispatch_backends=checked_keys("static_dispatch_backends", flags.static_dispatch_backend, keys, parser),
-        aot_declarations=tuple(file for path in flags.native_aot_ops or () for file in _declarations_at(path)),
+        aot_declarations=_aot_declarations(flags.native_aot_ops or ()),
     )
 
 
-def _declarations_at(path: str) -> list[str]:
-    return declaration_files(path) if os.path.isdir(path) else [path]
+def _aot_declarations(paths: Iterable[str]) -> tuple[str, ...]:
+    """Returns the `aot.py` files. Each path is one such file, or a folder of them."""
+    files = []
+    for path in paths:
+        if os.path.isdir(path):
+            files += declaration_files(path)
+        else:
+            files.append(path)
+    return tuple(files)
 
 
 def _mismatched_stubs(operators: OperatorSet, options: Options, flags: argparse.Namespace) -> Iterator[Diagnostic]:
-    """A rule cannot look for the declarations beside a checkout's files, so it has to be told."""
-    version, place = options.version, Location(flags.native_functions, 0)
+    """Yields a fault if `native_aot_ops` does not fit the version. A rule cannot find those files by itself."""
+    version = options.version
+    place = Location(flags.native_functions, 0)
     if options.aot_declarations and not version.native_aot_stubs:
         message = f"the templates are those of torch {version.name}, which has no NativeAotStubs"
         yield Diagnostic(place, message, "remove the attribute `native_aot_ops`")

@@ -10,7 +10,7 @@ import pytest
 from tests.support.libraries import FEATURES, run_command, write_files
 from tests.support.trees import ROOT, TAGS, contents
 from torchgen_lib.cli.build_steps import main as build
-from torchgen_lib.load.entry_reader import KEYS
+from torchgen_lib.load.keys import KEYS
 
 EXAMPLES = ROOT / "examples/ops"
 
@@ -92,4 +92,4 @@ def test_the_reference_has_every_key():
     paragraphs = (ROOT / "docs/operators.md").read_text().split("\n\n")
     (table,) = (text for text in paragraphs if "\n| `func` |" in text)
     first_cells = [line.split("|")[1] for line in table.splitlines() if line.startswith("| `")]
-    assert {key for cell in first_cells for key in re.findall(r"`(\w+)`", cell)} == KEYS
+    assert {key for cell in first_cells for key in re.findall(r"`(\w+)`", cell)} == set(KEYS)

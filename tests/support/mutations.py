@@ -20,7 +20,7 @@ from pathlib import Path
 
 from tests.support.parser_mutations import formula_command, try_schema
 from tests.support.samples import run, samples
-from torchgen_lib.load.entry_reader import KEYS
+from torchgen_lib.load.keys import KEYS
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.types import BASE_TYPES
 

@@ -1,6 +1,6 @@
 """Finds the entries and keys of an overlay that have no effect.
 
-A fork's copy of `native_functions.yaml` is mostly such entries, so there they need only agree with ATen's.
+A fork's copy of `native_functions.yaml` consists mostly of such entries. There they are fine if they agree with ATen's.
 """
 
 from __future__ import annotations
@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from torchgen_lib.backend.model import BackendKernel
-from torchgen_lib.backend.overlay import WRAPPER_KEYS, OverlayEntry, is_key_of
+from torchgen_lib.backend.overlay import OverlayEntry, is_key_of
 from torchgen_lib.load.aten_names import AtenNames
-from torchgen_lib.load.entry_reader import READERS
-from torchgen_lib.load.yaml.document import Fault, key_of
+from torchgen_lib.load.keys import DECIDED_BY_ATEN, KEYS, Key, Warned
+from torchgen_lib.load.yaml.document import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_words
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import NativeFunction
@@ -23,9 +23,11 @@ _SHARE_OF_ATEN_IN_A_COPY = 1 / 3
 def check_effects(
     overlays: Sequence[Sequence[OverlayEntry]], backend: str, kernels: Sequence[BackendKernel], names: AtenNames
 ) -> None:
-    """Reports to each entry's document. `kernels` are those of the backend's own file."""
+    """Reports each entry or key that has no effect to its document. `kernels` are those of the backend's own file."""
     served = {str(kernel.registration.function.func.name) for kernel in kernels}
-    served |= {entry.name for entries in overlays for entry in entries if _names_a_kernel(entry, backend)}
+    for entries in overlays:
+        served.update(entry.name for entry in entries if _names_a_kernel(entry, backend))
+
     for entries in overlays:
         whole_schemas = sum(entry.has_schema for entry in entries)
         is_copy = whole_schemas > names.declared_count * _SHARE_OF_ATEN_IN_A_COPY
@@ -39,24 +41,28 @@ def check_effects(
 
 
 def _names_a_kernel(entry: OverlayEntry, backend: str) -> bool:
-    return any(is_key_of(backend, key.text) for key, _ in entry.lines)
+    return any(is_key_of(backend, line.key.text) for line in entry.lines)
 
 
 def _is_served_by_its_group(f: NativeFunction, served: Collection[str], names: AtenNames) -> bool:
+    """True if the operator is a form of a structured operator whose out= form has a kernel."""
     return f.is_structured_variant and str(names.groups[f].out.func.name) in served
 
 
 def _check_without_kernel(
     entry: OverlayEntry, f: NativeFunction, backend: str, is_copy: bool, names: AtenNames
 ) -> None:
-    if not all(names.has_kernel(f, key.text, kernel) for key, kernel in entry.lines):
-        return  # That line has been reported.
+    """Reports an entry that gives the backend no kernel, unless it is a faithful part of a copy of ATen's file."""
+    if not all(names.has_kernel(f, line.key.text, line.kernel) for line in entry.lines):
+        return  # `overlay_kernels` has reported that line.
     message = f"this entry gives '{entry.name}' no {backend} kernel"
     fault = Fault(entry.nodes["func"], message, _what_to_write(f, backend), 0, len(entry.name))
     if not is_copy or not entry.has_schema:
         entry.document.report(fault)
-    elif f.dispatch_keys and not f.has_fallback and not {"dispatch", "ufunc_inner_loop"} & entry.nodes.keys():
-        # With no `dispatch`, it says that the operator decomposes, which may hold for the fork's version.
+        return
+    says_it_decomposes = "dispatch" not in entry.nodes and "ufunc_inner_loop" not in entry.nodes
+    if says_it_decomposes and f.dispatch_keys and not f.has_fallback:
+        # It may well decompose in the version that the fork copied.
         fault.message = f"'{entry.name}' has no {IMPLICIT} kernel in this torch, and this entry names no other"
         names.report_drift(fault, entry.document)
 
@@ -71,18 +77,37 @@ def _what_to_write(f: NativeFunction, backend: str) -> str:
 
 
 def _warn_of_overruled_keys(entry: OverlayEntry, f: NativeFunction, backend: str, names: AtenNames) -> None:
-    """The keys that describe the operator itself cannot change it, since ATen's headers are not generated again."""
-    effective = {"structured"} if _names_a_kernel(entry, backend) else set()
-    # A structured kernel's outputs always switch the device.
-    is_structured = entry.structured is not None or not _names_a_kernel(entry, backend)
-    effective |= {"device_check"} if is_structured else set(WRAPPER_KEYS)
-    for key, node in entry.nodes.items():
-        if key == "tags":
-            differs = not {word.text for word in entry.document.attempt(as_words, node, [])} <= set(f.tags)
-        elif key in READERS and key not in effective:
-            differs = entry.document.attempt(READERS[key], node, getattr(f, key)) != getattr(f, key)
-        else:
+    """Warns of each key that has no effect and differs from ATen's entry.
+
+    An overlay cannot change the operator itself, since ATen's headers are not generated again.
+    """
+    for name, node in entry.nodes.items():
+        key = KEYS.get(name)
+        if key is None:
             continue
-        if differs:
-            message = f"`{key}` has no effect, since ATen's entry for '{entry.name}' decides it and says otherwise"
-            names.warn(Fault(key_of(node), message, "remove the line"), entry.document)
+        warning = _warning_for(key, entry, backend)
+        if warning and _differs_from_aten(key, node, entry, f):
+            message = warning.message.format(key=name, operator=entry.name)
+            names.warn(Fault(key_of(node), message, warning.help), entry.document)
+
+
+def _warning_for(key: Key, entry: OverlayEntry, backend: str) -> Warned | None:
+    """Returns the warning for a key that has no effect in this entry, or None if it has one."""
+    if isinstance(key.overlay, Warned):
+        return key.overlay
+    if key.name == "structured" and not _names_a_kernel(entry, backend):
+        return DECIDED_BY_ATEN
+    if key.name == "device_guard":
+        # A structured kernel always switches to its outputs' device. An entry with no kernel delegates to such a one.
+        if entry.structured is not None or not _names_a_kernel(entry, backend):
+            return DECIDED_BY_ATEN
+    return None
+
+
+def _differs_from_aten(key: Key, node: Node, entry: OverlayEntry, f: NativeFunction) -> bool:
+    """True if the value is not that of ATen's operator. A faulty value is reported, and does not count."""
+    if key.name == "tags":
+        # ATen's operator also has tags that no entry names.
+        return any(word.text not in f.tags for word in entry.document.attempt(as_words, node, []))
+    atens_value: object = getattr(f, key.name)
+    return entry.document.attempt(key.kind.read, node, atens_value) != atens_value

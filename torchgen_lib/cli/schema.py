@@ -7,7 +7,6 @@ example:
 from __future__ import annotations
 
 import argparse
-import json
 import os
 
 from torchgen_lib.cli.installed_torch import aten_folder
@@ -20,5 +19,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
-    tags = parse_tags_yaml(os.path.join(flags.aten or aten_folder(parser, "--aten"), "native", "tags.yaml"))
-    return json.dumps(operator_file_schema(tags), indent=2)
+    aten = flags.aten or aten_folder(parser, "--aten")
+    return operator_file_schema(parse_tags_yaml(os.path.join(aten, "native", "tags.yaml")))

@@ -6,7 +6,7 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from torchgen_lib.executorch.load_kernels import (
     KERNEL_NAMESPACE,
@@ -16,80 +16,91 @@ from torchgen_lib.executorch.load_kernels import (
     read_kernels,
 )
 from torchgen_lib.executorch.model import DEFAULT_KEY, EtOperator, boxing_problems
-from torchgen_lib.load import entry_reader
 from torchgen_lib.load.aten_names import AtenNames
 from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
+from torchgen_lib.load.keys import KEYS, Taken, Warned
 from torchgen_lib.load.reserved import why_no_inner_namespace
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
 from torchgen_lib.load.yaml.node import raise_together
-from torchgen_lib.load.yaml.values import as_bool, as_mapping, as_text, both, check_keys, entries_of, together
+from torchgen_lib.load.yaml.values import as_mapping, as_text, both, check_keys, entries_of, together
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
-KEYS = ("op", "func", "kernels", "type_alias", "dim_order_alias")
-_ALL_KEYS = frozenset((*KEYS, *entry_reader.KEYS))
-# These would generate something for PyTorch. The other keys of its file only describe the operator.
-_ONLY_IN_PYTORCH = ("autogen", "functionalize", "manual_kernel_registration", "structured", "ufunc_inner_loop", "vmap")
-_OWN_NAMESPACES = ("executorch", "torch")
-_IN_WRAPPERS = re.compile(r"EValue|profiler|to_array|to_none|(?:ET|EXECUTORCH)_\w+")
+# An entry may have these beside the keys of `native_functions.yaml`.
+_EXECUTORCH_KEYS = ("op", "kernels", "type_alias", "dim_order_alias")
+_ALL_KEYS = frozenset((*_EXECUTORCH_KEYS, *KEYS))
+_EXECUTORCH_NAMESPACES = ("executorch", "torch")
+_NAME_IN_WRAPPERS = re.compile(r"EValue|profiler|to_array|to_none|(?:ET|EXECUTORCH)_\w+")
 
 
 class EtFiles(NamedTuple):
+    """The paths of the input files. Each is optional."""
+
     functions: str | None
     fallback: str | None
+    """A second functions file, which serves the operators that the first one lacks."""
     custom_ops: str | None
 
 
 def load_executorch(files: EtFiles, aten: OperatorSet, *, aten_mode: bool) -> tuple[list[EtOperator], list[Diagnostic]]:
-    """The operators, and warnings. An entry of `functions` hides that of `fallback`. Raises `InputError`."""
+    """Returns the operators of all the files, and warnings. Raises `InputError` with the faults of every file."""
     reader = _Reader(aten, aten_mode)
-    functions, fallback, custom = (
-        reader.read(path, is_custom=role == "custom_ops") if path else {} for role, path in files._asdict().items()
-    )
+    functions = reader.read(files.functions, is_custom=False)
+    fallback = reader.read(files.fallback, is_custom=False)
+    custom = reader.read(files.custom_ops, is_custom=True)
     operators = {**fallback, **functions}
-    for name in custom.keys() & operators.keys():
-        help = f"the first is at {operators[name].function.location}"
-        reader.faults.append(fault_at(custom[name].function, f"'{name}' is declared twice", help))
+    for name, operator in custom.items():
+        if name in operators:
+            help = f"the first is at {operators[name].function.location}"
+            reader.faults.append(fault_at(operator.function, f"'{name}' is declared twice", help))
     if reader.faults:
         raise InputError(*reader.faults)
-    return list({**operators, **custom}.values()), reader.names.warnings
+    return [*operators.values(), *custom.values()], reader.names.warnings
 
 
 def served_by_aten(f: NativeFunction) -> EtOperator:
-    return EtOperator(
-        f, {DEFAULT_KEY: BackendMetadata(f.func.kernel_name, f"{f.cpp_namespace}::native")}, calls_aten=True
-    )
+    """Returns an operator whose kernel is ATen's own, as in ATen mode."""
+    kernel = BackendMetadata(f.func.kernel_name, f"{f.cpp_namespace}::native")
+    return EtOperator(f, {DEFAULT_KEY: kernel}, calls_aten=True)
 
 
 class _Reader:
+    """Reads one file after another, and collects their faults in `faults` and their warnings in `names`."""
+
     def __init__(self, aten: OperatorSet, aten_mode: bool) -> None:
         self.faults: list[Diagnostic] = []
         self.names = AtenNames(aten, skip_unknown=False)
-        self._in_aten = {f.func: f for f in aten.native_functions} if aten_mode else {}
+        self._aten_by_schema = {f.func: f for f in aten.native_functions} if aten_mode else {}
         self._aten_mode = aten_mode
 
-    def read(self, path: str, *, is_custom: bool) -> dict[str, EtOperator]:
-        operators: dict[str, EtOperator] = {}
+    def read(self, path: str | None, *, is_custom: bool) -> dict[str, EtOperator]:
+        """Returns the file's operators that have no fault, by their qualified names."""
+        if not path:
+            return {}
         try:
             document = Document(path, may_be_empty=True)
         except InputError as error:
             self.faults += error.diagnostics
-            return operators
+            return {}
         nodes = entries_of(document, "a list of operators, each starting with `- op:` or `- func:`")
-        names_kernels = any(isinstance(node.value, dict) and "kernels" in node.value for node in nodes)
+        file_uses_kernels = any(isinstance(node.value, dict) and "kernels" in node.value for node in nodes)
+        operators: dict[str, EtOperator] = {}
         for node in nodes:
             try:
-                if operator := self._operator(node, document, is_custom, names_kernels):
-                    _add(operators, operator, node)
+                if operator := self._read_operator(node, document, is_custom, file_uses_kernels):
+                    _add_operator(operators, operator, node)
             except Fault as fault:
                 document.report(fault)
         self.faults += document.diagnostics
         return operators
 
-    def _operator(self, node: Node, document: Document, is_custom: bool, names_kernels: bool) -> EtOperator | None:
+    def _read_operator(
+        self, node: Node, document: Document, is_custom: bool, file_uses_kernels: bool
+    ) -> EtOperator | None:
+        """Returns an entry's operator, or None if it names one that this torch lacks. Raises its faults."""
         fields = as_mapping(node, "an entry that starts with `- op:` or `- func:`")
         if ("op" in fields) == ("func" in fields):
             check_keys(fields, _ALL_KEYS)
@@ -98,48 +109,61 @@ class _Reader:
         if is_custom and "op" in fields:
             raise Fault(name, "a custom operator needs its schema, under 'func'", "ATen's go in the functions file")
         f, _ = both(
-            lambda: self._function(fields, document),
+            lambda: self._read_function(fields, document),
             lambda: together(lambda: check_keys(fields, _ALL_KEYS), lambda: check_kernels(fields)),
         )
         if f is None:
             return None
-        if not is_custom and f.namespace == ATEN and f.func in self._in_aten:
-            operator = served_by_aten(dataclasses.replace(self._in_aten[f.func], location=f.location))
+        if not is_custom and f.namespace == ATEN and f.func in self._aten_by_schema:
+            operator = served_by_aten(dataclasses.replace(self._aten_by_schema[f.func], location=f.location))
         else:
             warn = partial(self.names.warn, document=document)
-            operator = EtOperator(f, _kernels(fields, f, names_kernels, warn), is_custom)
-            # A custom operator with no kernel is of use, for exporting.
+            operator = EtOperator(f, _read_any_kernels(fields, f, file_uses_kernels, warn), is_custom)
+            # A custom operator needs no kernel to be exported.
             if not is_custom and not operator.kernels:
                 warn(Fault(name, f"'{f.func.name}' has no kernel, so it is not registered", "list one under `kernels`"))
-            for fault in _keys_with_no_effect(fields):
+            for fault in _keys_with_no_effect(fields, f):
                 warn(fault)
         if operator.kernels:
             raise_together(Fault(name, problem) for problem in boxing_problems(f.func, aten_mode=self._aten_mode))
         return operator
 
-    def _function(self, fields: dict[str, Node], document: Document) -> NativeFunction | None:
-        """Of one of ATen's operators only the schema counts, since a kernel's types follow from that alone."""
+    def _read_function(self, fields: dict[str, Node], document: Document) -> NativeFunction | None:
+        """Returns the function that an entry declares or names, or None if this torch lacks it.
+
+        For one of ATen's operators it takes only the schema, since a kernel's types follow from that alone.
+        """
         if "op" in fields:
-            # A bare name is an item of an operator list, and such lists serve several versions.
+            # A name with no kernels is an item of an operator list, and such lists serve several versions of torch.
             found = self.names.find(fields["op"], document, skip_unknown="kernels" not in fields)
             if found is None:
                 return None
             func = found.func
         else:
-            func = _schema(fields["func"])
-        const_ref = fields.get("use_const_ref_for_mutable_tensors")
+            func = _read_own_schema(fields["func"])
         return NativeFunction(
             func.namespace or ATEN,
             dataclasses.replace(func, namespace=None),
-            use_const_ref_for_mutable_tensors=bool(const_ref and as_bool(const_ref)),
             location=document.location(fields.get("op") or fields["func"]),
+            **_taken_values(fields),
         )
 
 
-def _keys_with_no_effect(fields: dict[str, Node]) -> Iterator[Fault]:
-    for key in _ONLY_IN_PYTORCH:
-        if key in fields:
-            yield Fault(key_of(fields[key]), f"`{key}` has no effect on an ExecuTorch kernel", "remove it")
+def _taken_values(fields: dict[str, Node]) -> dict[str, Any]:
+    """Returns the values of the keys that ExecuTorch takes as they are. Each has the type of its field."""
+    values = {}
+    for key in KEYS.values():
+        if key.name in fields and isinstance(key.executorch, Taken) and key.name not in ("func", "dispatch"):
+            values[key.name] = key.kind.read(fields[key.name])
+    return values
+
+
+def _keys_with_no_effect(fields: dict[str, Node], f: NativeFunction) -> Iterator[Fault]:
+    """Yields a warning for each key of the entry that changes nothing, though its writer may expect it to."""
+    for name in sorted(fields.keys() & KEYS.keys()):
+        use = KEYS[name].executorch
+        if isinstance(use, Warned):
+            yield Fault(key_of(fields[name]), use.message.format(key=name, operator=f.func.name), use.help)
     if "kernels" in fields and "dispatch" in fields and fields["dispatch"].value:
         yield Fault(key_of(fields["dispatch"]), "`dispatch` has no effect beside `kernels`", "keep one of them")
     if "type_alias" in fields and not has_specialised_kernel(fields):
@@ -147,35 +171,51 @@ def _keys_with_no_effect(fields: dict[str, Node]) -> Iterator[Fault]:
         yield Fault(key_of(fields["type_alias"]), message, "give a kernel an `arg_meta`, or remove them")
 
 
-def _schema(node: Node) -> FunctionSchema:
+def _read_own_schema(node: Node) -> FunctionSchema:
+    """Returns the schema under `func`, after checking that its names fit into ExecuTorch's wrappers."""
     if "(" not in as_text(node):
         raise Fault(node, "'func' needs a whole schema", "to name one of ATen's operators, write `op`")
     func = read_schema(node)
-    # It is opened inside torch::executor.
     namespace = func.namespace or ATEN
-    why = f"'{namespace}' is ExecuTorch's own" if namespace in _OWN_NAMESPACES else why_no_inner_namespace(namespace)
-    if why:
+    if why := _why_no_namespace(namespace):
         raise Fault(node, f"{why}, and cannot name an operator's namespace", "rename it", 0, len(namespace))
-    taken = (a.name for a in func.arguments if _IN_WRAPPERS.fullmatch(a.name))
+    taken = [a.name for a in func.arguments if _NAME_IN_WRAPPERS.fullmatch(a.name)]
     raise_together(Fault(node, f"'{name}' is a name in the generated code", "rename the argument") for name in taken)
     return func
 
 
-def _add(operators: dict[str, EtOperator], operator: EtOperator, node: Node) -> None:
-    """An entry that only repeats an earlier one does no harm."""
+def _why_no_namespace(namespace: str) -> str | None:
+    """Returns why generated code cannot open this namespace inside `torch::executor`, or None if it can."""
+    if namespace in _EXECUTORCH_NAMESPACES:
+        return f"'{namespace}' is ExecuTorch's own"
+    return why_no_inner_namespace(namespace)
+
+
+def _add_operator(operators: dict[str, EtOperator], operator: EtOperator, node: Node) -> None:
+    """Adds an operator, or raises a `Fault` if an earlier entry declares it differently. A plain repeat is harmless."""
     f = operator.function
     first = operators.setdefault(f.qualified_name, operator)
-    if (first.function.func, first.kernels) != (f.func, operator.kernels):
+    if first.function.func != f.func or first.kernels != operator.kernels:
         raise Fault(node, f"'{f.qualified_name}' is declared twice", f"the first is at {first.function.location}")
 
 
-def _kernels(fields: dict[str, Node], f: NativeFunction, names_kernels: bool, warn: Warn) -> dict[str, BackendMetadata]:
-    """Without `kernels` an entry has what `native_functions.yaml` would give it, or among others that do, none."""
+def _read_any_kernels(
+    fields: dict[str, Node], f: NativeFunction, file_uses_kernels: bool, warn: Warn
+) -> dict[str, BackendMetadata]:
+    """Returns an entry's kernels by their kernel keys, from `kernels` or else from `dispatch`.
+
+    An entry with neither gets a kernel named like the operator, as in `native_functions.yaml`, unless other entries of
+    its file use `kernels`.
+    """
     if "kernels" in fields:
         return read_kernels(fields, f.func, warn)
     if "dispatch" in fields:
-        by_key = read_dispatch(fields["dispatch"], KERNEL_NAMESPACE, False, ())
+        by_dispatch_key = read_dispatch(fields["dispatch"], KERNEL_NAMESPACE, structured=False, ignored_keys=())
+    elif file_uses_kernels:
+        return {}
     else:
-        by_key = {} if names_kernels else implicit_kernel(f.func, KERNEL_NAMESPACE)
-    kernel = by_key.get("CPU") or next(iter(by_key.values()), None)
-    return {DEFAULT_KEY: kernel} if kernel else {}
+        by_dispatch_key = implicit_kernel(f.func, KERNEL_NAMESPACE)
+    if not by_dispatch_key:
+        return {}
+    first_kernel = next(iter(by_dispatch_key.values()))
+    return {DEFAULT_KEY: by_dispatch_key.get("CPU", first_kernel)}

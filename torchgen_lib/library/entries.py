@@ -23,117 +23,157 @@ _MUTATION_TAGS = ("inplace", "out")
 
 
 def library_dialect(namespace: str) -> Dialect:
+    """Returns the dialect for the files of a library in this namespace."""
+
     def expand(entry: Entry, tags: Collection[str]) -> list[Entry]:
         raise_together(library_faults(entry, namespace))
-        entry = _with_opaque_effect(entry)
-        entries = _ufunc_forms(entry) if entry.function.ufunc_inner_loop else [entry]
-        return [_with_mutation_tags(each, tags) for each in entries]
+        entry = _keep_side_effect(entry)
+        forms = _ufunc_forms(entry) if entry.function.ufunc_inner_loop else [entry]
+        return [_with_mutation_tags(form, tags) for form in forms]
 
     return Dialect(expand, _derive)
 
 
 def _changed(entry: Entry, **fields: object) -> Entry:
+    """Returns a copy of the entry whose function has these fields."""
     return entry._replace(function=replace(entry.function, **fields))  # type: ignore[arg-type]
 
 
-def _with_opaque_effect(entry: Entry) -> Entry:
-    """A kernel that decomposes runs when torch.compile traces the call, and is missing from the graph."""
-    kernels = dict(entry.kernels)
-    if not is_only_an_effect(entry.function) or IMPLICIT not in kernels:
+def _with_kernels(entry: Entry, kernels: dict[str, BackendMetadata]) -> Entry:
+    """Returns a copy of the entry that has just these kernels."""
+    return _changed(entry, dispatch_keys=tuple(sorted(kernels)))._replace(kernels=kernels)
+
+
+def _keep_side_effect(entry: Entry) -> Entry:
+    """Makes the implicit kernel of an operator that has only side effects a CompositeExplicitAutograd one.
+
+    Otherwise it would run while torch.compile traces the call, and be missing from the graph.
+    """
+    if not is_only_an_effect(entry.function) or IMPLICIT not in entry.kernels:
         return entry
+    kernels = dict(entry.kernels)
     kernels[EXPLICIT] = kernels.pop(IMPLICIT)
     return _with_kernels(entry, kernels)
 
 
-def _with_mutation_tags(entry: Entry, known: Collection[str]) -> Entry:
-    """Outside ATen, these tags promise PyTorch that the operator writes what it returns and nothing else."""
+def _with_mutation_tags(entry: Entry, known_tags: Collection[str]) -> Entry:
+    """Returns the entry with the tags `inplace` and `out` only where they hold.
+
+    Outside ATen, they promise PyTorch that the operator writes what it returns and nothing else.
+    """
     func = entry.function.func
     tags = set(entry.function.tags).difference(_MUTATION_TAGS)
     if func.out and func.mutations == func.out and all(a.type == TENSOR for a in func.out):
         tags.add("out")
     if func.name.inplace and func.mutations == func.positional[:1] and func.positional[0].type == TENSOR:
         tags.add("inplace")
-    return _changed(entry, tags=tuple(sorted(tags.intersection(known))))
+    return _changed(entry, tags=tuple(sorted(tags.intersection(known_tags))))
 
 
 def _ufunc_forms(entry: Entry) -> list[Entry]:
-    """A functional entry stands for all three forms; an out= entry, as in ATen, for itself."""
+    """Returns the forms of a ufunc. A functional entry stands for all of them; an out= entry, as in ATen, for itself."""
     f = entry.function
     entry = _changed(entry, tags=(*f.tags, "pointwise"))
     if f.func.out:
-        return [_as_ufunc(entry)]
-    out, inplace = autogen.out_form(f.func), autogen.inplace_form(f.func)
+        return [_with_ufunc_kernels(entry)]
+    out = autogen.out_form(f.func)
+    inplace = autogen.inplace_form(f.func)
     if out is None or f.func.mutations or f.structured_delegate is not None:
         help = "write it in the functional form alone, or in a `structured` out= form"
         raise entry.fault("ufunc_inner_loop", f"'{entry.name}' cannot have `ufunc_inner_loop`", help)
+    _check_short_ufunc(entry, derived_names=[str(func.name) for func in (out, inplace) if func])
+
+    functional = _changed(
+        entry,
+        autogen=(),
+        structured=False,
+        structured_inherits=None,
+        structured_delegate=str(out.name),
+        ufunc_inner_loop=(),
+        abstract=True,
+    )
+    # The functional form keeps the kernels that the entry names, such as a Meta or a sparse one.
+    named_kernels = {}
+    if "dispatch" in entry.fields:
+        named_kernels = {key: kernel for key, kernel in entry.kernels.items() if not kernel.structured}
+    forms = [_with_kernels(functional, named_kernels)]
+
+    out_entry = _changed(entry, func=out, autogen=(), vmap=None, structured=True)
+    forms.append(_with_ufunc_kernels(_with_kernels(out_entry, {})))
+    if inplace:
+        forms.append(_with_kernels(_changed(functional, func=inplace, vmap=None), {}))
+    return forms
+
+
+def _check_short_ufunc(entry: Entry, derived_names: list[str]) -> None:
+    """Raises a `Fault` if a ufunc's functional entry cannot stand for the forms of these names too."""
+    f = entry.function
     if "out" in [a.name for a in f.func.inputs]:
         raise entry.fault("func", "the ufunc's out= form would have two arguments named 'out'", "rename the input")
-    if foreign := [key for key in entry.kernels if DISPATCH_KEYS[key].structured and key not in UFUNC_DISPATCH_KEYS]:
-        help = "write the ufunc's long form, and name a structured kernel in its out= entry"
-        raise entry.fault("dispatch", f"a ufunc's {foreign[0]} kernel serves all of its forms", help)
-    derived = [out, inplace] if inplace else [out]
-    for name in sorted(set(f.autogen).difference(str(func.name) for func in derived)):
-        raise autogen.underivable(entry, name, [str(func.name) for func in derived])
-
-    named = {key: k for key, k in entry.kernels.items() if "dispatch" in entry.fields and not k.structured}
-    plain = _changed(entry, autogen=(), structured=False, structured_inherits=None, ufunc_inner_loop=(), abstract=True)
-    functional = _with_kernels(_changed(plain, structured_delegate=str(out.name)), named)
-    others = [_as_ufunc(_with_kernels(_changed(entry, func=out, autogen=(), vmap=None, structured=True), {}))]
-    others += [_with_kernels(_changed(functional, func=inplace, vmap=None), {})] if inplace else []
-    return [functional, *others]
+    for key in entry.kernels:
+        if DISPATCH_KEYS[key].structured and key not in UFUNC_DISPATCH_KEYS:
+            help = "write the ufunc's long form, and name a structured kernel in its out= entry"
+            raise entry.fault("dispatch", f"a ufunc's {key} kernel serves all of its forms", help)
+    for name in f.autogen:
+        if name not in derived_names:
+            raise autogen.underivable(entry, name, derived_names)
 
 
-def _as_ufunc(entry: Entry) -> Entry:
+def _with_ufunc_kernels(entry: Entry) -> Entry:
+    """Returns a ufunc's out= form with the generated kernels, named so that overloads do not clash."""
     f = entry.function
     namespace = f"{f.cpp_namespace}::native"
     kernels = dict(entry.kernels)
     for key in UFUNC_DISPATCH_KEYS:
-        kernels[key] = BackendMetadata(f"ufunc_{f.func.name.identifier}_{key}", namespace, True)
+        kernels[key] = BackendMetadata(f"ufunc_{f.func.name.identifier}_{key}", namespace, structured=True)
     return _with_kernels(_changed(entry, structured_inherits="TensorIteratorBase", abstract=True), kernels)
 
 
-def _with_kernels(entry: Entry, kernels: dict[str, BackendMetadata]) -> Entry:
-    return _changed(entry, dispatch_keys=tuple(sorted(kernels)))._replace(kernels=kernels)
-
-
 def _derive(family: Family, tags: Collection[str]) -> list[Entry]:
-    """What `autogen` names, and the functional form if another form needs it."""
+    """Returns the forms that `autogen` names, and the functional form if another form needs it."""
     base = autogen.base_of(family)
     derivable = {str(func.name): func for func in _missing_forms(base.function.func, family)}
     wanted = {}
     for entry in family.values():
         for name in entry.function.autogen:
-            if name not in derivable or entry.function.is_structured_variant:
-                raise _underivable(entry, name, sorted(derivable))
+            if entry.function.is_structured_variant:
+                help = f"declare '{name}' with `structured_delegate`, and it needs no kernel either"
+                raise entry.fault("autogen", "`autogen` does not apply to a structured operator", help)
+            if name not in derivable:
+                raise autogen.underivable(entry, name, sorted(derivable))
             wanted[name] = derivable[name]
+
     functionalized = needing_functionalization({kind: entry.function for kind, entry in family.items()})
     if wanted or functionalized:
         wanted.update({name: func for name, func in derivable.items() if not func.mutations})
-    if not any(not func.mutations for func in (*wanted.values(), *(e.function.func for e in family.values()))):
-        _check_none_is_needed(family, functionalized)
+    schemas = [*wanted.values(), *(entry.function.func for entry in family.values())]
+    if all(func.mutations for func in schemas):
+        _check_no_functional_form_is_needed(family, functionalized)
+
     key = EXPLICIT if takes_formulas(base.function) else IMPLICIT
     return [_with_mutation_tags(autogen.derived_entry(base, func, tags, key), tags) for func in wanted.values()]
 
 
-def _underivable(entry: Entry, name: str, derivable: list[str]) -> Exception:
-    if entry.function.is_structured_variant:
-        help = f"declare '{name}' with `structured_delegate`, and it needs no kernel either"
-        return entry.fault("autogen", "`autogen` does not apply to a structured operator", help)
-    return autogen.underivable(entry, name, derivable)
-
-
 def _missing_forms(base: FunctionSchema, family: Family) -> Iterator[FunctionSchema]:
+    """Yields the forms that the family lacks, and that can be derived from `base`."""
     if SchemaKind.functional not in family and not base.out:
         yield autogen.functional_form(base)
     elif base.kind is SchemaKind.functional and base.mutations:
-        return
-    for func in (autogen.out_form(base) if not base.out else None, autogen.inplace_form(base)):
-        if func and func.kind not in family:
-            yield func
+        return  # It writes `self` without being in place, and so has no other forms.
+    if not base.out:
+        out = autogen.out_form(base)
+        if out and out.kind not in family:
+            yield out
+    inplace = autogen.inplace_form(base)
+    if inplace and inplace.kind not in family:
+        yield inplace
 
 
-def _check_none_is_needed(family: Family, functionalized: list[NativeFunction]) -> None:
-    """Without a functional form there can be no Functionalize kernel, which only a lone out= form can do without."""
+def _check_no_functional_form_is_needed(family: Family, functionalized: list[NativeFunction]) -> None:
+    """Raises a `Fault` if a form needs a Functionalize kernel, which would have to call the missing functional form.
+
+    Only an out= form that does not ask for such a kernel can do without one.
+    """
     for entry in family.values():
         f = entry.function
         if f in functionalized and (f.functionalize or not f.func.out):

@@ -10,7 +10,7 @@ from torchgen_lib.load.derivatives import DerivativesReader
 from torchgen_lib.load.operators import read_operators
 from torchgen_lib.load.registrable import SCHEMA_KEYWORDS
 from torchgen_lib.load.reserved import why_reserved
-from torchgen_lib.load.soundness import Soundness, field_of
+from torchgen_lib.load.soundness import FailedOperators, field_of
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.values import IDENTIFIER
@@ -21,6 +21,7 @@ _PYTORCH_NAMESPACES = (ATEN, "at", "c10", "prim", "prims", "std", "torch", "torc
 
 
 def namespace_problem(namespace: str) -> str | None:
+    """Returns why a library cannot have this namespace, or None if it can."""
     if not IDENTIFIER.fullmatch(namespace) or why_reserved(namespace) or namespace in SCHEMA_KEYWORDS:
         return f"'{namespace}' cannot name a C++ namespace"
     if namespace in _PYTORCH_NAMESPACES:
@@ -29,7 +30,10 @@ def namespace_problem(namespace: str) -> str | None:
 
 
 def load_library(namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str) -> Library:
-    """`ops` has each operator file's path by its stem. Raises `InputError` with the faults of every file."""
+    """Returns the library, or raises `InputError` with the faults of every file.
+
+    `ops` has the path of each operator file, by the stem that its generated files get.
+    """
     library, faults = read_library(namespace, ops, derivatives, tags_path)
     if faults:
         raise InputError(*faults)
@@ -39,45 +43,61 @@ def load_library(namespace: str, ops: Mapping[str, str], derivatives: Sequence[s
 def read_library(
     namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str
 ) -> tuple[Library, list[Diagnostic]]:
-    """The part of the library that is sound, and the faults of the rest."""
+    """Returns the part of the library that has no fault, and the faults of the rest. See `load_library`."""
     tags = parse_tags_yaml(tags_path)
     dialect = library_dialect(namespace)
-    soundness = Soundness()
+    failed = FailedOperators()
     faults: list[Diagnostic] = []
     files: dict[str, OperatorSet] = {}
     for stem, path in ops.items():
         with collecting(faults):
             document = Document(path)
-            files[stem], own = read_operators(document, namespace, tags, dialect)
-            soundness.include(own)
+            files[stem], failed_in_file = read_operators(document, namespace, tags, dialect)
+            failed.update(failed_in_file)
             document.raise_if_faulty()
-        if stem not in files:
-            soundness.spoil(None)
-    duplicates = list(_duplicates(list(files.values())))
+        if stem not in files:  # The file could not be read at all.
+            failed.add_all()
+
+    duplicates = list(_names_in_two_files(list(files.values())))
     if duplicates:
         files = {}
-        soundness.spoil(None)
+        failed.add_all()
+
     reader = DerivativesReader(forms for operators in files.values() for forms in operators.families)
     for path in derivatives:
         with collecting(faults):
             document = Document(path)
-            if isinstance(entries := document.root.value, list):
-                document.root.value = [node for node in entries if soundness.is_sound(field_of(node, "name"))]
+            _drop_entries_of_failed_operators(document, failed)
             reader.read(document)
             document.raise_if_faulty()
     return Library(namespace, files, reader.infos), faults + duplicates
 
 
-def _duplicates(sets: Sequence[OperatorSet]) -> Iterator[Diagnostic]:
-    """Also finds the forms and overloads of one name in two files, since they share C++ and Python functions."""
-    owners: dict[str, tuple[OperatorSet, NativeFunction]] = {}
-    for operators in sets:
-        for f in operators.native_functions:
-            for name in (f.func.name.identifier, f"{f.root_name}."):
-                file, first = owners.setdefault(name, (operators, f))
-                if file is not operators:
-                    message = f"'{f.func.name}' is declared twice"
-                    if f.func.name != first.func.name:
-                        message = f"'{f.func.name}' shares its name with '{first.func.name}', so they go in one file"
-                    yield fault_at(f, message, f"the first is at {first.location}")
-                    break
+def _drop_entries_of_failed_operators(derivatives: Document, failed: FailedOperators) -> None:
+    """Removes the entries that would only be reported as naming an unknown operator."""
+    entries = derivatives.root.value
+    if isinstance(entries, list):
+        derivatives.root.value = [entry for entry in entries if field_of(entry, "name") not in failed]
+
+
+def _names_in_two_files(files: Sequence[OperatorSet]) -> Iterator[Diagnostic]:
+    """Yields a fault for each operator whose C++ name or root name is also in another file.
+
+    The forms and overloads of one name share their C++ and Python functions, so they must be in one file.
+    """
+    by_identifier: dict[str, NativeFunction] = {}
+    by_root_name: dict[str, NativeFunction] = {}
+    file_of: dict[NativeFunction, OperatorSet] = {}
+    for file in files:
+        for f in file.native_functions:
+            file_of[f] = file
+            first = by_identifier.setdefault(f.func.name.identifier, f)
+            if file_of[first] is file:
+                first = by_root_name.setdefault(f.root_name, f)
+            if file_of[first] is file:
+                continue
+            if f.func.name == first.func.name:
+                message = f"'{f.func.name}' is declared twice"
+            else:
+                message = f"'{f.func.name}' shares its name with '{first.func.name}', so they go in one file"
+            yield fault_at(f, message, f"the first is at {first.location}")

@@ -1,1 +1,1 @@
-"""YAML to model: every check, and the derived operators."""
+"""Turns YAML into the model: reads the files, checks them, and derives the operators that they ask for."""

@@ -1,4 +1,4 @@
-"""Derives the functional and out= forms that `autogen` asks for."""
+"""Derives one form of an operation from another, as `autogen` asks."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from torchgen_lib.model.schema import FUNCTIONAL_SUFFIX, Argument, FunctionSchem
 from torchgen_lib.model.types import TENSOR, Annotation
 
 _INHERITED_TAGS = ("nondeterministic_seeded", "pt2_compliant_tag", "view_copy")
-# The form that says most about what is written comes first.
+# The forms to derive from, best first: those that say most about which arguments are written.
 _BASE_KINDS = (SchemaKind.mutable, SchemaKind.inplace, SchemaKind.functional, SchemaKind.out)
 
 
 def derive_forms(family: Family, tags: Collection[str]) -> list[Entry]:
-    """The entries that the family's `autogen` keys name. Raises a `Fault` for one that cannot be derived."""
+    """Returns the entries that `autogen` names, by ATen's rules. Raises a `Fault` for one that cannot be derived."""
     requests = {name: entry for entry in family.values() for name in entry.function.autogen}
     if not requests:
         return []
@@ -30,35 +30,40 @@ def derive_forms(family: Family, tags: Collection[str]) -> list[Entry]:
         if name not in derivable:
             raise underivable(entry, name, sorted(derivable))
     if omitted := sorted(derivable.keys() - requests.keys()):
+        requester = next(iter(requests.values()))
         help = f"write `autogen: {', '.join(sorted(derivable))}`"
-        raise next(iter(requests.values())).fault("autogen", f"`autogen` must name '{omitted[0]}' too", help)
+        raise requester.fault("autogen", f"`autogen` must name '{omitted[0]}' too", help)
     if _needs_no_derived_forms([entry.function for entry in family.values()]):
         return []
     return [derived_entry(base, func, tags) for func in derivable.values()]
 
 
 def base_of(family: Family) -> Entry:
+    """Returns the form from which the missing ones are derived."""
     return next(family[kind] for kind in _BASE_KINDS if kind in family)
 
 
 def underivable(entry: Entry, name: str, derivable: list[str]) -> Fault:
-    help = (
-        f"write `autogen: {', '.join(derivable)}`"
-        if derivable
-        else "it derives a missing out= form of an operator that returns only tensors, and a missing functional form"
-    )
+    """Returns the fault for a name under `autogen` that is not among the `derivable` ones."""
+    if derivable:
+        help = f"write `autogen: {', '.join(derivable)}`"
+    else:
+        help = "it derives a missing out= form of an operator that returns only tensors, and a missing functional form"
     return entry.fault("autogen", f"`autogen` cannot derive '{name}' from '{entry.name}'", help)
 
 
 def _needs_no_derived_forms(functions: list[NativeFunction]) -> bool:
-    """Derived forms serve functionalization, which never sees an operator that is a view or decomposes."""
-    decomposes = all(f.decomposes and "core" not in f.tags for f in functions)
-    return decomposes or all(f.manual_cpp_binding for f in functions) or any(map(is_view, functions))
+    """True if functionalization never sees the operation. In ATen, that is all that derived forms are for."""
+    if all(f.decomposes and "core" not in f.tags for f in functions):
+        return True
+    return all(f.manual_cpp_binding for f in functions) or any(is_view(f) for f in functions)
 
 
 def _missing_forms(base: FunctionSchema, family: Family) -> Iterator[FunctionSchema]:
+    """Yields the out= and functional forms that the family lacks, or nothing if it can have no out= form."""
     if SchemaKind.out not in family:
-        if (out := out_form(base)) is None:
+        out = out_form(base)
+        if out is None:
             return
         yield out
     if SchemaKind.functional not in family and not base.out:
@@ -66,32 +71,38 @@ def _missing_forms(base: FunctionSchema, family: Family) -> Iterator[FunctionSch
 
 
 def out_form(base: FunctionSchema) -> FunctionSchema | None:
+    """Returns the out= form of a schema, or None if it returns anything but tensors and lists of tensors.
+
+    `foo(Tensor self) -> Tensor` gives `foo.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)`.
+    """
     if base.name.inplace:
         return _out_form_of_inplace(base)
-    return (
-        _out_form(base) if base.returns and all(r.type.text in ("Tensor", "Tensor[]") for r in base.returns) else None
-    )
+    if base.returns and all(r.type.text in ("Tensor", "Tensor[]") for r in base.returns):
+        return _out_form_of_returns(base)
+    return None
 
 
 def inplace_form(base: FunctionSchema) -> FunctionSchema | None:
-    """Of an operator whose first argument is `Tensor self`, and whose one result is a new tensor."""
-    first = base.positional[0] if base.positional else None
-    is_plain = not base.mutations and not base.tensor_options and base.name.name == base.name.root
-    if (
-        first != Argument("self", TENSOR)
-        or [str(r._replace(name=None)) for r in base.returns] != ["Tensor"]
-        or not is_plain
-    ):
+    """Returns the in-place form, or None unless the first argument is `Tensor self` and the one result a new tensor.
+
+    `foo(Tensor self) -> Tensor` gives `foo_(Tensor(a!) self) -> Tensor(a!)`.
+    """
+    if base.mutations or base.tensor_options or base.name.name != base.name.root:
         return None
-    written = Annotation(("a",), True)
+    if not base.positional or base.positional[0] != Argument("self", TENSOR):
+        return None
+    if len(base.returns) != 1 or base.returns[0].type != TENSOR or base.returns[0].annotation:
+        return None
+    written = Annotation(("a",), is_write=True)
     positional = (Argument("self", TENSOR, None, written), *base.positional[1:])
     name = OperatorName.parse(f"{base.name.name}_.{base.name.overload_name}")
     return FunctionSchema(name, positional, base.keyword_only, (), (Return(None, TENSOR, written),))
 
 
 def _out_name(base: FunctionSchema) -> OperatorName:
-    overload = base.name.overload_name
-    return OperatorName.parse(f"{base.name.plain_name}.{overload}_out" if overload else f"{base.name.plain_name}.out")
+    """Returns `add.out` for `add`, and `add.Tensor_out` for `add.Tensor`."""
+    overload = f"{base.name.overload_name}_out" if base.name.overload_name else "out"
+    return OperatorName.parse(f"{base.name.plain_name}.{overload}")
 
 
 def _unannotated(argument: Argument) -> Argument:
@@ -99,38 +110,63 @@ def _unannotated(argument: Argument) -> Argument:
 
 
 def _out_form_of_inplace(base: FunctionSchema) -> FunctionSchema:
-    out = tuple(Argument("out", a.type, None, a.annotation) for a in base.positional if a.name == "self")
-    positional = tuple(_unannotated(a) if a.name == "self" else a for a in base.positional)
-    return FunctionSchema(_out_name(base), positional, base.keyword_only, out, base.returns)
+    """Returns the form that reads `self`, and writes `out` in its place."""
+    positional = []
+    out = []
+    for argument in base.positional:
+        if argument.name == "self":
+            positional.append(_unannotated(argument))
+            out.append(Argument("out", argument.type, None, argument.annotation))
+        else:
+            positional.append(argument)
+    return FunctionSchema(_out_name(base), tuple(positional), base.keyword_only, tuple(out), base.returns)
 
 
-def _out_form(base: FunctionSchema) -> FunctionSchema:
-    used = {alias for a in base.arguments if a.annotation for alias in a.annotation.alias_set}
-    aliases = [letter for letter in ascii_lowercase if letter not in used]
-    names = ["out"] if len(base.returns) == 1 else [f"out{i}" for i in range(len(base.returns))]
-    out = tuple(
-        Argument(n, r.type, None, Annotation((a,), True)) for n, r, a in zip(names, base.returns, aliases, strict=False)
-    )
+def _out_form_of_returns(base: FunctionSchema) -> FunctionSchema:
+    """Returns the form that has an out argument for each return."""
+    used_aliases: set[str] = set()
+    for argument in base.arguments:
+        if argument.annotation:
+            used_aliases.update(argument.annotation.alias_set)
+    free_aliases = [letter for letter in ascii_lowercase if letter not in used_aliases]
+
+    out = []
+    for index, (result, alias) in enumerate(zip(base.returns, free_aliases, strict=False)):
+        name = "out" if len(base.returns) == 1 else f"out{index}"
+        out.append(Argument(name, result.type, None, Annotation((alias,), is_write=True)))
     # Lists cannot be returned by reference, so a form that fills one returns nothing.
-    returns = tuple(Return(None, TENSOR, a.annotation) for a in out) if all(a.type == TENSOR for a in out) else ()
-    keyword_only = tuple(a for a in base.keyword_only if a not in base.tensor_options)
-    return FunctionSchema(_out_name(base), base.positional, keyword_only, out, returns)
+    returns = []
+    if all(a.type == TENSOR for a in out):
+        returns = [Return(None, TENSOR, a.annotation) for a in out]
+    keyword_only = [a for a in base.keyword_only if a not in base.tensor_options]
+    return FunctionSchema(_out_name(base), base.positional, tuple(keyword_only), tuple(out), tuple(returns))
 
 
 def functional_form(base: FunctionSchema) -> FunctionSchema:
-    # A mutable operator already has the plain name, and C++ cannot overload on what is written.
-    name = base.name.plain_name + FUNCTIONAL_SUFFIX * (base.kind is SchemaKind.mutable)
+    """Returns the form that writes nothing, and returns the new value of each argument that `base` writes."""
+    name = base.name.plain_name
+    if base.kind is SchemaKind.mutable:
+        # The mutable form already has the plain name, and C++ cannot overload on what is written.
+        name += FUNCTIONAL_SUFFIX
+    positional = [_unannotated(a) for a in base.positional]
     returns = [Return(r.name, r.type) for r in base.returns]
     returns += [Return(f"{a.name}_out", a.type) for a in base.unreturned_mutations]
     full_name = OperatorName.parse(f"{name}.{base.name.overload_name}")
-    return FunctionSchema(full_name, tuple(map(_unannotated, base.positional)), base.keyword_only, (), tuple(returns))
+    return FunctionSchema(full_name, tuple(positional), base.keyword_only, (), tuple(returns))
 
 
 def derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str], key: str = EXPLICIT) -> Entry:
+    """Returns the entry of a derived form, with a generated kernel under the dispatch key `key`.
+
+    It inherits from `base` only what is named here. Every other key has its default.
+    """
     source = base.function
     if len({a.name for a in func.arguments}) < len(func.arguments):
         raise base.fault("autogen", f"'{func.name}' would have two arguments of one name", "rename the input `out`")
-    tags = ["generated", *(tag for tag in _INHERITED_TAGS if tag in source.tags), *(["out"] if func.out else [])]
+    tags = [tag for tag in _INHERITED_TAGS if tag in source.tags]
+    tags.append("generated")
+    if func.out:
+        tags.append("out")
     function = NativeFunction(
         source.namespace,
         func,
@@ -143,5 +179,7 @@ def derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str]
         generated=True,
         location=source.location,
     )
-    kernel = (func.name.identifier if func.out else func.name.name) + "_symint" * func.has_symint
+    kernel = func.name.identifier if func.out else func.name.name
+    if func.has_symint:
+        kernel += "_symint"
     return Entry(function, {key: BackendMetadata(kernel, f"{source.cpp_namespace}::native")}, base.fields)

@@ -1,4 +1,7 @@
-"""What differs between ATen's operator file and a library's."""
+"""How an operator file's entries become operators, which differs between ATen and a library.
+
+Which keys each kind of file takes is in `keys.py`.
+"""
 
 from __future__ import annotations
 
@@ -11,12 +14,13 @@ from torchgen_lib.load.families import Family
 
 
 class Dialect(NamedTuple):
-    """Each function also takes the known tags, and may raise a `Fault`."""
+    """The two steps of loading that differ. Each function also takes the known tags, and may raise a `Fault`."""
 
     expand: Callable[[Entry, Collection[str]], list[Entry]]
-    """The forms that one entry declares."""
+    """Returns the forms that one entry declares. A library's ufunc, for example, declares three."""
     derive: Callable[[Family, Collection[str]], list[Entry]]
-    """The forms to add to those that an operation declares."""
+    """Returns the forms to add to a family, such as those that `autogen` names."""
 
 
-NATIVE_FUNCTIONS = Dialect(lambda entry, _: [entry], derive_forms)
+NATIVE_FUNCTIONS = Dialect(expand=lambda entry, tags: [entry], derive=derive_forms)
+"""The dialect of ATen's `native_functions.yaml`."""

@@ -1,4 +1,4 @@
-"""What the keys of one entry must satisfy together."""
+"""Checks the rules between the keys of one entry. Each value has been checked alone by then."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ _UFUNC_ARGUMENT_TYPES = ("Tensor", "Scalar", "int", "float", "bool")
 
 
 def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
+    """Yields every fault of the entry. `tags` are those that the tags file defines."""
     f = entry.function
     if "method" in f.variants:
         yield from _method_faults(entry)
@@ -47,18 +48,19 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
 
 
 def _is_factory(f: NativeFunction) -> bool:
+    """True for an operator that makes a new tensor, as `zeros`, `new_zeros` and `zeros_like` do."""
     name = f.func.name.name
-    by_name = f.namespace == ATEN and (name.startswith("new_") or name.endswith("_like"))
-    return by_name or (bool(f.func.tensor_options) and not any(a.type.is_tensor_like for a in f.func.inputs))
+    if f.namespace == ATEN and (name.startswith("new_") or name.endswith("_like")):
+        return True
+    return bool(f.func.tensor_options) and not f.func.tensors
 
 
 def _method_faults(entry: Entry) -> Iterator[Fault]:
     f = entry.function
     self_argument = f.func.self_argument
     if self_argument is None or self_argument.type != TENSOR:
-        yield entry.fault(
-            "variants", "a method needs a positional argument `Tensor self`", "rename one, or remove `method`"
-        )
+        help = "rename one, or remove `method`"
+        yield entry.fault("variants", "a method needs a positional argument `Tensor self`", help)
     if f.func.out:
         yield entry.fault("variants", "an out= operator cannot be a method", "write `variants: function`")
     if f.python_module is not None:
@@ -66,6 +68,7 @@ def _method_faults(entry: Entry) -> Iterator[Fault]:
 
 
 def _structured_variant_faults(entry: Entry) -> Iterator[Fault]:
+    """Yields the faults that any form of a structured operator can have."""
     f = entry.function
     if not f.device_guard:
         yield entry.fault("device_guard", "a structured operator always guards the device")
@@ -73,11 +76,15 @@ def _structured_variant_faults(entry: Entry) -> Iterator[Fault]:
         yield entry.fault("manual_kernel_registration", "a structured operator's kernels are registered for it")
     if f.func.tensor_options:
         yield entry.fault("func", "a structured operator cannot take dtype, layout, device and pin_memory")
-    if written := [a.name for a in f.func.positional if a.is_write and not (a.name == "self" and f.func.name.inplace)]:
-        yield entry.fault("func", f"a structured operator writes only its outputs, not '{written[0]}'")
+    for a in f.func.positional:
+        is_output = a.name == "self" and f.func.name.inplace
+        if a.is_write and not is_output:
+            yield entry.fault("func", f"a structured operator writes only its outputs, not '{a.name}'")
+            break
 
 
 def _delegate_faults(entry: Entry) -> Iterator[Fault]:
+    """Yields the faults of an entry with `structured_delegate`."""
     if entry.function.func.out:
         yield entry.fault("structured_delegate", "an out= operator cannot delegate", "write `structured: True`")
     for key in entry.kernels:
@@ -87,6 +94,7 @@ def _delegate_faults(entry: Entry) -> Iterator[Fault]:
 
 
 def _structured_faults(entry: Entry) -> Iterator[Fault]:
+    """Yields the faults of an entry with `structured: True`."""
     f = entry.function
     if not f.func.out:
         yield entry.fault("structured", "only an out= operator is structured", "write `structured_delegate: NAME.out`")
@@ -110,18 +118,19 @@ def _precomputed_faults(entry: Entry) -> Iterator[Fault]:
         elif item.replaces is not None:
             message = f"'{item.replaces}' is not an input that is left to replace"
             yield entry.fault("precomputed", message, did_you_mean(item.replaces, kept))
-    taken = {*kept, *(a.name for a in f.func.out)}
-    for value in (value for item in f.precomputed for value in item.values):
-        if value.name in taken:
-            yield entry.fault("precomputed", f"the kernel would have two parameters named '{value.name}'")
-        taken.add(value.name)
+    parameters = set(kept) | {a.name for a in f.func.out}
+    for item in f.precomputed:
+        for value in item.values:
+            if value.name in parameters:
+                yield entry.fault("precomputed", f"the kernel would have two parameters named '{value.name}'")
+            parameters.add(value.name)
 
 
 def _ufunc_faults(entry: Entry) -> Iterator[Fault]:
     f = entry.function
     key = "ufunc_inner_loop"
     tensors = [a for a in f.func.inputs if a.type == TENSOR]
-    kinds = {loop.kind: set(loop.dtypes) for loop in f.ufunc_inner_loop}
+    dtypes_by_kind = {loop.kind: loop.dtypes for loop in f.ufunc_inner_loop}
     if f.structured_inherits != "TensorIteratorBase":
         yield entry.fault(key, "a ufunc needs `structured_inherits: TensorIteratorBase`")
     if len(f.func.out) > 1 or not tensors or f.precomputed:
@@ -131,8 +140,10 @@ def _ufunc_faults(entry: Entry) -> Iterator[Fault]:
             help = f"its arguments are {', '.join(_UFUNC_ARGUMENT_TYPES)}"
             yield entry.fault(key, f"a ufunc cannot take `{argument.type} {argument.name}`", help)
     for kind in ("CUDAFunctorOnSelf", "CUDAFunctorOnOther"):
-        if kind in kinds and len(tensors) != 2:
+        if kind in dtypes_by_kind and len(tensors) != 2:
             yield entry.fault(key, f"{kind} is for operators with two tensor inputs")
-    scalar_dtypes = set().union(*(kinds.get(kind, ()) for kind in ("Generic", "ScalarOnly", "CPUScalar")))
-    if unserved := sorted(kinds.get("CPUVector", set()) - scalar_dtypes):
-        yield entry.fault(key, f"CPUVector needs a scalar loop for {', '.join(unserved)} too")
+    vector_only = set(dtypes_by_kind.get("CPUVector", ()))
+    for kind in ("Generic", "ScalarOnly", "CPUScalar"):
+        vector_only -= set(dtypes_by_kind.get(kind, ()))
+    if vector_only:
+        yield entry.fault(key, f"CPUVector needs a scalar loop for {', '.join(sorted(vector_only))} too")

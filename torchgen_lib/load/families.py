@@ -13,11 +13,13 @@ from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.support.diagnostics import did_you_mean
 
 Family = dict[SchemaKind, Entry]
+"""The forms of one operation, by their kind."""
+# The name, type and default of each argument.
 _Parameters = tuple[tuple[str, str, "str | None"], ...]
 
 
 class Signature(NamedTuple):
-    """What the forms of an operation share: the schema of its functional form, less what may differ."""
+    """What all forms of one operation have in common: the schema of its functional form, without annotations."""
 
     namespace: str
     name: str
@@ -27,6 +29,7 @@ class Signature(NamedTuple):
 
 
 def signature_of(f: NativeFunction) -> Signature:
+    """Returns the operator's signature. Two operators are forms of one operation if their signatures are equal."""
     func = f.func
     positional = [(a.name, a.type.text, a.default) for a in func.positional]
     if defaults := DEFAULTS_FOR_GROUPING.get((f.namespace, func.name.name, func.name.overload_name)):
@@ -38,9 +41,11 @@ def signature_of(f: NativeFunction) -> Signature:
 
 
 def find_families(entries: Iterable[Entry], report: Callable[[Fault], None]) -> dict[Signature, Family]:
+    """Sorts the entries into families, and reports two forms of the same kind in one family."""
     families: dict[Signature, Family] = {}
     for entry in entries:
-        first = families.setdefault(signature_of(entry.function), {}).setdefault(entry.function.func.kind, entry)
+        family = families.setdefault(signature_of(entry.function), {})
+        first = family.setdefault(entry.function.func.kind, entry)
         if first is not entry:
             message = f"'{entry.name}' has the same arguments and returns as '{first.name}'"
             report(entry.fault("func", message, f"that is at {first.function.location}"))
@@ -48,20 +53,25 @@ def find_families(entries: Iterable[Entry], report: Callable[[Fault], None]) -> 
 
 
 def group_of(family: Family) -> NativeFunctionsGroup | None:
+    """Returns the family as a group, or None if it lacks the functional or the out= form."""
     if SchemaKind.functional not in family or SchemaKind.out not in family:
         return None
     return NativeFunctionsGroup(**{kind.name: entry.function for kind, entry in family.items()})
 
 
 def structured_family_faults(family: Family, declared: dict[tuple[str, str], Entry]) -> Iterator[Fault]:
-    """Every other form delegates to the out= form if that is structured; otherwise none does."""
+    """Yields the breaches of this rule: if the out= form is structured, every other form delegates to it; if not, none.
+
+    `declared` has every entry of the file, by its namespace and name.
+    """
     out = family.get(SchemaKind.out)
     structured = out if out and out.function.structured else None
     for entry in family.values():
         delegate = entry.function.structured_delegate
-        if delegate is not None and (structured is None or delegate != structured.name):
-            yield _wrong_delegate(entry, delegate, declared)
-        elif delegate is None and structured and entry is not structured:
+        if delegate is not None:
+            if structured is None or delegate != structured.name:
+                yield _wrong_delegate(entry, delegate, declared)
+        elif structured and entry is not structured:
             message = f"'{entry.name}' is a form of the structured operator '{structured.name}'"
             yield entry.fault("func", message, f"add `structured_delegate: {structured.name}`")
     if structured and SchemaKind.functional not in family:
@@ -76,8 +86,7 @@ def _wrong_delegate(entry: Entry, delegate: str, declared: dict[tuple[str, str],
         structured = [other.name for other in declared.values() if other.function.structured]
         return entry.fault(key, f"no operator is named '{delegate}'", did_you_mean(delegate, structured))
     if not target.function.structured:
-        return entry.fault(
-            key, f"'{delegate}' is not structured", f"add `structured: True` at {target.function.location}"
-        )
+        help = f"add `structured: True` at {target.function.location}"
+        return entry.fault(key, f"'{delegate}' is not structured", help)
     help = f"the names, inputs, defaults and number of results must agree with {target.function.location}"
     return entry.fault(key, f"'{delegate}' is not the out= form of '{entry.name}'", help)

@@ -1,4 +1,4 @@
-"""Reads a file in the dialect of `native_functions.yaml`."""
+"""Reads a whole operator file: ATen's `native_functions.yaml`, or a library's."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from torchgen_lib.load.dialect import NATIVE_FUNCTIONS, Dialect
 from torchgen_lib.load.entry import Entry, EntryFault
 from torchgen_lib.load.entry_reader import EntryReader
 from torchgen_lib.load.families import Family, find_families, group_of, structured_family_faults
-from torchgen_lib.load.soundness import Soundness, field_of
+from torchgen_lib.load.soundness import FailedOperators, field_of
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.views import find_view_groups
 from torchgen_lib.load.yaml.document import Document, Fault
@@ -46,71 +46,89 @@ def read_native_yaml(
     namespace: str = ATEN,
     ignore_keys: Collection[str] = (),
 ) -> tuple[OperatorSet, list[Diagnostic]]:
-    """The sound operators, and the faults of the others."""
+    """Returns the operators that have no fault, and the faults of the others. See `parse_native_yaml`."""
     tags = parse_tags_yaml(tags_yaml_path) if tags_yaml_path is not None else ()
     document = Document(os.fspath(path))
-    return read_operators(document, namespace, tags, NATIVE_FUNCTIONS, ignore_keys)[0], document.diagnostics
+    operators, _ = read_operators(document, namespace, tags, NATIVE_FUNCTIONS, ignore_keys)
+    return operators, document.diagnostics
 
 
 def read_operators(
     document: Document, namespace: str, tags: tuple[str, ...], dialect: Dialect, ignore_keys: Collection[str] = ()
-) -> tuple[OperatorSet, Soundness]:
-    """Reports the faults to the document, and leaves out the operators that they concern."""
+) -> tuple[OperatorSet, FailedOperators]:
+    """Returns the operators that have no fault, and the names of the others. Reports the faults to the document."""
     reader = EntryReader(document, namespace, tags, ignore_keys, dialect)
-    soundness = Soundness()
+    failed = FailedOperators()
     entries: list[Entry] = []
     for node in entries_of(document, "a list of operators, each starting with `- func:`"):
-        entries += (forms := reader.read(node))
+        forms = reader.read(node)
+        entries += forms
         if not forms:
-            soundness.spoil(field_of(node, "func"))
+            failed.add(field_of(node, "func"))
     if not document.is_whole or not isinstance(document.root.value, list):
-        soundness.spoil(None)
+        failed.add_all()
 
-    faults: list[Fault] = []
+    new_faults: list[Fault] = []
 
     def report(fault: Fault) -> None:
-        faults.append(fault)
+        new_faults.append(fault)
         document.report(fault)
-        soundness.spoil(fault.entry.name if isinstance(fault, EntryFault) else None)
+        if isinstance(fault, EntryFault):
+            failed.add(fault.entry.name)
+        else:
+            failed.add_all()
 
     _report_duplicates(entries, report)
+    # Each round leaves out the operators that have failed so far, until the remaining ones fit together.
     while True:
-        faults.clear()
+        new_faults.clear()
         if document.diagnostics:
-            entries = _sound(entries, soundness)
-        operators = _related(entries, tags, dialect, report)
-        if not faults:
-            return operators, soundness
+            entries = _without_failed(entries, failed)
+        operators = _operator_set(entries, tags, dialect, report)
+        if not new_faults:
+            return operators, failed
 
 
-def _sound(entries: Sequence[Entry], soundness: Soundness) -> list[Entry]:
+def _without_failed(entries: Sequence[Entry], failed: FailedOperators) -> list[Entry]:
+    """Returns the entries that have not failed. One whose structured delegate has failed fails too."""
     for entry in entries:
-        if (delegate := entry.function.structured_delegate) and not soundness.is_sound(delegate):
-            soundness.spoil(entry.name)
-    return [entry for entry in entries if soundness.is_sound(entry.name)]
+        delegate = entry.function.structured_delegate
+        if delegate and delegate in failed:
+            failed.add(entry.name)
+    return [entry for entry in entries if entry.name not in failed]
 
 
-def _related(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dialect, report: _Report) -> OperatorSet:
-    """Derives forms, groups them, and checks what entries must satisfy together."""
+def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dialect, report: _Report) -> OperatorSet:
+    """Derives forms, groups them, and checks the rules between entries."""
     by_name = {(entry.function.namespace, entry.name): entry for entry in declared}
     entries = list(declared)
     families = find_families(entries, report)
     for family in families.values():
-        entries += _complete(family, dialect, tags, report)
+        entries += _add_derived_forms(family, dialect, tags, report)
         for fault in structured_family_faults(family, by_name):
             report(fault)
     _report_duplicates(entries, report)
     _report_shared_structured_kernels(entries, report)
     view_groups = find_view_groups(families, tags, report)
 
-    groups = [group for family in families.values() if (group := group_of(family))]
-    functions = tuple([entry.function for entry in entries])
-    forms = tuple([{kind: entry.function for kind, entry in family.items()} for family in families.values()])
-    return OperatorSet(functions, _backend_indices(entries), tuple(groups), tuple(view_groups), tags, forms)
+    groups = []
+    forms = []
+    for family in families.values():
+        forms.append({kind: entry.function for kind, entry in family.items()})
+        if group := group_of(family):
+            groups.append(group)
+    return OperatorSet(
+        native_functions=tuple([entry.function for entry in entries]),
+        backend_indices=_backend_indices(entries),
+        groups=tuple(groups),
+        view_groups=tuple(view_groups),
+        tags=tags,
+        families=tuple(forms),
+    )
 
 
 def _report_duplicates(entries: Iterable[Entry], report: _Report) -> None:
-    """Of operators that share a name, in the schema or in C++."""
+    """Reports operators that share a name, in the schema or in C++."""
     by_identifier: dict[str, Entry] = {}
     for entry in entries:
         first = by_identifier.setdefault(entry.function.func.name.identifier, entry)
@@ -131,16 +149,19 @@ def _duplicate(entry: Entry, first: Entry) -> Fault:
 
 
 def _report_shared_structured_kernels(entries: Iterable[Entry], report: _Report) -> None:
-    """A structured kernel is a class derived from one operator's meta class."""
+    """Reports a structured kernel that two operators name. It is a class derived from one operator's meta class."""
     owners: dict[BackendMetadata, Entry] = {}
     for entry in entries:
         for kernel in entry.kernels.values():
-            if kernel.structured and (first := owners.setdefault(kernel, entry)) is not entry:
+            if not kernel.structured:
+                continue
+            first = owners.setdefault(kernel, entry)
+            if first is not entry:
                 message = f"the structured kernel '{kernel.kernel}' already serves '{first.name}'"
                 report(entry.fault("dispatch", message, f"that is at {first.function.location}"))
 
 
-def _complete(family: Family, dialect: Dialect, tags: Collection[str], report: _Report) -> list[Entry]:
+def _add_derived_forms(family: Family, dialect: Dialect, tags: Collection[str], report: _Report) -> list[Entry]:
     """Adds the derived forms to a family, and returns them."""
     try:
         derived = dialect.derive(family, tags)
@@ -152,6 +173,7 @@ def _complete(family: Family, dialect: Dialect, tags: Collection[str], report: _
 
 
 def _backend_indices(entries: Iterable[Entry]) -> dict[str, BackendIndex]:
+    """Returns the kernels of each dispatch key that has any, with the keys in the order of `DISPATCH_KEYS`."""
     kernels: dict[str, dict[OperatorName, BackendMetadata]] = {key: {} for key in DISPATCH_KEYS}
     for entry in entries:
         for key, kernel in entry.kernels.items():

@@ -1,4 +1,4 @@
-"""The names that C++ or the headers under generated code have taken."""
+"""Lists the names that C++, or the headers that generated code includes, have already taken."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _CPP_KEYWORD_TEXT = """\
     while xor xor_eq"""
 CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
 
-# Those of C, POSIX, the compiler and PyTorch. tests/test_names.py holds this against the preprocessor's own list.
+# The macros of C, POSIX, the compiler and PyTorch. tests/core/test_names.py compares this with the preprocessor's list.
 _MACRO = re.compile(
     r"""_[A-Z]\w* | __(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
     | errno | linux | unix | typeof | int_vector | math_errhandling | sched_priority | MaxTypeIndex
@@ -34,7 +34,7 @@ _MACRO = re.compile(
     | (?:EXP|MAN)_(?:BIAS|BITS|WIDTH)\w* | VECTOR_WIDTH""",
     re.X,
 )
-# These bite only before a parenthesis.
+# Function-like macros, which expand only before a parenthesis.
 _FUNCTION_MACRO = re.compile(
     r"alloca|assert(?:_perror)?|offsetof|issubnormal|strn?dupa|timer(?:add|clear|cmp|isset|sub)|hto[bl]e\d+|[bl]e\d+toh"
     r"|(?:jiterator|pthread)_\w+"
@@ -42,7 +42,8 @@ _FUNCTION_MACRO = re.compile(
 _ERROR_CODES = frozenset(name for name in dir(errno) if name.startswith("E"))
 # Generated code spells these types without a namespace.
 _TYPES = frozenset(("Tensor", "int64_t", "size_t"))
-# What generated functions use beside an operator's arguments. Their local variables step aside, and are not here.
+# The names that generated functions use beside an operator's arguments. Local variables are not listed, since they are
+# renamed if an argument has their name.
 _HELPER_TEXT = """\
     dispatchKeySet batch_rule batch_rule_t BatchingScope findOperator Structured
     check_same_sizes clone_arg copy_arg resize_out_helper
@@ -56,16 +57,19 @@ _OUTER_NAMESPACES = frozenset(("at", "c10", "std", "torchgen_lib"))
 
 
 def why_no_inner_namespace(name: str) -> str | None:
-    return f"'{name}' would hide the namespace ::{name}" if name in _OUTER_NAMESPACES else why_reserved(name)
+    """Returns why a namespace inside another cannot have this name, or None if it can."""
+    if name in _OUTER_NAMESPACES:
+        return f"'{name}' would hide the namespace ::{name}"
+    return why_reserved(name)
 
 
 def is_helper(name: str) -> bool:
-    """Whether an argument of this name would hide something from the generated code."""
+    """True if an argument of this name would hide something from the generated code."""
     return name in _HELPERS
 
 
 def why_reserved(name: str, *, is_function: bool = False) -> str | None:
-    """As in "'class' is a C++ keyword"."""
+    """Returns why C++ code cannot use the name, such as "'class' is a C++ keyword", or None if it can."""
     if name in CPP_KEYWORDS:
         return f"'{name}' is a C++ keyword"
     if name in _TYPES:

@@ -1,4 +1,4 @@
-"""What a well-formed schema must also satisfy to be an operator."""
+"""Reads a schema, and checks the rules that it must follow beyond its syntax."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
@@ -22,18 +22,24 @@ _LONGEST_NAME = 128
 _LARGEST_SIZE = 1024
 # The members of an operator's struct, and the namespaces that it would hide from its neighbours.
 _TAKEN_BY_STRUCT = ("call", "name", "overload_name", "ptr_schema", "redispatch", "schema", "schema_str", "at", "c10")
-_SHALLOW = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\])?")
+_SUPPORTED_TENSOR_OR_SYMINT = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\])?")
+# Sized lists, lists of bool, optional lists, and an optional Scalar or a list of them.
+_UNSUPPORTED_RETURN = r"\[\d|bool\[|\]\?|Scalar[?\[]"
+# Finds the returns in a schema's text. It passes over the arrow in an annotation such as `(a -> *)`.
 _RETURNS = r"\)\s*->\s*(?!\s*[a-z*|]+\))(.+)$"
 
 
 class _Problem(NamedTuple):
+    """A fault in a schema, before its place in the YAML is known."""
+
     message: str
     where: str
-    """A pattern whose group finds the place in the schema's text."""
+    """A pattern whose first group finds the place in the schema's text."""
     help: str | None = None
 
 
 def parse_at(node: Node) -> FunctionSchema:
+    """Returns the node's schema, or raises a `Fault` for its syntax errors. It checks nothing but the syntax."""
     text = as_text(node)
     try:
         return parse_schema(text)
@@ -46,28 +52,34 @@ def parse_at(node: Node) -> FunctionSchema:
 
 
 def read_schema(node: Node) -> FunctionSchema:
+    """Returns an operator's schema, or raises a `Fault` with all that is wrong in it."""
     func = parse_at(node)
     problems = [*_name_problems(func), *_argument_problems(func), *_return_problems(func)]
-    # These follow from the others too often to be worth reading beside them.
-    problems = problems or list(islice(_mutation_problems(func), 1))
     if problems:
         raise_together(_fault(node, problem) for problem in dict.fromkeys(problems))
+    # A problem with what is written often follows from another problem, so it is reported only alone.
+    if problem := _mutation_problem(func):
+        raise _fault(node, problem)
     return func
 
 
 def read_node_schema(node: Node) -> FunctionSchema:
-    """Of a lazy IR node that is no operator. PyTorch never reads it, so only the names of its arguments count."""
+    """Returns the schema of a lazy IR node that is not an operator.
+
+    PyTorch never reads such a schema, so only the names of its arguments are checked.
+    """
     func = parse_at(node)
-    reserved = [
-        _Problem(f"{why}, and cannot name an argument", _at_argument(a.name), "rename it")
-        for a in func.arguments
-        if (why := why_reserved(a.name, is_function=True))
-    ]
-    raise_together(_fault(node, problem) for problem in (*reserved, *_repeated_arguments(func)))
+    problems = []
+    for argument in func.arguments:
+        if why := why_reserved(argument.name, is_function=True):
+            problems.append(_Problem(f"{why}, and cannot name an argument", _at_argument(argument.name), "rename it"))
+    problems += _repeated_arguments(func)
+    raise_together(_fault(node, problem) for problem in problems)
     return func
 
 
 def _fault(node: Node, problem: _Problem) -> Fault:
+    # Blank out the string defaults, so that the pattern cannot match inside one.
     without_strings = re.sub(STRING, lambda string: '"' * len(string[0]), as_text(node))
     place = re.search(problem.where, without_strings, re.S)
     start, end = place.span(1) if place else (0, len(without_strings))
@@ -75,14 +87,17 @@ def _fault(node: Node, problem: _Problem) -> Fault:
 
 
 def _at_name(func: FunctionSchema) -> str:
+    """Returns a pattern that finds the operator's name."""
     return rf"\b({func.name.name})\s*[.(]"
 
 
 def _at_argument(name: str) -> str:
+    """Returns a pattern that finds an argument's name."""
     return rf"[\w?!\])]\s*\b({name})\s*[=,)]"
 
 
 def _why_no_name(name: str, *, is_function: bool = False) -> str | None:
+    """Returns why a schema cannot use the name, or None if it can."""
     if len(name) > _LONGEST_NAME:
         return f"this name is longer than the limit of {_LONGEST_NAME} characters"
     if name in SCHEMA_KEYWORDS:
@@ -91,8 +106,10 @@ def _why_no_name(name: str, *, is_function: bool = False) -> str | None:
 
 
 def _name_problems(func: FunctionSchema) -> Iterator[_Problem]:
-    name, overload, root, _, identifier = func.name
-    if not root.strip("_"):
+    name = func.name.name
+    overload = func.name.overload_name
+    identifier = func.name.identifier
+    if not func.name.root.strip("_"):
         yield _Problem(f"'{name}' cannot name an operator: it needs a letter", _at_name(func))
     elif why := _why_no_name(name, is_function=True):
         yield _Problem(f"{why}, and cannot name an operator", _at_name(func), "rename it")
@@ -122,9 +139,8 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
     for earlier, later in pairwise(func.positional):
         if earlier.default is not None and later.default is None:
             message = f"'{later.name}' has no default, but follows '{earlier.name}', which has one"
-            yield _Problem(
-                message, _at_argument(later.name), "move it forward, give it a default, or put `*` before it"
-            )
+            help = "move it forward, give it a default, or put `*` before it"
+            yield _Problem(message, _at_argument(later.name), help)
     if func.tensor_options and "options" in seen:
         yield _Problem("'options' is the C++ name of dtype, layout, device and pin_memory", _at_argument("options"))
     if len(seen) > MOST_ARGUMENTS:
@@ -136,28 +152,32 @@ def _argument_problems(func: FunctionSchema) -> Iterator[_Problem]:
 def _problems_of_argument(argument: Argument) -> tuple[_Problem, ...]:
     name = argument.name
     why = f"'{name}' is a name in the generated code" if is_helper(name) else _why_no_name(name)
-    naming = why and _Problem(f"{why}, and cannot name an argument", _at_argument(name), "rename it")
-    return tuple(
-        problem for problem in (naming, _problem_of_type(argument) or _problem_of_default(argument)) if problem
-    )
+    problems = []
+    if why:
+        problems.append(_Problem(f"{why}, and cannot name an argument", _at_argument(name), "rename it"))
+    if problem := _problem_of_type(argument) or _problem_of_default(argument):
+        problems.append(problem)
+    return tuple(problems)
 
 
 def _problem_of_type(argument: Argument) -> _Problem | None:
-    name, type, _, _ = argument
+    name, type = argument.name, argument.type
     if "bool[]" in type.text.replace("SymBool", ""):
         return _Problem("a list of bool needs a size, as in `bool[3]`", r"\b(bool\s*\[\s*\])")
     if type.is_tensor_like and type.size:
         return _Problem("a list of tensors has no size", _at_argument(name), "write `[]`, and check it in the kernel")
-    if (type.base in ("Tensor", "SymInt") and not _SHALLOW.fullmatch(type.text)) or not is_readable_type(type):
+    is_too_nested = type.base in ("Tensor", "SymInt") and not _SUPPORTED_TENSOR_OR_SYMINT.fullmatch(type.text)
+    if is_too_nested or not is_readable_type(type):
         help = "write `Generator?`" if type.base == "Generator" else "docs/operators.md lists the types"
         return _Problem(f"an argument of the type {type} is not supported", _at_argument(name), help)
-    if (size := re.search(r"\[(\d+)", type.text)) and int(size[1]) > _LARGEST_SIZE:
+    size = re.search(r"\[(\d+)", type.text)
+    if size and int(size[1]) > _LARGEST_SIZE:
         return _Problem(f"a list's size is past the limit of {_LARGEST_SIZE}", rf"\[\s*({size[1]})\s*\]")
     return None
 
 
 def _problem_of_default(argument: Argument) -> _Problem | None:
-    name, type, default, _ = argument
+    name, type, default = argument.name, argument.type, argument.default
     if default is None:
         return None
     where = rf"\b{name}\s*=\s*(\[[^\]]*\]|[^,)\s]+)"
@@ -182,7 +202,10 @@ def _return_problems(func: FunctionSchema) -> Iterator[_Problem]:
             yield problem
         if result.annotation is None:
             continue
-        offered = {alias for a in func.arguments if a.annotation for alias in a.annotation.alias_set}
+        offered: set[str] = set()
+        for argument in func.arguments:
+            if argument.annotation:
+                offered.update(argument.annotation.alias_set)
         for alias in result.annotation.alias_set:
             if alias not in offered:
                 help = f"annotate the argument that it views, as in `Tensor({alias}) self`"
@@ -192,51 +215,56 @@ def _return_problems(func: FunctionSchema) -> Iterator[_Problem]:
 def _problem_of_return_type(result: Return) -> _Problem | None:
     if result.type == TENSOR:
         return None
-    if re.search(r"\[\d|bool\[|\]\?|Scalar[?\[]", result.type.text) or not is_readable_type(result.type):
+    if re.search(_UNSUPPORTED_RETURN, result.type.text) or not is_readable_type(result.type):
         return _Problem(f"an operator cannot return {result.type}", _RETURNS)
     if result.is_write:
         return _Problem(f"a {result.type} that is written cannot be returned", _RETURNS, "write `-> ()`")
     return None
 
 
-def _mutation_problems(func: FunctionSchema) -> Iterator[_Problem]:
+def _mutation_problem(func: FunctionSchema) -> _Problem | None:
+    """Returns the first problem with what the operator writes and returns, if it has one."""
     if func.kind is not SchemaKind.functional and func.tensor_options:
         message = f"only a functional operator takes dtype, layout, device and pin_memory; this is {func.kind.value}"
-        yield _Problem(message, _at_argument("dtype"))
+        return _Problem(message, _at_argument("dtype"))
     if func.name.inplace:
-        yield from _inplace_problems(func)
-    elif func.out:
-        yield from _out_problems(func)
-    elif written := [r for r in func.returns if r.is_write]:
-        self_argument = func.self_argument
-        if self_argument is None or [r.annotation for r in func.returns] != [self_argument.annotation] * len(written):
-            help = "an out argument stands after `*`; an operator that writes other arguments does not return them"
-            yield _Problem("only `self` and out arguments can be returned as written tensors", _RETURNS, help)
+        return _inplace_problem(func)
+    if func.out:
+        return _out_problem(func)
+    if not [r for r in func.returns if r.is_write]:
+        return None
+    self_argument = func.self_argument
+    if self_argument is None or any(r.annotation != self_argument.annotation for r in func.returns):
+        help = "an out argument stands after `*`; an operator that writes other arguments does not return them"
+        return _Problem("only `self` and out arguments can be returned as written tensors", _RETURNS, help)
+    return None
 
 
-def _inplace_problems(func: FunctionSchema) -> Iterator[_Problem]:
+def _inplace_problem(func: FunctionSchema) -> _Problem | None:
     self_argument = func.self_argument
     if func.out:
-        yield _Problem("an in-place operator cannot have out arguments", _at_argument(func.out[0].name))
+        return _Problem("an in-place operator cannot have out arguments", _at_argument(func.out[0].name))
     if self_argument is None or not self_argument.is_write:
         message = f"the name '{func.name.name}' marks an in-place operator, but `self` is not written"
-        yield _Problem(message, _at_name(func), "write `Tensor(a!) self` and `-> Tensor(a!)`, or drop the last '_'")
-    elif self_argument.type != TENSOR:
+        return _Problem(message, _at_name(func), "write `Tensor(a!) self` and `-> Tensor(a!)`, or drop the last '_'")
+    if self_argument.type != TENSOR:
         if func.returns:
-            yield _Problem(f"an in-place operator on {self_argument.type} returns nothing", _RETURNS, "write `-> ()`")
+            return _Problem(f"an in-place operator on {self_argument.type} returns nothing", _RETURNS, "write `-> ()`")
     elif [r.annotation for r in func.returns] != [self_argument.annotation]:
-        yield _Problem(
-            "an in-place operator returns `self`", _RETURNS, f"write `-> Tensor({self_argument.annotation})`"
-        )
+        help = f"write `-> Tensor({self_argument.annotation})`"
+        return _Problem("an in-place operator returns `self`", _RETURNS, help)
+    return None
 
 
-def _out_problems(func: FunctionSchema) -> Iterator[_Problem]:
+def _out_problem(func: FunctionSchema) -> _Problem | None:
     if any(a.type != TENSOR for a in func.out):
         if func.returns:
             message = "an operator whose out arguments are not all plain tensors returns nothing"
-            yield _Problem(message, _RETURNS, "write `-> ()`")
+            return _Problem(message, _RETURNS, "write `-> ()`")
     elif [r.annotation for r in func.returns] != [a.annotation for a in func.out]:
         wanted = ", ".join(f"Tensor({a.annotation})" for a in func.out)
-        help = f"write `-> ({wanted})`" if len(func.out) > 1 else f"write `-> {wanted}`"
-        help += "; an argument that is written but is no result goes before `*`"
-        yield _Problem("an out= operator returns its out arguments, in their order", _RETURNS, help)
+        if len(func.out) > 1:
+            wanted = f"({wanted})"
+        help = f"write `-> {wanted}`; an argument that is written but is no result goes before `*`"
+        return _Problem("an out= operator returns its out arguments, in their order", _RETURNS, help)
+    return None

@@ -1,4 +1,4 @@
-"""Which operators a file's faults leave sound. Later checks pass over the others, where they would report echoes."""
+"""Remembers which operators had a fault. Later checks skip those, so that one mistake is reported once."""
 
 from __future__ import annotations
 
@@ -7,32 +7,58 @@ import re
 from torchgen_lib.load.yaml.node import Node
 from torchgen_lib.model.schema import OperatorName
 
+# The `add_` of `aten::add_.Tensor`, or of a schema that starts with that.
 _NAME = re.compile(r"\s*(?:\w+\s*::\s*)?(\w+)\s*(?:\.\s*\w+\s*)?(?:\(|$)", re.A)
 _VIEW_SUFFIX = re.compile(r"_(copy|scatter|inverse)$")
 
 
-class Soundness:
-    """It goes by names, since a faulty entry has no model. The forms of an operation and of a view stand together."""
+class FailedOperators:
+    """A set of the operators that had a fault. It holds names, since a faulty entry has no model.
+
+    Related operators fail together: adding `add.out` adds `add` and `add_`, and adding `view` adds `view_copy`.
+    Each method takes a name or a schema, as text or as its YAML node.
+    """
 
     def __init__(self) -> None:
-        self._spoilt: set[str | None] = set()
+        self._stems: set[str] = set()
+        self._includes_all = False
 
-    def spoil(self, name: Node | str | None) -> None:
-        """Takes a name or a schema. If neither can be read, it may have been any operator."""
-        self._spoilt.add(_stem(name))
+    def add(self, name: Node | str | None) -> None:
+        """Adds an operator. If its name cannot be read it might be any, so all are added."""
+        stem = _stem(name)
+        if stem is None:
+            self.add_all()
+        else:
+            self._stems.add(stem)
 
-    def include(self, other: Soundness) -> None:
-        self._spoilt |= other._spoilt
+    def add_all(self) -> None:
+        """Adds every operator, for a fault that could concern any of them."""
+        self._includes_all = True
 
-    def is_sound(self, name: Node | str | None) -> bool:
-        return not self._spoilt or self._spoilt.isdisjoint((None, _stem(name)))
+    def update(self, other: FailedOperators) -> None:
+        """Adds the operators of another set."""
+        self._stems |= other._stems
+        self._includes_all |= other._includes_all
+
+    def __contains__(self, name: Node | str | None) -> bool:
+        if self._includes_all:
+            return True
+        if not self._stems:  # The usual case, which is spared the parsing of the name.
+            return False
+        return _stem(name) in self._stems
 
 
 def field_of(entry: Node, key: str) -> Node | None:
+    """Returns the value of a key, or None if the entry lacks it or is not a mapping."""
     return entry.value.get(key) if isinstance(entry.value, dict) else None
 
 
 def _stem(name: Node | str | None) -> str | None:
+    """Returns the part of a name that related operators share, or None if the name cannot be read."""
     text = name.value if isinstance(name, Node) else name
-    found = _NAME.match(text) if isinstance(text, str) else None
-    return _VIEW_SUFFIX.sub("", OperatorName.parse(found[1]).root) if found else None
+    if not isinstance(text, str):
+        return None
+    found = _NAME.match(text)
+    if found is None:
+        return None
+    return _VIEW_SUFFIX.sub("", OperatorName.parse(found[1]).root)

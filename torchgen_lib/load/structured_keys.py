@@ -1,4 +1,4 @@
-"""Reads the keys of a structured operator that have a syntax of their own."""
+"""Reads `precomputed` and `ufunc_inner_loop`, whose values have a syntax of their own."""
 
 from __future__ import annotations
 
@@ -23,17 +23,23 @@ from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.schema_parser import SchemaError, parse_argument
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, DTYPES, LOOP_KINDS, UfuncInnerLoop
 
-LOOP = re.compile(r"\s*([A-Za-z_]\w*)\s*\((.*)\)\s*", re.A | re.S)
+_LOOP = re.compile(r"\s*([A-Za-z_]\w*)\s*\((.*)\)\s*", re.A | re.S)
 
 
 def read_precomputed(node: Node) -> tuple[Precomputed, ...]:
-    items = []
+    """Returns the lines of `precomputed`: first those that replace an argument, then those that add values."""
+    replacing = []
+    adding = []
     for line in as_list(node, "a list of lines such as `- dim -> int dim`"):
         text = as_text(line)
-        replaced, arrow, values = text.rpartition("->")
-        words = split_words(line, values, len(text) - len(values))
-        items.append(Precomputed(replaced.strip() if arrow else None, tuple(each(_precomputed_value, words))))
-    return tuple(sorted(items, key=lambda item: item.replaces is None))
+        replaced, arrow, declarations = text.rpartition("->")
+        words = split_words(line, declarations, len(text) - len(declarations))
+        values = tuple(each(_precomputed_value, words))
+        if arrow:
+            replacing.append(Precomputed(replaced.strip(), values))
+        else:
+            adding.append(Precomputed(None, values))
+    return (*replacing, *adding)
 
 
 def _precomputed_value(word: Word) -> Argument:
@@ -53,21 +59,27 @@ def _precomputed_value(word: Word) -> Argument:
 
 
 def read_inner_loops(node: Node) -> tuple[UfuncInnerLoop, ...]:
+    """Returns the loops of `ufunc_inner_loop`, sorted by kind. A bare `add (Floating)` is the `Generic` loop."""
     if isinstance(node.value, str):
         return (_inner_loop("Generic", node),)
     lines = as_mapping(node, "lines such as `Generic: add (Floating, Half)`").values()
     if not lines:
         raise Fault(node, "a ufunc needs a loop", "write one, as in `add (Floating, Half)`, or remove the line")
-    return tuple(
-        sorted(each(lambda line: _inner_loop(as_word(key_of(line)).among(LOOP_KINDS, "kind of loop"), line), lines))
-    )
+    return tuple(sorted(each(_labelled_loop, lines)))
+
+
+def _labelled_loop(line: Node) -> UfuncInnerLoop:
+    kind = as_word(key_of(line)).among(LOOP_KINDS, "kind of loop")
+    return _inner_loop(kind, line)
 
 
 def _inner_loop(kind: str, node: Node) -> UfuncInnerLoop:
-    loop = LOOP.fullmatch(as_text(node))
-    if loop is None:
+    match = _LOOP.fullmatch(as_text(node))
+    if match is None:
         raise expected(node, "a function and its dtypes, as in `add (Floating, Half)`")
-    check_cpp_name(node, loop[1])
-    names = all_among(split_words(node, loop[2], loop.start(2)), (*DTYPES, *DTYPE_CLASSES), "dtype")
-    dtypes = {dtype for name in names for dtype in DTYPE_CLASSES.get(name, (name,))}
-    return UfuncInnerLoop(kind, loop[1], tuple(dtype for dtype in DTYPES if dtype in dtypes))
+    function, dtype_list = match.groups()
+    check_cpp_name(node, function)
+    dtypes: set[str] = set()
+    for name in all_among(split_words(node, dtype_list, match.start(2)), (*DTYPES, *DTYPE_CLASSES), "dtype"):
+        dtypes.update(DTYPE_CLASSES.get(name, [name]))
+    return UfuncInnerLoop(kind, function, tuple(dtype for dtype in DTYPES if dtype in dtypes))

@@ -10,16 +10,20 @@ from torchgen_lib.load.yaml.values import as_cpp_name, as_text, entries_of
 
 
 def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
-    """The names of the tags, sorted. Raises `InputError` with every fault in the file."""
+    """Returns the names of the tags, sorted. Raises `InputError` with every fault in the file."""
     document = Document(os.fspath(path))
     tags: dict[str, Node] = {}
     for entry in entries_of(document, "a list of tags, each starting with `- tag:`"):
         fields = Fields(document, entry, "an entry with `tag` and `desc`", ("tag", "desc"))
         name = fields.required("tag", as_cpp_name)
         fields.required("desc", _check_description)
-        if name and (first := tags.setdefault(name, fields.nodes["tag"])) is not fields.nodes["tag"]:
-            help = f"the first is at {document.location(first)}"
+        if name is None:
+            continue
+        if name in tags:
+            help = f"the first is at {document.location(tags[name])}"
             document.report(Fault(fields.nodes["tag"], f"the tag '{name}' is defined twice", help))
+        else:
+            tags[name] = fields.nodes["tag"]
     document.raise_if_faulty()
     return tuple(sorted(tags))
 

@@ -1,4 +1,4 @@
-"""Tells the version of PyTorch from its templates, which a checkout and a wheel have alike."""
+"""Tells the version of PyTorch from its templates, which are the same in a checkout and in a wheel."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from torchgen_lib.support.code_template import CodeTemplate
 
 
 def detect_version(template_dir: str) -> TorchVersion:
+    """Returns the first version in `VERSIONS` whose marker is in the templates. One with no marker always matches."""
     return next(version for version in VERSIONS.values() if _has_marker(version, template_dir))
 
 

@@ -14,40 +14,53 @@ from torchgen_lib.model.schema import SchemaKind
 
 
 def is_view(f: NativeFunction) -> bool:
+    """True if the operator returns a view of an argument, or turns `self` into a view in place."""
     if "inplace_view" in f.tags:
         return (f.namespace, f.func.name.name) not in NOT_VIEWS
-    return any(r.annotation and not r.is_write for r in f.func.returns) or any(
-        a.annotation and "*" in a.annotation.alias_set_after for a in f.func.positional
-    )
+    if any(r.annotation and not r.is_write for r in f.func.returns):
+        return True
+    # An operator that returns a list of views has an argument such as `Tensor(a -> *) self`.
+    return any(a.annotation and "*" in a.annotation.alias_set_after for a in f.func.positional)
 
 
 def find_view_groups(
     families: Mapping[Signature, Family], tags: Collection[str], report: Callable[[Fault], None]
 ) -> list[NativeFunctionsViewGroup]:
+    """Returns a group for each view operator, and reports those whose members do not fit together."""
     groups = []
     for signature, family in families.items():
         view = family.get(SchemaKind.functional)
         if view is None or not is_view(view.function):
             continue
-        copy = families.get(signature._replace(name=_copy_name(signature.name)), {}).get(SchemaKind.functional)
+        copying_family = families.get(signature._replace(name=_copy_name(signature.name)), {})
+        copy = copying_family.get(SchemaKind.functional)
         inplace = family.get(SchemaKind.inplace)
         if inplace and not is_view(inplace.function):
             inplace = None
         if fault := _group_fault(view, copy, inplace, tags):
             report(fault)
-        groups.append(NativeFunctionsViewGroup(view.function, *(e.function if e else None for e in (copy, inplace))))
+        group = NativeFunctionsViewGroup(
+            view.function,
+            view_copy=copy.function if copy else None,
+            view_inplace=inplace.function if inplace else None,
+        )
+        groups.append(group)
     return groups
 
 
 def _copy_name(view: str) -> str:
-    return f"{view.removesuffix('_inverse')}_scatter" if view.endswith("_inverse") else f"{view}_copy"
+    """Returns the name of a view's copying form: `slice_copy` for `slice`, and `slice_scatter` for `slice_inverse`."""
+    if view.endswith("_inverse"):
+        return f"{view.removesuffix('_inverse')}_scatter"
+    return f"{view}_copy"
 
 
 def _views_first_argument(f: NativeFunction) -> bool:
+    """True if the operator has one result, and its only annotated argument is the first, a plain tensor."""
     aliased = tuple(a for a in f.func.arguments if a.annotation)
-    return (
-        aliased == f.func.positional[:1] and [a.type.text for a in aliased] == ["Tensor"] and len(f.func.returns) == 1
-    )
+    if len(aliased) != 1 or len(f.func.returns) != 1:
+        return False
+    return aliased == f.func.positional[:1] and aliased[0].type.text == "Tensor"
 
 
 def _group_fault(view: Entry, copy: Entry | None, inplace: Entry | None, tags: Collection[str]) -> Fault | None:

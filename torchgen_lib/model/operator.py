@@ -16,6 +16,7 @@ ATEN = "aten"
 
 
 def cpp_namespace_of(namespace: str) -> str:
+    """Returns the C++ namespace of an operator namespace: `at` for `aten`, and otherwise the same name."""
     return "at" if namespace == ATEN else namespace
 
 
@@ -23,16 +24,18 @@ class Precomputed(NamedTuple):
     """Values that a structured meta function hands to the kernel."""
 
     replaces: str | None
-    """The argument whose place they take; with None they follow the inputs."""
+    """The argument that they replace in the kernel's signature. If None, they are added after the inputs."""
     values: tuple[Argument, ...]
 
 
 # Compared and hashed by identity, which makes an operator a cheap key for what is derived from it.
 @dataclass(frozen=True, eq=False)
 class NativeFunction:
-    """One overload. The fields after `func` are the YAML keys of the same names, with their defaults."""
+    """One overload of an operator."""
 
     namespace: str
+
+    # The YAML keys of the same names, with their defaults. `load/keys.py` describes each.
     func: FunctionSchema
     variants: tuple[str, ...] = ("function",)
     tags: tuple[str, ...] = ()
@@ -53,16 +56,19 @@ class NativeFunction:
     doc: str | None = None
     vmap: str | None = None
     functionalize: bool = False
+
+    # What the loader works out.
     dispatch_keys: tuple[str, ...] = ()
     """The dispatch keys for which its own entry has a kernel."""
     abstract: bool = True
     """False if it decomposes into other operators on every backend."""
     generated: bool = False
-    """Whether another entry's `autogen` derived it."""
+    """True if the loader derived it from another entry, as `autogen` asks."""
     location: Location | None = None
 
     @property
     def root_name(self) -> str:
+        """The name that all its forms and overloads share: `add` for `add_.Tensor`."""
         return self.func.name.root
 
     @cached_property
@@ -71,25 +77,33 @@ class NativeFunction:
 
     @property
     def qualified_name(self) -> str:
+        """The name with its namespace and overload: `aten::add.Tensor`."""
         return f"{self.namespace}::{self.func.name}"
 
     @property
     def decomposes(self) -> bool:
-        """Whether it has a kernel that calls other operators, and gets its derivative from them."""
+        """True if it has a CompositeImplicitAutograd kernel, and so gets its derivative from what that calls."""
         return IMPLICIT in self.dispatch_keys
 
     @property
     def has_fallback(self) -> bool:
-        """Whether it has a composite kernel, which serves the backends with none of their own."""
+        """True if it has a composite kernel, which serves every backend that has no kernel of its own."""
         return not {IMPLICIT, EXPLICIT, EXPLICIT_NON_FUNCTIONAL}.isdisjoint(self.dispatch_keys)
 
     @property
     def is_structured_variant(self) -> bool:
+        """True for every form of a structured operator."""
         return self.structured or self.structured_delegate is not None
+
+    @property
+    def uses_dimname(self) -> bool:
+        """True if it takes or returns a `Dimname`, which only a torch with named tensors has."""
+        base_types = [a.type.base for a in self.func.inputs] + [r.type.base for r in self.func.returns]
+        return "Dimname" in base_types
 
 
 class NativeFunctionsGroup(NamedTuple):
-    """The forms of one operation. It has at least a functional and an out= form."""
+    """The forms of an operation that has at least a functional and an out= form."""
 
     functional: NativeFunction
     out: NativeFunction
@@ -98,6 +112,7 @@ class NativeFunctionsGroup(NamedTuple):
 
     @property
     def functions(self) -> list[NativeFunction]:
+        """The forms that exist, in the order of the fields."""
         return [f for f in self if f is not None]
 
     @property
@@ -110,6 +125,7 @@ class NativeFunctionsGroup(NamedTuple):
 
 
 Forms = Mapping[SchemaKind, NativeFunction]
+"""A family: the forms of one operation, by their kind."""
 
 
 class NativeFunctionsViewGroup(NamedTuple):
@@ -122,22 +138,24 @@ class NativeFunctionsViewGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class OperatorSet:
-    """All that an operator file declares and derives."""
+    """The operators that one operator file declares and derives."""
 
     native_functions: tuple[NativeFunction, ...]
     backend_indices: Mapping[str, BackendIndex]
-    """By dispatch key; only keys that have a kernel."""
+    """The kernels of each dispatch key that has any."""
     groups: tuple[NativeFunctionsGroup, ...]
     view_groups: tuple[NativeFunctionsViewGroup, ...]
     tags: tuple[str, ...]
     """The tags that the tags file defines."""
     families: tuple[Forms, ...] = ()
-    """Every operator once, with the other forms of its operation. Unlike a group, a family may lack any form."""
+    """The forms of each operation. Every operator is in one family; unlike a group, a family may lack any form."""
 
 
 def fault_at(f: NativeFunction, message: str, help: str | None = None) -> Diagnostic:
+    """Returns an error that points at the operator's schema."""
     return Diagnostic(f.location or Location("<generated>"), message, help)
 
 
 def root_of(f: NativeFunction) -> str:
+    """Returns the operator's root name. It is a function so that it can be a key for sorting and grouping."""
     return f.func.name.root

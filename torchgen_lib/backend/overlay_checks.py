@@ -95,12 +95,12 @@ def _warning_for(key: Key, entry: OverlayEntry, backend: str) -> Warned | None:
     """Returns the warning for a key that has no effect in this entry, or None if it has one."""
     if isinstance(key.overlay, Warned):
         return key.overlay
-    if key.name == "structured" and not _names_a_kernel(entry, backend):
+    # An entry with no kernel of its own gets here only if a structured kernel serves it.
+    delegates = not _names_a_kernel(entry, backend)
+    if key.name == "structured" and delegates:
         return DECIDED_BY_ATEN
-    if key.name == "device_guard":
-        # A structured kernel always switches to its outputs' device. An entry with no kernel delegates to such a one.
-        if entry.structured is not None or not _names_a_kernel(entry, backend):
-            return DECIDED_BY_ATEN
+    if key.name == "device_guard" and (delegates or entry.structured is not None):
+        return DECIDED_BY_ATEN  # A structured kernel always switches to the device of its outputs.
     return None
 
 

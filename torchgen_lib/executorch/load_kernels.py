@@ -140,7 +140,8 @@ class _Aliases:
         tensors = _read_values(self._read_tensor, lines)
         dtypes = {tensor.dtype: self._dtypes[tensor.dtype] for tensor in tensors.values()}
         orders = {tensor.dim_order: self._orders[tensor.dim_order] for tensor in tensors.values()}
-        count = math.prod(len(values) for values in (*dtypes.values(), *orders.values()))
+        sizes = [len(values) for values in dtypes.values()] + [len(values) for values in orders.values()]
+        count = math.prod(sizes)
         if not lines or not 0 < count <= _MOST_KEYS:
             raise Fault(key_of(arg_meta), f"`arg_meta` must give between 1 and {_MOST_KEYS} combinations")
 

@@ -71,7 +71,7 @@ def _with_mutation_tags(entry: Entry, known_tags: Collection[str]) -> Entry:
 
 
 def _ufunc_forms(entry: Entry) -> list[Entry]:
-    """Returns the forms of a ufunc. A functional entry stands for all of them; an out= entry, as in ATen, for itself."""
+    """Returns the forms of a ufunc. A functional entry stands for all; an out= entry, as in ATen, for itself."""
     f = entry.function
     entry = _changed(entry, tags=(*f.tags, "pointwise"))
     if f.func.out:

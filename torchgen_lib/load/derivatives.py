@@ -1,4 +1,4 @@
-"""Reads a file in the dialect of `derivatives.yaml`."""
+"""Reads a derivatives file, and finds the operator of each entry. `formulas.py` reads the entry's formulas."""
 
 from __future__ import annotations
 
@@ -25,46 +25,62 @@ class DerivativesReader:
 
     def __init__(self, families: Iterable[Forms]) -> None:
         self.infos: dict[NativeFunction, list[DifferentiabilityInfo]] = {}
-        self._forms = {f: forms for forms in families for f in forms.values()}
-        self._by_name = {name: f for f in self._forms for name in (str(f.func.name), f.qualified_name)}
+        self._forms: dict[NativeFunction, Forms] = {}
+        self._by_name: dict[str, NativeFunction] = {}
+        for forms in families:
+            for f in forms.values():
+                self._forms[f] = forms
+                self._by_name[str(f.func.name)] = f
+                self._by_name[f.qualified_name] = f
         self._places: dict[NativeFunction, Location] = {}
 
     def read(self, document: Document) -> None:
+        """Adds every entry of a file to `infos`."""
         for node in entries_of(document, "a list of derivatives, each starting with `- name:`"):
             self.read_entry(node, document)
 
     def read_entry(self, node: Node, document: Document) -> None:
-        document.attempt(lambda entry: self._read_entry(entry, document), node, None)
+        """Adds one entry to `infos`, or reports its faults."""
+        try:
+            self._read_entry(node, document)
+        except Fault as fault:
+            document.report(fault)
 
     def _read_entry(self, node: Node, document: Document) -> None:
         fields = dict(as_mapping(node, "an entry that starts with `- name:`"))
         if "name" not in fields:
-            raise Fault(node, "this entry has no 'name'", "write `name` for `func`" if "func" in fields else None)
+            advice = "write `name` for `func`" if "func" in fields else None
+            raise Fault(node, "this entry has no 'name'", advice)
         name = fields.pop("name")
         f = self._operator(name)
         if f in self._places:
             raise Fault(name, f"'{f.func.name}' has two entries", f"the first is at {self._places[f]}")
         self._places[f] = document.location(name)
         linear = self._linear_form(f)
-        infos = [read_formulas(f, key, lines, linear, document) for key, lines in _by_key(fields).items()]
+        infos = [read_formulas(f, key, lines, linear, document) for key, lines in _lines_by_key(fields).items()]
+        has_gradients = any(info.gradients for info in infos)
         # ATen's file marks some such operators as having no gradient, to no effect.
-        if not takes_formulas(f) and (not is_builtin(f) or any(info.gradients for info in infos)):
+        if not takes_formulas(f) and (has_gradients or not is_builtin(f)):
             help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
             raise Fault(name, f"'{f.func.name}' gets its derivative from the operators that its kernel calls", help)
-        if is_builtin(f) and f.root_name in CONSTANT and any(info.gradients for info in infos):
+        if is_builtin(f) and f.root_name in CONSTANT and has_gradients:
             help = "remove the formulas, or the operator from CONSTANT in torchgen_lib/model/aten_exceptions.py"
             raise Fault(name, f"no result of '{f.func.name}' requires a gradient, so no formula would run", help)
         self.infos[f] = infos
 
     def _linear_form(self, f: NativeFunction) -> NativeFunction | None:
+        """Returns the form that `auto_linear` calls, or None if there is none."""
         if is_builtin(f):
             return f  # The formula of a built-in in-place form writes the tangent itself.
         functional = self._forms[f].get(SchemaKind.functional)
-        return None if functional is None or functional.func.mutations else functional
+        if functional is None or functional.func.mutations:
+            return None
+        return functional
 
     def _operator(self, node: Node) -> NativeFunction:
+        """Returns the operator that a name or a schema stands for. Raises a `Fault` if it cannot have an entry."""
         text = as_text(node).strip()
-        name = "".join(text.partition("(")[0].split())
+        name = _without_spaces(text.partition("(")[0])
         f = self._by_name.get(name)
         if f is None:
             raise Fault(node, f"no operator is named '{name}'", self._suggestion(name, text), 0, len(name))
@@ -77,33 +93,52 @@ class DerivativesReader:
         return f
 
     def _suggestion(self, name: str, text: str) -> str | None:
-        """Where only the overload is wrong or missing, the one with this schema is meant."""
-        overloads = [f.func for f in self._forms if f.func.name.name == name.partition(".")[0] and not f.func.out]
-        signature = "".join(text.partition("(")[2].split())
-        same = [func for func in overloads if "".join(str(func).partition("(")[2].split()) == signature]
-        names = [str(func.name) for func in same or overloads]
-        return did_you_mean(name, names, cutoff=0) if names else did_you_mean(name, self._by_name)
+        """Returns advice for an unknown name. It prefers an overload whose arguments and returns are those written."""
+        plain_name = name.partition(".")[0]
+        overloads = [f.func for f in self._forms if f.func.name.name == plain_name and not f.func.out]
+        if not overloads:
+            return did_you_mean(name, self._by_name)
+        signature = _without_spaces(_after_name(text))
+        matching = [func for func in overloads if _without_spaces(_after_name(str(func))) == signature]
+        return did_you_mean(name, [str(func.name) for func in matching or overloads], cutoff=0)
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
+
+
+def _after_name(schema: str) -> str:
+    """Returns what follows the schema's opening parenthesis."""
+    return schema.partition("(")[2]
 
 
 def _other_schema(node: Node, f: NativeFunction) -> Fault:
-    """Points at the first word that differs."""
-    expected = _SCHEMA_WORD.findall(str(f.func).partition("(")[2])
+    """Returns the fault for a schema that is not the operator's. It points at the first word that differs."""
+    expected_words = _SCHEMA_WORD.findall(_after_name(str(f.func)))
     text = as_text(node)
     words = list(_SCHEMA_WORD.finditer(text, text.index("(") + 1))
-    word = next((word for word, other in zip(words, expected, strict=False) if word[0] != other), words[-1])
+    culprit = words[-1]
+    for word, expected in zip(words, expected_words, strict=False):
+        if word.group() != expected:
+            culprit = word
+            break
     message = f"this is not the schema of '{f.func.name}'"
-    return Fault(node, message, f"{f.location} has: {f.func}", word.start(), len(word[0]))
+    return Fault(node, message, f"{f.location} has: {f.func}", culprit.start(), len(culprit.group()))
 
 
-def _by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:
+def _lines_by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:
+    """Returns the entry's lines for each autograd dispatch key. Without `dispatch`, all are for `Autograd`."""
     if "dispatch" not in fields:
         return {AUTOGRAD: fields}
-    sections = as_mapping(fields.pop("dispatch"), f"sections such as `{_DEFAULT}:`, each with formulas under it")
-    for key, node in fields.items():
+    sections = as_mapping(fields["dispatch"], f"sections such as `{_DEFAULT}:`, each with formulas under it")
+    shared = {key: node for key, node in fields.items() if key != "dispatch"}
+    for key, node in shared.items():
         if key != "output_differentiability":
             raise Fault(key_of(node), f"'{key}' stands beside `dispatch`", f"move it under `{_DEFAULT}`")
     by_key = {}
     for section in sections.values():
         key = as_word(key_of(section)).among((_DEFAULT, *AUTOGRAD_KEYS), "autograd key")
-        by_key[AUTOGRAD if key == _DEFAULT else key] = {**fields, **as_mapping(section, "formulas, indented under it")}
+        if key == _DEFAULT:
+            key = AUTOGRAD
+        by_key[key] = {**shared, **as_mapping(section, "formulas, indented under it")}
     return by_key

@@ -1,10 +1,10 @@
-"""The faults inside a formula that can be told without compiling it."""
+"""Finds the faults in a formula that show without compiling it, such as a name that is not in scope."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 
 from torchgen_lib.load.formula_syntax import syntax_fault
 from torchgen_lib.load.reserved import CPP_KEYWORDS
@@ -26,7 +26,8 @@ from torchgen_lib.support.diagnostics import did_you_mean
 
 _FORWARD_ONLY = (ELEMENT_WISE, "auto_linear")
 _SPECIAL = (*_FORWARD_ONLY, "non_differentiable")
-# The item of a foreach formula, whether the graph will be run again, and C++'s own words.
+# Lower-case words that are not variables of the operator: a foreach formula's index, the flag that says whether the
+# graph will run again, and C++'s own words.
 _OTHER_WORDS = frozenset(("i", "retain_variables", "nullopt", "int64_t", "size_t", *CPP_KEYWORDS))
 _LIKE_SPECIAL = re.compile(r"(?i)(?:auto|non)[\w -]+")
 _AFTER_A_TYPE = re.compile(r"\s*[<{]")
@@ -34,84 +35,136 @@ _NUMBERED_RESULT = re.compile(r"result\d*")
 
 
 def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) -> Iterator[Fault]:
+    """Yields the faults of one formula of an entry: a tangent's if `is_forward`, and otherwise a gradient's."""
     formula = as_text(node)
-    if formula.strip() in _SPECIAL:
+    stripped = formula.strip()
+    if stripped in _SPECIAL:
         if not is_forward:
-            yield Fault(node, f"`{formula.strip()}` is a formula for an output's tangent, not for a gradient")
+            yield Fault(node, f"`{stripped}` is a formula for an output's tangent, not for a gradient")
         return
-    if _LIKE_SPECIAL.fullmatch(formula.strip()) and (help := did_you_mean(formula.strip(), _SPECIAL, cutoff=0.85)):
-        yield Fault(node, f"unknown formula '{formula.strip()}'", help)
+    if _LIKE_SPECIAL.fullmatch(stripped) and (help := did_you_mean(stripped, _SPECIAL, cutoff=0.85)):
+        yield Fault(node, f"unknown formula '{stripped}'", help)
         return
     if fault := syntax_fault(node):
         yield fault
-    f = info.function
-    # With every output differentiable, so that the gradient of one that is not can be told from a typo.
-    backward = {v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(f))}
-    forward = {v.name for v in forward_scope(f)}
-    scope = list(forward_scope(f) if is_forward else backward_scope(info))
-    absent = _absent_in_aten(f, is_forward) if is_builtin(f) else {}
-    scope = [v for v in scope if v.name not in absent]
-    by_name: dict[str, list[Variable]] = {}
-    for variable in scope:
-        by_name.setdefault(variable.name, []).append(variable)
-    mask_size = as_text(key_of(node)).count(",") + 1
-    for name in (name for name in names_in(formula) if name.is_variable):
-        meanings = by_name.get(name.text, [])
-        if name.text in absent and not _declares(formula, name):
-            yield _at(node, name, f"this formula of '{f.func.name}' cannot read '{name.text}'", absent[name.text])
-        elif len(meanings) > 1:
+    checker = _NameChecker(node, info, is_forward)
+    for name in names_in(formula):
+        if name.is_variable and (fault := checker.fault_of(name)):
+            yield fault
+
+
+class _NameChecker:
+    """Checks the variables that one formula reads."""
+
+    def __init__(self, node: Node, info: DifferentiabilityInfo, is_forward: bool) -> None:
+        f = info.function
+        self._node = node
+        self._formula = as_text(node)
+        self._info = info
+        self._function = f
+        self._is_forward = is_forward
+        self._absent = _absent_in_aten(f, is_forward) if is_builtin(f) else {}
+        scope = forward_scope(f) if is_forward else backward_scope(info)
+        self._scope = [variable for variable in scope if variable.name not in self._absent]
+        self._by_name: dict[str, list[Variable]] = {}
+        for variable in self._scope:
+            self._by_name.setdefault(variable.name, []).append(variable)
+
+    @cached_property
+    def _backward_names(self) -> set[str]:
+        """The names that a backward formula could read if every output were differentiable."""
+        return {variable.name for variable in backward_scope(DifferentiabilityInfo.without_formulas(self._function))}
+
+    @cached_property
+    def _forward_names(self) -> set[str]:
+        return {variable.name for variable in forward_scope(self._function)}
+
+    def fault_of(self, name: Name) -> Fault | None:
+        """Returns what is wrong with reading this variable here, if anything is."""
+        if name.text in self._absent and not self._is_local(name):
+            message = f"this formula of '{self._function.func.name}' cannot read '{name.text}'"
+            return self._at(name, message, self._absent[name.text])
+        meanings = self._by_name.get(name.text, [])
+        if len(meanings) > 1:
             message = f"'{name.text}' is both the {meanings[0].role.value} and the {meanings[1].role.value}"
-            yield _at(node, name, message, "rename the argument or the output")
-        elif not meanings and name.text in (backward if is_forward else forward):
-            kinds = ("backward", "forward") if is_forward else ("forward", "backward")
-            yield _at(node, name, f"'{name.text}' belongs in a {kinds[0]} formula, and this is a {kinds[1]} one")
-        elif not meanings and name.text in backward:
-            yield _at(node, name, f"'{name.text}' is the gradient of an output that is not differentiable")
-        elif not meanings and _NUMBERED_RESULT.fullmatch(name.text) and not _declares(formula, name):
-            help = did_you_mean(name.text, [n for output in outputs_of(f) for n in output.names])
-            yield _at(node, name, f"'{f.func.name}' has no output named '{name.text}'", help)
-        elif not meanings and is_builtin(f) and (help := _misspelling(formula, name, scope)):
-            yield _at(node, name, f"'{f.func.name}' has no argument or output named '{name.text}'", help)
-        elif name.text == "grads" and name.subscript is not None and name.subscript >= _grad_count(info):
-            yield _at(node, name, f"`grads` has {_grad_count(info)} items, one for each differentiable output")
-        elif name.text == "grad_input_mask" and (name.subscript or 0) >= mask_size:
-            yield _at(
-                node, name, f"`grad_input_mask` has no item {name.subscript}", "it has one for each name before ':'"
-            )
+            return self._at(name, message, "rename the argument or the output")
+        if not meanings and (fault := self._out_of_scope_fault(name)):
+            return fault
+        return self._subscript_fault(name)
+
+    def _out_of_scope_fault(self, name: Name) -> Fault | None:
+        """Returns the fault for a name that is not in scope, or None if it may be the user's own constant."""
+        f = self._function
+        if self._is_forward and name.text in self._backward_names:
+            return self._at(name, f"'{name.text}' belongs in a backward formula, and this is a forward one")
+        if not self._is_forward and name.text in self._forward_names:
+            return self._at(name, f"'{name.text}' belongs in a forward formula, and this is a backward one")
+        if name.text in self._backward_names:
+            return self._at(name, f"'{name.text}' is the gradient of an output that is not differentiable")
+        if _NUMBERED_RESULT.fullmatch(name.text) and not self._is_local(name):
+            output_names: list[str] = []
+            for output in outputs_of(f):
+                output_names += output.names
+            help = did_you_mean(name.text, output_names)
+            return self._at(name, f"'{f.func.name}' has no output named '{name.text}'", help)
+        # A library's constants may have any name, so only ATen's formulas are checked for typos.
+        if is_builtin(f) and self._is_meant_as_variable(name):
+            known = [variable.name for variable in self._scope]
+            help = did_you_mean(name.text, known) or f"expected one of: {', '.join(known)}"
+            return self._at(name, f"'{f.func.name}' has no argument or output named '{name.text}'", help)
+        return None
+
+    def _subscript_fault(self, name: Name) -> Fault | None:
+        """Returns the fault for an index past the end of `grads` or `grad_input_mask`."""
+        if name.subscript is None:
+            return None
+        if name.text == "grads":
+            outputs = outputs_of(self._function)
+            count = len(self._info.outputs)
+            # A list adds one item for each of its tensors, so the count is then not known.
+            has_list = any(outputs[position].type.is_list for position in self._info.outputs)
+            if not has_list and name.subscript >= count:
+                return self._at(name, f"`grads` has {count} items, one for each differentiable output")
+        if name.text == "grad_input_mask":
+            input_names = as_text(key_of(self._node)).split(",")
+            if name.subscript >= len(input_names):
+                message = f"`grad_input_mask` has no item {name.subscript}"
+                return self._at(name, message, "it has one for each name before ':'")
+        return None
+
+    def _is_meant_as_variable(self, name: Name) -> bool:
+        """True for a lower-case word that can be nothing else. PyTorch's own constants have capitals."""
+        if not name.text.islower() or name.text in _OTHER_WORDS or self._is_local(name):
+            return False
+        is_type = _AFTER_A_TYPE.match(self._formula, name.offset + len(name.text))
+        may_be_a_lambdas = _start_of_first_lambda(self._formula) < name.offset
+        return not is_type and not may_be_a_lambdas
+
+    def _is_local(self, name: Name) -> bool:
+        """True if the formula assigns to the name. A lambda in it may have a local variable of any name."""
+        return name.text in _assigned_names(self._formula)
+
+    def _at(self, name: Name, message: str, help: str | None = None) -> Fault:
+        return Fault(self._node, message, help, name.offset, len(name.text))
 
 
 def _absent_in_aten(f: NativeFunction, is_forward: bool) -> dict[str, str]:
-    """The variables that only a library's formulas have, and what to write in their place."""
+    """Returns the variables that only a library's formulas have, each with what to write in its place."""
+    absent = {}
     if not is_forward:
-        return {"grad": "write `grads[i]`, for the item"} if is_foreach(f) else {}
+        if is_foreach(f):
+            absent["grad"] = "write `grads[i]`, for the item"
+        return absent
     if f.func.name.inplace:
-        absent = dict.fromkeys(("self", "self_p"), "write `result` for the new value, or `original_self_p` for the old")
+        absent["self"] = absent["self_p"] = "write `result` for the new value, or `original_self_p` for the old"
     else:
-        absent = {f"original_self{suffix}": f"write `self{suffix}`" for suffix in ("_p", "_t")}
-    for name in (a.name for a in f.func.tensors if a.type.is_list and not is_foreach(f)):
-        absent |= dict.fromkeys(
-            (f"{name}_p", f"{name}_t"), f"pass the list `{name}` to a helper that takes its tangents"
-        )
+        absent["original_self_p"] = "write `self_p`"
+        absent["original_self_t"] = "write `self_t`"
+    for argument in f.func.tensors:
+        if argument.type.is_list and not is_foreach(f):
+            advice = f"pass the list `{argument.name}` to a helper that takes its tangents"
+            absent[f"{argument.name}_p"] = absent[f"{argument.name}_t"] = advice
     return absent
-
-
-def _at(node: Node, name: Name, message: str, help: str | None = None) -> Fault:
-    return Fault(node, message, help, name.offset, len(name.text))
-
-
-def _misspelling(formula: str, name: Name, scope: Sequence[Variable]) -> str | None:
-    """PyTorch's own constants have capitals, so such a word is meant as a variable. A library's may be anything."""
-    if not name.text.islower() or name.text in _OTHER_WORDS or _declares(formula, name):
-        return None
-    is_type = _AFTER_A_TYPE.match(formula, name.offset + len(name.text))
-    if is_type or _first_lambda(formula) < name.offset:  # After that, it may be the lambda's own variable.
-        return None
-    return did_you_mean(name.text, [v.name for v in scope]) or f"expected one of: {', '.join(v.name for v in scope)}"
-
-
-def _declares(formula: str, name: Name) -> bool:
-    """A lambda in the formula may have a local variable of any name."""
-    return name.text in _assigned_names(formula)
 
 
 @cache
@@ -120,11 +173,6 @@ def _assigned_names(formula: str) -> frozenset[str]:
 
 
 @cache
-def _first_lambda(formula: str) -> int:
-    """Returns the offset of its parameters, or the formula's length."""
+def _start_of_first_lambda(formula: str) -> int:
+    """Returns the offset of the `](` before the first lambda's parameters, or the formula's length if it has none."""
     return len(formula.partition("](")[0])
-
-
-def _grad_count(info: DifferentiabilityInfo) -> float:
-    outputs = outputs_of(info.function)
-    return float("inf") if any(outputs[i].type.is_list for i in info.outputs) else len(info.outputs)

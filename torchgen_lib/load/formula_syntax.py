@@ -1,4 +1,4 @@
-"""What keeps a formula from being one C++ expression. The compiler would report it in generated code."""
+"""Checks that a formula is one C++ expression, so that an error points at the YAML and not at generated code."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _POWER = re.compile(r"\*\*[\s\d]", re.A)
 
 
 def syntax_fault(node: Node) -> Fault | None:
-    """The first one, since the rest may follow from it."""
+    """Returns the formula's first syntax error, or None. Later ones may only follow from the first."""
     formula = as_text(node)
     tokens = list(cpp_lexer.tokens(formula))
     opened: list[Token] = []
@@ -26,16 +26,19 @@ def syntax_fault(node: Node) -> Fault | None:
         if _POWER.match(formula, token.offset):
             token = token._replace(text="**")
         text = token.text
-        may_be_in_template |= text == "<"
+        if text == "<":
+            may_be_in_template = True
         if not token.is_closed:
             opening = "/*" if text[0] == "/" else text[0]
             return _at(node, token._replace(text=opening), f"this {opening} is not closed")
         elif text in _CLOSERS:
             opened.append(token)
-        elif text in _CLOSERS.values() and not opened:
-            return _at(node, token, f"this '{text}' closes nothing")
-        elif text in _CLOSERS.values() and text != (wanted := _CLOSERS[opened.pop().text]):
-            return _at(node, token, f"expected '{wanted}', not '{text}'")
+        elif text in _CLOSERS.values():
+            if not opened:
+                return _at(node, token, f"this '{text}' closes nothing")
+            wanted = _CLOSERS[opened.pop().text]
+            if text != wanted:
+                return _at(node, token, f"expected '{wanted}', not '{text}'")
         elif not text.isascii() and len(text) == 1:
             help = "an editor may have put it in place of a '-' or a quote"
             return _at(node, token, f"C++ has no '{text}' (U+{ord(text):04X})", help)
@@ -49,7 +52,9 @@ def syntax_fault(node: Node) -> Fault | None:
         return _at(node, opened[-1], f"this '{opened[-1].text}' is not closed")
     if not tokens:
         return Fault(node, "this formula is only a comment")
-    return _at(node, tokens[-1], f"nothing follows this '{tokens[-1].text}'") if tokens[-1].text in _NEED_MORE else None
+    if tokens[-1].text in _NEED_MORE:
+        return _at(node, tokens[-1], f"nothing follows this '{tokens[-1].text}'")
+    return None
 
 
 def _at(node: Node, token: Token, message: str, help: str | None = None) -> Fault:

@@ -1,4 +1,4 @@
-"""Spells out `auto_linear` as a formula."""
+"""Spells out `auto_linear` as a formula, which calls the operator on the tangents of its inputs."""
 
 from __future__ import annotations
 
@@ -21,25 +21,28 @@ from torchgen_lib.model.formula import Name, names_in
 from torchgen_lib.model.operator import NativeFunction
 
 _HELP = "write the tangent as a formula, or use `auto_element_wise` for a pointwise operator"
-_POINTWISE_METHODS = frozenset(
-    (
-        *("abs", "conj", "cos", "cosh", "exp", "ge", "gt", "le", "log", "lt", "pow", "reciprocal", "rsqrt", "sgn"),
-        *("sigmoid", "sign", "sin", "sinh", "sqrt", "square", "tan", "tanh"),
-    )
-)
+# How many characters beside a name are searched for an operator.
+_CONTEXT = 8
+_METHODS = "abs conj cos cosh exp ge gt le log lt pow reciprocal rsqrt sgn sigmoid sign sin sinh sqrt square tan tanh"
+_POINTWISE_METHODS = frozenset(_METHODS.split())
 
 
 def linear_tangent(info: DifferentiabilityInfo, position: int, functional: NativeFunction, node: Node) -> Tangent:
-    """The tangent of one output, made of calls of the `functional` form."""
-    # An input with no gradient, such as an index, is not one in which the operator is linear.
-    varied = [name for gradient in info.gradients for name in gradient.inputs] or list(info.inputs)
+    """Returns the tangent of the output at `position`, made of calls of the `functional` form."""
+    # The operator is linear only in the inputs that have a gradient, and not, for example, in an index.
+    varied: list[str] = []
+    for gradient in info.gradients:
+        varied += gradient.inputs
+    if not varied:
+        varied = list(info.inputs)
     if is_builtin(info.function):
         return Tangent((position,), _call(info, position, functional, {name: f"{name}_t" for name in varied}))
     if RANDOM_TAG in info.function.tags:
         raise Fault(node, "`auto_linear` calls the operator again, which would draw other random numbers", _HELP)
 
-    # The gradients tell in which way the operator is linear: that of a sum reads no input, and that of a product reads
-    # the other factor. One that reads its own input may want only the shape.
+    # The backward formulas tell how the operator is linear. A sum is linear in all its inputs jointly, and its formulas
+    # read none of them. A product is linear in each input alone, and its formulas read the other factor. A formula that
+    # reads its own input may want only the shape, so that is a fault only if it plainly computes with it.
     is_linear_jointly = bool(info.gradients)
     for gradient in info.gradients:
         for variable in _values_read(info, gradient, varied):
@@ -49,12 +52,13 @@ def linear_tangent(info: DifferentiabilityInfo, position: int, functional: Nativ
                 raise Fault(node, message, _HELP)
 
     groups = [varied] if is_linear_jointly else [[name] for name in varied]
-    arguments = [f'"{info.function.qualified_name}"', *(_part(info, position, functional, group) for group in groups)]
+    arguments = [f'"{info.function.qualified_name}"']
+    arguments += [_lambda_varying(group, info, position, functional) for group in groups]
     return Tangent((position,), "ad::linear_tangent(\n    " + ",\n    ".join(arguments) + ")", is_linear=True)
 
 
 def _values_read(info: DifferentiabilityInfo, gradient: Gradient, varied: Collection[str]) -> list[Variable]:
-    """The varied inputs and the outputs of which a formula reads more than the shape and dtype."""
+    """Returns those varied inputs and tensor outputs of which the formula reads more than the shape and dtype."""
     found = []
     for variable in variables_read(gradient.formula, list(backward_scope(info))):
         is_tensor_output = variable.role is Role.output and variable.type and variable.type.is_tensor_like
@@ -70,7 +74,8 @@ def _is_operand(formula: str, variable: str) -> bool:
 
 def _stands_in_arithmetic(formula: str, name: Name) -> bool:
     end = name.offset + len(name.text)
-    before, after = formula[max(0, name.offset - 8) : name.offset].rstrip(), formula[end : end + 8].lstrip()
+    before = formula[max(0, name.offset - _CONTEXT) : name.offset].rstrip()
+    after = formula[end : end + _CONTEXT].lstrip()
     if not name.is_variable or after.startswith(("[", "->", "//", "/*")) or before.endswith("*/"):
         return False
     if after.startswith("."):
@@ -78,16 +83,19 @@ def _stands_in_arithmetic(formula: str, name: Name) -> bool:
     return before.endswith(("+", "-", "*", "/")) or after.startswith(("+", "-", "*", "/", "< ", "> "))
 
 
-def _part(info: DifferentiabilityInfo, position: int, functional: NativeFunction, varying: Sequence[str]) -> str:
-    """A lambda that calls the operator with other values for some inputs, as `detail/linear.h` describes."""
+def _lambda_varying(
+    inputs: Sequence[str], info: DifferentiabilityInfo, position: int, functional: NativeFunction
+) -> str:
+    """Returns a C++ lambda that calls the operator with other values for `inputs`, as `detail/linear.h` describes."""
     value = "primal_or_tangent"
     while value in [a.name for a in info.function.func.inputs]:
         value += "_"
-    call = _call(info, position, functional, {name: f"{value}({name}_p, {name}_t)" for name in varying})
+    call = _call(info, position, functional, {name: f"{value}({name}_p, {name}_t)" for name in inputs})
     return f"[&](const auto& {value}) {{ return {call}; }}"
 
 
 def _call(info: DifferentiabilityInfo, position: int, functional: NativeFunction, given: dict[str, str]) -> str:
+    """Returns a C++ expression for one output of the operator, with the `given` expressions for some arguments."""
     arguments = ", ".join(given.get(a.name, a.name) for a in info.function.func.inputs)
     call = f"{functional.cpp_namespace}::_ops::{functional.func.name.identifier}::call({arguments})"
     return f"std::get<{position}>({call})" if len(outputs_of(info.function)) > 1 else call

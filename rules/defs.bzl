@@ -1,4 +1,4 @@
-"""Macros that generate and compile."""
+"""Offers the macros that generate and compile. docs/rules-reference.md describes them."""
 
 load("//rules/private/aten:library.bzl", _aten_library = "aten_library")
 load("//rules/private/backend:library.bzl", _torch_backend_library = "torch_backend_library", _torch_lazy_library = "torch_lazy_library")

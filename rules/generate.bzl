@@ -1,4 +1,4 @@
-"""Macros that only generate files. This file loads no C++ rules."""
+"""Offers the macros that only generate files, and loads no C++ rules. docs/rules-reference.md describes them."""
 
 load("//rules/private/aten:sources.bzl", _aten_sources = "aten_sources")
 load("//rules/private/backend:sources.bzl", _torch_backend_sources = "torch_backend_sources", _torch_lazy_sources = "torch_lazy_sources")

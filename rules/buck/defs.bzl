@@ -1,4 +1,4 @@
-"""The macros, for Buck2."""
+"""Offers the macros for Buck2. docs/buck2.md says how they differ from Bazel's."""
 
 load("//rules/buck/private/aten:library.bzl", _aten_library = "aten_library")
 load("//rules/buck/private/aten:sources.bzl", _aten_sources = "aten_sources")

@@ -1,4 +1,4 @@
-"""The actions of the C++ compiler and of nvcc, for rules that have `CC_ATTRS` and a `local_defines` attribute."""
+"""Declares the actions of the C++ compiler and of nvcc, for rules with `CC_ATTRS` and a `local_defines` attribute."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
@@ -17,12 +17,13 @@ NVCC_ATTRS = {
 }
 
 def with_headers_of(context, deps):
-    """Returns a compilation context in which the directories of `context` are searched first."""
+    """Adds the headers of `deps` to a compilation context, whose own directories are still searched first."""
     return cc_common.merge_compilation_contexts(
         compilation_contexts = [context] + [dep[CcInfo].compilation_context for dep in deps],
     )
 
 def cc_toolchain(ctx):
+    """Returns the rule's `CcToolchainInfo`."""
     toolchain = ctx.toolchains[CC_TOOLCHAIN_TYPE]
     return getattr(toolchain, "cc", toolchain)
 
@@ -38,7 +39,7 @@ def toolchain_arguments(ctx):
     return {"actions": ctx.actions, "cc_toolchain": toolchain, "feature_configuration": features}
 
 def compile_cc(ctx, *, name, src, context, copts):
-    """Returns the object of a C++ file, in a list."""
+    """Compiles a C++ file, and returns the object in a list."""
     _, outputs = cc_common.compile(
         name = name,
         srcs = [src],
@@ -74,11 +75,12 @@ def compile_cuda(ctx, *, name, src, context, copts):
     if ctx.var["COMPILATION_MODE"] == "opt":
         args.add_all(OPTIMIZED)
     args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
+    args.add_all(copts)
     tools = ctx.files._compiler_files + ctx.files._compiler_version
     run_nvcc(
         ctx.actions,
         nvcc = ctx.file._nvcc,
-        options = args.add_all(copts),
+        options = args,
         context = context,
         src = src,
         output = output,

@@ -1,4 +1,4 @@
-"""Compiles CPU kernels once for each instruction set among which ATen's DispatchStub chooses at run time."""
+"""Compiles CPU kernels once for each instruction set. ATen's DispatchStub chooses among them at run time."""
 
 load(":instruction_sets.bzl", "BASELINE", "X86_64_DEFINES", "X86_64_SETS")
 
@@ -9,25 +9,30 @@ def _on_x86_64(values):
 
 CAPABILITY_DEFINES = _on_x86_64(X86_64_DEFINES)
 
-def cpu_kernel_objects(compile_rule, *, name, copts, local_defines, **kwargs):
-    """Declares the compiles of kernels.
+def cpu_kernel_objects(compile_rule, *, name, **kwargs):
+    """Declares one compile of the same kernels for each instruction set.
 
     Args:
       compile_rule: A rule that gives objects.
       name: The prefix of the targets.
-      copts: As for `compile_rule`.
-      local_defines: As for `compile_rule`.
-      **kwargs: The other attributes of `compile_rule`.
+      **kwargs: The attributes of `compile_rule`, with `copts` and `local_defines` among them.
 
     Returns:
       A struct of two lists of targets: the `baseline`, and the `vectorized` ones for the target platform. Link them in
-      that order: the linker keeps the first copy of an inline function, which must run on any processor.
+      that order: the linker keeps the first copy of an inline function, and that copy must run on any processor.
     """
-    labels = []
-    for each in [BASELINE] + X86_64_SETS:
-        attributes = dict(kwargs)
-        if each != BASELINE:
-            attributes["target_compatible_with"] = kwargs.get("target_compatible_with", []) + [_X86_64]
-        labels.append("{}.{}".format(name, each.name))
-        compile_rule(name = labels[-1], copts = copts + each.copts, local_defines = local_defines + each.defines, **attributes)
-    return struct(baseline = labels[:1], vectorized = _on_x86_64(labels[1:]))
+    baseline = _compile_for(BASELINE, compile_rule, name, **kwargs)
+    only_on_x86_64 = kwargs | {"target_compatible_with": kwargs.get("target_compatible_with", []) + [_X86_64]}
+    vectorized = [_compile_for(instruction_set, compile_rule, name, **only_on_x86_64) for instruction_set in X86_64_SETS]
+    return struct(baseline = [baseline], vectorized = _on_x86_64(vectorized))
+
+def _compile_for(instruction_set, compile_rule, name, *, copts, local_defines, **kwargs):
+    """Declares the compile for one instruction set, and returns its target."""
+    target = name + "." + instruction_set.name
+    compile_rule(
+        name = target,
+        copts = copts + instruction_set.copts,
+        local_defines = local_defines + instruction_set.defines,
+        **kwargs
+    )
+    return target

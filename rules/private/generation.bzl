@@ -1,4 +1,8 @@
-"""The steps of generation: one plan that writes slices, then a source file and a header set from each slice."""
+"""Declares the steps that run the generator.
+
+A plan step reads the YAML and writes slices: one small JSON file for each output, with just what that output depends on.
+Later steps turn the slices into sources and header sets. A product with few files has one step that writes them all.
+"""
 
 load("//rules/private/generator:tool.bzl", "GeneratorInfo")
 load(":shell.bzl", "make_variable")
@@ -6,14 +10,22 @@ load(":shell.bzl", "make_variable")
 _EMITTER = Label("//rules/private/generator:emitter")
 _PLANNER = Label("//rules/private/generator:planner")
 
+def files_and_variable(files, variable, words):
+    """Returns the providers of a target for a genrule's `toolchains`.
+
+    The genrule gets the files as inputs, and its command gets the words as the Make variable of that name. A macro
+    cannot write such words itself, since it knows neither a file's path nor what a select() chooses.
+    """
+    return [
+        DefaultInfo(files = depset(files)),
+        platform_common.TemplateVariableInfo({variable: make_variable(words)}),
+    ]
+
 def _templates_directory_impl(ctx):
-    directories = {file.dirname: None for file in ctx.files.src}.keys()
+    directories = depset([file.dirname for file in ctx.files.src]).to_list()
     if len(directories) != 1:
         fail("`templates` must be files of one directory, but {} has files in {}".format(ctx.attr.src.label, directories))
-    return [
-        DefaultInfo(files = depset(ctx.files.src)),
-        platform_common.TemplateVariableInfo({ctx.attr.variable: make_variable([directories[0] or "."])}),
-    ]
+    return files_and_variable(ctx.files.src, ctx.attr.variable, [directories[0] or "."])
 
 templates_directory = rule(
     implementation = _templates_directory_impl,
@@ -21,73 +33,81 @@ templates_directory = rule(
         "src": attr.label(allow_files = True, mandatory = True, doc = "The template files."),
         "variable": attr.string(default = "TEMPLATES", doc = "The Make variable's name."),
     },
-    doc = "In a genrule's `toolchains`, brings the templates and their directory as a Make variable.",
+    doc = "Gives a genrule the templates, and their directory as a Make variable. List it in `toolchains`.",
 )
 
 def _files_flag_impl(ctx):
-    words = [ctx.attr.flag] + [file.path for file in ctx.files.srcs] if ctx.attr.flag else []
-    return [
-        DefaultInfo(files = depset(ctx.files.srcs)),
-        platform_common.TemplateVariableInfo({ctx.attr.variable: make_variable(words)}),
-    ]
+    words = []
+    if ctx.attr.flag:
+        words = [ctx.attr.flag] + [file.path for file in ctx.files.srcs]
+    return files_and_variable(ctx.files.srcs, ctx.attr.variable, words)
 
 files_flag = rule(
     implementation = _files_flag_impl,
     attrs = {
         "flag": attr.string(doc = "The flag that takes the files. Without one, the variable is empty."),
-        "srcs": attr.label_list(allow_files = True, doc = "The files, of which there may be none."),
+        "srcs": attr.label_list(allow_files = True, doc = "The files. There may be none."),
         "variable": attr.string(mandatory = True, doc = "The Make variable's name."),
     },
-    doc = "In a genrule's `toolchains`, brings files, and a flag with their paths as a Make variable.",
+    doc = "Gives a genrule some files, and a flag with their paths as a Make variable. List it in `toolchains`.",
 )
 
-# Commands take every path from $(execpath), which unlike $@ quotes it for the shell.
-def _path(label):
-    return "$(execpath {})".format(label)
+def _paths(labels):
+    """Returns the files' paths for a genrule's command. Unlike $@, $(execpath) quotes a path for the shell."""
+    return " ".join(["$(execpath {})".format(label) for label in labels])
 
-def plan_genrule(*, name, step, variables, arguments, slices, inputs = {}, depth = 1, message = "Planning the shards", **kwargs):
-    """Reads the YAML, and writes every slice.
+def directory_genrule(*, name, step, variables, arguments, outs, message, inputs = {}, depth = 1, **kwargs):
+    """Runs a step that reads YAML and writes its files into one directory.
 
     Args:
       name: The genrule's name.
-      step: The generator's step, and the flags that come from Make variables.
+      step: The generator's step, followed by the flags that come from Make variables.
       variables: The targets that define those variables.
-      arguments: Further words for the plan command.
-      slices: The output files, all under one directory.
-      inputs: The label of the one file that each flag takes.
-      depth: How many path components the first output has under that directory.
-      message: What Bazel shows while it runs.
+      arguments: Further words for the step.
+      outs: The output files, all under one directory.
+      message: What Bazel shows while the step runs.
+      inputs: The label of each input file, by the flag that takes it.
+      depth: How many path components the first output has under the directory.
       **kwargs: Common attributes.
     """
-    words = ["$(GENERATOR) " + step, make_variable(arguments)]
-    words += [flag + " " + _path(label) for flag, label in inputs.items()]
+    words = ["$(GENERATOR)", step, make_variable(arguments)]
+    for flag, label in inputs.items():
+        words += [flag, _paths([label])]
+
+    # The shell finds the directory by cutting the last components off the first output's path.
+    words += ["-d", '"$${slice%' + "/*" * depth + '}"']
     native.genrule(
         name = name,
         srcs = inputs.values(),
-        outs = slices,
-        cmd = 'slice={} && {} -d "$${{slice%{}}}"'.format(_path(slices[0]), " ".join(words), "/*" * depth),
+        outs = outs,
+        cmd = "slice={} && {}".format(_paths(outs[:1]), " ".join(words)),
         message = message,
         toolchains = [_PLANNER] + variables,
         **kwargs
     )
 
 def source_genrule(*, name, outs, templates = None, **kwargs):
-    """Writes the source files of some slices. One that comes out as before is not compiled again.
+    """Writes the source files of some slices. A file that comes out as before is not compiled again.
 
     Args:
       name: The genrule's name.
-      outs: The source file of each slice, which is an output of `plan_genrule`.
-      templates: A `templates_directory`, for ATen.
+      outs: The source file to write for each slice, by the slice's label.
+      templates: For ATen, a `templates_directory`.
       **kwargs: Common attributes.
     """
-    slices, files = [" ".join([_path(label) for label in labels]) for labels in (outs.keys(), outs.values())]
+    words = ["$(GENERATOR) source", _paths(outs.keys())]
+    toolchains = [_EMITTER]
+    if templates:
+        words.append("--templates $(TEMPLATES)")
+        toolchains.append(templates)
+    words += ["-o", _paths(outs.values())]
     native.genrule(
         name = name,
         srcs = outs.keys(),
         outs = outs.values(),
-        cmd = "$(GENERATOR) source {}{} -o {}".format(slices, " --templates $(TEMPLATES)" if templates else "", files),
+        cmd = " ".join(words),
         message = "Generating the sources",
-        toolchains = [_EMITTER] + ([templates] if templates else []),
+        toolchains = toolchains,
         **kwargs
     )
 
@@ -102,15 +122,17 @@ def backend_genrule(*, name, step, inputs, arguments, outs, **kwargs):
       outs: The files.
       **kwargs: Common attributes.
     """
-    files = " ".join([_path(label) for label in outs])
     native.genrule(
         name = name,
         outs = outs,
-        cmd = "$(GENERATOR) {} --outs {} -- $(INPUTS) {}".format(step, files, make_variable(arguments)),
+        cmd = "$(GENERATOR) {} --outs {} -- $(INPUTS) {}".format(step, _paths(outs), make_variable(arguments)),
         message = "Generating the backend",
         toolchains = [_PLANNER, inputs],
         **kwargs
     )
+
+def _output_group(index):
+    return "directory_%d" % index
 
 def _header_directories_impl(ctx):
     generator = ctx.attr._generator[GeneratorInfo]
@@ -127,33 +149,28 @@ def _header_directories_impl(ctx):
         mnemonic = "TorchgenHeaders",
         progress_message = "Generating the headers %{label}",
     )
-    return [
-        DefaultInfo(files = depset(directories)),
-        OutputGroupInfo(**{_group(index): depset([directory]) for index, directory in enumerate(directories)}),
-    ]
+    groups = {_output_group(index): depset([directory]) for index, directory in enumerate(directories)}
+    return [DefaultInfo(files = depset(directories)), OutputGroupInfo(**groups)]
 
 _header_directories = rule(
     implementation = _header_directories_impl,
     attrs = {
-        "outs": attr.label_keyed_string_dict(allow_files = [".json"], doc = "The directory of each slice."),
+        "outs": attr.label_keyed_string_dict(allow_files = [".json"], doc = "The directory to write for each slice."),
         "templates": attr.label(mandatory = True, doc = "A `templates_directory`."),
         "_generator": attr.label(default = _EMITTER, providers = [GeneratorInfo]),
     },
-    doc = "Writes each slice's headers into a directory, since only the YAML knows their names.",
+    doc = "Writes each slice's headers. The output is a directory, since the headers' names come from the YAML.",
 )
 
-def _group(index):
-    return "directory_%d" % index
-
 def header_sets(*, name, outs, templates, **kwargs):
-    """Writes the headers of some slices, and declares a target for each set.
+    """Writes the headers of some slices, and declares a target for each slice's set of headers.
 
     Args:
       name: The name of the target that writes them.
-      outs: The name of each slice's target, which is also that of its include root.
+      outs: The name of each set's target, by the slice's label. The set's include root has the same name.
       templates: A `templates_directory`.
       **kwargs: Common attributes.
     """
     _header_directories(name = name, outs = outs, templates = templates, **kwargs)
     for index, target in enumerate(outs.values()):
-        native.filegroup(name = target, srcs = [name], output_group = _group(index), **kwargs)
+        native.filegroup(name = target, srcs = [name], output_group = _output_group(index), **kwargs)

@@ -1,8 +1,8 @@
-"""The instruction sets for which a CPU kernel is compiled. Plain Starlark: nothing here is particular to Bazel."""
+"""Lists the instruction sets of CPU kernels. Buck2's macros load this file too, so it uses nothing of Bazel's."""
 
 def _instruction_set(name, flags):
     return struct(
-        # gcc remarks that it passes vectors differently than its version 4.5 did.
+        # Without -Wno-psabi, gcc remarks that it passes vectors differently than its version 4.5 did.
         copts = flags + ["-Wno-psabi"],
         defines = ["CPU_CAPABILITY=" + name, "CPU_CAPABILITY_" + name],
         name = name,
@@ -13,11 +13,11 @@ BASELINE = _instruction_set("DEFAULT", [])
 # gcc 12 warns a hundred times about its own AVX-512 intrinsics.
 _QUIET = ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
 
-# From the oldest to the newest, which is the order in which to link them.
+# These go from the oldest to the newest, which is the order in which to link them.
 X86_64_SETS = [
     _instruction_set("AVX2", ["-mavx2", "-mfma", "-mf16c"]),
     _instruction_set("AVX512", ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"] + _QUIET),
 ]
 
 # These set DispatchStub's layout, so every file that sees a stub must agree on them.
-X86_64_DEFINES = ["HAVE_%s_CPU_DEFINITION" % each.name for each in X86_64_SETS]
+X86_64_DEFINES = ["HAVE_%s_CPU_DEFINITION" % instruction_set.name for instruction_set in X86_64_SETS]

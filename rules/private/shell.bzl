@@ -1,4 +1,4 @@
-"""Quoting for shell commands."""
+"""Quotes text for shell commands. Buck2's macros load this file too, so it uses nothing of Bazel's."""
 
 def quote(text):
     """Returns `text` as one shell word."""

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.bazel.workspace import ROOT
+from tools.rules_reference import resolve_label
 from torchgen_lib.model.dispatch import ATEN_KEYS
 
 
@@ -17,17 +18,29 @@ def fail(message):
     raise StarlarkError(message)
 
 
-STARLARK = {"struct": SimpleNamespace, "fail": fail}
-exec((ROOT / "rules/private/aten/plan.bzl").read_text(), STARLARK)
+def execute(path):
+    """Runs a .bzl file as Python, and returns its globals."""
+    names = {"struct": SimpleNamespace, "fail": fail}
+    names["load"] = lambda label, *_: names.update(_public(execute(resolve_label(label, path))))
+    exec(path.read_text(), names)
+    return names
+
+
+def _public(names):
+    return {name: value for name, value in names.items() if name != "load" and not name.startswith("_")}
+
+
+STARLARK = execute(ROOT / "rules/private/aten/plan.bzl")
 
 
 def plan(dispatch_keys=None, shards=None, ufuncs=(), static_dispatch_backends=()):
-    return STARLARK["plan_aten"](
+    attrs = SimpleNamespace(
         dispatch_keys=dispatch_keys,
         shards=shards or {},
         ufuncs=ufuncs,
         static_dispatch_backends=static_dispatch_backends,
     )
+    return STARLARK["plan_aten"](attrs)
 
 
 def test_dispatch_keys_are_the_generators():

@@ -1,112 +1,82 @@
-"""The reference of the rules, and the Buck2 macros, against the Bazel macros. Their Starlark is also valid Python."""
+"""The rules' reference is up to date, and Bazel's and Buck2's macros agree.
+
+Both sets of macros take their attributes from the same declarations. What can still go wrong is that one set lacks a
+macro, or accepts an attribute and never reads it.
+"""
 
 import ast
-import re
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-REFERENCE = (ROOT / "docs/rules.md").read_text()
-MACROS = {
-    "torch_op_library": "library/library.bzl",
-    "torch_op_sources": "library/sources.bzl",
-    "torch_backend_library": "backend/library.bzl",
-    "torch_backend_sources": "backend/sources.bzl",
-    "torch_lazy_library": "backend/library.bzl",
-    "torch_lazy_sources": "backend/sources.bzl",
-    "executorch_kernel_library": "executorch/library.bzl",
-    "executorch_kernel_sources": "executorch/sources.bzl",
-    "executorch_selection_test": "executorch/selection_test.bzl",
-    "aten_library": "aten/library.bzl",
-    "aten_sources": "aten/sources.bzl",
-}
+from tools import rules_reference
+from tools.rules_reference import ROOT, exported_macros, loaded_names
+
+MACROS = {macro.name: macro for macro in rules_reference.read_macros()}
+BAZEL = exported_macros(ROOT / "rules/defs.bzl") | exported_macros(ROOT / "rules/generate.bzl")
+BUCK2 = exported_macros(ROOT / "rules/buck/defs.bzl")
 
 
-def section(heading):
-    return REFERENCE.partition(f"# {heading}\n")[2]
-
-
-def documented(heading):
-    """The first two columns of the first table under a heading."""
-    table = re.search(r"^\|.*?\n\n", section(heading) + "\n", re.MULTILINE | re.DOTALL)[0]
-    return {name: second.strip() for name, second in re.findall(r"^\| `(\w+)` \|([^|]*)\|", table, re.MULTILINE)}
-
-
-def statements(path):
-    return ast.parse((ROOT / "rules" / path).read_text()).body
-
-
-def parameters(path, function):
-    """Each parameter's default, as Python spells it."""
-    (found,) = (node for node in statements(path) if isinstance(node, ast.FunctionDef) and node.name == function)
-    pairs = zip(found.args.kwonlyargs, found.args.kw_defaults, strict=True)
-    return {argument.arg: ast.unparse(default) if default else "" for argument, default in pairs}
-
-
-def macro(name):
-    return parameters(f"private/{MACROS[name]}", name)
-
-
-def exported(path):
-    return {node.targets[0].id for node in statements(path) if isinstance(node, ast.Assign)}
-
-
-def selection_attributes():
-    text = (ROOT / "rules/private/selection/rule.bzl").read_text().partition("torch_op_selection = rule(")[2]
-    return re.findall(r'"(\w+)": attr\.', text.partition("\n)\n")[0])
-
-
-def test_every_macro_has_a_section():
-    assert exported("defs.bzl") | exported("generate.bzl") == set(re.findall(r"^## `(\w+)`$", REFERENCE, re.MULTILINE))
-
-
-def test_operator_libraries():
-    assert {name: default.strip("`") for name, default in documented("`torch_op_library`").items()} == macro(
-        "torch_op_library"
-    )
-    sentence = re.search(r"It takes (.*), as above", section("`torch_op_sources`"))[1]
-    assert re.findall(r"`(\w+)`", sentence) == list(macro("torch_op_sources"))
-    assert macro("torch_op_sources").items() <= macro("torch_op_library").items()
-
-
-def test_backends():
-    backend, lazy = (
-        {name: default.strip("`") for name, default in documented(f"`torch_{kind}_library`").items()}
-        for kind in ("backend", "lazy")
-    )
-    assert backend == macro("torch_backend_library")
-    assert backend | lazy == macro("torch_lazy_library")
-    sentence = re.search(r"It takes (.*?), as\sabove", section("`torch_backend_sources`"))[1]
-    sources = {name: backend[name] for name in re.findall(r"`(\w+)`", sentence)}
-    assert sources == macro("torch_backend_sources")
-    assert sources | lazy == macro("torch_lazy_sources")
-
-
-def test_executorch():
-    library = {name: default.strip("`") for name, default in documented("`executorch_kernel_library`").items()}
-    assert library == macro("executorch_kernel_library")
-    sentence = re.search(r"It takes (.*?), as\sabove", section("`executorch_kernel_sources`"), re.DOTALL)[1]
-    assert {name: library[name] for name in re.findall(r"`(\w+)`", sentence)} == macro("executorch_kernel_sources")
-    test = {name: default.strip("`") for name, default in documented("`executorch_selection_test`").items()}
-    assert test == macro("executorch_selection_test")
-
-
-def test_aten():
-    assert list(documented("`aten_sources`")) == list(macro("aten_sources"))
-    assert [*documented("`aten_sources`"), *documented("`aten_library`")] == list(macro("aten_library"))
-
-
-def test_selections_and_settings():
-    assert list(documented("`torch_op_selection`")) == selection_attributes()
-    assert list(documented("Settings")) == list(parameters("private/repositories/all.bzl", "torchgen_repositories"))
-
-
-@pytest.mark.parametrize("name", MACROS)
-def test_a_buck2_macro_has_the_same_attributes(name):
-    assert parameters(f"buck/private/{MACROS[name]}", name) == macro(name)
+def test_the_reference_is_up_to_date():
+    advice = "run: .venv/bin/python -m tools.rules_reference"
+    assert rules_reference.PAGE.read_text() == rules_reference.render_page(), advice
 
 
 def test_buck2_has_the_same_macros():
-    assert exported("buck/defs.bzl") == exported("defs.bzl") | exported("generate.bzl")
-    assert list(parameters("buck/private/selection/rule.bzl", "torch_op_selection")) == ["name", *selection_attributes()]
+    assert BUCK2.keys() == BAZEL.keys()
+
+
+def definition(file, name):
+    """Returns the function or the rule of this name in a .bzl file, or None if the name is something else."""
+    for statement in ast.parse(file.read_text()).body:
+        match statement:
+            case ast.FunctionDef() if statement.name == name:
+                return statement
+            case ast.Assign(targets=[ast.Name(id=target)], value=ast.Call(func=ast.Name(id="rule"))) if target == name:
+                return statement
+    return None
+
+
+def names_in(node):
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def attributes_read(file, name, seen):
+    """Returns every NAME of an `attrs.NAME` in a function, and in the functions that it calls."""
+    if (file, name) in seen:
+        return set()
+    seen.add((file, name))
+    function = definition(file, name)
+    if not isinstance(function, ast.FunctionDef):
+        return set()
+
+    read = set()
+    loaded = loaded_names(file)
+    for node in ast.walk(function):
+        match node:
+            case ast.Attribute(value=ast.Name(id="attrs")):
+                read.add(node.attr)
+            case ast.Call(func=ast.Name(id=callee)):
+                read |= attributes_read(*loaded.get(callee, (file, callee)), seen)
+    return read
+
+
+def macros_with_a_signature():
+    """Lists all but Bazel's `torch_op_selection`, which is a rule and has a test of its own."""
+    for name, file in BAZEL.items():
+        if name != "torch_op_selection":
+            yield pytest.param(name, file, id=f"bazel-{name}")
+    for name, file in BUCK2.items():
+        yield pytest.param(name, file, id=f"buck2-{name}")
+
+
+@pytest.mark.parametrize(("name", "file"), list(macros_with_a_signature()))
+def test_a_macro_takes_the_documented_attributes_and_reads_each(name, file):
+    assert name.upper() in names_in(definition(file, name))
+    unread = MACROS[name].attributes.keys() - attributes_read(file, name, set())
+    assert unread <= {"name"}
+
+
+def test_bazels_selection_rule_has_the_documented_attributes():
+    rule = definition(BAZEL["torch_op_selection"], "torch_op_selection").value
+    (attrs,) = (keyword.value for keyword in rule.keywords if keyword.arg == "attrs")
+    assert {"name", *(key.value for key in attrs.keys)} == MACROS["torch_op_selection"].attributes.keys()

@@ -1,75 +1,94 @@
-"""Compiles and links an operator library or a backend.
+"""Compiles the sources of an operator library, a backend or an ExecuTorch kernel library.
 
-A `library` is a struct of its `name`; the labels of its generated `files`, by name; those of all its `headers`, by their
-paths in the package; its `copts` and `nvcc_opts`; and the `private` attributes of its inner targets.
+A step before each compile copies the source and just the headers that it includes. The functions here return entries
+for the `srcs` of a `cxx_library`: pairs of such a copy and its flags.
 """
 
-load("//rules/private:flags.bzl", "HANDWRITTEN_COPTS", "LINKOPTS", "NVCC_OPTS", "OPTIMIZED", "STANDARD", "UFUNC_NVCC_OPTS")
-load("//rules/private/library:plan.bzl", "is_compiled", "soname")
+load("//rules/private:checks.bzl", "is_compiled")
+load("//rules/private:flags.bzl", "HANDWRITTEN_COPTS", "NVCC_OPTS", "OPTIMIZED", "STANDARD", "UFUNC_NVCC_OPTS")
 load(":attributes.bzl", "named_files")
 load(":cpu_capabilities.bzl", "capability_flags")
-load(":generator.bzl", "run_generator", "words")
-load(":settings.bzl", "CELL", "torch")
+load(":generator.bzl", "output_label", "run_generator", "words")
 
-def with_torch(name, deps, private):
-    native.cxx_library(
-        name = name + "/torch",
-        exported_deps = [CELL + ":support_headers", torch("headers"), torch("libraries")],
-        **private
-    )
-    return deps + [":%s/torch" % name]
+def compile_context(attrs, *, files, headers, copts, nvcc_opts = []):
+    """Gathers what all compiles of one library share.
 
-def shared_library(name, compiles, deps, linkopts, common):
-    """The registrations must exist once in a process, so they are never linked statically. Returns the name."""
-    file = "lib%s.so" % name
-    native.cxx_library(
-        name = file,
-        srcs = compiles,
-        exported_deps = deps,
-        # A program may name no symbol of the library, and the linker would then leave it out.
-        exported_linker_flags = ["-Wl,--no-as-needed"],
-        link_style = "static_pic",
-        local_linker_flags = LINKOPTS + linkopts,
-        preferred_linkage = "shared",
-        soname = soname(get_cell_name(), package_name(), file),
-        **common
-    )
-    return file
+    Args:
+      attrs: The macro's attributes.
+      files: The label of each generated file, by its name.
+      headers: The label of each generated or hand-written header, by its path in the package.
+      copts: The options for the C++ compiler that come after ours.
+      nvcc_opts: The options for nvcc that come after ours.
 
-def shared_library_import(name, library, shared, common):
-    # Only for includes in quotes, or `math.yaml` would hide <math.h>.
-    native.filegroup(name = name + "/public", srcs = _in_repository(library.headers), **library.private)
-    roots = ["$(location :%s/public)%s" % (name, folder) for folder in ["/" + package_name().replace("$(", "\\$("), ""]]
-    flags = [word for root in roots for word in ["-iquote", root]]
-    native.cxx_library(name = name, exported_deps = [":" + shared], exported_preprocessor_flags = flags, **common)
+    Returns:
+      A struct of these arguments.
+    """
+    return struct(attrs = attrs, copts = copts, files = files, headers = headers, nvcc_opts = nvcc_opts)
 
-def _in_repository(files):
-    return {(package_name() + "/" + name).removeprefix("/"): source for name, source in files.items()}
+def compile_generated(context, names):
+    """Compiles generated sources.
 
-def compile_generated(library, files):
-    return [_compile(library, "generated", file, library.files[file], library.headers) for file in files]
+    Args:
+      context: The result of `compile_context`.
+      names: The names of the sources.
 
-def compile_handwritten(library, attribute, srcs):
+    Returns:
+      An entry of `srcs` for each source.
+    """
+    compiles = []
+    for name in names:
+        # The only generated sources for nvcc are those of ufuncs.
+        options = UFUNC_NVCC_OPTS if name.endswith(".cu") else []
+        compiles.append(_compile(context, "generated", name, context.files[name], context.headers, options))
+    return compiles
+
+def compile_handwritten(context, attribute, srcs):
+    """Compiles the user's sources.
+
+    Args:
+      context: The result of `compile_context`.
+      attribute: The name of the attribute that lists them.
+      srcs: Its value, which may have headers too.
+
+    Returns:
+      An entry of `srcs` for each source.
+    """
     files = named_files(attribute, srcs)
-    headers = library.headers | {name: source for name, source in files.items() if not is_compiled(attribute, name)}
-    return [_compile(library, attribute, name, source, headers) for name, source in files.items() if name not in headers]
+    headers = context.headers | {name: file for name, file in files.items() if not is_compiled(attribute, name)}
+    compiles = []
+    for name, source in files.items():
+        if name not in headers:
+            options = [] if name.endswith(".cu") else HANDWRITTEN_COPTS
+            compiles.append(_compile(context, attribute, name, source, headers, options))
+    return compiles
 
-def _compile(library, group, name, source, headers):
-    """Returns an entry of `srcs`: a copy of the source, with just the headers that it includes as further inputs."""
-    target = "%s/subset/%s/%s" % (library.name, group, name)
-    (path,) = _in_repository({name: source})
-    headers = _in_repository(headers)
+def by_path_in_cell(files):
+    """Turns a dict of files by their paths in the current package into one by their paths in the cell."""
+    return {_path_in_cell(name): file for name, file in files.items()}
+
+def _path_in_cell(name):
+    return (package_name() + "/" + name).removeprefix("/")
+
+def _compile(context, folder, name, source, headers, options):
+    """Declares the step that copies a source into `folder` with its headers, and returns the entry of `srcs`."""
+    target = "%s/subset/%s/%s" % (context.attrs.name, folder, name)
+    copy = folder + "/" + name
+    path = _path_in_cell(name)
+    headers = by_path_in_cell(headers)
     arguments = ["header-subset", path, path, "--package=" + package_name()]
-    arguments += [word for header in headers for word in ["--copy", header, header]]
+    for header in headers:
+        arguments += ["--copy", header, header]
     run_generator(
         name = target,
         srcs = headers | {path: source},
-        arguments = '%s -d "$OUT"/include -o "$OUT"/%s' % (words(arguments), words([group + "/" + name])),
-        outs = {"include": "include", "source": group + "/" + name},
-        **library.private
+        arguments = '%s -d "$OUT"/include -o "$OUT"/%s' % (words(arguments), words([copy])),
+        outs = {"include": "include", "source": copy},
+        **context.attrs.private
     )
-    flags = STANDARD + OPTIMIZED + ["-I$(location :%s[include])" % target] + capability_flags()
+
+    flags = STANDARD + OPTIMIZED + ["-I$(location %s)" % output_label(target, "include")] + capability_flags()
     if name.endswith(".cu"):
-        # The only generated sources for nvcc are those of ufuncs.
-        return (":%s[source]" % target, flags + NVCC_OPTS + (UFUNC_NVCC_OPTS if group == "generated" else []) + library.nvcc_opts)
-    return (":%s[source]" % target, flags + ([] if group == "generated" else HANDWRITTEN_COPTS) + library.copts)
+        flags = flags + NVCC_OPTS + options + context.nvcc_opts
+    else:
+        flags = flags + options + context.copts
+    return (output_label(target, "source"), flags)

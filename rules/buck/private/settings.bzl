@@ -1,10 +1,7 @@
-"""What the `[torchgen]` section of the root cell's .buckconfig sets."""
+"""Reads the `[torchgen]` section of the root cell's .buckconfig."""
 
-# The cell of these rules. A label in a macro is resolved in the caller's cell, so it has to name ours.
+# This is the cell of these rules. Buck2 resolves a macro's labels in the caller's cell, so ours must name their cell.
 CELL = "rules_torchgen//"
-
-_NO_TORCH = "set `torch` in the [torchgen] section of .buckconfig to the package with PyTorch; see docs/buck2.md"
-_NO_EXECUTORCH = "give `runtime`, or set `executorch` in the [torchgen] section of .buckconfig; see docs/buck2.md"
 
 def python():
     """Returns the interpreter, as words of a genrule's command."""
@@ -12,13 +9,23 @@ def python():
 
 def torch(target):
     """Returns the label of a target of torch.BUCK."""
-    return (read_root_config("torchgen", "torch", None) or fail(_NO_TORCH)) + ":" + target
+    return _label("torch", target, "set `torch` in the [torchgen] section of .buckconfig to the package with PyTorch")
 
 def executorch(target):
     """Returns the label of a target of executorch.BUCK."""
-    return (read_root_config("torchgen", "executorch", None) or fail(_NO_EXECUTORCH)) + ":" + target
+    return _label("executorch", target, "give `runtime`, or set `executorch` in the [torchgen] section of .buckconfig")
 
 def cuda():
-    """Returns a list of the library with CUDA's headers and runtime. It is empty if there is to be no CUDA."""
-    label = read_root_config("torchgen", "cuda", None)
-    return [label] if label else []
+    """Returns the label of the library with CUDA's headers and runtime, or nothing if CUDA is turned off."""
+    return read_root_config("torchgen", "cuda", None)
+
+def aten_yaml_files():
+    """Returns ATen's YAML files by their paths for a command that has the flag `--aten=.aten`."""
+    return {".aten/native/native_functions.yaml": torch("native_functions"), ".aten/native/tags.yaml": torch("tags_yaml")}
+
+def _label(setting, target, advice):
+    """Returns the label of a target in the package that a setting names. Fails with the advice if it is not set."""
+    package = read_root_config("torchgen", setting, None)
+    if not package:
+        fail(advice + "; see docs/buck2.md")
+    return package + ":" + target

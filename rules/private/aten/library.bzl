@@ -1,160 +1,129 @@
 """Generates ATen's dispatch code, and compiles it into a library for each dispatch key."""
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
-load("//rules/private:attributes.bzl", "check_common_attributes", "for_inner_targets")
+load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
 load("//rules/private:flags.bzl", "STANDARD")
-load("//rules/private/aten_autograd:sources.bzl", "generate_autograd", "on_request")
-load(":compilation.bzl", "cc_object", "cuda_object", "generated_headers")
-load(":plan.bzl", "plan_aten")
+load("//rules/private:objects.bzl", "cc_object", "cuda_object", "generated_headers")
+load("//rules/private/aten_autograd:library.bzl", "autograd_library")
+load(":attributes.bzl", "ATEN_LIBRARY")
+load(":plan.bzl", "check_ufunc_deps", "needs_cuda", "plan_aten", "sibling_libraries")
 load(":sources.bzl", "generate_aten")
-load(":targets.bzl", "check_ufunc_deps", "needs_cuda", "sibling_libraries")
 
 _CUDA_HEADERS = Label("//third_party/cuda:headers")
 _WHEEL_HEADERS = Label("//third_party/torch:handwritten_headers")
 
-def aten_library(
-        *,
-        name,
-        native_functions = None,
-        tags_yaml = None,
-        templates = None,
-        native_aot_ops = None,
-        dispatch_keys = None,
-        shards = {},
-        ufuncs = ["add"],
-        selection = None,
-        force_schema_registration = False,
-        skip_dispatcher_op_registration = False,
-        static_dispatch_backends = [],
-        derivatives = None,
-        autograd_templates = None,
-        autograd_shards = {},
-        ufunc_deps = [],
-        torch_headers = None,
-        deps = [],
-        copts = [],
-        nvcc_opts = [],
-        **kwargs):
-    """Generates ATen's dispatch code, and compiles it into a library for each dispatch key.
+def aten_library(*, name, **kwargs):
+    """Builds ATen's dispatch code into a library for each dispatch key.
 
-    The libraries are `:<name>_<Key>`, `:<name>_functionalization`, `:<name>_schema`, `:<name>_operators`,
-    `:<name>_backend_select` and `:<name>_composite_kernels`; `:<name>` depends on them all. `:<name>_headers` is the
-    public headers. `:<name>_autograd` is apart from these, and is built only on request.
+    ```starlark
+    load("@rules_torchgen//rules:defs.bzl", "aten_library")
 
-    Args:
-      name: The target's name, and the directory of the outputs.
-      native_functions: As for `aten_sources`.
-      tags_yaml: As for `aten_sources`.
-      templates: As for `aten_sources`.
-      native_aot_ops: As for `aten_sources`.
-      dispatch_keys: As for `aten_sources`.
-      shards: As for `aten_sources`.
-      ufuncs: As for `aten_sources`.
-      selection: As for `aten_sources`.
-      force_schema_registration: As for `aten_sources`.
-      skip_dispatcher_op_registration: As for `aten_sources`.
-      static_dispatch_backends: As for `aten_sources`.
-      derivatives: As for `aten_sources`.
-      autograd_templates: As for `aten_sources`.
-      autograd_shards: As for `aten_sources`.
-      ufunc_deps: Libraries that offer each ufunc's `<ATen/native/ufunc/NAME.h>`. Only the ufuncs' kernels see them.
-      torch_headers: A library of PyTorch's hand-written headers. By default the torch wheel's.
-      deps: Further libraries, for every compile and link.
-      copts: Options for the C++ compiler, one word each.
-      nvcc_opts: Options for nvcc, one word each, such as the GPU architectures.
-      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+    aten_library(name = "aten", ufunc_deps = [":ufuncs"])
+    ```
+
+    It compiles the files of [`aten_sources`](#aten_sources). [`examples/aten`](../examples/aten/BUILD.bazel) links the
+    result into a file that PyTorch can load.
+
+    ### Targets
+
+    | Target | What it holds |
+    |---|---|
+    | `:aten_<Key>`, such as `:aten_CPU` | That key's wrappers and registrations. `CPU` and `CUDA` have the ufuncs too. |
+    | `:aten_functionalization` | The functionalization kernels, and the classes that replay views. |
+    | `:aten_schema` | The operators' schemas. |
+    | `:aten_operators` | The C++ entry points into the dispatcher, and the list of ATen's operators. |
+    | `:aten_backend_select` | The `BackendSelect` kernels. |
+    | `:aten_composite_kernels` | The kernels that are generated for view copies and `autogen`. |
+    | `:aten_headers` | The public headers, for C++ rules. |
+    | `:aten` | All of the above. |
+    | `:aten_autograd` | [Autograd and the tracer](autograd.md). Any edit of an operator recompiles all of it, so it is not part of `:aten`, and is tagged `manual`. |
+
+    The libraries are `alwayslink` and position-independent. They call kernels that they do not define, so link them with
+    your own kernels or with `@rules_torchgen//third_party/torch:libraries`.
+
+    On x86-64, a ufunc's CPU kernel is compiled for DEFAULT, AVX2 and AVX512. Elsewhere it is compiled for DEFAULT alone.
+    nvcc compiles only the ufuncs' `.cu` files. Without a CUDA toolkit, `:aten` and the libraries of the `*CUDA` keys are
+    incompatible, so `bazel build //...` skips them.
+
+    ### The actions
+
+    These targets are not public. Their names help you to read a profile or an execution log.
+
+    | Target | Mnemonic | Reads | Writes |
+    |---|---|---|---|
+    | `:aten/plan` | `Genrule` | the YAML files | a slice for each shard, with just what the shard's text depends on |
+    | `:aten/generate/<batch>` | `Genrule` | a batch of slices | their sources |
+    | `:aten/generate_headers/<batch>` | `TorchgenHeaders` | a batch of slices | their header sets, each a directory |
+    | `:aten/compile/<slice>` | `CppCompile`, `CudaCompile` | one source, its header set, and the core header set | an object |
+    | `:aten/autograd/generate` | `Genrule` | the YAML files and `derivatives` | every autograd file |
+    | `:aten_autograd/compile/<source>` | `CppCompile` | one source, ATen's public headers, and the autograd headers that it includes | an object |
+
+    The steps that generate files also read the templates. They run `python -I -S` on one archive of the generator's
+    bytecode, which the action `TorchgenArchive` makes. Only `:aten/plan` and `:aten/autograd/generate` read third-party
+    Python packages.
+
+    Two kinds of source have other header sets. `Functions.cpp` is compiled against all public headers except
+    `<op>_native.h`, and the ufuncs are compiled against no generated header.
     """
-    check_common_attributes("aten_library", kwargs)
-    plan = plan_aten(
-        dispatch_keys = dispatch_keys,
-        shards = shards,
-        ufuncs = ufuncs,
-        static_dispatch_backends = static_dispatch_backends,
-    )
-    check_ufunc_deps(plan, ufuncs, ufunc_deps)
-    files = generate_aten(
-        name = name,
-        plan = plan,
-        native_functions = native_functions,
-        tags_yaml = tags_yaml,
-        templates = templates,
-        native_aot_ops = native_aot_ops,
-        common = kwargs,
-        selection = selection,
-        force_schema_registration = force_schema_registration,
-        skip_dispatcher_op_registration = skip_dispatcher_op_registration,
-    )
+    _aten_library(read_attributes(ATEN_LIBRARY, name, kwargs))
 
-    # One target for what all compiles share, which also lets `torch_headers` be a select().
-    private = for_inner_targets(kwargs)
-    native.alias(name = name + "/torch_headers", actual = torch_headers or _WHEEL_HEADERS, **private)
-    base = name + "/deps"
-    cc_library(name = base, deps = [name + "/torch_headers"] + deps, **private)
+def _aten_library(attrs):
+    name = attrs.name
+    plan = plan_aten(attrs)
+    check_ufunc_deps(attrs, plan)
+    files = generate_aten(name, attrs, plan)
+
+    # One target holds what every compile depends on. The alias lets `torch_headers` be a select().
+    native.alias(name = name + "/torch_headers", actual = attrs.torch_headers or _WHEEL_HEADERS, **attrs.private)
+    shared_deps = name + "/deps"
+    cc_library(name = shared_deps, deps = [name + "/torch_headers"] + attrs.deps, **attrs.private)
 
     headers = name + "_headers"
-    generated_headers(name = headers, header_sets = [files.header_sets[each] for each in plan.public_headers], deps = [base], **kwargs)
+    public_sets = [files.header_sets[slice] for slice in plan.public_headers]
+    generated_headers(name = headers, header_sets = public_sets, deps = [shared_deps], **attrs.common)
 
-    objects = {}
+    objects = {source.library: [] for source in plan.sources}
     for source in plan.sources:
-        objects[source.library] = objects.get(source.library, []) + _compile(
-            source,
-            name = "{}/compile/{}".format(name, source.slice),
-            src = files.sources[source.slice],
-            header_sets = [files.header_sets[each] for each in source.header_sets],
-            deps = [base] + ([_CUDA_HEADERS] if needs_cuda(source.library) else []) + (ufunc_deps if source.kind.endswith("kernel") else []),
-            copts = STANDARD + (nvcc_opts if source.kind == "cuda_kernel" else copts),
-            **private
-        )
+        objects[source.library] += _compile(attrs, source, files, shared_deps)
     for library, srcs in objects.items():
+        siblings = ["{}_{}".format(name, sibling) for sibling in sibling_libraries(library)]
         cc_library(
             name = "{}_{}".format(name, library),
             srcs = srcs,
-            deps = [headers, base] + ["{}_{}".format(name, each) for each in sibling_libraries(library)],
+            deps = [headers, shared_deps] + siblings,
             # Nothing refers to a registration, so the linker would drop it.
             alwayslink = True,
             linkstatic = True,
-            **kwargs
+            **attrs.common
         )
-    cc_library(name = name, deps = ["{}_{}".format(name, library) for library in objects], **kwargs)
+    cc_library(name = name, deps = ["{}_{}".format(name, library) for library in objects], **attrs.common)
+    autograd_library(name, attrs, files, headers)
 
-    autograd = generate_autograd(
-        name = name + "/autograd",
-        aten = files,
-        derivatives = derivatives,
-        templates = autograd_templates,
-        shards = autograd_shards,
-        common = kwargs,
-    )
-    _autograd_library(name + "_autograd", autograd, headers, STANDARD + copts, on_request(kwargs))
+def _compile(attrs, source, files, shared_deps):
+    """Declares the compiles of one source, and returns their targets."""
+    deps = [shared_deps]
+    if needs_cuda(source.library):
+        deps = deps + [_CUDA_HEADERS]
+    if source.kind in ["cpu_kernel", "cuda_kernel"]:
+        deps = deps + attrs.ufunc_deps
 
-def _autograd_library(name, files, aten_headers, copts, common):
-    """Each compile gets all of ATen's headers, which PyTorch's formula helpers include, and just its own of autograd's."""
-    private = for_inner_targets(common)
-    headers = {each: "{}/headers/{}".format(name, each) for each in files.headers}
-    for each, library in headers.items():
-        cc_library(name = library, hdrs = [files.headers[each]], strip_include_prefix = files.roots[each], **private)
-    objects = {each: "{}/compile/{}".format(name, each) for each in files.sources}
-    for each, target in objects.items():
-        cc_object(
-            name = target,
-            src = files.sources[each],
-            deps = [headers[header] for header in files.plan.sources[each]] + [aten_headers],
-            local_defines = ["AT_PER_OPERATOR_HEADERS"],
-            copts = copts,
-            **private
-        )
-    deps = headers.values() + [aten_headers]
-    cc_library(name = name, srcs = objects.values(), deps = deps, alwayslink = True, linkstatic = True, **common)
-
-def _compile(source, **attributes):
-    """Declares the compiles of one source, and returns their labels."""
     defines = ["AT_PER_OPERATOR_HEADERS"]
     if source.kind != "dispatch":
-        defines += CAPABILITY_DEFINES
+        defines = defines + CAPABILITY_DEFINES
+
+    target = "{}/compile/{}".format(attrs.name, source.slice)
+    arguments = attrs.private | {
+        "deps": deps,
+        "header_sets": [files.header_sets[slice] for slice in source.header_sets],
+        "local_defines": defines,
+        "src": files.sources[source.slice],
+    }
     if source.kind == "cpu_kernel":
-        objects = cpu_kernel_objects(cc_object, local_defines = defines, **attributes)
+        objects = cpu_kernel_objects(cc_object, name = target, copts = STANDARD + attrs.copts, **arguments)
         return objects.baseline + objects.vectorized
-    compile_rule = cuda_object if source.kind == "cuda_kernel" else cc_object
-    compile_rule(local_defines = defines, **attributes)
-    return [attributes["name"]]
+    if source.kind == "cuda_kernel":
+        cuda_object(name = target, copts = STANDARD + attrs.nvcc_opts, **arguments)
+    else:
+        cc_object(name = target, copts = STANDARD + attrs.copts, **arguments)
+    return [target]

@@ -1,7 +1,40 @@
-"""Which slices and files ATen's generation has. Plain Starlark: nothing here is particular to Bazel.
+"""Names ATen's slices and files. Buck2's macros load this file too, so it uses nothing of Bazel's.
 
-A build system must know every output's name before the YAML is read, so this mirrors the generator's planner.
+A build system must know every output's name before the YAML is read, so these names must match the generator's. To add
+a source file, add a line to `SOURCES`. A new header needs no change here, since headers are written into directories.
 """
+
+load("//rules/private:checks.bzl", "check_names")
+load("//rules/private:shards.bzl", "shard_counts", "shard_flags", "shard_names")
+
+def _source(name, *, library, reads = "own", shards = None):
+    """Declares an entry of `SOURCES`.
+
+    Args:
+      name: The file's name without `.cpp`. A sharded file's shards are `NAME_0.cpp` and so on.
+      library: The library into which it is compiled. `aten_library` offers that as `:<name>_<library>`.
+      reads: Which generated headers it is compiled against. "core" is `TensorBody.h` and what that includes. "own" adds
+        the headers that the source itself includes. "api" is every public header except `<op>_native.h`.
+      shards: The default number of shards, or None for a file that is never sharded.
+    """
+    return struct(library = library, name = name, reads = reads, shards = shards)
+
+# These are all of ATen's sources, except those of each dispatch key and of each ufunc.
+SOURCES = [
+    _source("Functions", library = "operators", reads = "api"),
+    _source("TensorMethods", library = "operators", reads = "core"),
+    _source("ATenOpList", library = "operators", reads = "core"),
+    _source("RegisterSchema", library = "schema", reads = "core", shards = 12),
+    _source("RegisterFunctionalization", library = "functionalization", shards = 20),
+    _source("ViewMetaClasses", library = "functionalization"),
+    _source("RegisterBackendSelect", library = "backend_select"),
+    _source("CompositeViewCopyKernels", library = "composite_kernels", shards = 8),
+    _source("Operators", library = "operators", shards = 32),
+    _source("NativeAotStubs", library = "operators"),
+]
+
+# Nothing compiles these outputs. The key is the name of the slice.
+_LISTINGS = {"Declarations": "Declarations.yaml"}
 
 _LAYOUTS = ["", "Sparse", "SparseCsr", "Quantized", "NestedTensor"]
 
@@ -17,146 +50,139 @@ DEFAULT_DISPATCH_KEYS = [layout + device for device in ["CPU", "CUDA", "Meta"] f
 
 OPT_IN_DISPATCH_KEYS = ["XPU", "SparseXPU", "SparseCsrXPU", "NestedTensorXPU", "MPS", "SparseMPS", "SparseCsrMPS", "MTIA"]
 
-# What is sharded besides the dispatch keys.
-FAMILIES = ["Operators", "RegisterSchema", "CompositeViewCopyKernels", "RegisterFunctionalization", "headers"]
-
-# All else has one shard.
-DEFAULT_SHARDS = {
+# A dispatch key that is not listed here has one shard by default.
+_KEY_SHARDS = {
     "CPU": 12,
     "CUDA": 20,
     "CompositeExplicitAutograd": 20,
     "CompositeExplicitAutogradNonFunctional": 4,
     "CompositeImplicitAutograd": 4,
-    "CompositeViewCopyKernels": 8,
     "Meta": 8,
-    "Operators": 32,
-    "RegisterFunctionalization": 20,
-    "RegisterSchema": 12,
-    "headers": 8,
 }
 
-# Starting the generator takes twenty times as long as writing a shard, so one action writes many. Where this divides
-# the shard counts, as it does the defaults, all shards of one operator are in the same batch.
-_BATCHES = 4
+_HEADER_SHARDS = 8
 
-_CORE = "core_headers"
-_LISTINGS = {"Declarations": "Declarations.yaml"}
+# Starting the generator takes twenty times as long as writing a shard, so one action writes a batch of shards. If this
+# number divides the shard counts, as it does the defaults, all shards of one operator are in the same batch.
+_BATCH_COUNT = 4
+_UNSHARDED_BATCH = "unsharded"
 
-def plan_aten(*, dispatch_keys, shards, ufuncs, static_dispatch_backends):
-    """Checks a macro's attributes, and names what they generate.
+_CORE_HEADERS = "core_headers"
+_UMBRELLA_HEADERS = "umbrella_headers"
+
+def default_shards(keys):
+    """Returns the default count of everything that `shards` may name, for a build of these dispatch keys."""
+    of_keys = {key: _KEY_SHARDS.get(key, 1) for key in keys}
+    of_sources = {source.name: source.shards for source in SOURCES if source.shards}
+    return of_keys | of_sources | {"headers": _HEADER_SHARDS}
+
+def plan_aten(attrs):
+    """Checks a macro's attributes, and names the slices and files that they generate.
 
     Args:
-      dispatch_keys: The keys to generate, or None for the default ones.
-      shards: Shard counts by key or family, where they differ from the defaults.
-      ufuncs: The names of the ufuncs in the YAML.
-      static_dispatch_backends: The keys whose kernels the entry points call directly.
+      attrs: The attributes of `aten_sources` or `aten_library`.
 
     Returns:
-      A struct of `arguments` for the plan command; the names of all `slices` and of the `public_headers` among them;
-      `sources`, each a struct as `_source` makes it; `listings`, the files that nothing compiles, by slice; and
-      `source_batches` and `header_batches`, the slices that one action writes, by the batch's name.
+      A struct with these fields:
+        arguments: The flags of the plan step.
+        slices: The names of all slices.
+        public_headers: The slices whose header sets make up the public headers.
+        sources: A `_source_file` for each source.
+        listings: The files that nothing compiles, by slice.
+        source_batches: The slices whose sources or listings one action writes, by the batch's name.
+        header_batches: The slices whose header sets one action writes, by the batch's name.
     """
-    keys = DEFAULT_DISPATCH_KEYS if dispatch_keys == None else dispatch_keys
-    _check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
-    _check_names("ufuncs", ufuncs)
-    _check_names("static_dispatch_backends", static_dispatch_backends, keys)
-    counts = shard_counts("shards", shards, {name: DEFAULT_SHARDS.get(name, 1) for name in list(keys) + FAMILIES})
+    keys = DEFAULT_DISPATCH_KEYS if attrs.dispatch_keys == None else attrs.dispatch_keys
+    check_names("dispatch_keys", keys, DEFAULT_DISPATCH_KEYS + OPT_IN_DISPATCH_KEYS)
+    check_names("ufuncs", attrs.ufuncs)
+    check_names("static_dispatch_backends", attrs.static_dispatch_backends, keys)
+    counts = shard_counts("shards", attrs.shards, default_shards(keys))
 
-    api = [_CORE, "umbrella_headers"] + _shards("headers", counts["headers"])
-    public_batches = {name: [name, "native_" + name] if name.startswith("headers") else [name] for name in api}
-    public = [name for batch in public_batches.values() for name in batch]
-    sources = _shared_sources(counts, api)
+    header_shards = shard_names("headers", counts["headers"])
+    api = [_CORE_HEADERS, _UMBRELLA_HEADERS] + header_shards
+    public_batches = {_CORE_HEADERS: [_CORE_HEADERS], _UMBRELLA_HEADERS: [_UMBRELLA_HEADERS]}
+    public_headers = [_CORE_HEADERS, _UMBRELLA_HEADERS]
+    for shard in header_shards:
+        public_batches[shard] = [shard, "native_" + shard]
+        public_headers += public_batches[shard]
+
+    sources = []
+    for source in SOURCES:
+        sources += _files_of(source, counts.get(source.name), api)
     for key in keys:
-        sources += [_source(name, key, [name, _CORE]) for name in _shards("Register" + key, counts[key])]
-    for ufunc in ufuncs:
-        sources += [source for source in _ufunc_sources(ufunc) if source.library in keys]
+        sources += _files_of(_source("Register" + key, library = key), counts[key], api)
+    for ufunc in attrs.ufuncs:
+        sources += [source for source in _ufunc_files(ufunc) if source.library in keys]
+    with_own_headers = [source for source in sources if source.slice in source.header_sets]
 
-    sharded = ["Register" + name if name in keys else name for name, count in counts.items() if count > 1]
-    arguments = [word for item in counts.items() for word in ["--shards", "%s=%d" % item]]
-    arguments += [word for ufunc in ufuncs for word in ["--ufunc", ufunc]]
-    arguments += [word for key in static_dispatch_backends for word in ["--static-dispatch-backend", key]]
+    arguments = shard_flags(counts)
+    for ufunc in attrs.ufuncs:
+        arguments += ["--ufunc", ufunc]
+    for key in attrs.static_dispatch_backends:
+        arguments += ["--static-dispatch-backend", key]
     return struct(
         arguments = arguments,
-        header_batches = public_batches | _batches([each for each in sources if each.slice in each.header_sets], sharded),
+        header_batches = public_batches | _slices_by_batch(with_own_headers),
         listings = _LISTINGS,
-        public_headers = public,
-        slices = public + list(_LISTINGS) + [source.slice for source in sources],
-        source_batches = _batches(sources, sharded) | {name: [name] for name in _LISTINGS},
+        public_headers = public_headers,
+        slices = public_headers + list(_LISTINGS) + [source.slice for source in sources],
+        source_batches = _slices_by_batch(sources) | {name: [name] for name in _LISTINGS},
         sources = sources,
     )
 
-def _batches(sources, sharded):
-    batches = {}
-    for source in sources:
-        family, _, number = source.slice.rpartition("_")
-        name = "shards_%d" % (int(number) % _BATCHES) if family in sharded else "unsharded"
-        batches.setdefault(name, []).append(source.slice)
-    return batches
-
-def _source(name, library, header_sets, kind = "dispatch"):
-    """Describes the source file of the slice `name`.
+def _source_file(name, *, library, header_sets, kind = "dispatch", batch = _UNSHARDED_BATCH):
+    """Describes one generated source file.
 
     Args:
-      name: The slice.
-      library: The dispatch key, or other group of sources, to which it belongs.
+      name: The name of its slice, and of the file without its extension.
+      library: The dispatch key or other library into which it is compiled.
       header_sets: The slices whose generated headers it reads.
       kind: "dispatch", or for a ufunc "stub", "cpu_kernel" or "cuda_kernel".
+      batch: The batch in which it is written.
     """
-    file = name + (".cu" if kind == "cuda_kernel" else ".cpp")
-    return struct(file = file, header_sets = header_sets, kind = kind, library = library, slice = name)
+    extension = ".cu" if kind == "cuda_kernel" else ".cpp"
+    return struct(batch = batch, file = name + extension, header_sets = header_sets, kind = kind, library = library, slice = name)
 
-def _shards(prefix, count):
-    return ["%s_%d" % (prefix, index) for index in range(count)]
+def _files_of(source, shard_count, api):
+    """Returns the `_source_file`s of a `_source`. `shard_count` is None if the source is never sharded."""
+    names = shard_names(source.name, shard_count) if shard_count else [source.name]
+    files = []
+    for number, name in enumerate(names):
+        header_sets = {"api": api, "core": [_CORE_HEADERS], "own": [name, _CORE_HEADERS]}[source.reads]
+        batch = "shards_%d" % (number % _BATCH_COUNT) if len(names) > 1 else _UNSHARDED_BATCH
+        files.append(_source_file(name, library = source.library, header_sets = header_sets, batch = batch))
+    return files
 
-def _shared_sources(counts, api):
-    sources = [
-        _source("Functions", "operators", api),
-        _source("TensorMethods", "operators", [_CORE]),
-        _source("ATenOpList", "operators", [_CORE]),
-    ]
-    sources += [_source(name, "schema", [_CORE]) for name in _shards("RegisterSchema", counts["RegisterSchema"])]
-    with_own_headers = {
-        "functionalization": _shards("RegisterFunctionalization", counts["RegisterFunctionalization"]) + ["ViewMetaClasses"],
-        "backend_select": ["RegisterBackendSelect"],
-        "composite_kernels": _shards("CompositeViewCopyKernels", counts["CompositeViewCopyKernels"]),
-        "operators": _shards("Operators", counts["Operators"]) + ["NativeAotStubs"],
-    }
-    return sources + [_source(name, library, [name, _CORE]) for library, names in with_own_headers.items() for name in names]
-
-def _ufunc_sources(ufunc):
-    # These see only TensorBase, and so read no generated header.
+def _ufunc_files(ufunc):
+    """Returns the `_source_file`s of a ufunc. They use only `TensorBase`, and so read no generated header."""
     return [
-        _source("UfuncCPU_" + ufunc, "CPU", [], "stub"),
-        _source("UfuncCPUKernel_" + ufunc, "CPU", [], "cpu_kernel"),
-        _source("UfuncCUDA_" + ufunc, "CUDA", [], "cuda_kernel"),
+        _source_file("UfuncCPU_" + ufunc, library = "CPU", header_sets = [], kind = "stub"),
+        _source_file("UfuncCPUKernel_" + ufunc, library = "CPU", header_sets = [], kind = "cpu_kernel"),
+        _source_file("UfuncCUDA_" + ufunc, library = "CUDA", header_sets = [], kind = "cuda_kernel"),
     ]
 
-def shard_counts(attribute, shards, defaults):
-    """Checks the counts that an attribute gives.
+def _slices_by_batch(sources):
+    batches = {}
+    for source in sources:
+        batches.setdefault(source.batch, []).append(source.slice)
+    return batches
 
-    Args:
-      attribute: Its name.
-      shards: Its value.
-      defaults: The count of all that can be sharded.
+def has_ufuncs(sources):
+    """Returns whether any of the source files belongs to a ufunc."""
+    return any([source.kind != "dispatch" for source in sources])
 
-    Returns:
-      Every count, by name.
-    """
-    if type(shards) != type({}):
-        fail("`%s` must be a dict such as {\"%s\": 8}, not %r" % (attribute, sorted(defaults)[0], shards))
-    _check_names(attribute, list(shards), defaults)
-    for name, count in shards.items():
-        if type(count) != type(1) or count < 1:
-            fail("`%s` gives %r for %r, but a count must be a positive integer" % (attribute, count, name))
-    return {name: shards.get(name, defaults[name]) for name in sorted(defaults)}
+def check_ufunc_deps(attrs, plan):
+    """Fails if `aten_library` is to compile a ufunc, and has no library with its header."""
+    if has_ufuncs(plan.sources) and not attrs.ufunc_deps:
+        fail("`ufunc_deps` must offer <ATen/native/ufunc/{}.h>, which torch's wheel lacks".format(attrs.ufuncs[0]))
 
-def _check_names(attribute, names, known = None):
-    if type(names) not in [type([]), type(())]:
-        fail("`%s` is read before analysis, so it must be a plain list of names, not %r" % (attribute, names))
-    for index, name in enumerate(names):
-        if type(name) != type("") or not name.replace("_", "").isalnum():
-            fail("`%s` has %r, which is not a name" % (attribute, name))
-        if known != None and name not in known:
-            fail("`%s` has %r, which is not one of: %s" % (attribute, name, ", ".join(sorted(known))))
-        if name in names[:index]:
-            fail("`%s` has %r twice" % (attribute, name))
+def needs_cuda(library):
+    """Returns whether a library's sources include the CUDA headers."""
+    return library.endswith("CUDA")
+
+def sibling_libraries(library):
+    """Returns the other libraries of ATen on which a library depends."""
+    if library.startswith("CompositeExplicit"):
+        # These keys register the kernels that are generated for view copies and `autogen`.
+        return ["composite_kernels"]
+    return []

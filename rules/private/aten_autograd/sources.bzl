@@ -1,46 +1,59 @@
-"""Generates ATen's autograd sources and headers."""
+"""Generates the sources and headers of ATen's autograd."""
 
-load("//rules/private:attributes.bzl", "for_inner_targets")
-load("//rules/private:generation.bzl", "plan_genrule", "templates_directory")
+load("//rules/private:generation.bzl", "directory_genrule", "templates_directory")
 load(":plan.bzl", "plan_autograd")
 
 _WHEEL_DERIVATIVES = Label("//third_party/torch:derivatives")
 _WHEEL_TEMPLATES = Label("//third_party/torch:autograd_templates")
 
-def on_request(common):
-    """Keeps a target out of `//...`: other operators than the wheel's need not fit the wheel's derivatives."""
-    return common | {"tags": [tag for tag in common.get("tags") or [] if tag != "manual"] + ["manual"]}
+def tagged_manual(common):
+    """Adds the tag `manual` to common attributes, which keeps a target out of `//...`.
 
-def generate_autograd(*, name, aten, derivatives, templates, shards, common):
-    """Declares one action that writes every file. A file that comes out as before is not compiled again.
+    Every autograd target has it, since a user's own operators need not fit the wheel's derivatives.
+    """
+    other_tags = [tag for tag in common.get("tags") or [] if tag != "manual"]
+    return common | {"tags": other_tags + ["manual"]}
+
+def autograd_sources(name, attrs, aten):
+    """Declares the target `:NAME_autograd` of `aten_sources`. `aten` is the result of `generate_aten`."""
+    files = generate_autograd(name, attrs, plan_autograd(attrs), aten)
+    srcs = files.sources.values() + files.headers.values()
+    native.filegroup(name = name + "_autograd", srcs = srcs, **tagged_manual(attrs.common))
+
+def generate_autograd(name, attrs, plan, aten):
+    """Declares one step that writes every file. A file that comes out as before is not compiled again.
 
     Args:
-      name: The directory of the outputs, and the prefix of the targets.
-      aten: From `generate_aten`.
-      derivatives: As for `aten_sources`.
-      templates: As its `autograd_templates`.
-      shards: As its `autograd_shards`.
-      common: The common attributes.
+      name: The macro's `name`, with which the targets' names begin.
+      attrs: The macro's attributes.
+      plan: The result of `plan_autograd`.
+      aten: The result of `generate_aten`.
 
     Returns:
-      A struct of the `plan`, and by name the labels of the `sources`, the `headers` and their include `roots`.
+      A struct of three dicts by name: the labels of the `sources`, the labels of the `headers`, and the headers' include
+      `roots`.
     """
-    plan = plan_autograd(shards)
-    private = on_request(for_inner_targets(common))
-    native.alias(name = name + "/derivatives", actual = derivatives or _WHEEL_DERIVATIVES, **private)
-    templates_directory(name = name + "/templates", src = templates or _WHEEL_TEMPLATES, variable = "AUTOGRAD_TEMPLATES", **private)
-    sources = {each: "{}/src/{}.cpp".format(name, each) for each in plan.sources}
-    roots = {each: "{}/include/{}".format(name, each) for each in plan.headers}
-    headers = {each: roots[each] + "/" + path for each, path in plan.headers.items()}
-    plan_genrule(
-        name = name + "/generate",
-        inputs = aten.inputs | {"--derivatives": name + "/derivatives"},
+    prefix = name + "/autograd"
+    private = tagged_manual(attrs.private)
+    native.alias(name = prefix + "/derivatives", actual = attrs.derivatives or _WHEEL_DERIVATIVES, **private)
+    templates_directory(
+        name = prefix + "/templates",
+        src = attrs.autograd_templates or _WHEEL_TEMPLATES,
+        variable = "AUTOGRAD_TEMPLATES",
+        **private
+    )
+    sources = {source: "{}/src/{}.cpp".format(prefix, source) for source in plan.sources}
+    roots = {header: "{}/include/{}".format(prefix, header) for header in plan.headers}
+    headers = {header: roots[header] + "/" + path for header, path in plan.headers.items()}
+    directory_genrule(
+        name = prefix + "/generate",
+        inputs = aten.inputs | {"--derivatives": prefix + "/derivatives"},
         step = "autograd --templates $(TEMPLATES) --autograd-templates $(AUTOGRAD_TEMPLATES)",
-        variables = [aten.templates, name + "/templates"],
+        variables = [aten.templates, prefix + "/templates"],
         arguments = plan.arguments,
-        slices = sources.values() + headers.values(),
+        outs = sources.values() + headers.values(),
         depth = 2,
         message = "Generating autograd",
-        **on_request(common)
+        **tagged_manual(attrs.common)
     )
-    return struct(headers = headers, plan = plan, roots = roots, sources = sources)
+    return struct(headers = headers, roots = roots, sources = sources)

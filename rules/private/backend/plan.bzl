@@ -1,11 +1,12 @@
-"""A backend's files. Plain Starlark: nothing here is particular to Bazel.
+"""Names a backend's files. Buck2's macros load this file too, so it uses nothing of Bazel's.
 
-A build system must know every output's name before the YAML is read, so this mirrors the generator's planner.
+A build system must know every output's name before the YAML is read, so these names must match the generator's.
 """
 
-load("//rules/private/library:plan.bzl", "check_identifier", "check_shards")
+load("//rules/private:checks.bzl", "check_identifier", "check_type", "has_only", "is_plain_list")
+load("//rules/private:shards.bzl", "check_shard_count", "shard_names_if_split")
 
-# The flags of `torchgen-lib lazy` that have no attribute of their own.
+# The attribute `options` takes these flags of `torchgen-lib lazy`. A switch takes a bool, and the others take a string.
 _LAZY_SWITCHES = ["create_from_first_tensor", "gen_forced_fallback_code", "no_lazy_shape"]
 _LAZY_NAMES = [
     "backend_namespace",
@@ -24,112 +25,129 @@ _LAZY_NAMES = [
     "tuple_aten_from_ltc_tensors",
 ]
 
-def plan_backend(*, name, backend, dispatch_keys, shards, include_prefix, skip_unknown, check_kernels = True, lazy = None):
-    """Checks a macro's attributes, and names what they generate.
+def plan_backend(attrs, *, is_lazy, check_kernels = True):
+    """Checks a macro's attributes, and names the files that they generate.
 
     Args:
-      name: The directory of the outputs.
-      backend: The backend's dispatch key.
-      dispatch_keys: The further keys of its overlays.
-      shards: The number of shards of each source.
-      include_prefix: The path by which the headers are included.
-      skip_unknown: Whether to leave out the operators that this torch lacks.
+      attrs: The attributes of a backend's macro.
+      is_lazy: Whether the macro is that of a lazy backend.
       check_kernels: Whether to look for every kernel in the C++ files.
-      lazy: From `lazy_flags`, for a lazy backend.
 
     Returns:
-      A struct of the generator's `step` and its `arguments`; the `headers` and the `sources`; the `include_prefix`, which
-      is empty or ends in a slash; `paths`, where each file goes in the package; `check_kernels`; and `is_lazy`.
+      A struct with these fields:
+        step: The generator's step.
+        arguments: Its flags, except those that name input files.
+        headers: The names of the headers.
+        sources: The names of the sources.
+        include_prefix: The folder by which the headers are included. It is empty or ends in a slash.
+        paths: The path in the package of every file, by its name.
+        check_kernels, is_lazy: The arguments of these names.
     """
-    check_identifier("name", name, "the shared library")
-    check_identifier("backend", backend, "the generated files")
-    check_shards(shards)
-    _check_type("`skip_unknown`", skip_unknown, True)
-    _check_type("`check_kernels`", check_kernels, True)
-    if type(dispatch_keys) not in [type([]), type(())]:
-        fail("`dispatch_keys` names the outputs, so it must be a plain list, not %r" % (dispatch_keys,))
-    for key in dispatch_keys:
-        check_identifier("dispatch_keys", key, "a generated file")
-    prefix = _include_prefix(include_prefix)
-    is_lazy = lazy != None
+    check_identifier("name", attrs.name, "the shared library")
+    check_identifier("backend", attrs.backend, "the generated files")
+    check_shard_count(attrs.shards)
+    check_type("`skip_unknown`", attrs.skip_unknown, like = True)
+    check_type("`check_kernels`", check_kernels, like = True)
+    include_prefix = _include_prefix(attrs.include_prefix)
 
-    keys = {key: None for key in [backend, "Autograd" + backend] + list(dispatch_keys)}
-    stems = ["Register" + key for key in keys] + ([backend + "NativeFunctions"] if is_lazy else [])
-    ends = [".cpp"] if shards == 1 else ["_%d.cpp" % index for index in range(shards)]
-    sources = [stem + end for stem in stems for end in ends]
-    headers = [backend + "NativeFunctions.h"] + (["LazyIr.h", "LazyNonNativeIr.h"] if is_lazy else [])
-    paths = {file: "%s/include/%s%s" % (name, prefix, file) for file in headers}
-    settings = {"include_prefix": prefix, "per_operator_headers": True, "shards": str(shards), "skip_unknown": skip_unknown}
+    step = "backend-files backend"
+    headers = [attrs.backend + "NativeFunctions.h"]
+    stems = ["Register" + key for key in _dispatch_keys(attrs)]
+    arguments = _flags({
+        "include_prefix": include_prefix,
+        "per_operator_headers": True,
+        "shards": str(attrs.shards),
+        "skip_unknown": attrs.skip_unknown,
+    })
+    if is_lazy:
+        step = "backend-files lazy"
+        headers += ["LazyIr.h", "LazyNonNativeIr.h"]
+        stems.append(attrs.backend + "NativeFunctions")
+        arguments += _lazy_flags(attrs)
+
+    sources = []
+    for stem in stems:
+        sources += [shard + ".cpp" for shard in shard_names_if_split(stem, attrs.shards)]
+    header_paths = {file: "%s/include/%s%s" % (attrs.name, include_prefix, file) for file in headers}
+    source_paths = {file: "%s/src/%s" % (attrs.name, file) for file in sources}
     return struct(
-        arguments = _flags(settings) + (lazy or []),
+        arguments = arguments,
         check_kernels = check_kernels,
         headers = headers,
-        include_prefix = prefix,
+        include_prefix = include_prefix,
         is_lazy = is_lazy,
-        paths = paths | {file: "%s/src/%s" % (name, file) for file in sources},
+        paths = header_paths | source_paths,
         sources = sources,
-        step = "backend-files " + ("lazy" if is_lazy else "backend"),
+        step = step,
     )
 
-def lazy_flags(*, backend_name, gen_ts_lowerings, node_base, node_base_hdr, options):
-    """Checks the attributes that only a lazy backend has.
-
-    Args:
-      backend_name: As for `torch_lazy_sources`.
-      gen_ts_lowerings: As for `torch_lazy_sources`.
-      node_base: As for `torch_lazy_sources`.
-      node_base_hdr: As for `torch_lazy_sources`.
-      options: As for `torch_lazy_sources`.
-
-    Returns:
-      The generator's flags for them.
-    """
-    names = {"backend_name": backend_name, "node_base": node_base, "node_base_hdr": node_base_hdr}
-    for attribute, value in names.items():
-        _check_type("`%s`" % attribute, value, "")
-    check_identifier("backend_name", backend_name, "a C++ function")
-    _check_type("`gen_ts_lowerings`", gen_ts_lowerings, True)
-    _check_type("`options`", options, {})
-    for key, value in options.items():
-        if key not in _LAZY_SWITCHES + _LAZY_NAMES:
-            fail("`options` has %r. It takes %s" % (key, ", ".join(sorted(_LAZY_SWITCHES + _LAZY_NAMES))))
-        _check_type("%s in `options`" % key, value, True if key in _LAZY_SWITCHES else "")
-    return _flags(names | {"gen_ts_lowerings": gen_ts_lowerings} | options)
-
 def input_flags(*, yaml, overlays, impl_paths, subclasses, shape_files, shape_inference_hdr):
-    """Tells the generator what to read.
+    """Tells the generator which files to read.
 
     Args:
-      yaml: The path of the backend's file.
-      overlays: Those of its overlays.
-      impl_paths: Those of the C++ files that must define every kernel.
-      subclasses: That of the Python file, or None.
-      shape_files: Those of the headers with the shape functions.
-      shape_inference_hdr: How the first is included, or None for the generator's default.
+      yaml: The path of the backend's YAML file.
+      overlays: The paths of its overlays.
+      impl_paths: The paths of the C++ files that must define every kernel.
+      subclasses: The path of the Python file with subclasses, or None.
+      shape_files: The paths of the headers with the shape functions.
+      shape_inference_hdr: How the first of those is included, or None for the generator's default.
 
     Returns:
       The flags.
     """
-    single = {"shape_inference_hdr": shape_inference_hdr, "source_yaml": yaml, "subclasses": subclasses}
-    repeated = {"--impl-path=": impl_paths, "--overlay=": overlays, "--shape-inference-file=": shape_files}
-    return _flags(single) + [flag + path for flag, paths in repeated.items() for path in paths]
+    flags = _flags({"shape_inference_hdr": shape_inference_hdr, "source_yaml": yaml, "subclasses": subclasses})
+    flags += ["--impl-path=" + path for path in impl_paths]
+    flags += ["--overlay=" + path for path in overlays]
+    flags += ["--shape-inference-file=" + path for path in shape_files]
+    return flags
+
+def _dispatch_keys(attrs):
+    """Returns every key that gets a registration source, each once."""
+    if not is_plain_list(attrs.dispatch_keys):
+        fail("`dispatch_keys` names the outputs, so it must be a plain list, not %r" % (attrs.dispatch_keys,))
+    keys = [attrs.backend, "Autograd" + attrs.backend]
+    for key in attrs.dispatch_keys:
+        check_identifier("dispatch_keys", key, "a generated file")
+        if key not in keys:
+            keys.append(key)
+    return keys
+
+def _lazy_flags(attrs):
+    """Checks the attributes that only a lazy backend has, and returns the generator's flags for them."""
+    names = {"backend_name": attrs.backend_name, "node_base": attrs.node_base, "node_base_hdr": attrs.node_base_hdr}
+    for attribute, value in names.items():
+        check_type("`%s`" % attribute, value, like = "")
+    check_identifier("backend_name", attrs.backend_name, "a C++ function")
+    check_type("`gen_ts_lowerings`", attrs.gen_ts_lowerings, like = True)
+    check_type("`options`", attrs.options, like = {})
+    for key, value in attrs.options.items():
+        if key in _LAZY_SWITCHES:
+            check_type("%s in `options`" % key, value, like = True)
+        elif key in _LAZY_NAMES:
+            check_type("%s in `options`" % key, value, like = "")
+        else:
+            fail("`options` has %r. It takes %s" % (key, ", ".join(sorted(_LAZY_SWITCHES + _LAZY_NAMES))))
+    return _flags(names | {"gen_ts_lowerings": attrs.gen_ts_lowerings} | attrs.options)
 
 def _flags(settings):
-    # One word each, so that a value may begin with a dash.
-    return [
-        "--" + name.replace("_", "-") + ("" if value == True else "=" + value)
-        for name, value in settings.items()
-        if value not in [None, False]
-    ]
+    """Returns `--name` for each True and `--name=value` for each string. None and False give no flag."""
+    flags = []
+    for name, value in settings.items():
+        flag = "--" + name.replace("_", "-")
+        if value == True:
+            flags.append(flag)
+        elif value not in [None, False]:
+            # The flag and its value are one word, so that the value may begin with a dash.
+            flags.append(flag + "=" + value)
+    return flags
 
 def _include_prefix(value):
-    _check_type("`include_prefix`", value, "")
-    parts = value.removesuffix("/").split("/") if value else []
-    for part in parts:
-        if not part.strip(".") or not all([each.isalnum() or each in "_-+." for each in part.elems()]):
+    """Checks the attribute `include_prefix`, and returns it with a slash at the end unless it is empty."""
+    check_type("`include_prefix`", value, like = "")
+    if not value:
+        return ""
+    path = value.removesuffix("/")
+    for folder in path.split("/"):
+        if not folder.strip(".") or not has_only(folder, "_-+."):
             fail("`include_prefix` is %r, but it must be a relative path of letters, digits and `_-+.`, without `..`" % value)
-    return "".join([part + "/" for part in parts])
-
-def _check_type(what, value, example):
-    if type(value) != type(example):
-        fail("%s must be a plain %s, not %r" % (what, type(example), value))
+    return path + "/"

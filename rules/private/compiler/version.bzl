@@ -1,15 +1,17 @@
-"""The C++ compiler's version, as an input. Bazel's cache keys hold only the path of a compiler that it detected."""
+"""Makes the C++ compiler's version an input. For a compiler that Bazel detected, a cache key holds only its path."""
 
 load("//rules/private:compilers.bzl", "CC_TOOLCHAIN_TYPE", "cc_toolchain")
 
 def _compiler_version_impl(ctx):
-    # The files of a compiler inside the build are inputs already, and the machine's own must then make no difference.
-    is_outside = cc_toolchain(ctx).compiler_executable.startswith("/")
-    return [DefaultInfo(files = depset([ctx.file._version] if is_outside else []))]
+    if cc_toolchain(ctx).compiler_executable.startswith("/"):
+        return [DefaultInfo(files = depset([ctx.file._version]))]
+
+    # The toolchain brings its own compiler, whose files are inputs already. The machine's compiler must not matter.
+    return [DefaultInfo(files = depset())]
 
 compiler_version = rule(
     implementation = _compiler_version_impl,
     attrs = {"_version": attr.label(default = "@torchgen_compiler//:version.txt", allow_single_file = True)},
     toolchains = [CC_TOOLCHAIN_TYPE],
-    doc = "A file that changes with the version of the toolchain's compiler, if that is the machine's.",
+    doc = "Gives a file with the compiler's version, if the toolchain uses the machine's compiler.",
 )

@@ -1,114 +1,130 @@
 """Generates and compiles an ExecuTorch kernel library."""
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
-load("//rules/private:attributes.bzl", "check_common_attributes", "for_inner_targets")
+load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:compilation.bzl", "op_objects")
-load("//rules/private:linking.bzl", "TORCH", "shared_library")
+load("//rules/private:linking.bzl", "TORCH", "shared_library", "with_torch")
+load(":attributes.bzl", "EXECUTORCH_KERNEL_LIBRARY")
 load(":plan.bzl", "ATEN_MODE_DEFINE", "SECTION_COPTS", "SECTION_LINKOPTS", "export_sources", "plan_executorch")
 load(":sources.bzl", "generate_executorch")
 
 _RUNTIME = Label("//third_party/executorch:runtime")
 _ATEN_MODE_HEADERS = Label("//third_party/executorch:aten_mode_headers")
 
-def executorch_kernel_library(
-        *,
-        name,
-        functions_yaml = None,
-        fallback_yaml = None,
-        custom_ops_yaml = None,
-        selection = None,
-        dtypes = [],
-        shards = 1,
-        registration_function = None,
-        aten_mode = False,
-        exception_boundary = False,
-        srcs = [],
-        hdrs = [],
-        deps = [],
-        runtime = None,
-        export_srcs = [],
-        export_deps = [],
-        copts = [],
-        linkopts = [],
-        **kwargs):
-    """Generates and compiles the registration of ExecuTorch kernels, and the kernels.
+def executorch_kernel_library(*, name, **kwargs):
+    """Builds ExecuTorch kernels and their registration into a C++ library.
 
-    `:<name>` is the C++ library. With custom operators, `:lib<name>_export.so` is the file that PyTorch loads.
+    ```starlark
+    load("@rules_torchgen//rules:defs.bzl", "executorch_kernel_library", "torch_op_selection")
 
-    Args:
-      name: As for `executorch_kernel_sources`.
-      functions_yaml: As for `executorch_kernel_sources`.
-      fallback_yaml: As for `executorch_kernel_sources`.
-      custom_ops_yaml: As for `executorch_kernel_sources`.
-      selection: As for `executorch_kernel_sources`.
-      dtypes: As for `executorch_kernel_sources`.
-      shards: As for `executorch_kernel_sources`.
-      registration_function: As for `executorch_kernel_sources`.
-      aten_mode: As for `executorch_kernel_sources`.
-      exception_boundary: As for `executorch_kernel_sources`.
-      srcs: C++ files with the kernels, and headers that only they include.
-      hdrs: Headers that every source and every dependent may include.
-      deps: C++ libraries, which may have kernels too.
-      runtime: The library with ExecuTorch's headers and runtime. By default, the wheel's.
-      export_srcs: C++ files with the custom operators' kernels for PyTorch.
-      export_deps: C++ libraries for those. With neither, the kernels are stubs.
-      copts: Options for the C++ compiler, one word each.
-      linkopts: Options for linking what depends on the library, as in `cc_library`.
-      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+    torch_op_selection(name = "model_ops", ops = ["aten::add.out"], srcs = ["traced.yaml"], deps = [":encoder_ops"])
+
+    executorch_kernel_library(
+        name = "kernels",
+        functions_yaml = "functions.yaml",
+        selection = ":model_ops",
+        srcs = ["kernels.cpp"],
+    )
+    ```
+
+    [ExecuTorch](executorch.md) describes the YAML and the C++.
+
+    ### Targets
+
+    | Target | What it is |
+    |---|---|
+    | `:kernels` | A static C++ library. Its sources and dependents include `"NativeFunctions.h"`. Dependents can also write `"my/package/kernels/NativeFunctions.h"`. |
+    | `:libkernels_export.so` | The file for `torch.ops.load_library`, if there is a `custom_ops_yaml`. It has every custom operator, selected or not. |
+
+    ### What is linked
+
+    - The registrations are always linked, even into a program, a test or a shared library that names none of their symbols.
+    - A kernel that is not selected is not linked, and need not be defined. That also holds if it shares a file with a
+      selected kernel, because `srcs` get `-ffunction-sections` and dependents get `--gc-sections`.
+    - A shared library keeps every kernel that it exports. To link into one, add `-fvisibility=hidden` to `copts`.
+    - Two libraries that register the same kernel at start-up [fail to link](executorch.md#one-kernel-in-two-libraries).
     """
-    check_common_attributes("executorch_kernel_library", kwargs)
-    plan = plan_executorch(
-        name = name,
-        functions_yaml = functions_yaml,
-        fallback_yaml = fallback_yaml,
-        custom_ops_yaml = custom_ops_yaml,
-        dtypes = dtypes,
-        shards = shards,
-        registration_function = registration_function,
-        aten_mode = aten_mode,
-        exception_boundary = exception_boundary,
+    _executorch_library(read_attributes(EXECUTORCH_KERNEL_LIBRARY, name, kwargs))
+
+def _executorch_library(attrs):
+    plan = plan_executorch(attrs)
+    paths = generate_executorch(attrs.name, attrs, plan)
+    _kernel_library(attrs, plan, paths)
+    _export_library(attrs, plan, paths)
+
+def _runtime(attrs):
+    """Declares the runtime as a target of our own, so that `deps` may name it too. Returns that target."""
+    if attrs.aten_mode:
+        defines = [ATEN_MODE_DEFINE]
+        deps = [attrs.runtime or _ATEN_MODE_HEADERS] + TORCH
+    else:
+        defines = []
+        deps = [attrs.runtime or _RUNTIME]
+    cc_library(name = attrs.name + "/runtime", defines = defines, deps = deps, **attrs.private)
+    return attrs.name + "/runtime"
+
+def _kernel_library(attrs, plan, paths):
+    """Declares `:NAME`, which holds the registrations and depends on the kernels."""
+    name = attrs.name
+    generated_hdrs = [paths[file] for file in plan.headers]
+    deps = attrs.deps + [_runtime(attrs)]
+    op_objects(
+        name = name + "/compile",
+        generated_srcs = [paths[file] for file in plan.registrations],
+        generated_hdrs = generated_hdrs,
+        hdrs = attrs.hdrs,
+        deps = deps,
+        copts = attrs.copts,
+        **attrs.private
     )
-    paths = generate_executorch(name, plan, selection, kwargs)
-    private = for_inner_targets(kwargs)
-    headers = [paths[file] for file in plan.headers]
-    compiling = private | {"generated_hdrs": headers, "hdrs": hdrs}
-
-    # A target of our own, so that `deps` may name the same ones.
-    cc_library(
-        name = name + "/runtime",
-        defines = [ATEN_MODE_DEFINE] if aten_mode else [],
-        deps = [runtime or _ATEN_MODE_HEADERS] + TORCH if aten_mode else [runtime or _RUNTIME],
-        **private
+    op_objects(
+        name = name + "/compile_kernels",
+        generated_hdrs = generated_hdrs,
+        srcs = attrs.srcs,
+        hdrs = attrs.hdrs,
+        deps = deps,
+        copts = SECTION_COPTS + attrs.copts,
+        **attrs.private
     )
-    deps = deps + [name + "/runtime"]
-    registrations = [paths[file] for file in plan.registrations]
-    op_objects(name = name + "/compile", generated_srcs = registrations, deps = deps, copts = copts, **compiling)
-    op_objects(name = name + "/compile_kernels", srcs = srcs, deps = deps, copts = SECTION_COPTS + copts, **compiling)
 
-    # With a header, since `cc_library` refuses a target with no files, and all kernels may come from `deps`.
-    native.filegroup(name = name + "/kernel_objects", srcs = [name + "/compile_kernels", paths["NativeFunctions.h"]], **private)
+    # `cc_library` refuses a target with no files, and all kernels may come from `deps`. So a header is added.
+    native.filegroup(
+        name = name + "/kernel_objects",
+        srcs = [name + "/compile_kernels", paths["NativeFunctions.h"]],
+        **attrs.private
+    )
 
-    # The linker takes from the kernels only what the registrations call, and those whole. Neither is ever a shared
-    # library, which would have every kernel, and would hide a second registration from the linker.
-    cc_library(name = name + "/kernels", srcs = [name + "/kernel_objects"], deps = deps, linkstatic = True, **private)
+    # The linker takes all of the registrations, but only the kernels that they call. Both libraries are static: a shared
+    # library would keep every kernel, and would hide a second registration from the linker.
+    cc_library(name = name + "/kernels", srcs = [name + "/kernel_objects"], deps = deps, linkstatic = True, **attrs.private)
     cc_library(
         name = name,
         srcs = [name + "/compile"],
-        hdrs = headers + hdrs,
+        hdrs = generated_hdrs + attrs.hdrs,
         deps = [name + "/kernels"],
         includes = [name],
-        linkopts = SECTION_LINKOPTS + linkopts,
+        linkopts = SECTION_LINKOPTS + attrs.linkopts,
         alwayslink = True,
         linkstatic = True,
-        **kwargs
+        **attrs.common
     )
 
-    generated = export_sources(custom_ops_yaml = custom_ops_yaml, export_srcs = export_srcs, export_deps = export_deps)
-    if generated:
-        _export_library(name, [paths[file] for file in generated], export_srcs, export_deps, compiling | {"copts": copts}, kwargs)
-
-def _export_library(name, generated, srcs, deps, compiling, common):
-    cc_library(name = name + "/torch", deps = TORCH, **for_inner_targets(common))
-    deps = deps + [name + "/torch"]
-    op_objects(name = name + "/compile_export", generated_srcs = generated, srcs = srcs, deps = deps, **compiling)
-    shared_library(name = "lib{}_export.so".format(name), srcs = [name + "/compile_export"], deps = deps, linkopts = [], **common)
+def _export_library(attrs, plan, paths):
+    """Declares `:libNAME_export.so`, if there are custom operators to register with PyTorch."""
+    name = attrs.name
+    sources = export_sources(attrs)
+    if not sources:
+        return
+    objects = name + "/compile_export"
+    deps = with_torch(name, attrs, attrs.export_deps)
+    op_objects(
+        name = objects,
+        generated_srcs = [paths[file] for file in sources],
+        generated_hdrs = [paths[file] for file in plan.headers],
+        srcs = attrs.export_srcs,
+        hdrs = attrs.hdrs,
+        deps = deps,
+        copts = attrs.copts,
+        **attrs.private
+    )
+    shared_library(name = "lib{}_export.so".format(name), srcs = [objects], deps = deps, linkopts = [], **attrs.common)

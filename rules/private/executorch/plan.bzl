@@ -1,103 +1,128 @@
-"""An ExecuTorch kernel library's files. Plain Starlark: nothing here is particular to Bazel.
+"""Names an ExecuTorch kernel library's files. Buck2's macros load this file too, so it uses nothing of Bazel's.
 
-A build system must know every output's name before the YAML is read, so this mirrors the generator's planner.
+A build system must know every output's name before the YAML is read, so these names must match the generator's.
 """
 
-load("//rules/private/library:plan.bzl", "check_identifier", "check_shards")
+load("//rules/private:attributes.bzl", "is_label")
+load("//rules/private:checks.bzl", "check_identifier", "check_type")
+load("//rules/private:shards.bzl", "check_shard_count", "shard_names")
 
-# A file may hold selected kernels and others. With a section for each, the linker leaves the others out.
+# One file may hold both selected and unselected kernels. With a section for each, the linker drops the unselected ones.
 SECTION_COPTS = ["-ffunction-sections", "-fdata-sections"]
 SECTION_LINKOPTS = ["-Wl,--gc-sections"]
 
 ATEN_MODE_DEFINE = "USE_ATEN_LIB"
 
-CHECK_SOURCE = "CheckSelection.cpp"
-CHECK_COPTS = ["-std=c++17"]
+SELECTION_TEST_SOURCE = "CheckSelection.cpp"
+SELECTION_TEST_COPTS = ["-std=c++17"]
 
-_HEADERS = ["Functions.h", "NativeFunctions.h", "RegisterKernels.h", "selected_op_variants.h"]
-
-def plan_executorch(*, name, functions_yaml, fallback_yaml, custom_ops_yaml, dtypes, shards, registration_function, aten_mode, exception_boundary):
-    """Checks a macro's attributes, and names what they generate.
+def plan_executorch(attrs):
+    """Checks a macro's attributes, and names the files that they generate.
 
     Args:
-      name: As for `executorch_kernel_sources`.
-      functions_yaml: As for `executorch_kernel_sources`.
-      fallback_yaml: As for `executorch_kernel_sources`.
-      custom_ops_yaml: As for `executorch_kernel_sources`.
-      dtypes: As for `executorch_kernel_sources`.
-      shards: As for `executorch_kernel_sources`.
-      registration_function: As for `executorch_kernel_sources`.
-      aten_mode: As for `executorch_kernel_sources`.
-      exception_boundary: As for `executorch_kernel_sources`.
+      attrs: The attributes of `executorch_kernel_sources` or `executorch_kernel_library`.
 
     Returns:
-      A struct of the generator's `arguments`; its `inputs`, a label for each flag; whether it `reads_aten`; all `files`;
-      and of those the `headers` and the `registrations`.
+      A struct with these fields:
+        arguments: The generator's flags, except those that name input files.
+        inputs: The label of each of the user's YAML files, by the flag that takes it.
+        reads_aten: Whether the generator needs ATen's YAML files too.
+        files: The names of all generated files.
+        headers: The names of the headers.
+        registrations: The names of the sources that register the kernels with ExecuTorch.
     """
-    check_identifier("name", name, "the libraries")
-    check_shards(shards)
-    yamls = {"custom_ops_yaml": custom_ops_yaml, "fallback_yaml": fallback_yaml, "functions_yaml": functions_yaml}
-    for attribute, value in yamls.items():
-        if value != None and type(value) not in [type(""), "Label"]:
-            fail("`%s` must be one label, not %r" % (attribute, value))
-    switches = {"aten_mode": aten_mode, "exception_boundary": exception_boundary}
-    for attribute, value in switches.items():
-        if type(value) != type(True):
-            fail("`%s` must be a plain bool, not %r" % (attribute, value))
-    if type(dtypes) != type([]) or not all([type(dtype) == type("") and dtype[:1].isalpha() for dtype in dtypes]):
-        fail("`dtypes` must be a plain list such as [\"Float\", \"Long\"], not %r" % (dtypes,))
-    if not any(yamls.values()) and not aten_mode:
+    check_identifier("name", attrs.name, "the libraries")
+    check_shard_count(attrs.shards)
+    inputs = _yaml_inputs(attrs)
+    arguments = _arguments(attrs)
+    if not inputs and not attrs.aten_mode:
         fail("give `functions_yaml` or `custom_ops_yaml`")
 
-    arguments = ["--shards=%d" % shards] + (["--dtypes"] + dtypes if dtypes else [])
-    arguments += (["--use-aten-lib"] if aten_mode else []) + (["--add-exception-boundary"] if exception_boundary else [])
-    stem = "RegisterCodegenUnboxedKernels"
-    if registration_function != None:
-        check_identifier("registration_function", registration_function, "a C++ function")
-        arguments += ["--manual-registration", "--registration-function=" + registration_function]
-        stem = "RegisterKernels"
-    headers = _HEADERS + (["CustomOpsNativeFunctions.h"] if custom_ops_yaml else [])
-    registrations = ["%s_%d.cpp" % (stem, index) for index in range(shards)]
-    for_pytorch = ["RegisterSchema.cpp", "RegisterCPUCustomOps.cpp", "RegisterCPUStub.cpp"] if custom_ops_yaml else []
+    stem = "RegisterKernels" if attrs.registration_function else "RegisterCodegenUnboxedKernels"
+    registrations = [shard + ".cpp" for shard in shard_names(stem, attrs.shards)]
+    headers = ["Functions.h", "NativeFunctions.h", "RegisterKernels.h", "selected_op_variants.h"]
+    sources_for_pytorch = []
+    if attrs.custom_ops_yaml:
+        headers.append("CustomOpsNativeFunctions.h")
+        sources_for_pytorch = ["RegisterSchema.cpp", "RegisterCPUCustomOps.cpp", "RegisterCPUStub.cpp"]
     return struct(
         arguments = arguments,
-        files = headers + registrations + for_pytorch,
+        files = headers + registrations + sources_for_pytorch,
         headers = headers,
-        inputs = {"--%s-path" % attribute.replace("_", "-"): label for attribute, label in yamls.items() if label},
-        reads_aten = bool(functions_yaml or fallback_yaml or aten_mode),
+        inputs = inputs,
+        reads_aten = bool(attrs.functions_yaml or attrs.fallback_yaml or attrs.aten_mode),
         registrations = registrations,
     )
 
-def export_sources(*, custom_ops_yaml, export_srcs, export_deps):
-    """Chooses between the user's kernels for PyTorch and the stubs.
+def _yaml_inputs(attrs):
+    """Checks the attributes that name YAML files, and returns the given labels by the flags that take them."""
+    labels = {
+        "custom_ops_yaml": attrs.custom_ops_yaml,
+        "fallback_yaml": attrs.fallback_yaml,
+        "functions_yaml": attrs.functions_yaml,
+    }
+    inputs = {}
+    for attribute, label in labels.items():
+        if label != None and not is_label(label):
+            fail("`%s` must be one label, not %r" % (attribute, label))
+        if label:
+            inputs["--%s-path" % attribute.replace("_", "-")] = label
+    return inputs
+
+def _arguments(attrs):
+    """Checks the attributes that become plain flags, and returns those flags."""
+    check_type("`aten_mode`", attrs.aten_mode, like = True)
+    check_type("`exception_boundary`", attrs.exception_boundary, like = True)
+    if type(attrs.dtypes) != type([]) or not all([_is_dtype(dtype) for dtype in attrs.dtypes]):
+        fail("`dtypes` must be a plain list such as [\"Float\", \"Long\"], not %r" % (attrs.dtypes,))
+
+    arguments = ["--shards=%d" % attrs.shards]
+    if attrs.dtypes:
+        arguments += ["--dtypes"] + attrs.dtypes
+    if attrs.aten_mode:
+        arguments.append("--use-aten-lib")
+    if attrs.exception_boundary:
+        arguments.append("--add-exception-boundary")
+    if attrs.registration_function != None:
+        check_identifier("registration_function", attrs.registration_function, "a C++ function")
+        arguments += ["--manual-registration", "--registration-function=" + attrs.registration_function]
+    return arguments
+
+def _is_dtype(value):
+    """Returns whether the value can be passed as a dtype without being taken for a flag. The generator checks the rest."""
+    return type(value) == type("") and value[:1].isalpha()
+
+def export_sources(attrs):
+    """Chooses the generated sources of the library that PyTorch loads.
 
     Args:
-      custom_ops_yaml: As for `executorch_kernel_library`.
-      export_srcs: As for `executorch_kernel_library`.
-      export_deps: As for `executorch_kernel_library`.
+      attrs: The attributes of `executorch_kernel_library`.
 
     Returns:
-      The generated sources of the library that PyTorch loads. With none, there is no such library.
+      The names of the sources. They register the user's kernels if there are any, and stubs otherwise. The list is empty
+      if there are no custom operators, and so no such library.
     """
-    has_kernels = export_srcs or export_deps
-    if has_kernels and not custom_ops_yaml:
-        fail("`export_srcs` and `export_deps` have the kernels of custom operators, so they need `custom_ops_yaml`")
-    return ["RegisterSchema.cpp", "RegisterCPUCustomOps.cpp" if has_kernels else "RegisterCPUStub.cpp"] if custom_ops_yaml else []
+    has_kernels = attrs.export_srcs or attrs.export_deps
+    if not attrs.custom_ops_yaml:
+        if has_kernels:
+            fail("`export_srcs` and `export_deps` have the kernels of custom operators, so they need `custom_ops_yaml`")
+        return []
+    if has_kernels:
+        return ["RegisterSchema.cpp", "RegisterCPUCustomOps.cpp"]
+    return ["RegisterSchema.cpp", "RegisterCPUStub.cpp"]
 
-def check_arguments(*, selection, registration_functions):
+def selection_test_arguments(attrs):
     """Checks the attributes of `executorch_selection_test`.
 
     Args:
-      selection: As for `executorch_selection_test`.
-      registration_functions: As for `executorch_selection_test`.
+      attrs: The attributes.
 
     Returns:
-      The generator's flags, but for the selection's files.
+      The generator's flags, except those that name the selection's files.
     """
-    if not selection:
+    if not attrs.selection:
         fail("`selection` must be a `torch_op_selection`, since it is what the test checks")
-    if type(registration_functions) != type([]):
-        fail("`registration_functions` must be a plain list, not %r" % (registration_functions,))
-    for function in registration_functions:
+    check_type("`registration_functions`", attrs.registration_functions, like = [])
+    for function in attrs.registration_functions:
         check_identifier("registration_functions", function, "a C++ function")
-    return ["--registration-function=" + function for function in registration_functions]
+    return ["--registration-function=" + function for function in attrs.registration_functions]

@@ -1,82 +1,56 @@
 """Generates the declarations, unboxing wrappers and registration of ExecuTorch kernels."""
 
-load("//rules/private:attributes.bzl", "check_common_attributes", "for_inner_targets")
-load("//rules/private:generation.bzl", "plan_genrule")
+load("//rules/private:attributes.bzl", "read_attributes")
+load("//rules/private:generation.bzl", "directory_genrule")
 load("//rules/private/selection:rule.bzl", "selection_flags")
+load(":attributes.bzl", "EXECUTORCH_KERNEL_SOURCES")
 load(":plan.bzl", "plan_executorch")
 
-_ATEN = {
+_ATEN_INPUTS = {
     "--aten-yaml-path": Label("//third_party/torch:native_functions"),
     "--tags-path": Label("//third_party/torch:tags_yaml"),
 }
 
-def executorch_kernel_sources(
-        *,
-        name,
-        functions_yaml = None,
-        fallback_yaml = None,
-        custom_ops_yaml = None,
-        selection = None,
-        dtypes = [],
-        shards = 1,
-        registration_function = None,
-        aten_mode = False,
-        exception_boundary = False,
-        **kwargs):
-    """Generates an ExecuTorch kernel library's files, without compiling them.
+def executorch_kernel_sources(*, name, **kwargs):
+    """Generates the files of `executorch_kernel_library`, for you to compile.
 
-    `:<name>` is every file. One of them is `:<name>/<file>`.
+    ```starlark
+    load("@rules_torchgen//rules:generate.bzl", "executorch_kernel_sources")
 
-    Args:
-      name: The target's name, and the directory of the outputs.
-      functions_yaml: The operators and their kernels.
-      fallback_yaml: More of those, for the operators that `functions_yaml` lacks.
-      custom_ops_yaml: Operators that PyTorch has to be told of too.
-      selection: A `torch_op_selection` of the operators to register. By default, all.
-      dtypes: The dtypes to keep, such as `Float`. By default, all.
-      shards: The number of registration sources.
-      registration_function: The name of a function that registers the kernels, in place of registration at start-up.
-      aten_mode: Whether kernels take ATen's types, and ATen serves its own operators.
-      exception_boundary: Whether a kernel's exception becomes an error of the runtime.
-      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+    executorch_kernel_sources(name = "kernels", functions_yaml = "functions.yaml")
+    ```
+
+    `:kernels` is all of [the files](executorch.md#the-files-that-it-writes). Each is a target too, such as
+    `:kernels/NativeFunctions.h`.
     """
-    check_common_attributes("executorch_kernel_sources", kwargs)
-    plan = plan_executorch(
-        name = name,
-        functions_yaml = functions_yaml,
-        fallback_yaml = fallback_yaml,
-        custom_ops_yaml = custom_ops_yaml,
-        dtypes = dtypes,
-        shards = shards,
-        registration_function = registration_function,
-        aten_mode = aten_mode,
-        exception_boundary = exception_boundary,
-    )
-    paths = generate_executorch(name, plan, selection, kwargs)
-    native.filegroup(name = name, srcs = paths.values(), **kwargs)
+    attrs = read_attributes(EXECUTORCH_KERNEL_SOURCES, name, kwargs)
+    paths = generate_executorch(name, attrs, plan_executorch(attrs))
+    native.filegroup(name = name, srcs = paths.values(), **attrs.common)
 
-def generate_executorch(name, plan, selection, common):
-    """Declares the generation of everything in `plan`.
+def generate_executorch(name, attrs, plan):
+    """Declares the step that writes every file of the plan.
 
     Args:
-      name: The prefix of the targets.
-      plan: From `plan_executorch`.
-      selection: As for `executorch_kernel_sources`.
-      common: The common attributes. Only the named files get its `visibility`.
+      name: The macro's `name`, with which the targets' names begin.
+      attrs: The macro's attributes.
+      plan: The result of `plan_executorch`.
 
     Returns:
       The path of each file in the package, by its name.
     """
     paths = {file: name + "/" + file for file in plan.files}
-    selection_flags(name = name + "/selection", selection = selection, **for_inner_targets(common))
-    plan_genrule(
+    inputs = dict(plan.inputs)
+    if plan.reads_aten:
+        inputs.update(_ATEN_INPUTS)
+    selection_flags(name = name + "/selection", selection = attrs.selection, **attrs.private)
+    directory_genrule(
         name = name + "/generate",
         step = "executorch $(SELECTION)",
         variables = [name + "/selection"],
         arguments = plan.arguments,
-        inputs = plan.inputs | (_ATEN if plan.reads_aten else {}),
-        slices = paths.values(),
+        inputs = inputs,
+        outs = paths.values(),
         message = "Generating the kernels' registration",
-        **common
+        **attrs.common
     )
     return paths

@@ -2,11 +2,12 @@
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_python//python:defs.bzl", "py_library")
-load("//rules/private:attributes.bzl", "check_common_attributes", "for_inner_targets")
+load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:compilation.bzl", "op_cuda_objects", "op_objects")
 load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
 load("//rules/private:flags.bzl", "UFUNC_COPTS")
-load("//rules/private:linking.bzl", "TORCH", "shared_library", "shared_library_import")
+load("//rules/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
+load(":attributes.bzl", "TORCH_OP_LIBRARY")
 load(":plan.bzl", "plan_op_library", "sources_of_kind")
 load(":sources.bzl", "generate_ops")
 
@@ -14,109 +15,185 @@ _CUDA_HEADERS = Label("//third_party/cuda:headers")
 _CUDA_LIBRARIES = [Label("//third_party/cuda:runtime"), Label("//third_party/torch:cuda_libraries")]
 _CUDA_LINKABLE = Label("//third_party/cuda:linkable")
 
-def torch_op_library(
-        *,
-        name,
-        namespace,
-        ops,
-        derivatives = None,
-        hdrs = [],
-        shards = 1,
-        srcs = [],
-        cuda_srcs = [],
-        deps = [],
-        cuda_deps = [],
-        copts = [],
-        nvcc_opts = [],
-        linkopts = [],
-        **kwargs):
-    """Generates, compiles and links a user's own operators.
+def torch_op_library(*, name, **kwargs):
+    """Builds your own operators into a C++ library, a shared library and a Python module.
 
-    `:<name>` is the C++ library, `:lib<name>.so` the file that PyTorch loads, and `:<name>_py` the Python module
-    `<name>`. `:<name>_cuda` and `:lib<name>_cuda.so` add the CUDA kernels.
+    ```starlark
+    load("@rules_torchgen//rules:defs.bzl", "torch_op_library")
 
-    Args:
-      name: As for `torch_op_sources`.
-      namespace: As for `torch_op_sources`.
-      ops: As for `torch_op_sources`.
-      derivatives: As for `torch_op_sources`.
-      hdrs: As for `torch_op_sources`.
-      shards: As for `torch_op_sources`.
-      srcs: C++ files with the kernels, and headers that only they include.
-      cuda_srcs: The same for the CUDA kernels. nvcc compiles the `.cu` files.
-      deps: C++ libraries, and other operator libraries.
-      cuda_deps: Further libraries for the CUDA half.
-      copts: Options for the C++ compiler, one word each.
-      nvcc_opts: Options for nvcc, one word each, such as the GPU architectures.
-      linkopts: Options for linking the shared libraries, as in `cc_binary`.
-      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+    torch_op_library(
+        name = "myops",
+        namespace = "myops",
+        ops = ["softclip.yaml", "rmsnorm.yaml"],
+        derivatives = "derivatives.yaml",
+        hdrs = ["softclip_math.h"],
+        srcs = ["rmsnorm.cpp"],
+        cuda_srcs = ["rmsnorm.cu"],
+    )
+    ```
+
+    [Operator files](operators.md) and [Derivatives](derivatives.md) describe the YAML and the C++.
+
+    ### Targets
+
+    | Target | What it is |
+    |---|---|
+    | `:myops_py` | A `py_library` for `import myops`, with `myops.pyi` and the shared libraries beside it. It does not depend on the Python package `torch`. |
+    | `:myops` | A C++ library with the headers and the registrations. |
+    | `:libmyops.so` | The file that PyTorch loads. |
+    | `:myops_cuda` | A C++ library: `:myops` and the CUDA kernels. |
+    | `:libmyops_cuda.so` | The CUDA kernels, linked against `libmyops.so`. |
+
+    The CUDA targets depend on what the machine has. `//...` skips a target that is incompatible.
+
+    | The machine has | `:myops_cuda` | `:libmyops_cuda.so` |
+    |---|---|---|
+    | a CUDA toolkit and a CUDA wheel of torch | links | is part of `:myops_py` |
+    | a toolkit and a CPU wheel | compiles, and links nothing | is incompatible |
+    | no toolkit | is incompatible | is incompatible |
+
+    The tests compile and link the CUDA kernels, but do not run them.
+
+    ### Compiling
+
+    Your sources include a generated header as `"rmsnorm.h"`. Dependents can also write `"my/package/rmsnorm.h"`. Only an
+    include in quotes finds it, so the header of a `math.yaml` does not hide `<math.h>`.
+
+    | Files | Options |
+    |---|---|
+    | all | `-std=c++20`. In Bazel's default `fastbuild` mode, also `-O2 -DNDEBUG`. |
+    | C++ in `srcs` and `cuda_srcs` | `-Werror=missing-declarations`, so that a kernel with a wrong signature is an error and not an overload. Make your helpers `static`, or declare them. |
+    | ufuncs, for the CPU | `${UFUNC_COPTS}`, after `copts`. These check integer division, and link no sanitizer. On x86-64, each file is compiled for DEFAULT, AVX2 and AVX512. |
+    | ufuncs, for CUDA | `${UFUNC_NVCC_OPTS}` |
+
+    Editing one YAML file recompiles nothing that belongs to another, locally or against a [cache](caching.md). That is
+    because a compile's inputs hold only the generated headers that its source includes.
+
+    A generated source gets copies of just those `hdrs` that it includes. The copies can include each other by a path from
+    the header, from the package or from the workspace. A header that needs an include directory of its own belongs in a
+    library of `deps`.
+
+    ### Linking
+
+    Building any of the targets reports a missing kernel by name, since the shared libraries are linked with `-z defs`.
+
+    Registering an operator twice aborts the process. So the dependents of `:myops` link against `libmyops.so`, even if
+    they name none of its symbols. A dependent operator library does too: when both Python modules are imported, the
+    process has one copy. The SONAME holds the whole label, as in `libmy.package.myops.so`, so two packages' libraries of
+    the same name can be loaded together.
+
+    - To ship a module without Bazel, copy its `.py`, `.pyi` and `.so` files into one folder. Import the modules of its
+      `deps` before it. Name the `.so` targets when you build, since Bazel does not download a `py_library`'s data on a
+      cache hit.
+    - A C++ program that is built against a CUDA wheel needs NVIDIA's libraries on its library path, as `libtorch_cpu.so`
+      does.
+    - The AVX objects are linked after all other code, since the linker keeps the first copy of an inline function. A
+      static library that only those objects call needs `alwayslink`.
     """
-    check_common_attributes("torch_op_library", kwargs)
-    plan = plan_op_library(name = name, namespace = namespace, ops = ops, shards = shards)
-    generate_ops(name = name, plan = plan, ops = ops, derivatives = derivatives, hdrs = hdrs, common = kwargs)
+    _op_library(read_attributes(TORCH_OP_LIBRARY, name, kwargs))
 
-    # Targets of our own, so that `deps` and `cuda_deps` may name the same ones.
-    private = for_inner_targets(kwargs)
-    cc_library(name = name + "/torch", deps = TORCH, **private)
-    cc_library(name = name + "/cuda_headers", deps = [_CUDA_HEADERS], **private)
-    cc_library(name = name + "/cuda_libraries", deps = _CUDA_LIBRARIES, **private)
-    deps = deps + [name + "/torch"]
-    cuda_deps = cuda_deps + [name + "/cuda_headers"]
-
-    headers = {"generated_hdrs": [plan.paths[file] for file in plan.headers], "hdrs": hdrs}
-    compiles = headers | private | {"copts": copts, "local_defines": CAPABILITY_DEFINES}
-    op_objects(name = name + "/compile/cpu", generated_srcs = sources_of_kind(plan, "cpu"), srcs = srcs, deps = deps, **compiles)
-    kernels = cpu_kernel_objects(
-        op_objects,
-        name = name + "/compile/ufuncs",
-        generated_srcs = sources_of_kind(plan, "cpu_kernel"),
-        deps = deps,
-        **(compiles | {"copts": copts + UFUNC_COPTS})
-    )
-
-    # As the last of `deps`, these are linked after all other code.
-    cc_library(name = name + "/vectorized", srcs = kernels.vectorized, alwayslink = True, linkstatic = True, **private)
-    library = "lib{}.so".format(name)
-    shared_library(
-        name = library,
-        srcs = [name + "/compile/cpu"] + kernels.baseline,
-        deps = deps + [name + "/vectorized"],
-        linkopts = linkopts,
-        **kwargs
-    )
-    shared_library_import(name = name, libraries = [library], deps = deps, **(headers | kwargs))
-
-    op_cuda_objects(
-        name = name + "/compile/cuda",
-        generated_srcs = sources_of_kind(plan, "cuda"),
-        srcs = cuda_srcs,
-        deps = deps + cuda_deps,
-        nvcc_opts = nvcc_opts,
-        **compiles
-    )
-    cuda_library = "lib{}_cuda.so".format(name)
-    shared_library(
-        name = cuda_library,
-        srcs = [name + "/compile/cuda"],
-        deps = [name] + cuda_deps + [name + "/cuda_libraries"],
-        linkopts = linkopts,
-        **kwargs
-    )
-    shared_library_import(
-        name = name + "_cuda",
-        libraries = _if_cuda_links([cuda_library]),
-        objects = [name + "/compile/cuda"],
-        deps = [name] + cuda_deps + _if_cuda_links([name + "/cuda_libraries"]),
-        **kwargs
-    )
-
+def _op_library(attrs):
+    name = attrs.name
+    plan = plan_op_library(attrs)
+    generate_ops(name, attrs, plan)
+    deps = with_torch(name, attrs, attrs.deps)
+    cpu_library = _cpu_library(attrs, plan, deps)
+    cuda_library = _cuda_library(attrs, plan, deps)
     py_library(
         name = name + "_py",
         srcs = [name + ".py"],
-        data = [name + ".pyi", library] + _if_cuda_links([cuda_library]),
+        data = [name + ".pyi", cpu_library] + _if_cuda_links([cuda_library]),
         imports = ["."],
-        **kwargs
+        **attrs.common
     )
+
+def _cpu_library(attrs, plan, deps):
+    """Declares `:NAME` and `:libNAME.so`, and returns the shared library's name."""
+    name = attrs.name
+    generated_hdrs = _paths(plan, plan.headers)
+    op_objects(
+        name = name + "/compile/cpu",
+        generated_srcs = _paths(plan, sources_of_kind(plan, "cpu")),
+        generated_hdrs = generated_hdrs,
+        srcs = attrs.srcs,
+        hdrs = attrs.hdrs,
+        deps = deps,
+        copts = attrs.copts,
+        local_defines = CAPABILITY_DEFINES,
+        **attrs.private
+    )
+    ufuncs = cpu_kernel_objects(
+        op_objects,
+        name = name + "/compile/ufuncs",
+        generated_srcs = _paths(plan, sources_of_kind(plan, "cpu_kernel")),
+        generated_hdrs = generated_hdrs,
+        hdrs = attrs.hdrs,
+        deps = deps,
+        copts = attrs.copts + UFUNC_COPTS,
+        local_defines = CAPABILITY_DEFINES,
+        **attrs.private
+    )
+
+    # This is the last of the shared library's `deps`, so it is linked after all other code.
+    cc_library(name = name + "/vectorized", srcs = ufuncs.vectorized, alwayslink = True, linkstatic = True, **attrs.private)
+    library = "lib{}.so".format(name)
+    shared_library(
+        name = library,
+        srcs = [name + "/compile/cpu"] + ufuncs.baseline,
+        deps = deps + [name + "/vectorized"],
+        linkopts = attrs.linkopts,
+        **attrs.common
+    )
+    shared_library_import(
+        name = name,
+        libraries = [library],
+        generated_hdrs = generated_hdrs,
+        hdrs = attrs.hdrs,
+        deps = deps,
+        **attrs.common
+    )
+    return library
+
+def _cuda_library(attrs, plan, deps):
+    """Declares `:NAME_cuda` and `:libNAME_cuda.so`, and returns the shared library's name."""
+    name = attrs.name
+
+    # CUDA comes through targets of our own, so that `cuda_deps` may name it too.
+    cc_library(name = name + "/cuda_headers", deps = [_CUDA_HEADERS], **attrs.private)
+    cc_library(name = name + "/cuda_libraries", deps = _CUDA_LIBRARIES, **attrs.private)
+    cuda_deps = attrs.cuda_deps + [name + "/cuda_headers"]
+
+    op_cuda_objects(
+        name = name + "/compile/cuda",
+        generated_srcs = _paths(plan, sources_of_kind(plan, "cuda")),
+        generated_hdrs = _paths(plan, plan.headers),
+        srcs = attrs.cuda_srcs,
+        hdrs = attrs.hdrs,
+        deps = deps + cuda_deps,
+        copts = attrs.copts,
+        nvcc_opts = attrs.nvcc_opts,
+        local_defines = CAPABILITY_DEFINES,
+        **attrs.private
+    )
+    library = "lib{}_cuda.so".format(name)
+    shared_library(
+        name = library,
+        srcs = [name + "/compile/cuda"],
+        deps = [name] + cuda_deps + [name + "/cuda_libraries"],
+        linkopts = attrs.linkopts,
+        **attrs.common
+    )
+    shared_library_import(
+        name = name + "_cuda",
+        libraries = _if_cuda_links([library]),
+        objects = [name + "/compile/cuda"],
+        deps = [name] + cuda_deps + _if_cuda_links([name + "/cuda_libraries"]),
+        **attrs.common
+    )
+    return library
+
+def _paths(plan, files):
+    return [plan.paths[file] for file in files]
 
 def _if_cuda_links(labels):
     return select({_CUDA_LINKABLE: labels, "//conditions:default": []})

@@ -1,63 +1,76 @@
 """Generates an operator library's sources, headers and Python module."""
 
-load("//rules/private:attributes.bzl", "check_common_attributes", "for_inner_targets")
-load("//rules/private:generation.bzl", "plan_genrule", "source_genrule")
-load("//rules/private:paths.bzl", "in_package", "path_in_repository")
-load("//rules/private:shell.bzl", "make_variable")
-load(":plan.bzl", "as_list", "check_header", "plan_op_library")
+load("//rules/private:attributes.bzl", "as_list", "read_attributes")
+load("//rules/private:checks.bzl", "check_header")
+load("//rules/private:generation.bzl", "directory_genrule", "files_and_variable", "source_genrule")
+load("//rules/private:paths.bzl", "path_in_package")
+load(":attributes.bzl", "TORCH_OP_SOURCES")
+load(":plan.bzl", "plan_op_library")
 
-def torch_op_sources(*, name, namespace, ops, derivatives = None, hdrs = [], shards = 1, **kwargs):
-    """Generates an operator library's sources, headers and Python module, without compiling them.
+def torch_op_sources(*, name, **kwargs):
+    """Generates the files of `torch_op_library`, for you to compile.
 
-    `:<name>` is every file. One of them is `:<name>/src/<file>`, `:<name>/include/<file>` or `:<name>.py`.
+    ```starlark
+    load("@rules_torchgen//rules:generate.bzl", "torch_op_sources")
+
+    torch_op_sources(name = "myops", namespace = "myops", ops = ["rmsnorm.yaml"])
+    ```
+
+    ### Files
+
+    `:myops` is all of these files, and each is a target too.
+
+    | File | How to compile it |
+    |---|---|
+    | `myops/include/rmsnorm.h`, `rmsnorm_native.h` | |
+    | `myops/src/rmsnorm_ops.cpp`, `rmsnorm_autograd.cpp` | as C++20 |
+    | `myops/src/rmsnorm_ufunc.cpp` | once for each instruction set, like PyTorch's own CPU kernels, and with [the options of ufuncs](#compiling) |
+    | `myops/src/rmsnorm_cuda.cpp` | with the CUDA headers |
+    | `myops/src/rmsnorm_ufunc_cuda.cu` | with nvcc and `${UFUNC_NVCC_OPTS}` |
+    | `myops.py`, `myops.pyi` | |
+
+    The sources include the headers of `@rules_torchgen//rules/support:headers`. With several shards, the sources are
+    `rmsnorm_0_ops.cpp` and so on, and each shard has a header such as `rmsnorm_0.h`. If no operator needs a source, that
+    file holds only a comment.
+    """
+    _op_sources(read_attributes(TORCH_OP_SOURCES, name, kwargs))
+
+def _op_sources(attrs):
+    name = attrs.name
+    plan = plan_op_library(attrs)
+    generate_ops(name, attrs, plan)
+    native.filegroup(name = name, srcs = plan.paths.values(), **attrs.common)
+
+def generate_ops(name, attrs, plan):
+    """Declares the steps that write every file of the plan.
 
     Args:
-      name: The target's name, the Python module's, and the directory of the C++ files.
-      namespace: The operators' namespace, in PyTorch and in C++.
-      ops: The YAML files that declare the operators. `foo.yaml` gives `foo.h` and `foo_native.h`.
-      derivatives: The YAML file with the derivatives, or a list of them.
-      hdrs: Headers with the ufuncs' functions, and with what formulas call.
-      shards: Into how many parts to split the sources of each file of `ops`.
-      **kwargs: Common attributes, such as `visibility`, `tags` and `testonly`.
+      name: The macro's `name`, with which the targets' names begin.
+      attrs: The macro's attributes.
+      plan: The result of `plan_op_library`.
     """
-    check_common_attributes("torch_op_sources", kwargs)
-    plan = plan_op_library(name = name, namespace = namespace, ops = ops, shards = shards)
-    generate_ops(name = name, plan = plan, ops = ops, derivatives = derivatives, hdrs = hdrs, common = kwargs)
-    native.filegroup(name = name, srcs = plan.paths.values(), **kwargs)
-
-def generate_ops(*, name, plan, ops, derivatives, hdrs, common):
-    """Declares the generation of everything in `plan`.
-
-    Args:
-      name: The prefix of the targets.
-      plan: From `plan_op_library`.
-      ops: As for `torch_op_sources`.
-      derivatives: As for `torch_op_sources`.
-      hdrs: As for `torch_op_sources`.
-      common: The common attributes. Only the named files get its `visibility`.
-    """
-    private = for_inner_targets(common)
     _op_inputs(
         name = name + "/inputs",
-        ops = ops,
+        ops = attrs.ops,
         stems = plan.stems,
-        derivatives = as_list(derivatives),
-        hdrs = hdrs,
+        derivatives = as_list(attrs.derivatives),
+        hdrs = attrs.hdrs,
         generated_headers = plan.headers,
-        **private
+        **attrs.private
     )
     slices = {file: "{}/slices/{}.json".format(name, file) for file in plan.paths}
-    plan_genrule(
+    directory_genrule(
         name = name + "/plan",
         step = "plan-library $(INPUTS)",
         variables = [name + "/inputs"],
         arguments = plan.arguments,
-        slices = slices.values(),
-        **private
+        outs = slices.values(),
+        message = "Planning the shards",
+        **attrs.private
     )
     for batch, files in plan.batches.items():
         outs = {slices[file]: plan.paths[file] for file in files}
-        source_genrule(name = "{}/generate/{}".format(name, batch), outs = outs, **common)
+        source_genrule(name = "{}/generate/{}".format(name, batch), outs = outs, **attrs.common)
 
 def _op_inputs_impl(ctx):
     words = ["--tags", ctx.file._tags.path]
@@ -69,23 +82,20 @@ def _op_inputs_impl(ctx):
     for file in ctx.files.derivatives:
         words += ["--derivatives", file.path]
     for file in ctx.files.hdrs:
-        spelling = path_in_repository(file).removeprefix(in_package(ctx.label, ""))
-        check_header(spelling, ctx.attr.generated_headers)
+        spelling = path_in_package(ctx.label, file)
+        check_header(spelling, ctx.attr.generated_headers, "a file of `ops`")
         words += ["--header", spelling, file.path]
-    return [
-        DefaultInfo(files = depset([ctx.file._tags] + ctx.files.ops + ctx.files.derivatives + ctx.files.hdrs)),
-        platform_common.TemplateVariableInfo({"INPUTS": make_variable(words)}),
-    ]
+    return files_and_variable([ctx.file._tags] + ctx.files.ops + ctx.files.derivatives + ctx.files.hdrs, "INPUTS", words)
 
 _op_inputs = rule(
     implementation = _op_inputs_impl,
     attrs = {
-        "derivatives": attr.label_list(allow_files = True, doc = "As for `torch_op_sources`."),
+        "derivatives": attr.label_list(allow_files = True, doc = "The macro's `derivatives`."),
         "generated_headers": attr.string_list(doc = "The names that `hdrs` must leave free."),
-        "hdrs": attr.label_list(allow_files = True, doc = "As for `torch_op_sources`."),
-        "ops": attr.label_list(allow_files = True, doc = "As for `torch_op_sources`."),
-        "stems": attr.string_list(doc = "For each of `ops`, how its outputs' names begin."),
+        "hdrs": attr.label_list(allow_files = True, doc = "The macro's `hdrs`."),
+        "ops": attr.label_list(allow_files = True, doc = "The macro's `ops`."),
+        "stems": attr.string_list(doc = "For each file of `ops`, the start of its outputs' names."),
         "_tags": attr.label(default = "//third_party/torch:tags_yaml", allow_single_file = True),
     },
-    doc = "In a genrule's `toolchains`, brings what the plan reads, and its flags for that as `$(INPUTS)`.",
+    doc = "Gives the plan step its input files, and the flags for them as `$(INPUTS)`. List it in `toolchains`.",
 )

@@ -1,31 +1,40 @@
-"""The repositories that the rules need."""
+"""Declares the repositories that the rules need."""
 
+load("//rules/private:attributes.bzl", "attribute_values")
+load(":attributes.bzl", "TORCHGEN_REPOSITORIES")
 load(":compiler.bzl", "compiler_repository")
 load(":cuda.bzl", "cuda_repository")
 load(":python.bzl", "python_repository")
 load(":wheels.bzl", "wheels_repository")
 
-def torchgen_repositories(
-        *,
-        python_interpreter = None,
-        python_runtime = [],
-        torch_requirements = None,
-        cuda_path = "",
-        executorch_requirements = None,
-        executorch_export_requirements = None):
-    """Declares the repositories. Each is fetched only when a build needs it.
+def torchgen_repositories(**kwargs):
+    """Declares the repositories that the rules need, and chooses Python, torch, CUDA and ExecuTorch.
 
-    Args:
-      python_interpreter: The label of a Python executable, 3.10 or newer, that is a source file. By default
-        `$TORCHGEN_PYTHON`, or else `python3` on `PATH`.
-      python_runtime: Labels of the other files that the interpreter needs, for remote execution.
-      torch_requirements: The label of a file that pins torch, in pip's format. By default this project's pin.
-      cuda_path: The CUDA toolkit's directory. By default `$CUDA_HOME`, or else found through `nvcc`.
-      executorch_requirements: As `torch_requirements`, for ExecuTorch's headers and runtime.
-      executorch_export_requirements: The same for the Python packages that export a model for ExecuTorch.
+    In `WORKSPACE`, call it yourself:
+
+    ```starlark
+    load("@rules_torchgen//rules:repositories.bzl", "torchgen_repositories")
+
+    torchgen_repositories(torch_requirements = "//:torch.txt")
+    ```
+
+    In `MODULE.bazel`, the extension `torchgen` calls it for you. The root module may give the same attributes to the
+    extension's `configure`, once:
+
+    ```starlark
+    torchgen = use_extension("@rules_torchgen//rules:extensions.bzl", "torchgen")
+    torchgen.configure(torch_requirements = "//:torch.txt")
+    ```
+
+    [The set-up guide](rules.md#repositories) lists the repositories and their targets.
     """
-    python = {"python_interpreter": python_interpreter} if python_interpreter else {}
-    python_repository(name = "torchgen_python", python_runtime = python_runtime, **python)
+    _declare_repositories(struct(**attribute_values(TORCHGEN_REPOSITORIES, kwargs)))
+
+def _declare_repositories(attrs):
+    python = {}
+    if attrs.python_interpreter:
+        python["python_interpreter"] = attrs.python_interpreter
+    python_repository(name = "torchgen_python", python_runtime = attrs.python_runtime, **python)
     wheels_repository(
         name = "torchgen_packages",
         layout = "packages",
@@ -36,7 +45,7 @@ def torchgen_repositories(
     wheels_repository(
         name = "torchgen_torch",
         layout = "torch",
-        requirements = torch_requirements or Label("//third_party/torch:requirements.txt"),
+        requirements = attrs.torch_requirements or Label("//third_party/torch:requirements.txt"),
         build_files = {
             Label("//third_party/torch:aten.BUILD.bazel"): "aten/BUILD.bazel",
             Label("//third_party/torch:torch.BUILD.bazel"): "BUILD.bazel",
@@ -44,7 +53,7 @@ def torchgen_repositories(
         **python
     )
     compiler_repository(name = "torchgen_compiler")
-    cuda_repository(name = "torchgen_cuda", path = cuda_path)
+    cuda_repository(name = "torchgen_cuda", path = attrs.cuda_path)
     wheels_repository(
         name = "torchgen_cuda_libraries",
         layout = "cuda_headers",
@@ -55,14 +64,14 @@ def torchgen_repositories(
     wheels_repository(
         name = "torchgen_executorch",
         layout = "executorch",
-        requirements = executorch_requirements or Label("//third_party/executorch:requirements.txt"),
+        requirements = attrs.executorch_requirements or Label("//third_party/executorch:requirements.txt"),
         build_files = {Label("//third_party/executorch:executorch.BUILD.bazel"): "BUILD.bazel"},
         **python
     )
     wheels_repository(
         name = "torchgen_executorch_export",
         layout = "executorch_export",
-        requirements = executorch_export_requirements or Label("//third_party/executorch:export_requirements.txt"),
+        requirements = attrs.executorch_export_requirements or Label("//third_party/executorch:export_requirements.txt"),
         build_files = {Label("//third_party/executorch:export.BUILD.bazel"): "BUILD.bazel"},
         **python
     )

@@ -1,9 +1,9 @@
-"""The repository that names the version of the machine's C++ compiler."""
+"""Declares the repository that holds the version of the machine's C++ compiler."""
 
 def _compiler_repository_impl(repository_ctx):
     # Bazel's own detection looks in the same places.
     name = (repository_ctx.getenv("CC") or "").strip() or "gcc"
-    repository_ctx.getenv("PATH")  # Makes the search a dependency.
+    repository_ctx.getenv("PATH")  # Reading PATH makes Bazel search again when it changes.
     compiler = repository_ctx.path(name) if name.startswith("/") else repository_ctx.which(name)
     version = ""
     if compiler and compiler.exists:
@@ -17,7 +17,7 @@ def _compiler_repository_impl(repository_ctx):
 compiler_repository = repository_rule(
     implementation = _compiler_repository_impl,
     configure = True,
-    # Asks again in each new server, since what was found may be a wrapper, such as ccache, that stays the same.
+    # Each new server asks again: the compiler may be a wrapper, such as ccache, that an upgrade leaves unchanged.
     local = True,
     doc = "Writes the first line of the compiler's `--version` to `version.txt`.",
 )

@@ -1,13 +1,19 @@
-"""The repository of the machine's CUDA toolkit."""
+"""Declares the repository of the machine's CUDA toolkit."""
 
+# `nvcc --dryrun` prints the toolkit's directory after this.
 _TOP = "#$ TOP="
 
+# PyTorch's CUDA headers include these, and a minimal toolkit lacks them.
+_LIBRARY_HEADERS = ["cublas_v2.h", "cusolverDn.h", "cusparse.h"]
+
 def _find_toolkit(repository_ctx):
-    """A directory that was asked for is the only one tried, so that naming an empty one turns CUDA off."""
+    """Returns the directory in which the toolkit should be. It may have no toolkit."""
+
+    # If the user names a directory, no other is tried. So naming an empty one turns CUDA off.
     chosen = repository_ctx.attr.path or repository_ctx.getenv("CUDA_HOME")
     if chosen:
         return repository_ctx.path(chosen)
-    repository_ctx.getenv("PATH")  # Makes the search a dependency.
+    repository_ctx.getenv("PATH")  # Reading PATH makes Bazel search again when it changes.
     nvcc = repository_ctx.which("nvcc")
     if nvcc:
         # It may be a wrapper script, so ask it where it lives.
@@ -26,10 +32,14 @@ def _cuda_repository_impl(repository_ctx):
 
     for name in ["bin", "include", "nvvm"]:
         repository_ctx.symlink(toolkit.get_child(name), name)
-    repository_ctx.symlink(toolkit.get_child("lib64" if toolkit.get_child("lib64").exists else "lib"), "lib")
-    complete = all([toolkit.get_child("include", name).exists for name in ["cublas_v2.h", "cusolverDn.h", "cusparse.h"]])
+    lib = "lib64" if toolkit.get_child("lib64").exists else "lib"
+    repository_ctx.symlink(toolkit.get_child(lib), "lib")
+
+    extra_headers = []
+    if not all([toolkit.get_child("include", name).exists for name in _LIBRARY_HEADERS]):
+        extra_headers = ["@torchgen_cuda_libraries//:headers"]
     repository_ctx.template("BUILD.bazel", repository_ctx.attr._build_file, executable = False, substitutions = {
-        '["%{libraries}"]': repr([] if complete else ["@torchgen_cuda_libraries//:headers"]),
+        '["%{libraries}"]': repr(extra_headers),
     })
 
 cuda_repository = repository_rule(

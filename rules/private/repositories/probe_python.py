@@ -1,4 +1,4 @@
-"""Describes the running interpreter, as JSON."""
+"""Prints a description of the running interpreter, as JSON."""
 
 import sys
 
@@ -13,7 +13,7 @@ from importlib import metadata
 
 json.dump(
     {
-        # The first sees a virtual environment's packages; the second is the program behind it.
+        # `executable` sees a virtual environment's packages. `binary` is the real program behind it.
         "executable": sys.executable,
         "binary": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
         "version": " ".join([sys.version.split()[0], sysconfig.get_config_var("SOABI")]),

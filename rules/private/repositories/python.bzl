@@ -1,4 +1,4 @@
-"""The repository of the Python interpreter that runs the generator."""
+"""Declares the repository of the Python interpreter that runs the generator."""
 
 load("//rules/private:shell.bzl", "quote")
 
@@ -8,7 +8,7 @@ INTERPRETER_ATTRS = {
 }
 
 def find_python(repository_ctx):
-    """Finds the interpreter, and fetches the repository again when that or its installed packages change.
+    """Finds the interpreter, and makes Bazel fetch the repository again when it or its packages change.
 
     Args:
       repository_ctx: The context of a repository rule with `INTERPRETER_ATTRS`.
@@ -31,8 +31,11 @@ def find_python(repository_ctx):
     return python
 
 def _which(repository_ctx, name):
-    repository_ctx.getenv("PATH")  # Makes the search a dependency.
-    return repository_ctx.which(name) or fail("no {} on PATH; set TORCHGEN_PYTHON or `python_interpreter`".format(name))
+    repository_ctx.getenv("PATH")  # Reading PATH makes Bazel search again when it changes.
+    path = repository_ctx.which(name)
+    if not path:
+        fail("no {} on PATH; set TORCHGEN_PYTHON or `python_interpreter`".format(name))
+    return path
 
 def _python_repository_impl(repository_ctx):
     python = find_python(repository_ctx)

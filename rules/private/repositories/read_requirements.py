@@ -1,9 +1,11 @@
-"""Describes a file in pip's format, as JSON: `read_requirements.py FILE`. It refuses lines that pip would pass over."""
+"""Prints what a file in pip's format asks for, as JSON: `read_requirements.py FILE`.
+
+A line that pip would ignore is an error, since the build would then get other packages than the file seems to name.
+"""
 
 from __future__ import annotations
 
 import argparse
-import codecs
 import json
 import os
 import re
@@ -28,19 +30,25 @@ _OPTIONS.add_argument("--hash", action="append", default=[])
 
 @dataclass
 class Requirements:
+    """Collects what a requirements file and the files that it includes ask for."""
+
     pins: dict[str, str] = field(default_factory=dict)
     """The version of each line that is just `name==version`."""
     has_only_pins: bool = True
+    """Whether every line is just `name==version`, so that installed packages can serve."""
     has_an_exact_line: bool = False
+    """Whether some line fixes a version, a URL or a wheel."""
     names_an_index: bool = False
+    """Whether a line has `--index-url` or `--extra-index-url`."""
     names_places: bool = False
-    """Whether it says where to look: in an index, under `--find-links`, or in no index."""
+    """Whether a line says where to look for packages: an index, `--find-links` or `--no-index`."""
     files: list[str] = field(default_factory=list)
     """The file, and those that it includes."""
     variables: list[str] = field(default_factory=list)
-    """The environment variables that it has as `${NAME}`."""
+    """The environment variables that the lines use as `${NAME}`."""
 
     def read(self, path: Path) -> None:
+        """Adds a file's lines, unless they were added before. Exits with a message at a line that is wrong."""
         if str(path) in self.files:
             return
         self.files.append(str(path))
@@ -53,11 +61,14 @@ class Requirements:
 
     def _read_line(self, line: str, folder: Path) -> None:
         if pin := _PIN.fullmatch(line):
+            name, version = pin.groups()
             self.has_an_exact_line = True
             # Only pip can tell whether two pins of one package agree.
-            self.has_only_pins &= self.pins.setdefault(pin[1], pin[2]) == pin[2]
+            if self.pins.setdefault(name, version) != version:
+                self.has_only_pins = False
             return
         self.has_only_pins = False
+        # The options start at the first word that begins with a dash.
         requirement, dash, rest = f" {line}".replace("\t", " ").partition(" -")
         options, _ = _OPTIONS.parse_known_args(shlex.split(dash + rest))
         indexes = options.index_url + options.extra_index_url
@@ -77,9 +88,13 @@ class Requirements:
         for place in map(urlsplit, indexes + options.find_links):
             if place.scheme == "file" and not (folder / unquote(place.path)).exists():
                 raise ValueError("this place does not exist, and pip would go on without it")
-        self.has_an_exact_line |= bool(_EXACT.search(requirement))
-        self.names_an_index |= bool(indexes)
-        self.names_places |= names_places
+
+        if _EXACT.search(requirement):
+            self.has_an_exact_line = True
+        if indexes:
+            self.names_an_index = True
+        if names_places:
+            self.names_places = True
         for name in options.files:
             if "://" in name:
                 raise ValueError("a change of this file would go unseen; include a copy of it, by its path")
@@ -87,17 +102,20 @@ class Requirements:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Yields each line that says something, with its number. A backslash at the end joins the next one to it."""
+    """Yields each line's number and text, without comments and blank lines. A final backslash continues a line."""
     data = path.read_bytes()
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-    parts: list[str] = []
-    for number, line in enumerate([*data.decode(encoding, "replace").splitlines(), ""], 1):
-        is_comment = line.lstrip().startswith("#")
-        parts.append("" if is_comment else line.removesuffix("\\"))
-        if is_comment or not line.endswith("\\"):
-            if text := re.split(r"\s#", "".join(parts))[0].strip():
-                yield number - len(parts) + 1, text
-            parts = []
+    lines = data.decode(json.detect_encoding(data), "replace").splitlines()
+    first_number, joined = 1, ""
+    # The added blank line ends a last line that has a backslash.
+    for number, line in enumerate([*lines, ""], 1):
+        if line.lstrip().startswith("#"):
+            line = ""
+        joined += line.removesuffix("\\")
+        if line.endswith("\\"):
+            continue
+        if text := re.split(r"\s#", joined)[0].strip():
+            yield first_number, text
+        first_number, joined = number + 1, ""
 
 
 def main(path: Path) -> None:

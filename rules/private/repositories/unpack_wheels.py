@@ -18,7 +18,7 @@ from typing import Any
 Layout = Callable[[str], str | None]
 """Maps a path in a wheel to its path in the repository, or to None to leave the file out."""
 
-# The headers that torchgen wrote when the wheel was built.
+# This matches the headers that torchgen wrote when the wheel was built.
 _GENERATED_HEADER = re.compile(
     r"""ATen/ops/(?!(from_blob|tensor)\.h$).*
       | ATen/\w*Functions(_inl)?\.h
@@ -28,7 +28,7 @@ _GENERATED_HEADER = re.compile(
     re.VERBOSE,
 )
 
-# What pip logs as it goes on without a place. An index answers 403 or 404 for a package that it does not have.
+# pip logs this when it cannot read a place and goes on. A 403 or 404 only means that an index lacks the package.
 _UNREACHABLE = re.compile(
     r"Could not fetch URL \S+: (?!40[34] ).*|Location '.*' is ignored: it is either a non-existing path.*"
 )
@@ -40,13 +40,18 @@ _ANY_PLACE = (
 
 
 def packages_layout(path: str) -> str | None:
-    return None if re.search(r"^\.\./|\.dist-info/|\.pyc$", path) else f"site/{path}"
+    """Keeps what Python imports, under `site`. It drops scripts, metadata and bytecode."""
+    if path.startswith("../") or ".dist-info/" in path or path.endswith(".pyc"):
+        return None
+    return f"site/{path}"
 
 
 def torch_layout(path: str) -> str | None:
-    """Puts the generated headers in a tree of their own, where only a compile that asks for them can find them."""
+    """Keeps torch's headers and libraries, and under `aten` the generator's inputs."""
     if match := re.fullmatch(r"torch/include/(.+)", path):
-        return f"{'generated' if _GENERATED_HEADER.fullmatch(match[1]) else 'include'}/{match[1]}"
+        # The generated headers have a tree of their own, so that only a compile that asks for them can find them.
+        tree = "generated" if _GENERATED_HEADER.fullmatch(match[1]) else "include"
+        return f"{tree}/{match[1]}"
     if match := re.fullmatch(r"torch/(lib/[^/]+\.so[.\d]*)", path):
         return match[1]
     if match := re.fullmatch(r"torchgen/packaged/ATen/((native|templates)/(?!BUILD)[^/]+)", path):
@@ -59,21 +64,25 @@ def torch_layout(path: str) -> str | None:
 
 
 def cuda_headers_layout(path: str) -> str | None:
+    """Keeps the headers of NVIDIA's wheels, in one tree."""
     match = re.fullmatch(r"nvidia/\w+/(include/.+\.(h|hpp))", path)
     return match[1] if match else None
 
 
 def executorch_layout(path: str) -> str | None:
-    """The runtime, and ExecuTorch's own generator, which the tests compare ours with."""
+    """Keeps the runtime, and ExecuTorch's own generator, with which the tests compare ours."""
     if match := re.fullmatch(r"executorch/(include/.+|lib/libexecutorch\.so)", path):
         return match[1]
-    return f"site/{path}" if re.fullmatch(r"executorch/codegen/(api/.+|\w+)\.py", path) else None
+    if re.fullmatch(r"executorch/codegen/(api/.+|\w+)\.py", path):
+        return f"site/{path}"
+    return None
 
 
 def executorch_export_layout(path: str) -> str | None:
-    """Without the native extensions, which are tied to one build of torch."""
-    unused = re.search(r"^(test|executorch/(examples|include|share))/|\.so$|/BUILD(\.bazel)?$", path)
-    return None if unused else packages_layout(path)
+    """Keeps what exporting imports. It drops the native extensions, which are tied to one build of torch."""
+    if re.search(r"^(test|executorch/(examples|include|share))/|\.so$|/BUILD(\.bazel)?$", path):
+        return None
+    return packages_layout(path)
 
 
 LAYOUTS: dict[str, Layout] = {
@@ -95,18 +104,22 @@ def describe(requirements: Path) -> dict[str, Any]:
 
 
 def find_installed(name: str, version: str) -> metadata.Distribution | None:
-    """As in pip, a pin without a local part such as `+cpu` accepts any."""
+    """Returns the installed package if it fits the pin. As in pip, a pin without a suffix like `+cpu` fits any."""
     try:
         found = metadata.distribution(name)
     except metadata.PackageNotFoundError:
         return None
-    return found if version in (found.version, found.version.partition("+")[0]) and found.files else None
+    public_version = found.version.partition("+")[0]
+    if version in (found.version, public_version) and found.files:
+        return found
+    return None
 
 
 def link_installed(distribution: metadata.Distribution, layout: Layout) -> None:
-    """Uses no symbolic links, since a sandbox may hide the place that they would point to."""
+    """Hard-links or copies an installed package's files. A sandbox may hide the target of a symbolic link."""
     for file in distribution.files or ():
-        if target := _prepare(layout(file.as_posix())):
+        if target := layout(file.as_posix()):
+            _make_room_for(target)
             try:
                 os.link(os.path.realpath(file.locate()), target)
             except OSError:
@@ -114,12 +127,15 @@ def link_installed(distribution: metadata.Distribution, layout: Layout) -> None:
 
 
 def download(requirements: Path, layout: Layout, *, names_places: bool) -> None:
+    """Downloads the wheels with pip and unpacks them. `names_places` is whether the file says where to look."""
     with tempfile.TemporaryDirectory(dir=".") as scratch:
-        wheels, log, empty_index = (Path(scratch, name).absolute() for name in ("wheels", "log", "default-index"))
+        wheels = Path(scratch, "wheels").absolute()
+        log = Path(scratch, "log").absolute()
+        empty_index = Path(scratch, "default-index").absolute()
         environment = dict(os.environ)
         if names_places:
-            # Otherwise pip takes another build from the machine's places, if it likes that better or finds no other.
-            # Its proxies and certificates still hold. A space is an empty list, where an empty value is ignored.
+            # Hide the machine's own indexes and folders, or pip may take another build from them. Its proxies and
+            # certificates still apply. pip ignores an empty variable, but reads a space as an empty list.
             environment.update(PIP_FIND_LINKS=" ", PIP_EXTRA_INDEX_URL=" ", PIP_CONSTRAINT=" ")
             environment.update(PIP_INDEX_URL=empty_index.as_uri(), PIP_NO_INDEX="0")
         pip = [sys.executable, "-I", "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"]
@@ -143,23 +159,23 @@ def _extract(wheel: Path, layout: Layout) -> None:
         for member in archive.infolist():
             if member.is_dir() or ".." in member.filename.split("/"):
                 continue
-            if target := _prepare(layout(member.filename)):
+            if target := layout(member.filename):
+                _make_room_for(target)
                 member.filename = target
                 archive.extract(member)
                 if "/bin/" in target:
                     os.chmod(target, 0o755)
 
 
-def _prepare(target: str | None) -> str | None:
-    """Removes an earlier file of the name, as writing through a hard link would change the installed package."""
-    if target:
-        Path(target).parent.mkdir(parents=True, exist_ok=True)
-        Path(target).unlink(missing_ok=True)
-    return target
+def _make_room_for(target: str) -> None:
+    """Makes a file's folder, and removes an earlier file: writing to a hard link would change an installed package."""
+    Path(target).parent.mkdir(parents=True, exist_ok=True)
+    Path(target).unlink(missing_ok=True)
 
 
 def compile_bytecode(directory: str) -> None:
-    """A sandbox keeps no `__pycache__`. A new process with a fixed seed writes the same bytes everywhere."""
+    """Compiles the packages once, since a sandbox keeps no `__pycache__`."""
+    # A new process with a fixed hash seed writes the same bytes on every machine.
     command = [sys.executable, "-s", "-S", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", directory]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     subprocess.run(command, env={**environment, "PYTHONHASHSEED": "0"}, check=True)
@@ -170,7 +186,7 @@ def main(layout_name: str, requirements: Path) -> None:
     described = describe(requirements)
     pins = described["pins"]
     installed = [found for name, version in pins.items() if (found := find_installed(name, version))]
-    # An installed package has a version, but does not tell its wheel's origin or hash.
+    # An installed package can serve only a plain version pin, since it does not tell its wheel's origin or hash.
     if described["has_only_pins"] and len(installed) == len(pins):
         for distribution in installed:
             link_installed(distribution, layout)

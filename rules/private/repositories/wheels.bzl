@@ -1,4 +1,4 @@
-"""Repositories made of pinned wheels."""
+"""Declares repositories that are made of pinned wheels."""
 
 load(":python.bzl", "INTERPRETER_ATTRS", "find_python")
 
@@ -44,5 +44,5 @@ wheels_repository = repository_rule(
         "_read": attr.label(default = ":read_requirements.py"),
         "_unpack": attr.label(default = ":unpack_wheels.py"),
     },
-    doc = "Gets pinned packages through pip, or from the interpreter's environment if only their versions are pinned.",
+    doc = "Gets pinned packages through pip. If only versions are pinned, the interpreter's own packages can serve.",
 )

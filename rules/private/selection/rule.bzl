@@ -1,47 +1,67 @@
-"""Lists of operators for selective builds."""
+"""Lists operators for a selective build."""
 
-load("//rules/private:shell.bzl", "make_variable")
+load("//rules/private:generation.bzl", "files_and_variable")
+load(":attributes.bzl", "TORCH_OP_SELECTION")
 load(":format.bzl", "selection_of")
 
+_DECLARED = TORCH_OP_SELECTION.attributes
+
 _SelectionInfo = provider(
-    doc = "Operators that a program needs.",
+    doc = "Holds the operators that a program needs.",
     fields = {"files": "A depset of files in PyTorch's selection format. The selection is their union."},
 )
 
 def _torch_op_selection_impl(ctx):
-    # Written even if empty, since no file at all would select everything.
+    # The file is written even if it lists nothing, since a step with no selection file selects everything.
     own = ctx.actions.declare_file(ctx.label.name + ".selection.json")
-    ctx.actions.write(own, json.encode_indent(selection_of(ctx.attr.ops, ctx.attr.external_ops), indent = "  ") + "\n")
+    ctx.actions.write(own, json.encode_indent(selection_of(ctx.attr), indent = "  ") + "\n")
     files = depset([own] + ctx.files.srcs, transitive = [dep[_SelectionInfo].files for dep in ctx.attr.deps])
     return [DefaultInfo(files = files), _SelectionInfo(files = files)]
 
 torch_op_selection = rule(
     implementation = _torch_op_selection_impl,
     attrs = {
-        "ops": attr.string_list(doc = "Operators: `aten::add` for every overload, or `aten::add.Tensor` for one."),
-        "srcs": attr.label_list(allow_files = [".json", ".yaml", ".yml"], doc = "Files in PyTorch's selection format."),
-        "deps": attr.label_list(providers = [_SelectionInfo], doc = "Other selections."),
-        "external_ops": attr.string_list(doc = "Selected names that are no misspellings: another library defines them."),
+        "deps": attr.label_list(providers = [_SelectionInfo], doc = _DECLARED["deps"].doc),
+        "external_ops": attr.string_list(doc = _DECLARED["external_ops"].doc),
+        "ops": attr.string_list(doc = _DECLARED["ops"].doc),
+        "srcs": attr.label_list(allow_files = [".json", ".yaml", ".yml"], doc = _DECLARED["srcs"].doc),
     },
     provides = [_SelectionInfo],
-    doc = "The operators that something needs: the union of `ops`, `srcs` and `deps`.",
+    doc = """Lists operators for a selective build of ATen or ExecuTorch.
+
+    Each part of a program lists the operators that it needs. A selection is the union of its `ops`, `srcs` and `deps`.
+
+    ```starlark
+    torch_op_selection(name = "encoder_ops", ops = ["aten::add.Tensor", "aten::mul"])
+
+    torch_op_selection(name = "app_ops", srcs = ["traced_model.yaml"], deps = [":encoder_ops"])
+
+    aten_library(name = "aten", selection = ":app_ops", ufunc_deps = [":ufuncs"])
+    ```
+
+    An empty selection selects nothing. A misspelt name in `ops` is reported at its line in `NAME.selection.json`.
+    """,
 )
 
 def _selection_flags_impl(ctx):
-    files = ctx.attr.selection[_SelectionInfo].files if ctx.attr.selection else depset()
-    words = [word for file in files.to_list() for word in ["--selection", file.path]]
+    files = []
+    if ctx.attr.selection:
+        files = ctx.attr.selection[_SelectionInfo].files.to_list()
+    words = []
+    for file in files:
+        words += ["--selection", file.path]
     if ctx.attr.force_schema_registration:
         words.append("--force-schema-registration")
     if ctx.attr.skip_dispatcher_op_registration:
         words.append("--skip-dispatcher-op-registration")
-    return [DefaultInfo(files = files), platform_common.TemplateVariableInfo({"SELECTION": make_variable(words)})]
+    return files_and_variable(files, "SELECTION", words)
 
 selection_flags = rule(
     implementation = _selection_flags_impl,
     attrs = {
-        "force_schema_registration": attr.bool(doc = "As for `aten_sources`."),
-        "selection": attr.label(providers = [_SelectionInfo], doc = "As for `aten_sources`."),
-        "skip_dispatcher_op_registration": attr.bool(doc = "As for `aten_sources`."),
+        "force_schema_registration": attr.bool(doc = "Whether to register the schemas of unselected operators too."),
+        "selection": attr.label(providers = [_SelectionInfo], doc = "A `torch_op_selection`, or none for every operator."),
+        "skip_dispatcher_op_registration": attr.bool(doc = "Whether to leave out the registration of kernels."),
     },
-    doc = "In a genrule's `toolchains`, brings a selection's files and the plan command's flags as `$(SELECTION)`.",
+    doc = "Gives a genrule a selection's files, and the flags for them as `$(SELECTION)`. List it in `toolchains`.",
 )

@@ -1,126 +1,86 @@
 """Generates ATen's dispatch code, and compiles it into a library for each dispatch key."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets")
+load("//rules/buck/private:attributes.bzl", "read_attributes")
 load("//rules/buck/private:cpu_capabilities.bzl", "capability_flags", "for_each_capability")
 load("//rules/buck/private:settings.bzl", "cuda", "torch")
-load("//rules/buck/private/aten_autograd:sources.bzl", "generate_autograd")
+load("//rules/buck/private/aten_autograd:library.bzl", "autograd_library")
 load("//rules/private:flags.bzl", "NVCC_OPTS", "STANDARD")
-load("//rules/private/aten:plan.bzl", "plan_aten")
-load("//rules/private/aten:targets.bzl", "check_ufunc_deps", "needs_cuda", "sibling_libraries")
+load("//rules/private/aten:attributes.bzl", "ATEN_LIBRARY")
+load("//rules/private/aten:plan.bzl", "check_ufunc_deps", "has_ufuncs", "needs_cuda", "plan_aten", "sibling_libraries")
 load(":sources.bzl", "generate_aten")
 
-def aten_library(
-        *,
-        name,
-        native_functions = None,
-        tags_yaml = None,
-        templates = None,
-        native_aot_ops = None,
-        dispatch_keys = None,
-        shards = {},
-        ufuncs = ["add"],
-        selection = None,
-        force_schema_registration = False,
-        skip_dispatcher_op_registration = False,
-        static_dispatch_backends = [],
-        derivatives = None,
-        autograd_templates = None,
-        autograd_shards = {},
-        ufunc_deps = [],
-        torch_headers = None,
-        deps = [],
-        copts = [],
-        nvcc_opts = [],
-        **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel. Without CUDA, its keys have no libraries."""
-    check_common("aten_library", kwargs)
-    plan = plan_aten(
-        dispatch_keys = dispatch_keys,
-        shards = shards,
-        ufuncs = ufuncs,
-        static_dispatch_backends = static_dispatch_backends,
-    )
-    check_ufunc_deps(plan, ufuncs, ufunc_deps)
-    files = generate_aten(
-        name = name,
-        plan = plan,
-        native_functions = native_functions,
-        tags_yaml = tags_yaml,
-        templates = templates,
-        native_aot_ops = native_aot_ops,
-        common = kwargs,
-        selection = selection,
-        force_schema_registration = force_schema_registration,
-        skip_dispatcher_op_registration = skip_dispatcher_op_registration,
-    )
-    base = [torch_headers or torch("handwritten_headers")] + deps
+_FLAGS = STANDARD + ["-DAT_PER_OPERATOR_HEADERS"]
+
+def aten_library(*, name, **kwargs):
+    """Builds ATen's dispatch code. The libraries of the CUDA keys are declared only if .buckconfig sets `cuda`."""
+    _aten_library(read_attributes(ATEN_LIBRARY, name, kwargs))
+
+def _aten_library(attrs):
+    name = attrs.name
+    plan = plan_aten(attrs)
+    check_ufunc_deps(attrs, plan)
+    files = generate_aten(name, attrs, plan)
+
+    shared_deps = [attrs.torch_headers or torch("handwritten_headers")] + attrs.deps
+    public_includes = _include_flags(files, plan.public_headers)
     native.cxx_library(
         name = name + "_headers",
-        exported_preprocessor_flags = _including(files, plan.public_headers),
-        exported_deps = base,
-        **kwargs
+        exported_preprocessor_flags = public_includes,
+        exported_deps = shared_deps,
+        **attrs.common
     )
 
-    libraries = {source.library: None for source in plan.sources if cuda() or not needs_cuda(source.library)}
-    for library in libraries:
-        sources = [source for source in plan.sources if source.library == library]
+    libraries = {}
+    for source in plan.sources:
+        if cuda() or not needs_cuda(source.library):
+            libraries.setdefault(source.library, []).append(source)
+    for library, sources in libraries.items():
+        _library(attrs, library, sources, files, shared_deps)
+    native.cxx_library(name = name, exported_deps = [":%s_%s" % (name, library) for library in libraries], **attrs.common)
+    autograd_library(name, attrs, files, _FLAGS + public_includes + attrs.copts, shared_deps)
 
-        # Apart from the public library, whose headers would otherwise be inputs of every compile.
-        objects = "%s/compile/%s" % (name, library)
-        native.cxx_library(
-            name = objects,
-            srcs = _compiles(sources, files, copts, nvcc_opts),
-            deps = base + (cuda() if needs_cuda(library) else []) + (ufunc_deps if _has_ufuncs(sources) else []),
-            link_whole = True,
-            preferred_linkage = "static",
-            **for_inner_targets(kwargs)
-        )
-        others = [":%s_%s" % (name, each) for each in ["headers"] + sibling_libraries(library)]
-        native.cxx_library(name = "%s_%s" % (name, library), exported_deps = [":" + objects] + others, **kwargs)
-    native.cxx_library(name = name, exported_deps = [":%s_%s" % (name, library) for library in libraries], **kwargs)
+def _library(attrs, library, sources, files, shared_deps):
+    """Declares the library of one dispatch key, or of one other group of sources."""
+    deps = shared_deps
+    if needs_cuda(library):
+        deps = deps + [cuda()]
+    if has_ufuncs(sources):
+        deps = deps + attrs.ufunc_deps
 
-    autograd = generate_autograd(
-        name = name + "/autograd",
-        aten = files,
-        derivatives = derivatives,
-        templates = autograd_templates,
-        shards = autograd_shards,
-        common = kwargs,
-    )
-    flags = STANDARD + ["-DAT_PER_OPERATOR_HEADERS"] + _including(files, plan.public_headers) + copts
-    _autograd_library(name, autograd, flags, base, kwargs)
-
-def _autograd_library(name, files, flags, base, common):
-    including = {each: "-I$(location %s)" % root for each, root in files.roots.items()}
-    objects = name + "_autograd/compile"
+    # The sources have a target of their own. In the public library, every public header would be an input of each compile.
+    objects = "%s/compile/%s" % (attrs.name, library)
     native.cxx_library(
         name = objects,
-        srcs = [(files.sources[each], [including[header] for header in read] + flags) for each, read in files.plan.sources.items()],
-        deps = base,
+        srcs = _compiles(attrs, sources, files),
+        deps = deps,
         link_whole = True,
         preferred_linkage = "static",
-        **for_inner_targets(common)
+        **attrs.private
     )
+    siblings = [":%s_%s" % (attrs.name, sibling) for sibling in sibling_libraries(library)]
     native.cxx_library(
-        name = name + "_autograd",
-        exported_preprocessor_flags = list(including.values()),
-        exported_deps = [":" + objects, ":%s_headers" % name],
-        **common
+        name = "%s_%s" % (attrs.name, library),
+        exported_deps = [":" + objects, ":%s_headers" % attrs.name] + siblings,
+        **attrs.common
     )
 
-def _has_ufuncs(sources):
-    return any([source.kind != "dispatch" for source in sources])
-
-def _including(files, header_sets):
-    return ["-I$(location %s)" % files.header_sets[each] for each in header_sets]
-
-def _compiles(sources, files, copts, nvcc_opts):
-    """Each source has flags of its own, and so only its own header sets as inputs."""
-    plain, kernels = [], []
+def _compiles(attrs, sources, files):
+    """Returns the entries of `srcs`. Each source has its own flags, and so only its own header sets as inputs."""
+    compiled_once = []
+    cpu_kernels = []
     for source in sources:
-        flags = STANDARD + ["-DAT_PER_OPERATOR_HEADERS"] + _including(files, source.header_sets)
-        flags = flags + ([] if source.kind == "dispatch" else capability_flags())
-        flags = flags + (NVCC_OPTS + nvcc_opts if source.kind == "cuda_kernel" else copts)
-        (kernels if source.kind == "cpu_kernel" else plain).append((files.sources[source.slice], flags))
-    return plain + for_each_capability(kernels)
+        flags = _FLAGS + _include_flags(files, source.header_sets)
+        if source.kind != "dispatch":
+            flags = flags + capability_flags()
+
+        file = files.sources[source.slice]
+        if source.kind == "cpu_kernel":
+            cpu_kernels.append((file, flags + attrs.copts))
+        elif source.kind == "cuda_kernel":
+            compiled_once.append((file, flags + NVCC_OPTS + attrs.nvcc_opts))
+        else:
+            compiled_once.append((file, flags + attrs.copts))
+    return compiled_once + for_each_capability(cpu_kernels)
+
+def _include_flags(files, slices):
+    return ["-I$(location %s)" % files.header_sets[slice] for slice in slices]

@@ -1,134 +1,84 @@
 """Generates the declarations and registrations of an out-of-tree backend, and the nodes and kernels of a lazy one."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets", "named_files")
-load("//rules/buck/private:generator.bzl", "words", "write_backend")
-load("//rules/buck/private:settings.bzl", "torch")
-load("//rules/private/backend:plan.bzl", "input_flags", "lazy_flags", "plan_backend")
-load("//rules/private/library:plan.bzl", "as_list", "check_header", "is_compiled")
+load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
+load("//rules/buck/private:generator.bzl", "output_directory", "words", "write_backend")
+load("//rules/buck/private:settings.bzl", "aten_yaml_files", "torch")
+load("//rules/private:attributes.bzl", "as_list")
+load("//rules/private:checks.bzl", "check_header", "is_compiled")
+load("//rules/private/backend:attributes.bzl", "TORCH_BACKEND_SOURCES", "TORCH_LAZY_SOURCES")
+load("//rules/private/backend:plan.bzl", "input_flags", "plan_backend")
 
-_WHEEL_SHAPES = ".aten/shape_inference.h"
+def torch_backend_sources(*, name, **kwargs):
+    """Generates the files of `torch_backend_library`. `:NAME` is a directory of them all."""
+    _backend_sources(read_attributes(TORCH_BACKEND_SOURCES, name, kwargs), is_lazy = False)
 
-def torch_backend_sources(
-        *,
-        name,
-        yaml,
-        backend,
-        overlays = [],
-        dispatch_keys = [],
-        shards = 1,
-        include_prefix = "",
-        skip_unknown = False,
-        srcs = [],
-        **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel. `:<name>` is a directory of every file."""
-    check_common("torch_backend_sources", kwargs)
-    plan = plan_backend(
-        name = name,
-        backend = backend,
-        dispatch_keys = dispatch_keys,
-        shards = shards,
-        include_prefix = include_prefix,
-        skip_unknown = skip_unknown,
-    )
-    files = generate_backend(name = name, plan = plan, yaml = yaml, overlays = overlays, srcs = srcs, common = kwargs)
-    _directory(name, plan, files, kwargs)
+def torch_lazy_sources(*, name, **kwargs):
+    """Generates the files of `torch_lazy_library`. `:NAME` is a directory of them all."""
+    _backend_sources(read_attributes(TORCH_LAZY_SOURCES, name, kwargs), is_lazy = True)
 
-def torch_lazy_sources(
-        *,
-        name,
-        yaml,
-        backend,
-        overlays = [],
-        dispatch_keys = [],
-        shards = 1,
-        include_prefix = "",
-        skip_unknown = False,
-        srcs = [],
-        subclasses = None,
-        shape_inference = None,
-        backend_name = "TorchScript",
-        gen_ts_lowerings = False,
-        node_base = "Node",
-        node_base_hdr = "",
-        options = {},
-        **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel. `:<name>` is a directory of every file."""
-    check_common("torch_lazy_sources", kwargs)
-    plan = plan_backend(
-        name = name,
-        backend = backend,
-        dispatch_keys = dispatch_keys,
-        shards = shards,
-        include_prefix = include_prefix,
-        skip_unknown = skip_unknown,
-        lazy = lazy_flags(
-            backend_name = backend_name,
-            gen_ts_lowerings = gen_ts_lowerings,
-            node_base = node_base,
-            node_base_hdr = node_base_hdr,
-            options = options,
-        ),
-    )
-    inputs = {"overlays": overlays, "shape_inference": shape_inference, "srcs": srcs, "subclasses": subclasses, "yaml": yaml}
-    _directory(name, plan, generate_backend(name = name, plan = plan, common = kwargs, **inputs), kwargs)
+def _backend_sources(attrs, *, is_lazy):
+    name = attrs.name
+    plan = plan_backend(attrs, is_lazy = is_lazy)
+    output_directory(name, attrs, plan.paths, generate_backend(name, attrs, plan))
 
-def _directory(name, plan, files, common):
-    native.filegroup(name = name, srcs = {path.removeprefix(name + "/"): files[file] for file, path in plan.paths.items()}, **common)
-
-def generate_backend(*, name, plan, yaml, overlays, srcs, common, hdrs = [], subclasses = None, shape_inference = None):
-    """Declares the generation of everything in `plan`.
+def generate_backend(name, attrs, plan, hdrs = {}):
+    """Declares the step that writes every file of the plan.
 
     Args:
-      name: The prefix of the targets.
-      plan: From `plan_backend`.
-      yaml: As for `torch_backend_sources`.
-      overlays: As for `torch_backend_sources`.
-      srcs: As for `torch_backend_sources`.
-      common: The common attributes.
-      hdrs: As for `torch_backend_library`.
-      subclasses: As for `torch_lazy_sources`.
-      shape_inference: As for `torch_lazy_sources`.
+      name: The macro's `name`, with which the targets' names begin.
+      attrs: The macro's attributes.
+      plan: The result of `plan_backend`.
+      hdrs: The macro's `hdrs` by name, if it has that attribute.
 
     Returns:
       The label of each generated file, by its name.
     """
-    yaml = _one_file("yaml", yaml or fail("`yaml` must name a file"))
-    subclasses = _one_file("subclasses", subclasses)
-    own_shapes = _one_file("shape_inference", shape_inference)
-    shapes = own_shapes | ({_WHEEL_SHAPES: torch("shape_inference")} if plan.is_lazy else {})
-    overlays = named_files("overlays", as_list(overlays))
-    srcs, hdrs = named_files("srcs", srcs), named_files("hdrs", hdrs)
+    if not attrs.yaml:
+        fail("`yaml` must name a file")
+    yaml = _at_most_one_file("yaml", attrs.yaml)
+    overlays = named_files("overlays", as_list(attrs.overlays))
+    srcs = named_files("srcs", attrs.srcs)
     for spelling in hdrs:
         check_header(spelling, [plan.include_prefix + file for file in plan.headers], "the backend")
     for file in srcs:
         is_compiled("srcs", file, has_cuda_srcs = False)
 
-    checked = srcs | hdrs if srcs and plan.check_kernels else {}
+    kernel_files = {}
+    if srcs and plan.check_kernels:
+        # A kernel may be defined in a header.
+        kernel_files = srcs | hdrs
+
+    subclasses = {}
+    own_shapes = {}
+    shape_files = {}
+    if plan.is_lazy:
+        subclasses = _at_most_one_file("subclasses", attrs.subclasses)
+        own_shapes = _at_most_one_file("shape_inference", attrs.shape_inference)
+        shape_files = own_shapes | {".aten/shape_inference.h": torch("shape_inference")}
+
     flags = input_flags(
-        yaml = _name(yaml),
+        yaml = _name_or_none(yaml),
         overlays = overlays,
-        impl_paths = checked,
-        subclasses = _name(subclasses),
-        shape_files = shapes,
-        shape_inference_hdr = _name(own_shapes),
+        impl_paths = kernel_files,
+        subclasses = _name_or_none(subclasses),
+        shape_files = shape_files,
+        shape_inference_hdr = _name_or_none(own_shapes),
     )
-    aten = {".aten/native/native_functions.yaml": torch("native_functions"), ".aten/native/tags.yaml": torch("tags_yaml")}
     return write_backend(
         name = name + "/generate",
         step = plan.step,
-        srcs = yaml | overlays | checked | subclasses | shapes | aten,
+        srcs = yaml | overlays | kernel_files | subclasses | shape_files | aten_yaml_files(),
         arguments = words(flags + ["--aten=.aten"] + plan.arguments),
         files = plan.paths,
-        **for_inner_targets(common)
+        **attrs.private
     )
 
-def _one_file(attribute, source):
+def _at_most_one_file(attribute, source):
+    """Returns the `named_files` of an attribute that takes one file or None."""
     files = named_files(attribute, as_list(source))
     if len(files) > 1:
         fail("`%s` must be one file, not %r" % (attribute, source))
     return files
 
-def _name(files):
+def _name_or_none(files):
     return list(files)[0] if files else None

@@ -1,83 +1,75 @@
 """Generates and compiles an ExecuTorch kernel library."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets", "named_files")
-load("//rules/buck/private:compilation.bzl", "compile_generated", "compile_handwritten", "shared_library", "with_torch")
+load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
+load("//rules/buck/private:compilation.bzl", "by_path_in_cell", "compile_context", "compile_generated", "compile_handwritten")
+load("//rules/buck/private:linking.bzl", "shared_library", "with_torch")
 load("//rules/buck/private:settings.bzl", "executorch", "torch")
+load("//rules/private/executorch:attributes.bzl", "EXECUTORCH_KERNEL_LIBRARY")
 load("//rules/private/executorch:plan.bzl", "ATEN_MODE_DEFINE", "SECTION_COPTS", "SECTION_LINKOPTS", "export_sources", "plan_executorch")
 load(":sources.bzl", "generate_executorch")
 
-def executorch_kernel_library(
-        *,
-        name,
-        functions_yaml = None,
-        fallback_yaml = None,
-        custom_ops_yaml = None,
-        selection = None,
-        dtypes = [],
-        shards = 1,
-        registration_function = None,
-        aten_mode = False,
-        exception_boundary = False,
-        srcs = [],
-        hdrs = [],
-        deps = [],
-        runtime = None,
-        export_srcs = [],
-        export_deps = [],
-        copts = [],
-        linkopts = [],
-        **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel."""
-    check_common("executorch_kernel_library", kwargs)
-    plan = plan_executorch(
-        name = name,
-        functions_yaml = functions_yaml,
-        fallback_yaml = fallback_yaml,
-        custom_ops_yaml = custom_ops_yaml,
-        dtypes = dtypes,
-        shards = shards,
-        registration_function = registration_function,
-        aten_mode = aten_mode,
-        exception_boundary = exception_boundary,
-    )
-    files = generate_executorch(name, plan, selection, kwargs)
-    private = for_inner_targets(kwargs)
-    generated_headers, hdrs = {file: files[file] for file in plan.headers}, named_files("hdrs", hdrs)
-    library = struct(copts = SECTION_COPTS + copts, files = files, headers = generated_headers | hdrs, name = name, private = private)
+def executorch_kernel_library(*, name, **kwargs):
+    """Builds ExecuTorch kernels and their registration into a C++ library."""
+    _executorch_library(read_attributes(EXECUTORCH_KERNEL_LIBRARY, name, kwargs))
 
-    runtime = runtime or executorch("aten_mode_headers" if aten_mode else "runtime")
-    native.cxx_library(
-        name = name + "/runtime",
-        exported_deps = [runtime] + ([torch("headers"), torch("libraries")] if aten_mode else []),
-        exported_preprocessor_flags = ["-D" + ATEN_MODE_DEFINE] if aten_mode else [],
-        **private
-    )
+def _executorch_library(attrs):
+    name = attrs.name
+    plan = plan_executorch(attrs)
+    files = generate_executorch(name, attrs, plan)
+    generated_headers = {file: files[file] for file in plan.headers}
+    hdrs = named_files("hdrs", attrs.hdrs)
+    context = compile_context(attrs, files = files, headers = generated_headers | hdrs, copts = SECTION_COPTS + attrs.copts)
 
-    # The linker takes from the kernels only what the registrations call, and those whole.
+    # The linker takes all of the registrations, but only the kernels that they call.
     native.cxx_library(
         name = name + "/kernels",
-        srcs = compile_handwritten(library, "srcs", srcs),
-        exported_deps = deps + [":%s/runtime" % name],
+        srcs = compile_handwritten(context, "srcs", attrs.srcs),
+        exported_deps = attrs.deps + [_runtime(attrs)],
         preferred_linkage = "static",
-        **private
+        **attrs.private
     )
     native.cxx_library(
         name = name + "/registrations",
-        srcs = compile_generated(library, plan.registrations),
+        srcs = compile_generated(context, plan.registrations),
         exported_deps = [":%s/kernels" % name],
-        exported_linker_flags = SECTION_LINKOPTS + linkopts,
+        exported_linker_flags = SECTION_LINKOPTS + attrs.linkopts,
         link_whole = True,
         preferred_linkage = "static",
-        **private
+        **attrs.private
     )
 
-    # The headers are exported apart from the compiles, each of which has only those that it includes.
+    # A target without sources exports the headers, so that each compile has only those that it includes.
     in_package = {name + "/" + file: label for file, label in generated_headers.items()} | hdrs
-    headers = generated_headers | {(package_name() + "/" + path).removeprefix("/"): label for path, label in in_package.items()}
-    native.cxx_library(name = name, exported_deps = [":%s/registrations" % name], exported_headers = headers, header_namespace = "", **kwargs)
+    native.cxx_library(
+        name = name,
+        exported_deps = [":%s/registrations" % name],
+        exported_headers = generated_headers | by_path_in_cell(in_package),
+        header_namespace = "",
+        **attrs.common
+    )
+    _export_library(attrs, context)
 
-    generated = export_sources(custom_ops_yaml = custom_ops_yaml, export_srcs = export_srcs, export_deps = export_deps)
-    if generated:
-        compiles = compile_generated(library, generated) + compile_handwritten(library, "export_srcs", export_srcs)
-        shared_library(name + "_export", compiles, with_torch(name, export_deps, private), [], kwargs)
+def _runtime(attrs):
+    """Declares the runtime as a target of our own, so that `deps` may name it too. Returns its label."""
+    if attrs.aten_mode:
+        flags = ["-D" + ATEN_MODE_DEFINE]
+        deps = [attrs.runtime or executorch("aten_mode_headers"), torch("headers"), torch("libraries")]
+    else:
+        flags = []
+        deps = [attrs.runtime or executorch("runtime")]
+    native.cxx_library(name = attrs.name + "/runtime", exported_deps = deps, exported_preprocessor_flags = flags, **attrs.private)
+    return ":%s/runtime" % attrs.name
+
+def _export_library(attrs, context):
+    """Declares `:libNAME_export.so`, if there are custom operators to register with PyTorch."""
+    name = attrs.name
+    sources = export_sources(attrs)
+    if not sources:
+        return
+    shared_library(
+        name = "lib%s_export.so" % name,
+        srcs = compile_generated(context, sources) + compile_handwritten(context, "export_srcs", attrs.export_srcs),
+        deps = with_torch(name, attrs, attrs.export_deps),
+        linkopts = [],
+        **attrs.common
+    )

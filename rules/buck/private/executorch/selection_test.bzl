@@ -1,30 +1,27 @@
-"""A test that each selected ExecuTorch operator has a kernel in some linked library."""
+"""Tests that each selected ExecuTorch operator has a kernel in some linked library."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets")
-load("//rules/buck/private:generator.bzl", "FIND_SELECTIONS", "run_generator", "words")
-load("//rules/private/executorch:plan.bzl", "CHECK_COPTS", "CHECK_SOURCE", "check_arguments")
+load("//rules/buck/private:attributes.bzl", "read_attributes")
+load("//rules/buck/private:generator.bzl", "words", "write_directory")
+load("//rules/private/executorch:attributes.bzl", "EXECUTORCH_SELECTION_TEST")
+load("//rules/private/executorch:plan.bzl", "SELECTION_TEST_COPTS", "SELECTION_TEST_SOURCE", "selection_test_arguments")
 
-def executorch_selection_test(*, name, selection, deps, registration_functions = [], copts = [], **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel."""
-    check_common("executorch_selection_test", kwargs)
-    arguments = check_arguments(selection = selection, registration_functions = registration_functions)
-    run_generator(
+def executorch_selection_test(*, name, **kwargs):
+    """Tests that each selected operator has a kernel in some linked library."""
+    attrs = read_attributes(EXECUTORCH_SELECTION_TEST, name, kwargs)
+    files = write_directory(
         name = name + "/generate",
-        srcs = {"selection": selection},
-        prologue = FIND_SELECTIONS,
-        arguments = 'executorch-check %s -d "$OUT" "${selections[@]}"' % words(arguments),
-        outs = {CHECK_SOURCE: CHECK_SOURCE},
-        packages = True,
-        **for_inner_targets(kwargs)
+        srcs = {},
+        selection = attrs.selection,
+        arguments = "executorch-check " + words(selection_test_arguments(attrs)),
+        outs = {SELECTION_TEST_SOURCE: SELECTION_TEST_SOURCE},
+        **attrs.private
     )
-
-    # With no framework: the program has its own `main`.
     native.cxx_test(
         name = name,
-        srcs = [":%s/generate[%s]" % (name, CHECK_SOURCE)],
-        deps = deps,
-        compiler_flags = CHECK_COPTS + copts,
+        srcs = [files[SELECTION_TEST_SOURCE]],
+        deps = attrs.deps,
+        compiler_flags = SELECTION_TEST_COPTS + attrs.copts,
+        # The generated program has its own `main`.
         use_default_test_main = False,
-        **kwargs
+        **attrs.common
     )

@@ -1,66 +1,43 @@
 """Generates the declarations, unboxing wrappers and registration of ExecuTorch kernels."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets")
-load("//rules/buck/private:generator.bzl", "FIND_SELECTIONS", "run_generator", "words")
-load("//rules/buck/private:settings.bzl", "torch")
+load("//rules/buck/private:attributes.bzl", "read_attributes")
+load("//rules/buck/private:generator.bzl", "words", "write_directory")
+load("//rules/buck/private:settings.bzl", "aten_yaml_files")
+load("//rules/private/executorch:attributes.bzl", "EXECUTORCH_KERNEL_SOURCES")
 load("//rules/private/executorch:plan.bzl", "plan_executorch")
 
-def executorch_kernel_sources(
-        *,
-        name,
-        functions_yaml = None,
-        fallback_yaml = None,
-        custom_ops_yaml = None,
-        selection = None,
-        dtypes = [],
-        shards = 1,
-        registration_function = None,
-        aten_mode = False,
-        exception_boundary = False,
-        **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel. `:<name>` is a directory of every file."""
-    check_common("executorch_kernel_sources", kwargs)
-    plan = plan_executorch(
-        name = name,
-        functions_yaml = functions_yaml,
-        fallback_yaml = fallback_yaml,
-        custom_ops_yaml = custom_ops_yaml,
-        dtypes = dtypes,
-        shards = shards,
-        registration_function = registration_function,
-        aten_mode = aten_mode,
-        exception_boundary = exception_boundary,
-    )
-    native.filegroup(name = name, srcs = generate_executorch(name, plan, selection, kwargs), **kwargs)
+def executorch_kernel_sources(*, name, **kwargs):
+    """Generates the files of `executorch_kernel_library`. `:NAME` is a directory of them all."""
+    attrs = read_attributes(EXECUTORCH_KERNEL_SOURCES, name, kwargs)
+    files = generate_executorch(name, attrs, plan_executorch(attrs))
+    native.filegroup(name = name, srcs = files, **attrs.common)
 
-def generate_executorch(name, plan, selection, common):
-    """Declares the generation of everything in `plan`.
+def generate_executorch(name, attrs, plan):
+    """Declares the step that writes every file of the plan.
 
     Args:
-      name: The prefix of the targets.
-      plan: From `plan_executorch`.
-      selection: As for `executorch_kernel_sources`.
-      common: The common attributes.
+      name: The macro's `name`, with which the targets' names begin.
+      attrs: The macro's attributes.
+      plan: The result of `plan_executorch`.
 
     Returns:
       The label of each generated file, by its name.
     """
 
-    # A fault names its file, so one of the package keeps its path.
-    paths = {label: flag.removeprefix("--") if ":" in label else label for flag, label in plan.inputs.items()}
+    # A file of the package keeps its path, since an error names its file. A target's output is named after its flag.
+    paths = {}
+    for flag, label in plan.inputs.items():
+        paths[label] = flag.removeprefix("--") if ":" in label else label
     srcs = {path: label for label, path in paths.items()}
     flags = [flag + "=" + paths[label] for flag, label in plan.inputs.items()]
     if plan.reads_aten:
-        srcs |= {".aten/native/native_functions.yaml": torch("native_functions"), ".aten/native/tags.yaml": torch("tags_yaml")}
+        srcs |= aten_yaml_files()
         flags.append("--aten=.aten")
-    run_generator(
+    return write_directory(
         name = name + "/generate",
-        srcs = srcs | ({"selection": selection} if selection else {}),
-        prologue = FIND_SELECTIONS if selection else "",
-        arguments = 'executorch %s -d "$OUT"%s' % (words(flags + plan.arguments), ' "${selections[@]}"' if selection else ""),
+        srcs = srcs,
+        selection = attrs.selection,
+        arguments = "executorch " + words(flags + plan.arguments),
         outs = {file: file for file in plan.files},
-        packages = True,
-        **for_inner_targets(common)
+        **attrs.private
     )
-    return {file: ":%s/generate[%s]" % (name, file) for file in plan.files}

@@ -1,58 +1,66 @@
 """Generates, compiles and links a user's own operators."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets", "named_files")
-load("//rules/buck/private:compilation.bzl", "compile_generated", "compile_handwritten", "shared_library", "shared_library_import", "with_torch")
+load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
+load("//rules/buck/private:compilation.bzl", "compile_context", "compile_generated", "compile_handwritten")
 load("//rules/buck/private:cpu_capabilities.bzl", "for_each_capability")
+load("//rules/buck/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
 load("//rules/buck/private:settings.bzl", "cuda", "torch")
 load("//rules/private:flags.bzl", "UFUNC_COPTS")
-load("//rules/private/library:plan.bzl", "plan_op_library")
+load("//rules/private/library:attributes.bzl", "TORCH_OP_LIBRARY")
+load("//rules/private/library:plan.bzl", "plan_op_library", "sources_of_kind")
 load(":sources.bzl", "generate_ops")
 
-def torch_op_library(
-        *,
-        name,
-        namespace,
-        ops,
-        derivatives = None,
-        hdrs = [],
-        shards = 1,
-        srcs = [],
-        cuda_srcs = [],
-        deps = [],
-        cuda_deps = [],
-        copts = [],
-        nvcc_opts = [],
-        linkopts = [],
-        **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel. Without CUDA, the CUDA half has no targets."""
-    check_common("torch_op_library", kwargs)
-    plan = plan_op_library(name = name, namespace = namespace, ops = ops, shards = shards)
-    files = generate_ops(name = name, plan = plan, ops = ops, derivatives = derivatives, hdrs = hdrs, common = kwargs)
-    headers = {file: files[file] for file in plan.headers} | named_files("hdrs", hdrs)
-    library = struct(copts = copts, files = files, headers = headers, name = name, nvcc_opts = nvcc_opts, plan = plan, private = for_inner_targets(kwargs))
+def torch_op_library(*, name, **kwargs):
+    """Builds your own operators. The CUDA targets are declared only if .buckconfig sets `cuda`."""
+    _op_library(read_attributes(TORCH_OP_LIBRARY, name, kwargs))
 
-    deps = with_torch(name, deps, library.private)
-    compiles = _generated(library, "cpu") + compile_handwritten(library, "srcs", srcs)
-    compiles += for_each_capability([(file, flags + UFUNC_COPTS) for file, flags in _generated(library, "cpu_kernel")])
-    shared = [shared_library(name, compiles, deps, linkopts, kwargs)]
-    shared_library_import(name, library, shared[0], kwargs)
+def _op_library(attrs):
+    name = attrs.name
+    plan = plan_op_library(attrs)
+    files = generate_ops(name, attrs, plan)
+    headers = {file: files[file] for file in plan.headers} | named_files("hdrs", attrs.hdrs)
+    context = compile_context(attrs, files = files, headers = headers, copts = attrs.copts, nvcc_opts = attrs.nvcc_opts)
+    deps = with_torch(name, attrs, attrs.deps)
 
+    cpu_library = _cpu_library(attrs, plan, context, deps)
+    libraries = [cpu_library]
     if cuda():
-        compiles = _generated(library, "cuda") + compile_handwritten(library, "cuda_srcs", cuda_srcs)
-        cuda_deps = [":" + shared[0], torch("cuda_libraries")] + cuda() + cuda_deps
-        shared.append(shared_library(name + "_cuda", compiles, cuda_deps, linkopts, kwargs))
-        native.cxx_library(name = name + "_cuda", exported_deps = [":" + name, ":" + shared[1]], **kwargs)
-
+        libraries.append(_cuda_library(attrs, plan, context, cpu_library))
     native.python_library(
         name = name + "_py",
         srcs = {name + ".py": files[name + ".py"]},
         base_module = "",
-        resources = {file: ":%s[shared]" % file for file in shared},
+        resources = {library: ":%s[shared]" % library for library in libraries},
         type_stubs = {name + ".pyi": files[name + ".pyi"]},
         deps = deps,
-        **kwargs
+        **attrs.common
     )
 
-def _generated(library, kind):
-    return compile_generated(library, [source.file for source in library.plan.sources if source.kind == kind])
+def _cpu_library(attrs, plan, context, deps):
+    """Declares `:NAME` and `:libNAME.so`, and returns the shared library's name."""
+    name = attrs.name
+    generated = compile_generated(context, sources_of_kind(plan, "cpu"))
+    handwritten = compile_handwritten(context, "srcs", attrs.srcs)
+    ufuncs = compile_generated(context, sources_of_kind(plan, "cpu_kernel"))
+    ufuncs = for_each_capability([(file, flags + UFUNC_COPTS) for file, flags in ufuncs])
+
+    library = "lib%s.so" % name
+    shared_library(name = library, srcs = generated + handwritten + ufuncs, deps = deps, linkopts = attrs.linkopts, **attrs.common)
+    shared_library_import(name, attrs, library, context.headers)
+    return library
+
+def _cuda_library(attrs, plan, context, cpu_library):
+    """Declares `:NAME_cuda` and `:libNAME_cuda.so`, and returns the shared library's name."""
+    generated = compile_generated(context, sources_of_kind(plan, "cuda"))
+    handwritten = compile_handwritten(context, "cuda_srcs", attrs.cuda_srcs)
+
+    library = "lib%s_cuda.so" % attrs.name
+    shared_library(
+        name = library,
+        srcs = generated + handwritten,
+        deps = [":" + cpu_library, torch("cuda_libraries"), cuda()] + attrs.cuda_deps,
+        linkopts = attrs.linkopts,
+        **attrs.common
+    )
+    native.cxx_library(name = attrs.name + "_cuda", exported_deps = [":" + attrs.name, ":" + library], **attrs.common)
+    return library

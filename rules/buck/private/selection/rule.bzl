@@ -1,19 +1,24 @@
-"""Lists of operators for selective builds."""
+"""Lists operators for a selective build."""
 
-load("//rules/buck/private:attributes.bzl", "check_common", "for_inner_targets", "named_files")
+load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
 load("//rules/buck/private:generator.bzl", "words")
+load("//rules/private/selection:attributes.bzl", "TORCH_OP_SELECTION")
 load("//rules/private/selection:format.bzl", "selection_of")
 
-def torch_op_selection(*, name, ops = [], srcs = [], deps = [], external_ops = [], **kwargs):
-    # buildifier: disable=function-docstring-args
-    """As under Bazel. The target is a directory, and the selection is the union of all files in it."""
-    check_common("torch_op_selection", kwargs)
+def torch_op_selection(*, name, **kwargs):
+    """Lists operators for a selective build. The target is a directory, and the selection is the union of its files."""
+    _selection(read_attributes(TORCH_OP_SELECTION, name, kwargs))
+
+def _selection(attrs):
     native.genrule(
-        name = name + "/ops",
+        name = attrs.name + "/ops",
         out = "ops.json",
-        cmd = 'echo %s > "$OUT"' % words([json.encode(selection_of(ops, external_ops))]),
-        **for_inner_targets(kwargs)
+        cmd = 'echo %s > "$OUT"' % words([json.encode(selection_of(attrs))]),
+        **attrs.private
     )
-    files = {"srcs/" + path: source for path, source in named_files("srcs", srcs).items()}
-    selections = {"deps/%d" % index: dep for index, dep in enumerate(deps)}
-    native.filegroup(name = name, srcs = {"ops.json": ":%s/ops" % name} | files | selections, **kwargs)
+    files = {"ops.json": ":%s/ops" % attrs.name}
+    for path, source in named_files("srcs", attrs.srcs).items():
+        files["srcs/" + path] = source
+    for index, dep in enumerate(attrs.deps):
+        files["deps/%d" % index] = dep
+    native.filegroup(name = attrs.name, srcs = files, **attrs.common)

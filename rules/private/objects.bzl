@@ -1,11 +1,11 @@
-"""Compiles one generated source against just the generated headers that it reads.
+"""Compiles one source of ATen or of its autograd against just the generated headers that it reads.
 
-Each rule gives an object file and no `CcInfo`, so a shard's header set reaches no other compile.
+These rules give an object file and no `CcInfo`, so one shard's header set reaches no other compile.
 """
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
+load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
 
 _HEADER_SETS = attr.label_list(doc = "Targets of `header_sets`. Each is an include root, searched before any of `deps`.")
 _DEPS = attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the source includes.")

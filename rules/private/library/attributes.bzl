@@ -1,0 +1,52 @@
+"""Declares the attributes of an operator library's macros, for Bazel and for Buck2."""
+
+load("//rules/private:attributes.bzl", "optional", "required", "signature")
+load("//rules/private:flags.bzl", "UFUNC_COPTS", "UFUNC_NVCC_OPTS")
+
+_GENERATING = {
+    "name": required("The name of the target and of the Python module. It must be an identifier."),
+    "namespace": required("The operators' namespace, in PyTorch and in C++."),
+    "ops": required(
+        """The YAML files that declare the operators. `foo.yaml` gives the headers `foo.h` and `foo_native.h`, and so does
+        a rule `:foo` that makes one file.""",
+    ),
+    "derivatives": optional(None, "The YAML file with the derivatives, or a list of such files.", configurable = True),
+    "hdrs": optional(
+        [],
+        """Headers with the ufuncs' functions and with the functions that formulas call. Every source and every dependent
+        may include them.""",
+        configurable = True,
+    ),
+    "shards": optional(
+        1,
+        "The number of parts into which the sources of each file of `ops` are split. Each part parses torch's headers again.",
+    ),
+}
+
+_COMPILING = {
+    "srcs": optional([], "C++ files with the kernels, and headers that only they include.", configurable = True),
+    "cuda_srcs": optional(
+        [],
+        "Files with the CUDA kernels, and headers that only they include. nvcc compiles the `.cu` files.",
+        configurable = True,
+    ),
+    "deps": optional([], "C++ libraries, and other operator libraries. PyTorch is always added.", configurable = True),
+    "cuda_deps": optional([], "Further libraries for the CUDA kernels.", configurable = True),
+    "copts": optional(
+        [],
+        "Options for the C++ compiler, one word each. They come after [ours](#compiling), and so override them.",
+        configurable = True,
+    ),
+    "nvcc_opts": optional([], "Options for nvcc, one word each, such as `-arch=sm_90`.", configurable = True),
+    "linkopts": optional([], "Options for linking the shared libraries, as in `cc_binary`.", configurable = True),
+}
+
+TORCH_OP_SOURCES = signature("torch_op_sources", _GENERATING)
+
+TORCH_OP_LIBRARY = signature("torch_op_library", _GENERATING | _COMPILING)
+
+# The reference puts these in place of `${NAME}` in the macros' docstrings.
+DOC_VALUES = {
+    "UFUNC_COPTS": " ".join(UFUNC_COPTS),
+    "UFUNC_NVCC_OPTS": " ".join(UFUNC_NVCC_OPTS),
+}

@@ -1,0 +1,33 @@
+"""Names a shared library for the loader. Buck2's macros load this file too, so it uses nothing of Bazel's."""
+
+def soname(repository, package, file):
+    """Returns a SONAME that holds the library's whole label, such as `libsome.package.ops.so`.
+
+    The loader takes two libraries with one SONAME for the same library, so the file's name alone is not enough.
+
+    Args:
+      repository: The name of the Bazel repository or the Buck2 cell. It is empty for Bazel's main repository.
+      package: The package's path.
+      file: The library's file name, such as `libops.so`.
+
+    Returns:
+      The SONAME.
+    """
+    prefix = "lib"
+    if repository:
+        prefix += _escape(repository) + ".."
+    if package:
+        for folder in package.split("/"):
+            prefix += _escape(folder) + "."
+    return prefix + file.removeprefix("lib")
+
+def _escape(text):
+    """Replaces each character that is not a letter, a digit or `_` by its code: `a+b` becomes `a-2b-b`."""
+    escaped = ""
+    for character in text.elems():
+        if character.isalnum() or character == "_":
+            escaped += character
+        else:
+            # The hash of one character is its code.
+            escaped += "-%x-" % hash(character)
+    return escaped

@@ -18,7 +18,7 @@ run_gen_lazy_tensor(*sys.argv[1:4], False, None, shape_inference_hdr=sys.argv[4]
 
 
 def commands(source: Path, output: Path) -> dict[str, dict[str, Command]]:
-    """Each generator's command, by what it generates."""
+    """Returns each generator's command, by what it generates."""
     shapes = package_folder("torch") / "include/torch/csrc/lazy/core/shape_inference.h"
     ours, files = [sys.executable, "-m", "torchgen_lib"], ["-s", str(source), "-o"]
     return {

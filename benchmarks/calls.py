@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def _build(scratch: Path) -> dict[str, Path]:
-    """Each program's registrations replace the wheel's; the kernels behind them are the wheel's."""
+    """Builds the programs to time. Their registrations replace the wheel's, but call the wheel's kernels."""
     source = source_folder(scratch / "source", [entry for entry in aten_entries() if _OPERATORS.match(entry["func"])])
     measure(compiler("-O2", "-c", Path(__file__).with_name("call_loop.cpp"), "-o", "loop.o"), scratch)
     libraries = package_folder("torch") / "lib"

@@ -48,7 +48,7 @@ def _compile_commands() -> dict[str, list[str]]:
 
 
 def _link_inputs(scratch: Path) -> None:
-    """Bazel's own execution root links only the repositories that its last build used."""
+    """Lays out an execution root. Bazel's own links only the repositories that its last build used."""
     (scratch / "examples").symlink_to(ROOT / "examples")
     (scratch / "bazel-out").symlink_to(_bazel("info", "output_path").strip())
     (scratch / "external").symlink_to(Path(_bazel("info", "output_base").strip(), "external"))

@@ -52,7 +52,7 @@ def main() -> None:
 
 
 def _run_again(workspace: Workspace, edit: Edit, cache: str) -> tuple[list[Action], list[Action]]:
-    """What the edit runs locally, and from nothing against a cache that has not seen it."""
+    """Returns the actions that the edit runs: locally, and in a clean build against a cache from before it."""
     workspace.write_operators(wheel_operators())
     workspace.build(cache, "//:aten")
     workspace.write_operators(edit.apply(wheel_operators()))
@@ -69,13 +69,14 @@ def _report(place: str, actions: list[Action], sizes: dict[str, int], edit: Edit
 
 
 def _time(workspace: Workspace, compiles: dict[str, list[Action]]) -> None:
-    """One operator more or less makes little difference to a shard, so each is timed once, as it now stands."""
+    """Prints what each edit's compiles cost. A shard is timed once, since one operator changes it little."""
     root = Path(workspace.bazel("info", "execution_root").strip())
     seconds: dict[str, float] = {}
     print("\nCPU seconds of those compiles in full")
     for name, actions in compiles.items():
-        for action in (action for action in actions if action.target not in seconds):
-            seconds[action.target] = measure(_in_full(action, workspace.directory), root).cpu_seconds
+        for action in actions:
+            if action.target not in seconds:
+                seconds[action.target] = measure(_in_full(action, workspace.directory), root).cpu_seconds
         each = ", ".join(sorted(f"{source_of(action)} {seconds[action.target]:.1f}" for action in actions))
         print(f"  {name:32}{sum(seconds[action.target] for action in actions):6.1f}  {each}", flush=True)
 

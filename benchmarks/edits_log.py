@@ -39,7 +39,7 @@ def _action(spawn: bytes) -> Action:
 
 
 def _fields(message: bytes) -> dict[int, list[bytes]]:
-    """The values of each field that is present. A number's is empty."""
+    """Returns the values of each field that the message has. The value of a number is left empty."""
     fields: dict[int, list[bytes]] = {}
     position = 0
     while position < len(message):

@@ -45,7 +45,7 @@ ATEN_EDITS = {
 
 
 def random_edits(text: str, seed: int, count: int) -> Iterator[str]:
-    """The file after each edit. The kinds of edit take turns, in a random order."""
+    """Yields the file's text after each edit. The kinds of edit take turns, in a random order."""
     chance = random.Random(seed)
     preamble, *entries = _ENTRY_START.split(text)
     kinds = [_add, _remove, _rename_kernel, _add_argument, _move, _comment]
@@ -57,7 +57,7 @@ def random_edits(text: str, seed: int, count: int) -> Iterator[str]:
 
 
 def _standalone(entries: list[str]) -> list[int]:
-    """The entries with a CPU kernel that no other has to match: one overload, not structured, and not a view."""
+    """Returns the indices of entries that can be edited alone: a CPU kernel, one overload, unstructured, no view."""
     roots = [re.split(r"_?[.(]", entry)[0] for entry in entries]
     counts = Counter(roots)
     return [

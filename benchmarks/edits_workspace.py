@@ -40,7 +40,7 @@ class Workspace:
         return result.stdout
 
     def build(self, *arguments: str) -> float:
-        """Returns the wall seconds. There is no cache, unless the arguments name one."""
+        """Builds, and returns the wall seconds. There is no cache, unless the arguments name one."""
         start = time.perf_counter()
         self.bazel("build", "--disk_cache=", *arguments)
         return time.perf_counter() - start

@@ -34,7 +34,7 @@ def time_generators(source: Path, scratch: Path, count: int) -> None:
 
 
 def empty_kernels(generated: Path) -> Path:
-    """The wheel has no sources of the portable kernels, so each is a function that aborts."""
+    """Writes a source in which each kernel aborts, since the wheel has no sources of the portable kernels."""
     declarations = (generated / "NativeFunctions.h").read_text().replace("#pragma once", "#include <cstdlib>")
     path = generated / "kernels.cpp"
     path.write_text(re.sub(r"(KernelRuntimeContext &.*\));", r"\1 { std::abort(); }", declarations))

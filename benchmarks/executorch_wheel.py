@@ -42,7 +42,7 @@ def wheel() -> Path:
 
 
 def their_generator(scratch: Path) -> list[str]:
-    """The command, less the flags that it shares with ours."""
+    """Returns the command of ExecuTorch's generator, without the flags that it shares with ours."""
     (scratch / "templates").mkdir(parents=True, exist_ok=True)
     for name, text in _TEMPLATES.items():
         (scratch / "templates" / name).write_text(text)

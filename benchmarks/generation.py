@@ -29,7 +29,7 @@ def main() -> None:
 
 
 def _write_scaled_inputs(scratch: Path) -> None:
-    """In another process, since a child's peak memory starts from its parent's."""
+    """Writes the larger inputs. Another process does it, since a child's peak memory starts from its parent's."""
     program = f"from {__spec__.name} import write_copies; import sys; write_copies(sys.argv[1])"
     subprocess.run([sys.executable, "-c", program, scratch], cwd=ROOT, check=True)
 
@@ -40,7 +40,7 @@ def write_copies(folder: str) -> None:
 
 
 def _medians(runs: Mapping[str, tuple[str, Path]], scratch: Path, rounds: int) -> dict[str, Cost]:
-    """The runs take turns, each into a new folder."""
+    """Returns the median cost of each run. The runs take turns, each into a new folder."""
     costs: list[dict[str, Cost]] = [{} for _ in range(rounds)]
     for each in costs:
         for name, (generator, source) in runs.items():

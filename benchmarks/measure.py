@@ -58,7 +58,7 @@ def medians(rounds: Sequence[Mapping[str, Cost]]) -> dict[str, Cost]:
 
 
 def cached_environment(scratch: Path) -> dict[str, str]:
-    """Both generators keep their bytecode in `scratch`, as an installed package has its own."""
+    """Returns an environment in which both generators keep bytecode in `scratch`, as if they were installed."""
     env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     return {**env, "PYTHONPATH": str(ROOT), "PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
 

@@ -19,7 +19,12 @@ _ALMOST = MAX_FILE_BYTES - 100
 
 
 def _aliases(first: str) -> str:
-    return "\n".join([f"- &a0 {first}", *(f"- &a{i + 1} [{', '.join([f'*a{i}'] * 9)}]" for i in range(30))])
+    """Returns YAML in which each of 30 lists holds the one before it nine times."""
+    lines = [f"- &a0 {first}"]
+    for level in range(30):
+        items = ", ".join(f"*a{level}" for _ in range(9))
+        lines.append(f"- &a{level + 1} [{items}]")
+    return "\n".join(lines)
 
 
 # Most are as large as a file may be.

@@ -43,13 +43,16 @@ def main() -> None:
 
 
 def _compare(workspace: Workspace, everything: list[str], rounds: int) -> None:
-    """torchgen does the same work after any edit, so it makes just one in each round."""
+    """Prints the wall time of each edit, for torchgen and for us."""
     sides = {"torchgen": ["//:peer"], "aten_sources": ["//:ours"], "aten_library": everything}
     seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
     for edit in islice(cycle(ATEN_EDITS), rounds):
         for side, targets in sides.items():
-            for row, taken in _timings(workspace, targets, [edit] if side == "torchgen" else ATEN_EDITS):
-                for each in ATEN_EDITS if (side, row) == ("torchgen", edit) else [row]:
+            # torchgen does the same work after any edit, so one edit in each round stands for all.
+            edits = [edit] if side == "torchgen" else list(ATEN_EDITS)
+            for row, taken in _timings(workspace, targets, edits):
+                rows = list(ATEN_EDITS) if side == "torchgen" and row == edit else [row]
+                for each in rows:
                     seconds[each, side].append(taken)
     print(f"{'wall s, and torchgen / ours':32}{'torchgen':>10}{'aten_sources':>20}{'aten_library':>20}")
     for row in ("cold", *ATEN_EDITS):

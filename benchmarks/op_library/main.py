@@ -62,7 +62,7 @@ def _beside_hand_written() -> Iterator[tuple[str, Pair]]:
 
 
 def _beside_custom_op() -> Iterator[tuple[str, Pair]]:
-    """The overhead is a call from Python less the body, which is Python for custom_op and C++ for us."""
+    """Compares our overhead with custom_op's. Overhead is a call from Python, less the operator's body."""
     peers = _custom_ops()
     for name, operator, requires_grad in _CASES:
         x = torch.ones(1, requires_grad=requires_grad)
@@ -120,7 +120,7 @@ def _cpp_timer(name: str, x: Any) -> Timer:
 
 
 def _fastest(timers: Sequence[Timer], rounds: int) -> list[float]:
-    """The least CPU seconds of each timer, as they take turns."""
+    """Returns the least CPU seconds of each timer. The timers take turns."""
     turns = [[timer() for timer in timers] for _ in range(rounds)]
     return [min(times) for times in zip(*turns, strict=True)]
 

@@ -72,7 +72,7 @@ def skip_braces(tokens: list[str], start: int) -> int:
 
 
 def declarations(code: str) -> Iterator[tuple[list[str], list[str], bool]]:
-    """Yield (enclosing scopes, tokens, has a body) for each declaration."""
+    """Yields (enclosing scopes, tokens, has a body) for each declaration."""
     tokens = TOKEN.findall(code)
     scopes: list[list[str]] = []
     head: list[str] = []
@@ -130,7 +130,7 @@ def header_facts(name: str, text: str, code: str) -> Iterator[Fact]:
 
 
 def block_after(code: str, start: int) -> str:
-    """The rest of the registration block that starts here, or of the function that holds it."""
+    """Returns the rest of the registration block that starts here, or of the function that holds it."""
     depth = 0
     for match in BRACE.finditer(code, start):
         depth += (match[0] == "{") - (match[0] == "}")
@@ -152,8 +152,10 @@ def source_facts(name: str, code: str) -> Iterator[Fact]:
     tag_lists = {variable: body for variable, body in TAG_LIST.findall(code) if "Tag::" in body}
     for block in LIBRARY.finditer(code):
         body = block_after(code, block.end())
-        for operator, kernel in IMPL.findall(body) if block[3] else []:
-            yield "impl", f"{block[3]}: {block[2]}::{operator}{' falls through' * ('Fallthrough' in kernel)}"
+        if dispatch_key := block[3]:
+            for operator, kernel in IMPL.findall(body):
+                note = " falls through" if "Fallthrough" in kernel else ""
+                yield "impl", f"{dispatch_key}: {block[2]}::{operator}{note}"
         for schema, tags in DEF.findall(body):
             yield "schema", f"{block[1]}: {schema} {sorted(TAG.findall(tag_lists.get(tags.strip(), tags)))}"
 

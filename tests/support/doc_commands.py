@@ -47,7 +47,7 @@ def all_blocks():
 
 
 def readers_folder(block, folder):
-    """It has the examples, PyTorch's files as in a checkout, and a copy of the example whose YAML the block names."""
+    """Fills a folder with the examples, PyTorch's files, and the files of the example whose YAML the block names."""
     shutil.copytree(ROOT / "examples", folder / "examples", ignore=shutil.ignore_patterns("build", "__pycache__"))
     for link, target in {
         "aten/src/ATen": ATEN,
@@ -66,7 +66,7 @@ def readers_folder(block, folder):
 
 
 def run_commands(commands, folder, programs, **variables):
-    """In one shell, with the folder `programs` first on the path. Returns what they print."""
+    """Runs the commands in one shell, with the folder `programs` first on the path, and returns what they print."""
     environment = {**os.environ, "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     environment.pop("PYTHONPATH", None)
     # `set -e` would go on after the first half of `a && b` fails.

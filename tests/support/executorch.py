@@ -12,7 +12,7 @@ PORTABLE = THEIR_FILES / "kernels/portable/functions.yaml"
 
 
 def run_executorch(output, *flags):
-    """Returns the exit status."""
+    """Runs `torchgen-lib executorch`, and returns the exit status."""
     try:
         return main(["executorch", "-d", str(output), *map(str, flags)])
     except SystemExit as exit:
@@ -20,7 +20,7 @@ def run_executorch(output, *flags):
 
 
 def registered(folder):
-    """The kernel that is called for each operator and key."""
+    """Returns the kernel that is called for each operator and key."""
     found = {}
     for path in folder.glob("Register*Kernels_*.cpp"):
         text = path.read_text()

@@ -17,7 +17,7 @@ def write_files(folder, files):
 
 
 def flags_for(folder):
-    """Every YAML file and header in the folder, each in its role."""
+    """Returns the arguments that give a command every YAML file and header in the folder."""
     derivatives = sorted(folder.glob("derivatives*.yaml"))
     flags = [path for path in sorted(folder.glob("*.yaml")) if path not in derivatives]
     flags += [word for path in derivatives for word in ("--derivatives", path)]
@@ -25,7 +25,7 @@ def flags_for(folder):
 
 
 def run_command(command, folder, output, *flags, namespace="myops"):
-    """Returns the exit status."""
+    """Runs a command on the library in the folder, and returns the exit status."""
     try:
         return main([command, *map(str, [*flags_for(folder), "--namespace", namespace, "-d", output, *flags])])
     except SystemExit as exit:

@@ -40,7 +40,7 @@ def _token(rng, text):
 
 
 def _word(rng, text):
-    """Keeps the syntax, and so reaches the later checks and the emitters."""
+    """Replaces a word. This keeps the syntax, and so reaches the later checks and the emitters."""
     words = list(re.finditer(r"\w+", text))
     old = rng.choice(words)
     alike = [w[0] for w in words if text[w.start() - 1] == text[old.start() - 1] and w[0].islower() == old[0].islower()]
@@ -105,13 +105,13 @@ def try_formula(seed, folder):
 
 
 def _trials(folder):
-    """By name, a function of the seed that says whether its input was accepted."""
+    """Returns a function for each kind of input. It takes a seed, and says whether the input was accepted."""
     files = {kind: partial(try_mutation, s, output=folder / "out" / kind) for kind, s in samples(folder).items()}
     return {**files, "formula": partial(try_formula, folder=folder / "formula"), "schema": try_schema}
 
 
 def fuzz(seconds, first_seed, names):
-    """Each kind of input gets the same share of the time. Returns whether any failed."""
+    """Tries each kind of input for an equal share of the time, and returns whether any failed."""
     with tempfile.TemporaryDirectory() as folder:
         trials = {name: trial for name, trial in _trials(Path(folder)).items() if name in names or not names}
         failures = 0

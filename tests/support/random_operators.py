@@ -88,7 +88,7 @@ class _Maker:
         return self.rng.choice([value, None])
 
     def arguments(self, types=TYPES, names=NAMES):
-        """Positional and keyword-only arguments; those with defaults come last."""
+        """Returns positional and keyword-only arguments. Those with defaults come last."""
         required, defaulted = [], []
         for name in self.rng.sample(names, self.rng.randint(0, 5)):
             type = self.rng.choice(list(types))
@@ -118,7 +118,7 @@ class _Maker:
         return self.rng.choice([None, "function", "method", "function, method"])
 
     def overload(self):
-        """The suffixes of the name and of its out= form."""
+        """Returns the suffixes of the name and of its out= form."""
         name = self.maybe("Tensor")
         return (f".{name}", f".{name}_out") if name else ("", ".out")
 

@@ -51,7 +51,11 @@ def _argument(rng, name, has_default):
     if not has_default:
         return f"{type} {name}"
     items = ",".join(_value(rng, base) for _ in range(rng.randint(0, 3)))
-    choices = [_value(rng, base), *["None"] * type.endswith("?"), *[f"[{items}]"] * 2 * ("[" in type)]
+    choices = [_value(rng, base)]
+    if type.endswith("?"):
+        choices.append("None")
+    if "[" in type:
+        choices += [f"[{items}]", f"[{items}]"]  # Twice, so that a list is the likeliest default.
     return f"{type} {name}={rng.choice(choices)}"
 
 

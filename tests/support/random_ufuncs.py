@@ -110,7 +110,7 @@ def header(ufuncs, namespace):
 
 
 def reference_source(ufuncs, namespace):
-    """Defines `NAME_DTYPE(out, a, b, s, d, n, flag, count)` for ctypes. It follows the header."""
+    """Returns C++ that defines `NAME_DTYPE(out, a, b, s, d, n, flag, count)` for ctypes. It goes after the header."""
     return "".join(
         f'extern "C" void {u.name}_{dtype}({type}* out, const {type}* a, const {type}* b, const {type}* s, double d,\n'
         "    int64_t n, bool flag, int64_t count) {\n"

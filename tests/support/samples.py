@@ -25,15 +25,15 @@ _TAGS = "".join(f"- tag: {tag}\n  desc: |\n    Says {tag}.\n" for tag in ("point
 
 class Sample(NamedTuple):
     path: Path
-    """Of the file under test. It holds `text`, until a test writes something else."""
+    """The file under test. It holds `text`, until a test writes something else."""
     text: str
     generate: list
-    """The command line, but for its output folder, which comes last."""
+    """The command line. The caller adds the output folder at its end."""
     check: list
 
 
 def run(*arguments):
-    """Returns the exit status."""
+    """Runs `torchgen-lib` in this process, and returns the exit status."""
     try:
         return main(list(map(str, arguments)))
     except SystemExit as exit:

@@ -19,7 +19,7 @@ TAGS = ATEN / "native/tags.yaml"
 
 
 def source_tree(folder, operators, aten=ATEN):
-    """A folder for `-s` with these operators, and PyTorch's tags and templates."""
+    """Fills a folder for `-s` with these operators, and PyTorch's tags and templates."""
     (folder / "native").mkdir(parents=True, exist_ok=True)
     data = operators if isinstance(operators, bytes) else textwrap.dedent(operators).encode()
     (folder / "native/native_functions.yaml").write_bytes(data)
@@ -30,7 +30,7 @@ def source_tree(folder, operators, aten=ATEN):
 
 
 def run_aten(source, output, *flags):
-    """Returns the exit status."""
+    """Runs `torchgen-lib aten`, and returns the exit status."""
     try:
         return main(["aten", "-s", str(source), "-d", str(output), *map(str, flags)])
     except SystemExit as exit:
@@ -43,7 +43,7 @@ def contents(folder, hidden=False):
 
 
 def run_torchgen(source, output, *flags, site=SITE):
-    """`site` has the torchgen package. It writes AOTInductor's shims under the current folder."""
+    """Runs the torchgen in `site` from a scratch folder, since it writes AOTInductor's shims where it runs."""
     scratch = output.with_name(output.name + "-scratch")
     scratch.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, "-m", "torchgen.gen", "-s", source, "-d", output, *flags]
@@ -52,7 +52,7 @@ def run_torchgen(source, output, *flags, site=SITE):
 
 
 def differences(reference, candidate):
-    """The facts on which two generated trees differ, and how many the reference has."""
+    """Returns the facts on which two generated trees differ, and how many the reference has."""
     wanted, found = (aten_facts.tree_facts(root, aten_facts.KINDS) for root in (reference, candidate))
     missing = [f"missing {kind}: {text}" for kind, text in wanted - found]
     extra = [f"extra {kind}: {text}" for kind, text in found - wanted if kind in aten_facts.EXACT_KINDS]
@@ -60,7 +60,7 @@ def differences(reference, candidate):
 
 
 def other_torch(version, *more):
-    """A folder with another release's torchgen package, headers and `more` paths, kept in the user's cache."""
+    """Returns a folder in the user's cache with another release's torchgen package, headers and `more` paths."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rules_torchgen" / f"torch-{version}"
     prefixes = ("torchgen/", "torch/include/", "torch/_native/", *more)
     record = cache / "complete"

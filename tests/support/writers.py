@@ -18,7 +18,7 @@ OPERATORS = """
 
 
 def calls_of_writers(root):
-    """For each command, two calls with different outputs."""
+    """Returns two calls of each command, whose outputs differ."""
     aten = source_tree(root / "aten", OPERATORS + random_operators(1, 6))
     write_files(
         root,

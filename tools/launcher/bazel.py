@@ -31,7 +31,7 @@ def main(arguments: Sequence[str]) -> NoReturn:
 
 
 def _local_options(bazel: Installation) -> list[str]:
-    """What depends on where things are on this machine."""
+    """Returns the options that depend on where things are on this machine."""
     needed_by_actions = (ROOT, PYTHON.resolve().parents[1], bazel.prefix)
     return [
         f"--repo_env=TORCHGEN_PYTHON={os.environ.get('TORCHGEN_PYTHON') or PYTHON}",
@@ -48,12 +48,12 @@ def _is_hidden(path: Path) -> bool:
 
 
 def _escape(path: Path) -> str:
-    """A bare colon would separate a mount's source from its target."""
+    """Escapes a path's colons, which would otherwise separate a mount's source from its target."""
     return str(path).replace(":", "\\:")
 
 
 def _write_bazelrc(options: Sequence[str]) -> Path:
-    """A `common` line reaches just the commands that know its option, and the command line still overrides it."""
+    """Writes the options as `common` lines. Each reaches only the commands that know it, and can be overridden."""
     text = "".join("common " + shlex.quote(option.replace("\\", "\\\\")) + "\n" for option in options)
     path = CACHE / "options" / digest(text) / "bazelrc"
 

@@ -25,7 +25,7 @@ class Installation(NamedTuple):
 
     @property
     def install_base(self) -> Path:
-        """Bazel's unpacked files. Its helper programs find their libraries only from here."""
+        """Returns the folder of Bazel's unpacked files. Its helper programs find their libraries only from here."""
         return next(path for path in (self.prefix / "share/bazel/install").iterdir() if path.is_dir())
 
 
@@ -37,7 +37,7 @@ def ensure_bazel() -> Installation:
 
 
 def ensure_conda(name: str, *specs: str) -> Path:
-    """The prefix that holds these packages of conda-forge."""
+    """Installs these packages of conda-forge unless they are there, and returns their prefix."""
     ensure_environment()
     prefix = CACHE / f"{name}-{digest(*specs)}"
     once(prefix, "installed", lambda: _install(prefix, specs))

@@ -38,13 +38,13 @@ def offline_options(bazel: Installation, *, bzlmod: bool) -> list[str]:
 
 
 def _builtin_modules(bazel: Installation) -> list[str]:
-    """The modules on which Bazel itself depends."""
+    """Returns the modules on which Bazel itself depends."""
     text = (bazel.install_base / "embedded_tools" / "MODULE.bazel").read_text()
     return re.findall(r'^bazel_dep\(name = "([^"]+)"(?!.*repo_name = None)', text, re.MULTILINE)
 
 
 def _ensure_stand_ins(bazel: Installation) -> Path:
-    """Names the directory after its contents, so that checkouts of different commits do not disturb each other."""
+    """Returns the stand-ins' folder. It is named after its contents, so that different commits do not share it."""
     sources = [Path(__file__), *sorted(path for path in _STAND_INS.rglob("*") if path.is_file())]
     fingerprint = digest(*(f"{path.relative_to(ROOT)}\n{path.read_text()}" for path in sources))
     directory = CACHE / f"offline-{bazel.version}-{fingerprint}"

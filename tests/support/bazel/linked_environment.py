@@ -35,7 +35,7 @@ def _link(source: Path, target: Path) -> None:
 
 
 def replace_text(path: Path, old: str, new: str) -> None:
-    """Writes a new file, as writing through a link would change this environment's."""
+    """Replaces text in a new copy of the file. Writing through the hard link would change the original too."""
     text = path.read_text()
     assert old in text
     path.unlink()

@@ -68,7 +68,7 @@ def add_library(workspace: Workspace, package: str, build: str) -> None:
 
 
 def generated(workspace: Workspace, package: str) -> dict[str, bytes]:
-    """The slices, sources and headers of a package's `:small`, and its Python module."""
+    """Returns the slices, sources and headers of a package's `:small`, and its Python module."""
     output = workspace.root / "bazel-bin" / package
     files = {name: data for part in ("slices", "src", "include") for name, data in read_tree(output / "small" / part)}
     return files | {path.name: path.read_bytes() for path in output.glob("small.py*") if path.suffix != ".params"}
@@ -79,6 +79,6 @@ def missed(actions: list[dict]) -> list[dict]:
 
 
 def compiled(actions: list[dict]) -> list[str]:
-    """The names of the sources that were compiled, once for each compile."""
+    """Returns the names of the sources that were compiled, once for each compile."""
     commands = [action["commandArgs"] for action in missed(actions) if action["mnemonic"] in COMPILES]
     return sorted(Path(command[command.index("-c") + 1]).name for command in commands)

@@ -127,11 +127,11 @@ class Workspace:
         return self.executed()
 
     def executed(self) -> list[dict]:
-        """The actions that the last build ran. The log is JSON objects, one after another."""
+        """Returns the actions that the last build ran. The log is JSON objects, one after another."""
         return json.loads("[" + self._log.read_text().replace("\n}{\n", "\n},{\n") + "]")
 
     def generated(self, package: str) -> dict[str, bytes]:
-        """The sources and the public headers of a package's `:ops`, by their paths in a flat tree."""
+        """Returns the sources and the public headers of a package's `:ops`, by their paths in a flat tree."""
         output = self.root / "bazel-bin" / package / "ops"
         return {name: data for tree in (output / "src", *output.glob("include/*")) for name, data in read_tree(tree)}
 

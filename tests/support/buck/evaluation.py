@@ -129,7 +129,7 @@ class Evaluator:
 
 
 def split_label(package, label):
-    """A label with no cell is in the cell of the file that it is used for."""
+    """Returns a label's package and name. A label that names no cell is in the cell of `package`."""
     place, _, name = label.removeprefix("@").rpartition(":")
     if not place:
         return package, name

@@ -51,7 +51,7 @@ class Builder:
         return _MACRO.sub(replace, text)
 
     def compile_commands(self, target):
-        """The flags and the file of each compile."""
+        """Returns the flags and the file of each compile."""
         inherited = [flag for library in self._closure(target) for flag in self._exported_flags(library)]
         entries = ([entry, []] if isinstance(entry, str) else entry for entry in target.attributes.get("srcs", []))
         return [
@@ -61,7 +61,9 @@ class Builder:
 
     def _lay_out(self, target, attribute, folder, place=os.symlink):
         sources = target.attributes.get(attribute, {})
-        for name, source in sources.items() if isinstance(sources, dict) else zip(sources, sources, strict=True):
+        if not isinstance(sources, dict):
+            sources = {source: source for source in sources}
+        for name, source in sources.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             place(self.build(source, target.package), folder / name)
         return folder
@@ -119,14 +121,12 @@ class Builder:
         return {None: path, "shared": path}
 
     def _closure(self, target, attributes=("deps", "exported_deps")):
-        """The library, and those whose headers it sees."""
+        """Returns the library, and those whose headers it sees."""
         found = [target]
-        for label in (label for attribute in attributes for label in target.attributes.get(attribute, [])):
-            found += [
-                each
-                for each in self._closure(self.target(label, target.package), ["exported_deps"])
-                if each not in found
-            ]
+        for attribute in attributes:
+            for label in target.attributes.get(attribute, []):
+                exported = self._closure(self.target(label, target.package), ["exported_deps"])
+                found += [library for library in exported if library not in found]
         return found
 
     def _exported_flags(self, library):

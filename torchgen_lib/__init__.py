@@ -6,9 +6,9 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from torchgen_lib.backend.lazy.ir import GenLazyIR, GenTSLazyIR
     from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
-    from torchgen_lib.backend.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+    from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+    from torchgen_lib.backend.lazy.node_generators import GenLazyIR, GenTSLazyIR
     from torchgen_lib.backend.load import parse_backend_yaml
     from torchgen_lib.load.operators import parse_native_yaml
     from torchgen_lib.load.tags import parse_tags_yaml
@@ -50,10 +50,10 @@ _MODULES = {
     "CodeTemplate": "support.code_template",
     "FileManager": "support.file_manager",
     "FunctionSchema": "model.schema",
-    "GenLazyIR": "backend.lazy.ir",
-    "GenLazyNativeFuncDefinition": "backend.lazy.native_functions",
-    "GenLazyShapeInferenceDefinition": "backend.lazy.native_functions",
-    "GenTSLazyIR": "backend.lazy.ir",
+    "GenLazyIR": "backend.lazy.node_generators",
+    "GenLazyNativeFuncDefinition": "backend.lazy.kernel_generators",
+    "GenLazyShapeInferenceDefinition": "backend.lazy.kernel_generators",
+    "GenTSLazyIR": "backend.lazy.node_generators",
     "InputError": "support.diagnostics",
     "LazyIrSchema": "backend.lazy.ir_schema",
     "NativeFunction": "model.operator",

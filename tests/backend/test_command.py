@@ -11,9 +11,9 @@ from tests.support.libraries import write_files
 from tests.support.skips import CORPUS, needs_corpus
 from tests.support.trees import ATEN, ROOT, TAGS, contents, differences
 from torchgen_lib import InputError, parse_backend_yaml, parse_native_yaml
-from torchgen_lib.backend.load import KEYS
+from torchgen_lib.backend.backend_file import KEYS
 from torchgen_lib.cli import backend as backend_command
-from torchgen_lib.cli.lazy import _NAMES
+from torchgen_lib.cli.lazy import _KERNEL_NAME_FLAGS
 from torchgen_lib.cli.main import main
 
 HEAD = "backend: PrivateUse1\ncpp_namespace: mine\n"
@@ -363,4 +363,4 @@ def test_dry_run_writes_nothing(run):
 def test_the_manuals_have_every_key_and_name():
     backends, lazy = ((ROOT / "docs" / name).read_text() for name in ("backends.md", "lazy.md"))
     assert [key for key in KEYS if f"`{key}`" not in backends] == []
-    assert [name for name in _NAMES if f"`--{name.replace('_', '-')}`" not in lazy] == []
+    assert [name for name in _KERNEL_NAME_FLAGS if f"`--{name.replace('_', '-')}`" not in lazy] == []

@@ -12,8 +12,7 @@ from tests.support.samples import run
 from tests.support.trees import SITE, source_tree
 from torchgen_lib import FunctionSchema
 from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
-from torchgen_lib.backend.lazy.model import PROPERTIES, node_problems
-from torchgen_lib.backend.lazy.native_functions import meta_key
+from torchgen_lib.backend.lazy.model import PROPERTIES, meta_key, node_problems
 from torchgen_lib.cli.main import main
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]

@@ -1,1 +1,1 @@
-"""Out-of-tree backends: kernels for ATen's operators on another device."""
+"""Generates out-of-tree backends, which serve ATen's operators on another device."""

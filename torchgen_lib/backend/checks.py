@@ -2,99 +2,116 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from torchgen_lib.backend import user_code
 from torchgen_lib.backend.model import Backend, BackendKernel
 from torchgen_lib.backend.outputs.declarations import member_signature
 from torchgen_lib.cpp.conventions import backend_signature, native_signature
 from torchgen_lib.emit import kernels as kernel_declarations
+from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.versions import LIBRARY_VERSION
-from torchgen_lib.support.cpp_lexer import COMMENT_OR_LITERAL, tokens
-from torchgen_lib.support.diagnostics import Diagnostic, Location
-from torchgen_lib.support.source_text import read_source
-
-_PARAMETERS = r"\(((?:[^(){};]|\([^(){};]*\))*)\)"
-_BODY = r"(?:noexcept\s*)?(?:->[\w\s:<>,&*]+)?(?:try\s*)?\{"
-_DEFINITION = re.compile(rf"\b(?:(\w+)\s*::\s*)?(\w+)\s*{_PARAMETERS}\s*{_BODY}")
-_STRUCTURED = re.compile(r"\bTORCH_IMPL_FUNC\s*\(\s*(\w+)\s*\)|\bstructured_(\w+)\s*::\s*impl\b")
-_SHAPE_FUNCTION = re.compile(rf"\b(compute_shape_\w+)\s*{_PARAMETERS}")
-_UNIMPORTANT = re.compile(r"\b(?:at|c10|std|torch)\s*::|::|\s+")
+from torchgen_lib.support.diagnostics import Diagnostic
 
 
-def _code(path: str) -> str:
-    return COMMENT_OR_LITERAL.sub(" ", read_source(path))
+class _CppIdentity(NamedTuple):
+    """What C++ tells two kernels apart by."""
+
+    namespace: str
+    name: str
+    parameter_types: tuple[str, ...] | None
+    """None for a structured kernel, which is a class and so has no overloads."""
 
 
-def name_clashes(backend: Backend) -> Iterator[Diagnostic]:
-    """Kernels that C++ could not tell apart."""
-    firsts: dict[tuple[object, ...], tuple[BackendKernel, str]] = {}
+def name_clashes(backend: Backend) -> list[Diagnostic]:
+    """Returns a fault for each kernel whose declaration would conflict with an earlier one, or with its class."""
+    faults = []
+    firsts: dict[_CppIdentity, tuple[BackendKernel, str]] = {}
     for kernel in sorted(backend.kernels, key=lambda kernel: kernel.place):
-        _, f, metadata, group = kernel.registration[:4]
-        if metadata is None or (group and f is not group.out):
+        metadata = _own_cpp_kernel(kernel)
+        if metadata is None:
             continue
         if kernel.in_class and metadata.kernel == backend.class_name:
-            yield Diagnostic(kernel.place, f"this kernel has the name of its class, {metadata.kernel}", "rename that")
-        sig = (backend_signature if kernel.in_class else native_signature)(f, metadata.supports_symint)
-        # A structured kernel is a class that derives from one operator's.
-        types, result = (None, str(f.func.name)) if group else (sig.types, sig.returns)
-        first, its_result = firsts.setdefault((*metadata[:2], types), (kernel, result))
-        if its_result != result:
-            names = f"'{f.func.name}' and '{first.registration.function.func.name}'"
-            why = "is structured" if group else "has one type of result"
-            message = f"{names} cannot share the kernel {metadata.kernel}, which {why}"
-            yield Diagnostic(kernel.place, message, f"the first is at {first.place}")
+            message = f"this kernel has the name of its class, {metadata.kernel}"
+            faults.append(Diagnostic(kernel.place, message, "rename that"))
+
+        # Two operators may share a kernel only if they agree in `must_agree`.
+        f = kernel.function
+        if kernel.registration.group:
+            identity = _CppIdentity(metadata.cpp_namespace, metadata.kernel, None)
+            must_agree = str(f.func.name)  # The kernel's class derives from one operator's meta class.
+            reason = "is structured"
+        else:
+            signature_of = backend_signature if kernel.in_class else native_signature
+            sig = signature_of(f, metadata.supports_symint)
+            identity = _CppIdentity(metadata.cpp_namespace, metadata.kernel, tuple(sig.types))
+            must_agree = sig.returns
+            reason = "has one type of result"
+
+        first, value_of_first = firsts.setdefault(identity, (kernel, must_agree))
+        if value_of_first != must_agree:
+            names = f"'{f.func.name}' and '{first.function.func.name}'"
+            message = f"{names} cannot share the kernel {metadata.kernel}, which {reason}"
+            faults.append(Diagnostic(kernel.place, message, f"the first is at {first.place}"))
+    return faults
 
 
 def missing_kernels(
-    backend: Backend, paths: Sequence[str], generated: Collection[NativeFunction]
-) -> Iterator[Diagnostic]:
-    """Overloads are counted, since only a compiler can tell them apart."""
-    code = "\n".join(map(_code, paths))
-    found = Counter((scope == backend.class_name, name) for scope, name, _ in _DEFINITION.findall(code))
-    structured = {first or second for first, second in _STRUCTURED.findall(code)}
-    wanted: dict[tuple[bool, str], dict[str, BackendKernel]] = {}
-    for kernel in (kernel for kernel in backend.kernels if not kernel.from_aten):
-        _, f, metadata, group = kernel.registration[:4]
-        if metadata and f not in generated and not (group and (f is not group.out or metadata.kernel in structured)):
-            wanted.setdefault((kernel.in_class, metadata.kernel), {})[_declaration(kernel)] = kernel
-    for (in_class, name), overloads in wanted.items():
-        count = found[in_class, name]
+    backend: Backend, paths: Sequence[str], generated: Collection[NativeFunction] = ()
+) -> list[Diagnostic]:
+    """Returns a fault for each kernel that none of the C++ files defines. If there are no files, nothing is checked.
+
+    The operators in `generated` need no definition. Overloads are only counted, since it takes a compiler to tell
+    them apart.
+    """
+    if not paths:
+        return []
+    code = user_code.read_code(paths)
+    defined_members, defined_others = user_code.count_definitions(code, backend.class_name)
+    defined_structured = user_code.structured_kernels(code)
+
+    # The key is whether the kernel is in the class, and its name. The value has its overloads by their declarations.
+    needed: dict[tuple[bool, str], dict[str, BackendKernel]] = {}
+    for kernel in backend.kernels:
+        metadata = _own_cpp_kernel(kernel)
+        if metadata is None or kernel.from_aten or kernel.function in generated:
+            continue
+        if kernel.registration.group and metadata.kernel in defined_structured:
+            continue
+        overloads = needed.setdefault((kernel.in_class, metadata.kernel), {})
+        overloads[_declaration(kernel)] = kernel
+
+    faults = []
+    for (in_class, name), overloads in needed.items():
+        count = defined_members[name] if in_class else defined_others[name]
         if count < len(overloads):
-            qualified = f"{backend.class_name}::{name}" if in_class else name
-            what = f"only {count} of the {len(overloads)} overloads of {qualified}" if count else f"no {qualified}"
-            message = f"{' and '.join(paths)} {'has' if len(paths) == 1 else 'have'} {what}"
-            yield Diagnostic(next(iter(overloads.values())).place, message, "define " + "\n  ".join(overloads))
+            qualified_name = f"{backend.class_name}::{name}" if in_class else name
+            faults.append(_missing_kernel_fault(qualified_name, overloads, count, paths))
+    return faults
+
+
+def _missing_kernel_fault(
+    name: str, overloads: dict[str, BackendKernel], defined_count: int, paths: Sequence[str]
+) -> Diagnostic:
+    found = f"no {name}"
+    if defined_count:
+        found = f"only {defined_count} of the {len(overloads)} overloads of {name}"
+    verb = "has" if len(paths) == 1 else "have"
+    first = next(iter(overloads.values()))
+    return Diagnostic(first.place, f"{' and '.join(paths)} {verb} {found}", "define " + "\n  ".join(overloads))
+
+
+def _own_cpp_kernel(kernel: BackendKernel) -> BackendMetadata | None:
+    """Returns the C++ kernel that is declared for this operator. A structured one belongs to the out= form only."""
+    group = kernel.registration.group
+    if group and kernel.function is not group.out:
+        return None
+    return kernel.registration.kernel
 
 
 def _declaration(kernel: BackendKernel) -> str:
     if kernel.in_class:
         return member_signature(kernel)
     return kernel_declarations.declaration(kernel.registration, LIBRARY_VERSION, with_defaults=False)
-
-
-def missing_shape_functions(needed: Mapping[str, Location], paths: Sequence[str]) -> Iterator[Diagnostic]:
-    """`needed` has each declaration with the entry that needs it. A missing one belongs in the first file."""
-    path = paths[0]
-    declared = set(_shape_signatures("\n".join(map(_code, paths))))
-    for declaration, place in needed.items():
-        for signature in set(_shape_signatures(declaration)) - declared:
-            yield Diagnostic(place, f"{path} does not declare this operator's {signature[0]}", f"add: {declaration}")
-
-
-def _shape_signatures(code: str) -> Iterator[tuple[str, str]]:
-    """Without the parameters' names, and however the types are qualified."""
-    for name, parameters in _SHAPE_FUNCTION.findall(code):
-        yield name, _UNIMPORTANT.sub("", " ".join(_without_names(parameters)))
-
-
-def _without_names(parameters: str) -> Iterator[str]:
-    """Yields the tokens. A name is a parameter's last word, if a type stands before it."""
-    words = [",", *(token.text for token in tokens(parameters)), ","]
-    depth = 0
-    for before, word, after in zip(words, words[1:], words[2:], strict=False):
-        depth += (word == "<") - (word == ">")
-        if not (word.isidentifier() and depth == 0 and after == "," and before not in (",", "::")):
-            yield word

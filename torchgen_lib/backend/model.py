@@ -1,8 +1,8 @@
-"""An out-of-tree backend: which of ATen's operators it serves, and how."""
+"""Describes an out-of-tree backend: which of ATen's operators it serves, and how."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.model.aten_exceptions import BACKWARD_OF_COMPOSITE
@@ -25,18 +25,26 @@ BACKEND_KEYS: Mapping[str, str] = {
 
 
 class BackendKernel(NamedTuple):
-    """A kernel that the backend's author writes, or for `full_codegen`, the lazy generator."""
+    """A kernel of the backend. Its author writes it, or for an operator under `full_codegen`, the lazy generator."""
 
     registration: Registration
     place: Location
     in_class: bool = False
-    """Whether it is a static member of the backend's class, with the dispatcher's signature."""
+    """True if the kernel is a static member of the backend's class, with the dispatcher's signature."""
     guarded: bool = True
-    """Whether its wrapper checks the arguments' devices and switches to them."""
+    """True if the kernel's wrapper checks the arguments' devices and switches to them."""
     from_aten: bool = False
-    """Whether it is ATen's own kernel for the operator, which PyTorch declares and defines."""
+    """True if this is ATen's own kernel for the operator, which PyTorch declares and defines."""
     wrapper_settings: Mapping[str, bool] = {}
     """An overlay's `device_check` and `device_guard`, which take the place of ATen's."""
+
+    @property
+    def key(self) -> str:
+        return self.registration.key
+
+    @property
+    def function(self) -> NativeFunction:
+        return self.registration.function
 
 
 class CopiedForm(NamedTuple):
@@ -51,15 +59,15 @@ class AutogradChoice(NamedTuple):
     """A kernel for the autograd key that runs ATen's decomposition if a derivative is needed, or else the backend's."""
 
     key: str
-    """The key of the backend's kernel, in whose source this is registered."""
+    """The dispatch key of the backend's kernel. That key's source file registers the choice."""
     autograd_key: str
     function: NativeFunction
     uses_atens_formula: bool
-    """Whether the backend's kernel runs for reverse mode too, since the backend has what ATen's formula calls."""
+    """True if the backend's kernel runs for reverse mode too, since the backend has what ATen's formula calls."""
 
 
 class NonNativeNode(NamedTuple):
-    """An IR node that stands for no operator."""
+    """A lazy backend's IR node that stands for no operator."""
 
     func: FunctionSchema
     opkind: str | None
@@ -68,12 +76,15 @@ class NonNativeNode(NamedTuple):
 
 
 class Backend(NamedTuple):
+    """A backend's file and its overlays, loaded. The fields are named like the keys of the file."""
+
     name: str
-    """Its dispatch key."""
+    """The backend's own dispatch key, such as `XLA`."""
     cpp_namespace: str
     class_name: str
     kernels: tuple[BackendKernel, ...] = ()
     extra_headers: tuple[str, ...] = ()
+    """The headers for the generated files to include, each with its quotes or brackets."""
     use_out_as_primary: bool = False
     full_codegen: Mapping[NativeFunction, Location] = {}
     ir_gen: Mapping[NativeFunction, Location] = {}
@@ -81,20 +92,30 @@ class Backend(NamedTuple):
     warnings: tuple[Diagnostic, ...] = ()
 
     def kernel_of(self, f: NativeFunction) -> BackendMetadata | None:
-        """On the backend's own key."""
-        found = (k.registration for k in self.kernels if k.registration.function is f)
-        return next((r.kernel for r in found if r.key == self.name), None)
+        """Returns the operator's kernel on the backend's own dispatch key, or None if it has none there."""
+        for kernel in self.kernels:
+            registration = kernel.registration
+            if registration.function is f and registration.key == self.name:
+                return registration.kernel
+        return None
 
 
-def copied_forms(backend: Backend, groups: Mapping[NativeFunction, NativeFunctionsGroup]) -> Iterator[CopiedForm]:
-    """`groups` has each group by its functional form."""
-    served = {(kernel.registration.key, kernel.registration.function) for kernel in backend.kernels}
-    for kernel in backend.kernels if not backend.use_out_as_primary else ():
-        key, functional = kernel.registration[:2]
-        for f in groups[functional].functions if kernel.in_class and functional in groups else ():
-            is_copy = f.func.kind in (SchemaKind.inplace, SchemaKind.out) and not f.manual_kernel_registration
-            if is_copy and (key, f) not in served:
-                yield CopiedForm(key, f, functional)
+def copied_forms(backend: Backend, groups: Sequence[NativeFunctionsGroup]) -> list[CopiedForm]:
+    """Returns the in-place and out= forms that the backend does not list, but whose functional form it does."""
+    if backend.use_out_as_primary:
+        return []
+    group_by_functional = {group.functional: group for group in groups}
+    served = {(kernel.key, kernel.function) for kernel in backend.kernels}
+    copies = []
+    for kernel in backend.kernels:
+        group = group_by_functional.get(kernel.function)
+        if group is None or not kernel.in_class:
+            continue
+        for form in group.functions:
+            is_inplace_or_out = form.func.kind in (SchemaKind.inplace, SchemaKind.out)
+            if is_inplace_or_out and not form.manual_kernel_registration and (kernel.key, form) not in served:
+                copies.append(CopiedForm(kernel.key, form, kernel.function))
+    return copies
 
 
 def is_autograd_key(key: str) -> bool:
@@ -103,30 +124,39 @@ def is_autograd_key(key: str) -> bool:
 
 def replaces_decomposition(key: str, f: NativeFunction) -> bool:
     """True if a kernel on this key hides from autograd the calls that give the operator its derivative."""
-    affects_tensors = bool(f.func.mutations) or any(result.type.is_tensor_like for result in f.func.returns)
-    return f.decomposes and affects_tensors and not is_autograd_key(key)
+    if not f.decomposes or is_autograd_key(key):
+        return False
+    return bool(f.func.mutations) or any(result.type.is_tensor_like for result in f.func.returns)
 
 
 def autograd_choices(backend: Backend, copies: Sequence[CopiedForm]) -> list[AutogradChoice]:
-    served = [(kernel.registration.key, kernel.registration.function) for kernel in backend.kernels]
+    """Returns a choice for each operator that would lose its derivative to one of the backend's kernels."""
+    served = [(kernel.key, kernel.function) for kernel in backend.kernels]
     served += [(copy.key, copy.function) for copy in copies]
-    names = {(key, str(f.func.name)) for key, f in served}
+    served_names = {(key, str(f.func.name)) for key, f in served}
+    # Dense and sparse tensors share one autograd key. The first choice for it wins, so the backend's own key leads.
+    on_own_key = [(key, f) for key, f in served if key == backend.name]
+    on_other_keys = [(key, f) for key, f in served if key != backend.name]
+
     choices: dict[tuple[str, NativeFunction], AutogradChoice] = {}
-    # The backend's own key comes first, since dense and sparse tensors share one autograd key.
-    for key, f in sorted(served, key=lambda pair: pair[0] != backend.name):
-        autograd_key, name = _autograd_key(key), str(f.func.name)
-        if not replaces_decomposition(key, f) or (autograd_key, name) in names:
+    for key, f in on_own_key + on_other_keys:
+        if not replaces_decomposition(key, f):
+            continue
+        autograd_key = _autograd_key(key)
+        name = str(f.func.name)
+        if (autograd_key, name) in served_names:
             continue
         # All devices share the autograd key of nested tensors, and ATen has arranged it for its own nested kernels.
-        if key.startswith("NestedTensor") and any("NestedTensor" in own for own in f.dispatch_keys):
+        if key.startswith("NestedTensor") and any("NestedTensor" in aten_key for aten_key in f.dispatch_keys):
             continue
-        has_backward = (key, BACKWARD_OF_COMPOSITE.get(name)) in names
+        has_backward = (key, BACKWARD_OF_COMPOSITE.get(name)) in served_names
         choices.setdefault((autograd_key, f), AutogradChoice(key, autograd_key, f, has_backward))
     return list(choices.values())
 
 
 def _autograd_key(key: str) -> str:
+    """Returns the key on which autograd sees the tensors of a dispatch key: `SparseXLA` gives `AutogradXLA`."""
     if key.startswith("NestedTensor"):
         return "AutogradNestedTensor"
-    own = f"Autograd{BACKEND_KEYS[key]}"
-    return own if own in BACKEND_KEYS else "AutogradOther"
+    own_key = f"Autograd{BACKEND_KEYS[key]}"
+    return own_key if own_key in BACKEND_KEYS else "AutogradOther"

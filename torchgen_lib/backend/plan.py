@@ -1,4 +1,4 @@
-"""The files of an out-of-tree backend. They are few and quick to write, so they have no slices."""
+"""Lists the files of an out-of-tree backend. They are few and quick to write, so the build rules use no slices."""
 
 from __future__ import annotations
 
@@ -6,85 +6,128 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.backend import composites
-from torchgen_lib.backend.model import Backend, BackendKernel, CopiedForm, autograd_choices, copied_forms
-from torchgen_lib.backend.outputs import registrations
-from torchgen_lib.backend.outputs.declarations import declarations
+from torchgen_lib.backend.checks import missing_kernels, name_clashes
+from torchgen_lib.backend.model import AutogradChoice, Backend, CopiedForm, autograd_choices, copied_forms
+from torchgen_lib.backend.outputs.declarations import declarations_header
+from torchgen_lib.backend.outputs.registrations import RegistrationShard, registration_source
+from torchgen_lib.backend.wrappers import COPY_OPERATORS
 from torchgen_lib.emit.includes import INCLUDE_PREFIX, operator_header
-from torchgen_lib.emit.text import file_text, paragraphs
-from torchgen_lib.model.operator import NativeFunction, OperatorSet
-from torchgen_lib.support.sharding import shard_functions, split_into_shards
+from torchgen_lib.emit.output import AnyTask, Plan, Task
+from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.support.diagnostics import InputError
+from torchgen_lib.support.sharding import shard_functions, shard_names, split_into_shards
 
 
 class BackendOptions(NamedTuple):
+    """The settings that plain and lazy backends share."""
+
     shards: int = 1
     include_prefix: str = ""
+    """The folder by which the generated files include each other."""
     build_in_tree: bool = False
-    """Whether generated headers are included in angle brackets."""
+    """True if generated headers are included in angle brackets."""
     per_operator_headers: bool = False
-    registrar: str | None = None
-    """The `backend_name` in the functions that register the kernels when called. With none, loading registers them."""
+    impl_paths: Sequence[str] = ()
+    """The C++ files that must define the kernels. If there are none, the definitions are not checked."""
+    registrar_name: str | None = None
+    """With `Mine`, a call of `RegisterMine<key>NativeFunctions()` registers the kernels. With None, loading does."""
 
-    def generated(self, header: str) -> str:
-        path = f"{self.include_prefix.rstrip('/')}/{header}" if self.include_prefix else header
+    def generated_include(self, header: str) -> str:
+        """Returns what follows `#include` for a generated header, such as `"prefix/LazyIr.h"`."""
+        path = header
+        if self.include_prefix:
+            path = f"{self.include_prefix.rstrip('/')}/{header}"
         return f"<{path}>" if self.build_in_tree else f'"{path}"'
 
-    def aten_headers(self, roots: Iterable[str], suffix: str, umbrella: str) -> list[str]:
-        headers = [operator_header(root, suffix) for root in sorted(set(roots))]
-        return headers if self.per_operator_headers or not headers else [f"{INCLUDE_PREFIX}{umbrella}.h"]
+    def aten_headers(self, root_names: Iterable[str], suffix: str, umbrella: str) -> list[str]:
+        """Returns ATen's headers for some operators: `ATen/ops/<root name><suffix>.h` for each, or the umbrella."""
+        headers = _operator_headers(root_names, suffix)
+        if headers and not self.per_operator_headers:
+            return [f"{INCLUDE_PREFIX}{umbrella}"]
+        return headers
 
     def shard_paths(self, stem: str) -> list[str]:
-        return [f"{stem}_{number}.cpp" for number in range(self.shards)] if self.shards > 1 else [f"{stem}.cpp"]
+        return [f"{name}.cpp" for name in shard_names(stem, self.shards, always_numbered=False)]
 
 
-def class_header(backend: Backend) -> str:
+def plan_backend(backend: Backend, operators: OperatorSet, options: BackendOptions) -> Plan:
+    """Returns the plan of a backend for ATen's `operators`. Raises `InputError` if its C++ could not be built."""
+    faults = name_clashes(backend) + missing_kernels(backend, options.impl_paths)
+    if faults:
+        raise InputError(*faults)
+    return Plan(backend_tasks(backend, operators, options))
+
+
+def declarations_path(backend: Backend) -> str:
+    """Returns the name of the header that declares the backend's kernels."""
     return f"{backend.name}NativeFunctions.h"
 
 
-def backend_files(backend: Backend, operators: OperatorSet, options: BackendOptions) -> dict[str, str]:
-    roots = {kernel.registration.function.root_name for kernel in backend.kernels if kernel.registration.group}
-    # Never the umbrella, NativeMetaFunctions.h: the wheel lacks most of the headers that it includes.
-    headers = ["ATen/Tensor.h", *(operator_header(root, "_meta") for root in sorted(roots))]
-    reused = {kernel.registration.function.root_name for kernel in backend.kernels if kernel.from_aten}
-    headers += [operator_header(root, "_native") for root in sorted(reused)]
-    files = {class_header(backend): file_text(".h", headers, backend.extra_headers, declarations(backend))}
-    copies = list(copied_forms(backend, {group.functional: group for group in operators.groups}))
+def backend_tasks(backend: Backend, operators: OperatorSet, options: BackendOptions) -> list[AnyTask]:
+    """Returns the tasks that every backend has, lazy or not: first the header, then each dispatch key's sources."""
+    tasks: list[AnyTask] = [
+        Task(declarations_path(backend), declarations_header, backend, _declaration_includes(backend))
+    ]
+    copies = copied_forms(backend, operators.groups)
     choices = autograd_choices(backend, copies)
-    for key in dict.fromkeys([backend.name, *(kernel.registration.key for kernel in backend.kernels)]):
-        served: list[BackendKernel | CopiedForm] = [k for k in backend.kernels if k.registration.key == key]
-        shards = split_into_shards([*served, *(copy for copy in copies if copy.key == key)], _root, options.shards)
-        for number, (path, shard) in enumerate(zip(options.shard_paths(f"Register{key}"), shards, strict=True)):
-            functions = set(map(_function, shard))
-            its_choices = [choice for choice in choices if choice.key == key and choice.function in functions]
-            body = registrations.definitions(key, shard, its_choices, _entry_points(key, number, options))
-            files[path] = _registration_file(backend, shard, body, options)
-    return files
+    # The backend's own key has a source even if it has no kernel.
+    keys = [backend.name] + [kernel.key for kernel in backend.kernels]
+    for key in dict.fromkeys(keys):
+        tasks += _registration_tasks(backend, key, copies, choices, options)
+    return tasks
 
 
-def _function(served: BackendKernel | CopiedForm) -> NativeFunction:
-    return served.function if isinstance(served, CopiedForm) else served.registration.function
+def _declaration_includes(backend: Backend) -> list[str]:
+    structured = [kernel.function.root_name for kernel in backend.kernels if kernel.registration.group]
+    from_aten = [kernel.function.root_name for kernel in backend.kernels if kernel.from_aten]
+    # The umbrella NativeMetaFunctions.h is never used, since the wheel lacks most of the headers that it includes.
+    return ["ATen/Tensor.h", *_operator_headers(structured, "_meta"), *_operator_headers(from_aten, "_native")]
 
 
-def _root(served: BackendKernel | CopiedForm) -> str:
-    return (served.functional if isinstance(served, CopiedForm) else served.registration.function).root_name
+def _registration_tasks(
+    backend: Backend, key: str, copies: Sequence[CopiedForm], choices: Sequence[AutogradChoice], options: BackendOptions
+) -> list[Task[RegistrationShard]]:
+    """Returns a task for each shard of `Register<key>.cpp`."""
+    key_kernels = [kernel for kernel in backend.kernels if kernel.key == key]
+    key_copies = [copy for copy in copies if copy.key == key]
+    key_choices = [choice for choice in choices if choice.key == key]
+    kernel_shards = split_into_shards(key_kernels, lambda kernel: kernel.function.root_name, options.shards)
+    # A copied form calls the wrapper of its functional form, so the two must be in one shard.
+    copy_shards = split_into_shards(key_copies, lambda copy: copy.functional.root_name, options.shards)
+
+    tasks = []
+    for number, path in enumerate(options.shard_paths(f"Register{key}")):
+        functions = {kernel.function for kernel in kernel_shards[number]}
+        functions |= {copy.function for copy in copy_shards[number]}
+        shard = RegistrationShard(
+            key=key,
+            kernels=kernel_shards[number],
+            copies=copy_shards[number],
+            choices=[choice for choice in key_choices if choice.function in functions],
+            entry_points=_entry_points(key, number, options),
+            declarations_include=options.generated_include(declarations_path(backend)),
+        )
+        tasks.append(Task(path, registration_source, shard, _registration_includes(shard, options)))
+    return tasks
 
 
-def _entry_points(key: str, shard: int, options: BackendOptions) -> list[str]:
-    name = f"Register{options.registrar}{key}NativeFunctions"
-    return [] if options.registrar is None else shard_functions(name, shard, options.shards)
+def _entry_points(key: str, shard_number: int, options: BackendOptions) -> list[str]:
+    if options.registrar_name is None:
+        return []
+    return shard_functions(f"Register{options.registrar_name}{key}NativeFunctions", shard_number, options.shards)
 
 
-def _registration_file(
-    backend: Backend, shard: Sequence[BackendKernel | CopiedForm], body: str, options: BackendOptions
-) -> str:
-    headers = list(registrations.HEADERS)
-    if any(_function(served).decomposes for served in shard):
+def _registration_includes(shard: RegistrationShard, options: BackendOptions) -> list[str]:
+    headers = ["ATen/DeviceGuard.h", "ATen/core/op_registration/adaption.h", "torch/library.h"]
+    if any(f.decomposes for f in shard.functions):
         headers += composites.HEADERS
-    if any(isinstance(served, CopiedForm) for served in shard):
-        headers += options.aten_headers(registrations.COPY_OPERATORS, "_ops", "Operators")
-    if any(isinstance(served, BackendKernel) and served.registration.group for served in shard):
-        headers += [
-            *registrations.STRUCTURED_HEADERS,
-            *options.aten_headers(("empty", "empty_strided"), "", "Functions"),
-        ]
-        body = paragraphs([registrations.NAMED_TENSORS, body])
-    return file_text(".cpp", sorted(headers), [options.generated(class_header(backend))], body)
+    if shard.copies:
+        headers += options.aten_headers(COPY_OPERATORS, "_ops", "Operators.h")
+    if shard.has_structured_kernel:
+        headers += ["ATen/native/Resize.h", "array"]
+        headers += options.aten_headers(["empty", "empty_strided"], "", "Functions.h")
+    return sorted(headers)
+
+
+def _operator_headers(root_names: Iterable[str], suffix: str) -> list[str]:
+    return [operator_header(root_name, suffix) for root_name in sorted(set(root_names))]

@@ -11,18 +11,15 @@ from torchgen_lib.aten.layout import Layout
 from torchgen_lib.aten.options import Options
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
 from torchgen_lib.aten_autograd.load import parse_aten_derivatives
-from torchgen_lib.backend.checks import name_clashes
-from torchgen_lib.backend.lazy.ir import GenLazyIR
-from torchgen_lib.backend.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
-from torchgen_lib.backend.lazy.plan import LazyGenerators, LazyPlan
+from torchgen_lib.backend.lazy.plan import LazyOptions, plan_lazy
 from torchgen_lib.backend.load import parse_backend_yaml
+from torchgen_lib.backend.plan import BackendOptions
 from torchgen_lib.cli.file_kinds import Kind, is_about, kind_of, namespace_in
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import files_by_name, stem_of
 from torchgen_lib.cli.running import warn
 from torchgen_lib.executorch.load import EtFiles, load_executorch
-from torchgen_lib.executorch.outputs.unboxing import Unboxing
-from torchgen_lib.executorch.plan import EtOptions, EtPlan
+from torchgen_lib.executorch.plan import EtOptions, plan_executorch
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs, plan_library
 from torchgen_lib.load.operators import parse_native_yaml
@@ -184,14 +181,13 @@ class Checker:
             overlays = self._files[Kind.overlay] if len(self._files[Kind.backend]) == 1 else ()
         backend = parse_backend_yaml(path, self._aten, overlays=overlays, skip_unknown=self._flags.skip_unknown)
         warn(*backend.warnings)
-        kernels = GenLazyNativeFuncDefinition(backend.class_name, True)
-        generators = LazyGenerators(GenLazyIR("Lazy", "Node", True), kernels, GenLazyShapeInferenceDefinition())
-        self._faults += [*name_clashes(backend), *LazyPlan(backend, generators).faults()]
+        # The lazy planner makes the checks of any backend too.
+        plan_lazy(backend, self._aten, BackendOptions(), LazyOptions.defaults(backend))
 
     def _check_overlay(self, path: str) -> None:
         if len(self._files[Kind.backend]) != 1:
             self._check_backend(path, ())
 
     def _check_executorch(self, path: str) -> None:
-        options = EtOptions(Unboxing(self._flags.use_aten_lib, False))
-        warn(*EtPlan(EtFiles(path, None, None), self._aten, options).warnings)
+        options = EtOptions(aten_mode=self._flags.use_aten_lib)
+        warn(*plan_executorch(EtFiles(path, None, None), self._aten, options).warnings)

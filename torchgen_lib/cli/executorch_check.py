@@ -11,7 +11,8 @@ import argparse
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.flags import add_flag
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.executorch.outputs.selection_check import FILE, check_program
+from torchgen_lib.emit.output import render
+from torchgen_lib.executorch.plan_selection_check import PROGRAM_SOURCE, plan_selection_check
 from torchgen_lib.load.yaml.values import IDENTIFIER
 
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="the function of a library with manual registration, which is called first; may be repeated",
     )
-    add_flag(parser, "-d", "--install-dir", required=True, metavar="OUT", help=f"the folder of {FILE}")
+    add_flag(parser, "-d", "--install-dir", required=True, metavar="OUT", help=f"the folder of {PROGRAM_SOURCE}")
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
@@ -33,10 +34,11 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
 
 
 def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+    """Returns the text of the program, by the name of its file."""
     for name in flags.registration_function:
         if not IDENTIFIER.fullmatch(name):
             parser.error(f"--registration-function: '{name}' cannot name a C++ function")
     selections = selection_flags.lists_from(flags, parser)
     if not selections:
         parser.error("give --op-selection-yaml-path or --op-registration-whitelist")
-    return {FILE: check_program(selections, list(dict.fromkeys(flags.registration_function)))}
+    return render(plan_selection_check(selections, flags.registration_function).tasks)

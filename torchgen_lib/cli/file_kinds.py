@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from enum import Enum
 
-from torchgen_lib.backend import load as backend
+from torchgen_lib.backend import backend_file as backend
 from torchgen_lib.backend.model import BACKEND_KEYS
 from torchgen_lib.load import selection
 from torchgen_lib.load.soundness import field_of

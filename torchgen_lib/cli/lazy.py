@@ -11,22 +11,26 @@ import argparse
 import dataclasses
 import os
 
-from torchgen_lib.backend.checks import missing_kernels, missing_shape_functions, name_clashes
-from torchgen_lib.backend.lazy.ir import GenLazyIR, GenTSLazyIR
-from torchgen_lib.backend.lazy.native_functions import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
-from torchgen_lib.backend.lazy.plan import LazyGenerators, LazyHeaders, LazyPlan
-from torchgen_lib.backend.plan import backend_files
+from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+from torchgen_lib.backend.lazy.node_generators import GenLazyIR, GenTSLazyIR
+from torchgen_lib.backend.lazy.plan import LazyOptions, plan_lazy
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.installed_torch import package_folder
 from torchgen_lib.cli.lazy_subclasses import Subclasses
 from torchgen_lib.cli.running import fault_without_location, warn
+from torchgen_lib.emit.output import render
 from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.support.cpp_lexer import includes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
-_NAMES = {f.name: f.default for f in dataclasses.fields(GenLazyNativeFuncDefinition) if isinstance(f.default, str)}
+# Each C++ name that the kernel generator has a default for is a flag. This has the defaults by the fields' names.
+_KERNEL_NAME_FLAGS = {
+    field.name: field.default
+    for field in dataclasses.fields(GenLazyNativeFuncDefinition)
+    if isinstance(field.default, str)
+}
 _TORCH_HEADERS = "torch/csrc/"
 _TORCH_SHAPES = f"{_TORCH_HEADERS}lazy/core/shape_inference.h"
 
@@ -46,65 +50,74 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="where to read the shape functions, if not at their header's path; may be repeated",
     )
-    names = {
+    defaults = {
         "backend_name": "TorchScript",
         "node_base": "Node",
         "node_base_hdr": "",
         "tensor_class_hdr": f"{_TORCH_HEADERS}lazy/core/tensor.h",
         "shape_inference_hdr": _TORCH_SHAPES,
-        **_NAMES,
+        **_KERNEL_NAME_FLAGS,
     }
     group = parser.add_argument_group("the backend's C++ names and headers")
-    for name, default in names.items():
-        add_flag(
-            group, f"--{name.replace('_', '-')}", default=default, metavar="TEXT", help=f"default: {default or 'none'}"
-        )
+    for name, default in defaults.items():
+        flag = "--" + name.replace("_", "-")
+        add_flag(group, flag, default=default, metavar="TEXT", help=f"default: {default or 'none'}")
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    backend_command.write(flags, generate(flags, parser), "backend")
+    backend_command.write(flags, generate(flags, parser))
 
 
 def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+    """Returns the text of each file, by its name. The first file is the header that declares the kernels."""
     if not IDENTIFIER.fullmatch(f"_{flags.backend_name}"):
         parser.error("--backend-name becomes part of a C++ name, so it takes letters, digits and '_'")
     options = backend_command.options_from(flags, parser)
-    options = options._replace(build_in_tree=flags.build_in_tree, registrar=flags.backend_name)
+    options = options._replace(build_in_tree=flags.build_in_tree, registrar_name=flags.backend_name)
     backend, operators = backend_command.load(flags, parser)
-    headers = LazyHeaders(*map(_as_included, (flags.node_base_hdr, flags.tensor_class_hdr, flags.shape_inference_hdr)))
+    # Planning and rendering both call the backend's subclasses, so both are inside the block that locates their faults.
     with Subclasses(flags.subclasses) as subclasses:
-        plan = LazyPlan(backend, _generators(flags, backend.class_name, subclasses))
-        faults = [
-            *name_clashes(backend),
-            *plan.faults(),
-            *(missing_kernels(backend, flags.impl_path, backend.full_codegen) if flags.impl_path else ()),
-        ]
-        if (needed := plan.shape_functions()) and flags.shape_inference_hdr:
-            paths = flags.shape_inference_file or _shape_files(flags.shape_inference_hdr)
-            faults += missing_shape_functions(needed, paths)
-        backend_command.raise_faults(faults)
-        return {**backend_files(backend, operators, options), **plan.files(headers, options)}
+        lazy_options = LazyOptions(
+            node_generator=_node_generator(flags, subclasses),
+            kernel_generator=_kernel_generator(flags, subclasses, backend.class_name),
+            shape_generator=subclasses.choose(GenLazyShapeInferenceDefinition)(),
+            node_base_header=_as_included(flags.node_base_hdr),
+            tensor_class_header=_as_included(flags.tensor_class_hdr),
+            shape_inference_header=_as_included(flags.shape_inference_hdr),
+        )
+        if flags.shape_inference_hdr:
+            lazy_options = lazy_options._replace(find_shape_files=lambda: _shape_files(flags))
+        return render(plan_lazy(backend, operators, options, lazy_options).tasks)
 
 
-def _generators(flags: argparse.Namespace, class_name: str, subclasses: Subclasses) -> LazyGenerators:
-    use_lazy_shape = not flags.no_lazy_shape
-    nodes = subclasses.of(GenLazyIR, GenTSLazyIR if flags.gen_ts_lowerings else GenLazyIR)
+def _node_generator(flags: argparse.Namespace, subclasses: Subclasses) -> GenLazyIR:
+    generator_class = subclasses.choose(GenLazyIR)
     if flags.gen_ts_lowerings:
-        _check_torchscript(flags, nodes)
-    kernels = subclasses.of(GenLazyNativeFuncDefinition, GenLazyNativeFuncDefinition)
-    settings = {
-        name: getattr(flags, name) for name in (*_NAMES, "gen_forced_fallback_code", "create_from_first_tensor")
-    }
-    return LazyGenerators(
-        nodes(flags.backend_name, flags.node_base, use_lazy_shape),
-        kernels(class_name, use_lazy_shape, **settings),
-        subclasses.of(GenLazyShapeInferenceDefinition, GenLazyShapeInferenceDefinition)(),
+        if generator_class is GenLazyIR:
+            generator_class = GenTSLazyIR
+        _check_torchscript(flags, generator_class)
+    return generator_class(flags.backend_name, flags.node_base, not flags.no_lazy_shape)
+
+
+def _kernel_generator(
+    flags: argparse.Namespace, subclasses: Subclasses, class_name: str
+) -> GenLazyNativeFuncDefinition:
+    generator_class = subclasses.choose(GenLazyNativeFuncDefinition)
+    cpp_names = {name: getattr(flags, name) for name in _KERNEL_NAME_FLAGS}
+    return generator_class(
+        class_name,
+        not flags.no_lazy_shape,
+        **cpp_names,
+        gen_forced_fallback_code=flags.gen_forced_fallback_code,
+        create_from_first_tensor=flags.create_from_first_tensor,
     )
 
 
-def _check_torchscript(flags: argparse.Namespace, nodes: type[GenLazyIR]) -> None:
-    if not issubclass(nodes, GenTSLazyIR):
-        message = f"--gen-ts-lowerings would have no effect, since {nodes.__name__} does not derive from GenTSLazyIR"
+def _check_torchscript(flags: argparse.Namespace, generator_class: type[GenLazyIR]) -> None:
+    """Checks that `--gen-ts-lowerings` suits the node generator and the nodes' base class."""
+    if not issubclass(generator_class, GenTSLazyIR):
+        name = generator_class.__name__
+        message = f"--gen-ts-lowerings would have no effect, since {name} does not derive from GenTSLazyIR"
         raise InputError(Diagnostic(Location(flags.subclasses, 0), message, "derive it from that, or drop the flag"))
     if flags.node_base == "Node" and not flags.node_base_hdr:
         message = "the nodes will not compile: --gen-ts-lowerings overrides a method that PyTorch's Node does not have"
@@ -112,20 +125,34 @@ def _check_torchscript(flags: argparse.Namespace, nodes: type[GenLazyIR]) -> Non
 
 
 def _as_included(path: str) -> str:
-    """No output holds a path of this machine: an absolute one is cut at `torch/csrc/`, or else to its last part."""
+    """Returns the path by which to include a header.
+
+    No output may hold a path of this machine, so an absolute path is cut at `torch/csrc/`, or else to its last part.
+    """
     if not os.path.isabs(path):
         return path
-    _, found, rest = path.rpartition(f"/{_TORCH_HEADERS}")
-    return _TORCH_HEADERS + rest if found else os.path.basename(path)
+    _, separator, rest = path.rpartition(f"/{_TORCH_HEADERS}")
+    if separator:
+        return _TORCH_HEADERS + rest
+    return os.path.basename(path)
 
 
-def _shape_files(header: str) -> list[str]:
-    """A header that includes PyTorch's adds to it."""
-    path = _found(header)
-    includes_torch = any(include.name == _TORCH_SHAPES for include in includes(read_source(path)))
-    return [path, _found(_TORCH_SHAPES)] if includes_torch else [path]
+def _shape_files(flags: argparse.Namespace) -> list[str]:
+    """Returns the files that declare the shape functions. A header that includes PyTorch's has PyTorch's too."""
+    if flags.shape_inference_file:
+        return list(flags.shape_inference_file)
+    path = _header_file(flags.shape_inference_hdr)
+    included = [include.name for include in includes(read_source(path))]
+    if _TORCH_SHAPES in included:
+        return [path, _header_file(_TORCH_SHAPES)]
+    return [path]
 
 
-def _found(header: str) -> str:
-    torch = None if os.path.exists(header) else package_folder("torch")
-    return os.path.join(torch, "include", header) if torch and header.startswith(_TORCH_HEADERS) else header
+def _header_file(header: str) -> str:
+    """Returns where to read a header: at its own path, or if it is one of PyTorch's, in the installed torch."""
+    if os.path.exists(header) or not header.startswith(_TORCH_HEADERS):
+        return header
+    torch_folder = package_folder("torch")
+    if not torch_folder:
+        return header
+    return os.path.join(torch_folder, "include", header)

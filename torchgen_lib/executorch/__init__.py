@@ -1,1 +1,1 @@
-"""ExecuTorch kernel libraries: declarations, unboxing wrappers and registration."""
+"""Generates ExecuTorch kernel libraries: declarations, unboxing wrappers and registration."""

@@ -1,1 +1,1 @@
-"""Lazy backends, which record each call as a node of a graph."""
+"""Generates lazy backends, which record each call as a node of a graph."""

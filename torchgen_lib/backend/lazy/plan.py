@@ -1,128 +1,164 @@
-"""The files that a lazy backend has besides those of any backend."""
+"""Lists the files of a lazy backend: those of any backend, its IR nodes, and the kernels that build them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from torchgen_lib.backend.lazy import files
-from torchgen_lib.backend.lazy.ir import GenLazyIR
+from torchgen_lib.backend.checks import missing_kernels, name_clashes
+from torchgen_lib.backend.lazy.checks import kernel_faults, missing_shape_functions, node_faults
 from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
-from torchgen_lib.backend.lazy.model import node_problems
-from torchgen_lib.backend.lazy.native_functions import (
-    GenLazyNativeFuncDefinition,
-    GenLazyShapeInferenceDefinition,
-    device_sources,
-    meta_key,
-)
+from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
+from torchgen_lib.backend.lazy.model import meta_key
+from torchgen_lib.backend.lazy.node_generators import GenLazyIR, GenTSLazyIR
+from torchgen_lib.backend.lazy.outputs.kernels import KernelShard, kernels_source
+from torchgen_lib.backend.lazy.outputs.nodes import NodeClasses, non_native_nodes_header, operator_nodes_header
 from torchgen_lib.backend.model import Backend
-from torchgen_lib.backend.plan import BackendOptions, class_header
+from torchgen_lib.backend.plan import BackendOptions, backend_tasks, declarations_path
 from torchgen_lib.emit.includes import direct_suffix
-from torchgen_lib.emit.text import file_text
-from torchgen_lib.load.reserved import why_reserved
+from torchgen_lib.emit.output import Plan, Task
 from torchgen_lib.model.dispatch import EXPLICIT_NON_FUNCTIONAL, META
-from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.support.diagnostics import Diagnostic, Location
+from torchgen_lib.model.operator import NativeFunction, OperatorSet
+from torchgen_lib.support.diagnostics import InputError, Location
 from torchgen_lib.support.sharding import split_into_shards
 
-_NODES = "LazyIr.h"
-_IN_EVERY_NODE = ("CanBeReused", "ClassOpKind", "Create", "Lower", "NodePtr", "ToString", "TsNode", "kNullValue")
+_NODES_HEADER = "LazyIr.h"
+_CORE = "torch/csrc/lazy/core"
+_TORCHSCRIPT = "torch/csrc/lazy/ts_backend"
 
 
-class LazyGenerators(NamedTuple):
-    nodes: GenLazyIR
-    kernels: GenLazyNativeFuncDefinition
-    shapes: GenLazyShapeInferenceDefinition
+class LazyOptions(NamedTuple):
+    """The settings that only a lazy backend has. A header is a path without quotes or brackets, or '' for none."""
+
+    node_generator: GenLazyIR
+    kernel_generator: GenLazyNativeFuncDefinition
+    shape_generator: GenLazyShapeInferenceDefinition
+    node_base_header: str = ""
+    tensor_class_header: str = ""
+    shape_inference_header: str = ""
+    find_shape_files: Callable[[], Sequence[str]] | None = None
+    """Returns the files that must declare the shape functions. It is called only if a kernel needs one of those."""
+
+    @staticmethod
+    def defaults(backend: Backend) -> LazyOptions:
+        """Returns settings with our own generators and no headers, which are enough to check a backend's file."""
+        return LazyOptions(
+            GenLazyIR("Lazy", "Node", use_lazy_shape=True),
+            GenLazyNativeFuncDefinition(backend.class_name),
+            GenLazyShapeInferenceDefinition(),
+        )
 
 
-class LazyHeaders(NamedTuple):
-    """As they are included, without quotes or brackets."""
+def plan_lazy(backend: Backend, operators: OperatorSet, options: BackendOptions, lazy: LazyOptions) -> Plan:
+    """Returns the plan of a lazy backend for ATen's `operators`. Raises `InputError` if its C++ could not be built."""
+    value_class = lazy.kernel_generator.lazy_value_class
+    operator_places = {**backend.ir_gen, **backend.full_codegen}
+    schemas = {}
+    node_places = {}
+    for f in sorted(operator_places, key=lambda f: str(f.func.name)):
+        kernel = backend.kernel_of(f)
+        takes_symint = kernel is not None and kernel.supports_symint
+        schemas[f] = LazyIrSchema(f.func, symint=takes_symint, value_class=value_class)
+        node_places[schemas[f]] = operator_places[f]
+    non_native_schemas = []
+    for node in backend.non_native:
+        schema = LazyIrSchema(
+            node.func, symint=True, properties=node.properties, opkind=node.opkind, value_class=value_class
+        )
+        non_native_schemas.append(schema)
+        node_places[schema] = node.place
 
-    node_base: str | None
-    tensor_class: str
-    shape_inference: str | None
+    faults = name_clashes(backend)
+    faults += node_faults(node_places, backend.cpp_namespace, lazy.node_generator.node_base)
+    faults += kernel_faults(backend, schemas)
+    faults += missing_kernels(backend, options.impl_paths, generated=backend.full_codegen)
+    shape_functions = _needed_shape_functions(backend, schemas, lazy)
+    if shape_functions and lazy.find_shape_files:
+        faults += missing_shape_functions(shape_functions, lazy.find_shape_files())
+    if faults:
+        raise InputError(*faults)
+
+    tasks = backend_tasks(backend, operators, options)
+    tasks.append(_operator_nodes_task(backend, list(schemas.values()), lazy))
+    tasks.append(_non_native_nodes_task(backend, non_native_schemas, options, lazy))
+    tasks += _kernel_tasks(backend, schemas, options, lazy)
+    return Plan(tasks)
 
 
-class LazyPlan:
-    def __init__(self, backend: Backend, generators: LazyGenerators) -> None:
-        self._backend = backend
-        self._generators = generators
-        self._places: Mapping[NativeFunction, Location] = {**backend.ir_gen, **backend.full_codegen}
-        value_class = generators.kernels.lazy_value_class
-        self._schemas = {
-            f: LazyIrSchema(
-                f.func, symint=bool((k := backend.kernel_of(f)) and k.supports_symint), value_class=value_class
-            )
-            for f in sorted(self._places, key=lambda f: str(f.func.name))
-        }
-        self._non_native = [
-            LazyIrSchema(
-                node.func, symint=True, properties=node.properties, opkind=node.opkind, value_class=value_class
-            )
-            for node in backend.non_native
-        ]
+def _needed_shape_functions(
+    backend: Backend, schemas: Mapping[NativeFunction, LazyIrSchema], lazy: LazyOptions
+) -> dict[str, Location]:
+    """Returns the declaration of each shape function that a generated kernel calls, with the place of its entry."""
+    generator = lazy.kernel_generator
+    # A subclass that infers shapes in its own way may call anything, so nothing can be asked of the header.
+    is_overridden = type(generator).shape_inference is not GenLazyNativeFuncDefinition.shape_inference
+    if is_overridden or not generator.use_lazy_shape:
+        return {}
+    needed = {}
+    for f, place in backend.full_codegen.items():
+        for declaration in lazy.shape_generator(f, schemas[f]):
+            needed[declaration] = place
+    return needed
 
-    def faults(self) -> Iterator[Diagnostic]:
-        nodes = [(self._places[f], schema) for f, schema in self._schemas.items()]
-        nodes += [(node.place, schema) for node, schema in zip(self._backend.non_native, self._non_native, strict=True)]
-        firsts: dict[str, Location] = {}
-        for place, schema in nodes:
-            yield from (Diagnostic(place, problem, "write this node by hand") for problem in node_problems(schema.func))
-            yield from (Diagnostic(place, problem, "rename it") for problem in self._name_problems(schema))
-            if (first := firsts.setdefault(schema.node_name, place)) != place:
-                yield Diagnostic(place, f"two nodes would be named {schema.node_name}", f"the first is at {first}")
-        if nodes and "torch" in self._backend.cpp_namespace.split("::")[1:]:
-            message = f"in {self._backend.cpp_namespace}, a node cannot see ::torch"
-            yield Diagnostic(nodes[0][0], message, "give another `cpp_namespace`")
-        for f, place in self._backend.full_codegen.items():
-            help = "list it under `supported` and `ir_gen`, and write its kernel"
-            if not device_sources(self._schemas[f]):
-                yield Diagnostic(place, f"'{f.func.name}' takes no tensor and no device", help)
-            if f.func.unreturned_mutations:
-                yield Diagnostic(place, f"'{f.func.name}' writes a tensor that it does not return", help)
 
-    def _name_problems(self, schema: LazyIrSchema) -> Iterator[str]:
-        name, taken = schema.node_name, {*_IN_EVERY_NODE, self._generators.nodes.node_base}
-        if name in taken or not name.isidentifier() or (name.isupper() and why_reserved(name)):
-            yield f"a node's class cannot be named '{name}'"
-        taken |= {name, f"compute_shape_{schema.func.name.identifier}"}
-        taken |= {f"has_{a.name}" for a in schema.filtered_args(scalars=False) if a.is_optional}
-        for a in (a for a in schema.filtered_args() if a.name in taken):
-            yield f"'{a.name}' cannot name an argument: the node's class uses that name"
+def _operator_nodes_task(backend: Backend, schemas: Sequence[LazyIrSchema], lazy: LazyOptions) -> Task[NodeClasses]:
+    includes = [
+        "ATen/core/Formatting.h",
+        "ATen/core/Generator.h",
+        f"{_CORE}/hash.h",
+        f"{_CORE}/internal_ops/ltc_ops.h",
+        f"{_CORE}/ir_builder.h",
+    ]
+    if isinstance(lazy.node_generator, GenTSLazyIR):
+        includes += [f"{_TORCHSCRIPT}/ts_node.h", f"{_TORCHSCRIPT}/ts_node_lowering.h"]
+    includes += ["algorithm", "set", "sstream"]
+    own_includes = [*_quoted(lazy.node_base_header), *backend.extra_headers]
+    nodes = NodeClasses(backend.cpp_namespace, schemas, lazy.node_generator, own_includes)
+    return Task(_NODES_HEADER, operator_nodes_header, nodes, includes)
 
-    def shape_functions(self) -> dict[str, Location]:
-        """The declarations that the kernels need. None is needed where the backend infers shapes in its own way."""
-        kernels = self._generators.kernels
-        inherited = type(kernels).shape_inference is GenLazyNativeFuncDefinition.shape_inference
-        needing = self._backend.full_codegen if kernels.use_lazy_shape and inherited else {}
-        return {text: place for f, place in needing.items() for text in self._generators.shapes(f, self._schemas[f])}
 
-    def files(self, headers: LazyHeaders, options: BackendOptions) -> dict[str, str]:
-        namespace, nodes = self._backend.cpp_namespace, self._generators.nodes
-        own = [*([f'"{headers.node_base}"'] if headers.node_base else []), *self._backend.extra_headers]
-        operator_nodes = files.operator_nodes(namespace, list(self._schemas.values()), nodes)
-        non_native = files.non_native_nodes(namespace, self._non_native, nodes)
-        found = {
-            _NODES: file_text(".h", files.node_headers(nodes), own, operator_nodes),
-            "LazyNonNativeIr.h": file_text(".h", files.NON_NATIVE_HEADERS, [options.generated(_NODES)], non_native),
-        }
-        shards = split_into_shards(self._backend.full_codegen, lambda f: f.root_name, options.shards)
-        for path, shard in zip(options.shard_paths(f"{self._backend.name}NativeFunctions"), shards, strict=True):
-            found[path] = self._kernel_file(shard, headers, options)
-        return found
+def _non_native_nodes_task(
+    backend: Backend, schemas: Sequence[LazyIrSchema], options: BackendOptions, lazy: LazyOptions
+) -> Task[NodeClasses]:
+    own_includes = [options.generated_include(_NODES_HEADER)]
+    nodes = NodeClasses(backend.cpp_namespace, schemas, lazy.node_generator, own_includes)
+    return Task("LazyNonNativeIr.h", non_native_nodes_header, nodes, [f"{_CORE}/shape_inference.h"])
 
-    def _kernel_file(self, functions: Sequence[NativeFunction], headers: LazyHeaders, options: BackendOptions) -> str:
-        generator = self._generators.kernels
-        system = list(files.KERNEL_HEADERS)
-        for key in (META, EXPLICIT_NON_FUNCTIONAL):
-            roots = [f.root_name for f in functions if meta_key(f) == key]
-            system += options.aten_headers(roots, direct_suffix(key), f"{key}Functions")
-        if generator.gen_forced_fallback_code:
-            system += [
-                *files.FALLBACK_HEADERS,
-                *options.aten_headers([f.root_name for f in functions], "_ops", "Operators"),
-            ]
-        own = [f'"{header}"' for header in (headers.tensor_class, headers.shape_inference) if header]
-        own += map(options.generated, (class_header(self._backend), _NODES))
-        body = files.kernels(self._backend.cpp_namespace, [(f, self._schemas[f]) for f in functions], generator)
-        return file_text(".cpp", sorted(system), own, body)
+
+def _kernel_tasks(
+    backend: Backend, schemas: Mapping[NativeFunction, LazyIrSchema], options: BackendOptions, lazy: LazyOptions
+) -> list[Task[KernelShard]]:
+    own_includes = _quoted(lazy.tensor_class_header, lazy.shape_inference_header)
+    own_includes.append(options.generated_include(declarations_path(backend)))
+    own_includes.append(options.generated_include(_NODES_HEADER))
+    paths = options.shard_paths(f"{backend.name}NativeFunctions")
+    shards = split_into_shards(backend.full_codegen, lambda f: f.root_name, options.shards)
+
+    tasks = []
+    for path, functions in zip(paths, shards, strict=True):
+        shard_schemas = {f: schemas[f] for f in functions}
+        shard = KernelShard(backend.cpp_namespace, shard_schemas, lazy.kernel_generator, own_includes)
+        tasks.append(Task(path, kernels_source, shard, _kernel_includes(functions, options, lazy)))
+    return tasks
+
+
+def _kernel_includes(functions: Sequence[NativeFunction], options: BackendOptions, lazy: LazyOptions) -> list[str]:
+    includes = [
+        "ATen/EmptyTensor.h",
+        "ATen/Tensor.h",  # The wheel's `_dispatch.h` headers need the class, and do not include it.
+        f"{_CORE}/lazy_graph_executor.h",
+        f"{_CORE}/metrics.h",
+        f"{_CORE}/shape.h",
+    ]
+    for key in (META, EXPLICIT_NON_FUNCTIONAL):
+        root_names = [f.root_name for f in functions if meta_key(f) == key]
+        includes += options.aten_headers(root_names, direct_suffix(key), f"{key}Functions.h")
+    if lazy.kernel_generator.gen_forced_fallback_code:
+        includes += ["ATen/native/CPUFallback.h", f"{_TORCHSCRIPT}/ts_eager_fallback.h"]
+        includes += options.aten_headers([f.root_name for f in functions], "_ops", "Operators.h")
+    return sorted(includes)
+
+
+def _quoted(*headers: str) -> list[str]:
+    """Returns the headers that are not empty, in quotes."""
+    return [f'"{header}"' for header in headers if header]

@@ -1,1 +1,1 @@
-"""The files of a backend, one module for each kind."""
+"""Writes the files of a backend. Each kind of file has one module."""

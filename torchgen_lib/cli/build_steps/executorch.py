@@ -1,4 +1,4 @@
-"""The build rules' step for an ExecuTorch kernel library. It takes the command's flags, which decide the files."""
+"""Writes an ExecuTorch kernel library for the build rules. It takes the flags of `torchgen-lib executorch`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The build rules' step for `executorch_selection_test`. It takes the flags of `executorch-check`."""
+"""Writes the program of an `executorch_selection_test`. It takes the flags of `torchgen-lib executorch-check`."""
 
 from __future__ import annotations
 

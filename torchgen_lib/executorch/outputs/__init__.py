@@ -1,1 +1,1 @@
-"""The files of an ExecuTorch kernel library, one module for each kind."""
+"""Writes the files of an ExecuTorch kernel library. Each kind of file has one module."""

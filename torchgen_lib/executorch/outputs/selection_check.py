@@ -1,44 +1,49 @@
-"""`CheckSelection.cpp`: a program that asks the runtime's registry for each operator of a selection."""
+"""Writes `CheckSelection.cpp`, a program that asks the runtime's registry for each operator of a selection."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from torchgen_lib.cpp.literals import string_literal
+from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.executorch.model import DEFAULT_KEY
-from torchgen_lib.model.selection import Selection
-from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.file_manager import generated_comment
 from torchgen_lib.support.own_templates import own_template
 
-FILE = "CheckSelection.cpp"
+
+class WantedKernel(NamedTuple):
+    """A kernel that the registry must have."""
+
+    place: str
+    """Where the selection names the operator, as `file:line:column`."""
+    operator_name: str
+    any_overload: bool
+    """True if a kernel of any overload with this name will do."""
+    key: str
 
 
-def check_program(selections: Sequence[Selection], registration_functions: Sequence[str]) -> str:
-    """Raises `InputError` if the selections name no operator, since that program could not fail."""
-    rows = [row for selection in selections for row in _rows(selection)]
-    if not rows:
-        message = "the selection names no operator that a program calls, so there is nothing to check"
-        raise InputError(Diagnostic(Location(FILE, 0), message))
-    return own_template(f"executorch/{FILE}").substitute(
-        {
-            "generated_comment": generated_comment("YAML"),
-            "declarations": [f"::executorch::runtime::Error {name}();" for name in registration_functions],
-            "rows": list(dict.fromkeys(rows)),
-            "registrations": [
-                f'passes &= succeeded(torch::executor::{name}(), "{name}");' for name in registration_functions
-            ],
-        }
-    )
+class SelectionCheck(NamedTuple):
+    """What the program does: it calls the registration functions, and then looks for the kernels."""
+
+    registration_functions: Sequence[str]
+    kernels: Sequence[WantedKernel]
 
 
-def _rows(selection: Selection) -> Iterator[str]:
-    for written in selection.written:
-        name = written.text.removesuffix(".default")
-        if name in selection.only_called_by_others:
-            continue
-        any_overload = written.has_all_overloads and "." not in written.text
-        head = f'{string_literal(str(written.place))}, "{name}", {str(any_overload).lower()}'
-        for key in selection.kernel_keys.get(name) or [DEFAULT_KEY]:
-            wanted_key = "nullptr" if key == DEFAULT_KEY else f'"{key}"'
-            yield f"{{{head}, {wanted_key}}},"
+@writes_text()
+def selection_check_source(task: Task[SelectionCheck]) -> str:
+    """Returns the program. Its logic is in `templates/executorch/CheckSelection.cpp`."""
+    functions = task.content.registration_functions
+    placeholders = {
+        "generated_comment": generated_comment("YAML"),
+        "declarations": [f"::executorch::runtime::Error {name}();" for name in functions],
+        "rows": [_row(kernel) for kernel in task.content.kernels],
+        "registrations": [f'passes &= succeeded(torch::executor::{name}(), "{name}");' for name in functions],
+    }
+    return own_template("executorch/CheckSelection.cpp").substitute(placeholders)
+
+
+def _row(kernel: WantedKernel) -> str:
+    any_overload = "true" if kernel.any_overload else "false"
+    key = "nullptr" if kernel.key == DEFAULT_KEY else f'"{kernel.key}"'
+    return f'{{{string_literal(kernel.place)}, "{kernel.operator_name}", {any_overload}, {key}}},'

@@ -1,1 +1,1 @@
-"""C++ types, the signature of each calling convention, and translation between them."""
+"""Schemas as C++: the types, the signature in each calling convention, and calls from one convention to another."""

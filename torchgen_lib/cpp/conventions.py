@@ -1,4 +1,4 @@
-"""An operator's signature in each calling convention.
+"""An operator's C++ signature in each calling convention.
 
 | Convention | Used by                                | Out arguments | Tensor options      | Defaults |
 |------------|----------------------------------------|---------------|---------------------|----------|
@@ -7,6 +7,11 @@
 | API        | `at::name`, `Tensor::name`             | first         | one `TensorOptions` | yes      |
 | batch rule | vmap's rules                           | none          | four parameters     | no       |
 | structured | `meta` and `impl`                      | last (`impl`) | none                | no       |
+
+The tensor options are the arguments `dtype`, `layout`, `device` and `pin_memory`. Where a function takes `symint`, it
+says whether a schema's SymInt is `c10::SymInt` or `int64_t`.
+
+The results are cached, and conventions that agree on an operator share one `Signature`. Do not change a result.
 """
 
 from __future__ import annotations
@@ -22,24 +27,201 @@ from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import Argument
 
 _BATCH_DIM = "::std::optional<int64_t>"
-_NATIVE_OPTIONS = {name: parameter(name, type, "{}") for name, type in TENSOR_OPTION_TYPES.items()}
+_NATIVE_TENSOR_OPTIONS = {name: parameter(name, type, "{}") for name, type in TENSOR_OPTION_TYPES.items()}
 
 
 class ApiOverload(NamedTuple):
     """One of the C++ functions that users call."""
 
     name: str
+    """Its name, such as `add`, `add_out` or `sum_symint_outf`."""
     signature: Signature
     symint: bool
+    """True if it takes `c10::SymInt` where the schema has SymInt."""
     arguments: str
-    """Its parameters as the arguments of a dispatcher call."""
+    """The arguments with which it calls the dispatcher."""
 
 
 @cache
-def _parameter(argument: Argument, style: TypeStyle, with_default: bool) -> Parameter:
-    name, type, default, _ = argument
-    value = default_value(default, type, style.symint) if with_default and default is not None else None
-    return parameter(name, argument_type(type, argument.is_write, style), value)
+def dispatcher_signature(f: NativeFunction) -> Signature:
+    """Returns the signature that the dispatcher uses. Its parameters are the schema's arguments, in their order."""
+    return _in_schema_order(f, symint=True)
+
+
+@cache
+def concrete_signature(f: NativeFunction) -> Signature:
+    """Returns the dispatcher's signature with `int64_t` in place of `c10::SymInt`."""
+    if not f.func.has_symint:
+        return dispatcher_signature(f)
+    return _in_schema_order(f, symint=False)
+
+
+def backend_signature(f: NativeFunction, symint: bool) -> Signature:
+    """Returns the signature of an out-of-tree backend's kernel: the dispatcher's, with or without SymInt."""
+    return dispatcher_signature(f) if symint else concrete_signature(f)
+
+
+@cache
+def native_signature(f: NativeFunction, symint: bool) -> Signature:
+    """Returns the signature of a hand-written kernel. It has the schema's defaults, unless it has out arguments."""
+    func = f.func
+    has_defaults = bool(func.tensor_options) or any(a.default for a in func.inputs)
+    if func.out or not has_defaults:
+        return backend_signature(f, symint)
+    style = _style(f, symint)
+    parameters = []
+    for argument in func.inputs:
+        if argument in func.tensor_options:
+            parameters.append(_NATIVE_TENSOR_OPTIONS[argument.name])
+        else:
+            parameters.append(_parameter(argument, style, with_default=True))
+    return Signature(_returns(f), parameters)
+
+
+@cache
+def api_overloads(f: NativeFunction) -> list[ApiOverload]:
+    """Returns the one to four C++ functions of an operator. The last has the dispatcher's own signature.
+
+    An operator with SymInt arguments has each function twice: `sum` takes `int64_t`, and `sum_symint` takes SymInt.
+    """
+    overloads = _api_overloads_for(f, symint=False)
+    if f.func.has_symint:
+        overloads += _api_overloads_for(f, symint=True)
+    return overloads
+
+
+def _api_overloads_for(f: NativeFunction, symint: bool) -> list[ApiOverload]:
+    """Returns the convenient function, and then the one in the schema's order if its parameters differ."""
+    name = f.func.name.name
+    if symint:
+        name += "_symint"
+    convenient = _convenient_signature(f, symint)
+    if f.func.out:
+        return [
+            _api_overload(f, f"{name}_out", convenient, symint),
+            _api_overload(f, f"{name}_outf", backend_signature(f, symint), symint),
+        ]
+    if f.func.tensor_options:
+        return [
+            _api_overload(f, name, convenient, symint),
+            _api_overload(f, name, backend_signature(f, symint), symint),
+        ]
+    return [_api_overload(f, name, convenient, symint)]
+
+
+def _api_overload(f: NativeFunction, name: str, sig: Signature, symint: bool) -> ApiOverload:
+    return ApiOverload(name, sig, symint, translate(sig, dispatcher_signature(f)))
+
+
+def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
+    """Returns the API signature that has defaults, the out arguments first, and one `TensorOptions`."""
+    func = f.func
+    options = func.tensor_options
+    if not (func.out or options or f.cpp_no_default_args):
+        return native_signature(f, symint)
+    style = _style(f, symint)
+    parameters = []
+    for argument in func.out + func.inputs:
+        if argument not in options:
+            parameters.append(_parameter(argument, style, with_default=argument.name not in f.cpp_no_default_args))
+        elif argument is options[0]:
+            parameters.append(parameter("options", TENSOR_OPTIONS, _options_default(options)))
+    return Signature(_returns(f), parameters)
+
+
+def _options_default(options: tuple[Argument, ...]) -> str | None:
+    """Returns the default of the `TensorOptions` parameter, such as `{}` or `at::kLong`, or None if it has none."""
+    dtype = options[0]
+    if dtype.default is not None and dtype.default != "None":
+        return default_value(dtype.default, dtype.type, symint=False)
+    if all(a.default == "None" for a in options):
+        return "{}"
+    return None
+
+
+@cache
+def method_overloads(f: NativeFunction) -> list[ApiOverload]:
+    """Returns the operator's Tensor methods. They are its `api_overloads` with `*this` in place of `self`."""
+    self_argument = f.func.self_argument
+    this = "*this"
+    if self_argument and self_argument.is_write:
+        this = "const_cast<Tensor&>(*this)"  # Every Tensor method is const.
+    methods = []
+    for function in api_overloads(f):
+        parameters = [p for p in function.signature.parameters if p.name != "self"]
+        sig = Signature(function.signature.returns, parameters)
+        arguments = translate(sig, dispatcher_signature(f), {"self": this})
+        methods.append(ApiOverload(function.name, sig, function.symint, arguments))
+    return methods
+
+
+@cache
+def structured_parameter(argument: Argument) -> Parameter:
+    """Returns an argument as a parameter of a structured operator's `meta` or `impl`."""
+    return parameter(argument.name, structured_type(argument.type))
+
+
+@cache
+def meta_signature(group: NativeFunctionsGroup) -> Signature:
+    """Returns the signature of a structured operator's `meta`, which takes the inputs."""
+    returns = "meta_return_ty" if group.out.precomputed else "void"
+    return Signature(returns, [structured_parameter(a) for a in group.functional.func.inputs])
+
+
+@cache
+def impl_signature(group: NativeFunctionsGroup) -> Signature:
+    """Returns the signature of a structured operator's `impl`, which takes the inputs and then the outputs.
+
+    A precomputed value takes the place of the input that it replaces. If it replaces none, it follows the inputs.
+    """
+    replacements = {}
+    added: list[Argument] = []
+    for item in group.out.precomputed:
+        if item.replaces is None:
+            added += item.values
+        else:
+            replacements[item.replaces] = item.values
+
+    arguments: list[Argument] = []
+    for argument in group.out.func.inputs:
+        arguments += replacements.get(argument.name, [argument])
+    arguments += added
+    arguments += group.out.func.out
+    return Signature("void", [structured_parameter(a) for a in arguments])
+
+
+def has_batch_dim(argument: Argument) -> bool:
+    """True if a batch rule gets a batch dimension after this argument.
+
+    A list of tensors is passed as it is, because each of its tensors has a batch dimension of its own.
+    """
+    return argument.type.text in ("Tensor", "Tensor?")
+
+
+@cache
+def batch_rule_signature(f: NativeFunction) -> Signature:
+    """Returns the signature of a vmap batch rule. A batch dimension follows each tensor, among the results too."""
+    sig = dispatcher_signature(f)
+    parameters = []
+    for argument, usual_parameter in zip(f.func.arguments, sig.parameters, strict=True):
+        parameters.append(usual_parameter)
+        if has_batch_dim(argument):
+            parameters.append(parameter(sig.local(f"{argument.name}_bdim"), _BATCH_DIM))
+
+    result_types = []
+    for result in f.func.returns:
+        if result.is_write:
+            continue
+        result_types.append(result_type(result.type))
+        if result.type.is_tensor_like:
+            result_types.append(_BATCH_DIM)
+    returns = f"::std::tuple<{','.join(result_types)}>" if result_types else "void"
+    return Signature(returns, parameters)
+
+
+def _in_schema_order(f: NativeFunction, symint: bool) -> Signature:
+    style = _style(f, symint)
+    return Signature(_returns(f), [_parameter(a, style, with_default=False) for a in f.func.arguments])
 
 
 def _style(f: NativeFunction, symint: bool) -> TypeStyle:
@@ -51,120 +233,8 @@ def _returns(f: NativeFunction) -> str:
 
 
 @cache
-def dispatcher_signature(f: NativeFunction) -> Signature:
-    return _in_schema_order(f, _style(f, True))
-
-
-@cache
-def concrete_signature(f: NativeFunction) -> Signature:
-    """The dispatcher's, with `int64_t` for SymInt."""
-    return _in_schema_order(f, _style(f, False)) if f.func.has_symint else dispatcher_signature(f)
-
-
-def _in_schema_order(f: NativeFunction, style: TypeStyle) -> Signature:
-    return Signature(_returns(f), [_parameter(a, style, False) for a in f.func.arguments])
-
-
-def backend_signature(f: NativeFunction, symint: bool) -> Signature:
-    """Of an out-of-tree backend's kernel, and of the API overload that follows the schema."""
-    return dispatcher_signature(f) if symint else concrete_signature(f)
-
-
-@cache
-def native_signature(f: NativeFunction, symint: bool) -> Signature:
-    if f.func.out or not (f.func.tensor_options or any(a.default for a in f.func.inputs)):
-        return backend_signature(f, symint)
-    style = _style(f, symint)
-    options = f.func.tensor_options
-    parameters = [_NATIVE_OPTIONS[a.name] if a in options else _parameter(a, style, True) for a in f.func.inputs]
-    return Signature(_returns(f), parameters)
-
-
-@cache
-def api_overloads(f: NativeFunction) -> list[ApiOverload]:
-    """Up to four: with `int64_t` and with `SymInt`, each in the convenient order and in the schema's."""
-    func = f.func
-    target = dispatcher_signature(f)
-    overloads = []
-    for symint in (False, True) if func.has_symint else (False,):
-        stem = f"{func.name.name}_symint" if symint else func.name.name
-        signatures = [(f"{stem}_out" if func.out else stem, _convenient_signature(f, symint))]
-        if func.out or func.tensor_options:
-            signatures.append((f"{stem}_outf" if func.out else stem, backend_signature(f, symint)))
-        overloads += [ApiOverload(name, sig, symint, translate(sig, target)) for name, sig in signatures]
-    return overloads
-
-
-@cache
-def method_overloads(f: NativeFunction) -> list[ApiOverload]:
-    target = dispatcher_signature(f)
-    this = {"self": "const_cast<Tensor&>(*this)" if f.func.self_argument and f.func.self_argument.is_write else "*this"}
-    overloads = []
-    for name, function, symint, _ in api_overloads(f):
-        method = Signature(function.returns, [p for p in function.parameters if p.name != "self"])
-        overloads.append(ApiOverload(name, method, symint, translate(method, target, this)))
-    return overloads
-
-
-def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
-    func = f.func
-    options = func.tensor_options
-    if not (func.out or options or f.cpp_no_default_args):
-        return native_signature(f, symint)
-    style = _style(f, symint)
-    parameters = []
-    for argument in func.out + func.inputs:
-        if argument not in options:
-            parameters.append(_parameter(argument, style, argument.name not in f.cpp_no_default_args))
-        elif argument is options[0]:
-            parameters.append(parameter("options", TENSOR_OPTIONS, _options_default(options)))
-    return Signature(_returns(f), parameters)
-
-
-def _options_default(options: tuple[Argument, ...]) -> str | None:
-    dtype = options[0]
-    if dtype.default not in (None, "None"):
-        return default_value(dtype.default or "", dtype.type, False)
-    return "{}" if all(a.default == "None" for a in options) else None
-
-
-@cache
-def structured_parameter(argument: Argument) -> Parameter:
-    return parameter(argument.name, structured_type(argument.type))
-
-
-@cache
-def meta_signature(group: NativeFunctionsGroup) -> Signature:
-    returns = "meta_return_ty" if group.out.precomputed else "void"
-    return Signature(returns, map(structured_parameter, group.functional.func.inputs))
-
-
-@cache
-def impl_signature(group: NativeFunctionsGroup) -> Signature:
-    out = group.out
-    replacements = {item.replaces: item.values for item in out.precomputed if item.replaces}
-    arguments = [value for a in out.func.inputs for value in replacements.get(a.name, (a,))]
-    arguments += [value for item in out.precomputed if item.replaces is None for value in item.values]
-    return Signature("void", map(structured_parameter, (*arguments, *out.func.out)))
-
-
-def has_batch_dim(argument: Argument) -> bool:
-    """A rule gets a list as it is, since each of its tensors has a batch dimension of its own."""
-    return argument.type.text in ("Tensor", "Tensor?")
-
-
-@cache
-def batch_rule_signature(f: NativeFunction) -> Signature:
-    """Each tensor is followed by its batch dimension, among the results too."""
-    sig = dispatcher_signature(f)
-    parameters = []
-    for argument, own in zip(f.func.arguments, sig.parameters, strict=True):
-        parameters += [own, parameter(sig.local(f"{own.name}_bdim"), _BATCH_DIM)] if has_batch_dim(argument) else [own]
-    results = []
-    for r in f.func.returns:
-        if r.is_write:
-            continue
-        results.append(result_type(r.type))
-        if r.type.is_tensor_like:
-            results.append(_BATCH_DIM)
-    return Signature(f"::std::tuple<{','.join(results)}>" if results else "void", parameters)
+def _parameter(argument: Argument, style: TypeStyle, with_default: bool) -> Parameter:
+    default = None
+    if with_default and argument.default is not None:
+        default = default_value(argument.default, argument.type, style.symint)
+    return parameter(argument.name, argument_type(argument.type, argument.is_write, style), default)

@@ -2,43 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
 class Parameter(NamedTuple):
+    """One parameter of a C++ function. Make one with `parameter`."""
+
     name: str
     type: str
     plain: str
-    """`int64_t dim`"""
+    """The parameter as a definition writes it: `int64_t dim`."""
     declared: str
-    """`int64_t dim=0`"""
+    """The parameter as a declaration writes it, with its default if it has one: `int64_t dim=0`."""
 
 
 def parameter(name: str, type: str, default: str | None = None) -> Parameter:
+    """Returns the parameter with this name, C++ type and C++ default."""
     plain = f"{type} {name}"
-    return Parameter(name, type, plain, plain if default is None else f"{plain}={default}")
+    declared = plain if default is None else f"{plain}={default}"
+    return Parameter(name, type, plain, declared)
 
 
 class Signature:
-    """The lists are joined once, since most are printed several times."""
+    """A function's return type and parameters, without its name.
+
+    Most signatures are printed several times, so the parameter lists are joined once, here.
+    """
 
     __slots__ = ("declared", "names", "parameters", "plain", "returns", "types")
 
     def __init__(self, returns: str, parameters: Iterable[Parameter]) -> None:
         self.returns = returns
         self.parameters = tuple(parameters)
-        names, types, plain, declared = zip(*self.parameters, strict=True) if self.parameters else ((),) * 4
-        self.names: list[str] = list(names)
-        self.types: tuple[str, ...] = types
-        self.plain = ", ".join(plain)
-        self.declared = self.plain if declared == plain else _with_trailing_defaults(plain, declared)
+        self.names = [p.name for p in self.parameters]
+        self.types = tuple([p.type for p in self.parameters])
+        self.plain = ", ".join([p.plain for p in self.parameters])
+        """The parameter list without defaults: `const at::Tensor & self, int64_t dim`."""
+        self.declared = self.plain
+        """The parameter list with defaults: `const at::Tensor & self, int64_t dim=0`."""
+        if self.parameters and _has_default(self.parameters[-1]):
+            self.declared = _with_trailing_defaults(self.parameters)
 
     def declaration(self, name: str) -> str:
+        """Returns a declaration of a function with this name, with its defaults and without the semicolon."""
         return f"{self.returns} {name}({self.declared})"
 
     def definition(self, name: str) -> str:
-        """The head of a definition, which has no defaults."""
+        """Returns the head of a definition of a function with this name. It has no defaults."""
         return f"{self.returns} {name}({self.plain})"
 
     @property
@@ -47,23 +58,33 @@ class Signature:
 
     @property
     def function_type(self) -> str:
+        """The C++ type of the function: `at::Tensor (const at::Tensor &, int64_t)`."""
         return f"{self.returns} ({', '.join(self.types)})"
 
     def local(self, name: str) -> str:
-        """A name for a local variable that no parameter has."""
+        """Returns a name for a local variable: `name`, with as many `_` added as make it differ from the parameters."""
         while name in self.names:
             name += "_"
         return name
 
 
-def _with_trailing_defaults(plain: tuple[str, ...], declared: tuple[str, ...]) -> str:
-    """A schema may have a required keyword argument after a default; C++ may not."""
-    first = len(plain)
-    while first and declared[first - 1] != plain[first - 1]:
-        first -= 1
-    return ", ".join(plain[:first] + declared[first:])
+def _has_default(p: Parameter) -> bool:
+    return p.declared != p.plain
+
+
+def _with_trailing_defaults(parameters: Sequence[Parameter]) -> str:
+    """Returns the parameter list with only the defaults that no required parameter follows.
+
+    A schema may have a required keyword argument after one with a default, but C++ may not.
+    """
+    first_default = len(parameters)
+    while first_default > 0 and _has_default(parameters[first_default - 1]):
+        first_default -= 1
+    required = [p.plain for p in parameters[:first_default]]
+    optional = [p.declared for p in parameters[first_default:]]
+    return ", ".join(required + optional)
 
 
 def prepend(first: str, rest: str) -> str:
-    """Adds to the front of a comma-separated list."""
+    """Returns the comma-separated list `rest`, which may be empty, with `first` added at its front."""
     return f"{first}, {rest}" if rest else first

@@ -1,4 +1,8 @@
-"""Kernels that choose a factory's backend from its dtype, layout and device."""
+"""The kernels on the BackendSelect key.
+
+A factory such as `zeros` may have no tensor argument to dispatch on. Its BackendSelect kernel computes the dispatch key
+from the `dtype`, `layout` and `device` arguments, and dispatches again.
+"""
 
 from __future__ import annotations
 
@@ -14,20 +18,24 @@ _LATER_KEYS = "c10::DispatchKeySet(c10::DispatchKeySet::FULL_AFTER, c10::Dispatc
 
 
 def needs_backend_select(f: NativeFunction) -> bool:
-    """`new_*` and `*_like` take their backend from their tensor, whatever the options say."""
+    """True if the operator takes tensor options, except for `new_*` and `*_like`, which dispatch on their tensor."""
+    if not f.func.tensor_options:
+        return False
     name = f.func.name.name
-    return bool(f.func.tensor_options) and not name.startswith("new_") and not name.endswith("_like")
+    return not name.startswith("new_") and not name.endswith("_like")
 
 
 def definitions(factories: Iterable[NativeFunction]) -> str:
-    return paragraphs(map(_definition, factories))
+    """Returns each factory's BackendSelect kernel."""
+    return paragraphs([_definition(f) for f in factories])
 
 
 def registrations(factories: Iterable[NativeFunction]) -> list[str]:
-    return [f'm.impl("{f.func.name}", TORCH_FN({_name(f)}));' for f in factories]
+    """Returns the `m.impl` line that registers each of those kernels."""
+    return [f'm.impl("{f.func.name}", TORCH_FN({_kernel_name(f)}));' for f in factories]
 
 
-def _name(f: NativeFunction) -> str:
+def _kernel_name(f: NativeFunction) -> str:
     return f"select_backend_{f.func.name.identifier}"
 
 
@@ -35,8 +43,10 @@ def _definition(f: NativeFunction) -> str:
     sig = dispatcher_signature(f)
     keys = sig.local("keys")
     statements = [f"auto {keys} = {KEY_OF_OPTIONS};"]
-    if tensors := ", ".join(a.name for a in f.func.inputs if a.type.is_tensor_like):
+    tensors = ", ".join(a.name for a in f.func.tensors)
+    if tensors:
         statements.append(f"{keys} = {keys} | c10::detail::multi_dispatch_key_set({tensors});")
         statements.append(f"{keys} = c10::impl::computeDispatchKeySet({keys}, {_LATER_KEYS});")
     statements.append(f"return {operator_struct(f)}::redispatch({', '.join([keys, *sig.names])});")
-    return f"{schema_comment(f)}\n{function(f'C10_ALWAYS_INLINE {sig.definition(_name(f))}', statements)}"
+    head = f"C10_ALWAYS_INLINE {sig.definition(_kernel_name(f))}"
+    return f"{schema_comment(f)}\n{function(head, statements)}"

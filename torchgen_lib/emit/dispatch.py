@@ -1,4 +1,14 @@
-"""One dispatch key's wrappers around its kernels, their registration, and the API that calls them directly."""
+"""The contents of a file such as `RegisterCPU_0.cpp`: one dispatch key's wrappers, registrations and direct API.
+
+A *wrapper* is the function that the dispatcher calls. It does what is needed around the kernel, and calls it:
+
+    at::Tensor wrapper_CUDA_relu(const at::Tensor & self) {
+      const c10::OptionalDeviceGuard guard(at::device_of(self));
+      return at::native::relu(self);
+    }
+
+The *direct API* is the functions, such as `at::cuda::relu`, that call a wrapper without going through the dispatcher.
+"""
 
 from __future__ import annotations
 
@@ -17,20 +27,29 @@ from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
 
 Returning = Callable[[Registration, str], list[str]]
-"""Gives a wrapper's last statements, from the call of its kernel."""
+"""A function that takes the expression that calls a kernel, and returns the wrapper's last statements."""
 
 SELF_IS_META = (
     'TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");'
 )
+"""The check with which an in-place operator's Meta kernel starts."""
 
 
 def direct_declarations(key: str, functions: Iterable[NativeFunction], version: TorchVersion) -> list[str]:
+    """Returns the lines that declare the direct API of these operators for one dispatch key."""
     export = kernels.export_macro(key, version.exports)
-    return [f"{export} {o.signature.declaration(o.name)};" for f in functions for o in api_overloads(f)]
+    lines = []
+    for f in functions:
+        for overload in api_overloads(f):
+            lines.append(f"{export} {overload.signature.declaration(overload.name)};")
+    return lines
 
 
 def support_code(key: str, registrations: Sequence[Registration]) -> str:
-    return structured.support_code(key) if any(r.group for r in registrations) else ""
+    """Returns the C++ that structured wrappers need before them, or "" if none of these is structured."""
+    if any(registration.group for registration in registrations):
+        return structured.support_code(key)
+    return ""
 
 
 def definitions(
@@ -43,36 +62,41 @@ def definitions(
     stubs: Sequence[AotStub] = (),
     returning: Returning | None = None,
 ) -> str:
-    """For operators of one namespace, whose kernels are declared already.
+    """Returns the wrappers of one dispatch key, the block that registers them, and their direct API.
 
-    `also` has other keys on which some of the wrappers are registered, and `checks` a wrapper's first statements.
-    An `inlined` wrapper is a few nanoseconds quicker to call, and slower to compile.
+    The operators must all be in one namespace, and their kernels must be declared earlier in the file.
+
+    - `also` maps other dispatch keys to the operators whose wrappers are registered for those keys too.
+    - `checks` returns the first statements of a wrapper, and `returning` the last ones.
+    - `inlined` makes each wrapper a few nanoseconds quicker to call, and slower to compile.
+    - `stubs` are the ahead-of-time stubs that the wrappers try before their kernels.
     """
     if not registrations:
         return ""
-    first = registrations[0].function
-    # With a plain pointer PyTorch's boxing code is compiled once for each signature; with TORCH_FN, for each operator.
-    spelling = "TORCH_FN({})" if inlined else "&{}"
-    pointers = {r.function: spelling.format(wrapper_name(r)) for r in registrations if r.selected}
-    blocks = [library_block(first.namespace, key, pointers)]
-    blocks += [library_block(first.namespace, k, {f: pointers[f] for f in some}) for k, some in (also or {}).items()]
-    stub_of = {f: stub for stub in stubs for f in stub.served}
+    stub_of = {}
+    for stub in stubs:
+        for f in stub.served:
+            stub_of[f] = stub
+
     accelerator = DISPATCH_KEYS[key].accelerator
-    wrappers = [
-        wrapper(r, accelerator, checks(r) if checks else [], stub_of.get(r.function), returning) for r in registrations
-    ]
-    private = in_namespace("", paragraphs([*wrappers, *blocks]))
-    direct = paragraphs([_direct_definitions(r) for r in registrations if r.direct])
-    return in_namespace(first.cpp_namespace, paragraphs([private, in_namespace(direct_namespace(key), direct)]))
+    wrappers = []
+    direct_functions = []
+    for registration in registrations:
+        first_statements = checks(registration) if checks else ()
+        stub_to_try = stub_of.get(registration.function)
+        wrappers.append(wrapper(registration, accelerator, first_statements, stub_to_try, returning))
+        if registration.direct:
+            direct_functions += _direct_definitions(registration)
+
+    blocks = _library_blocks(key, registrations, also or {}, inlined)
+    private = in_namespace("", paragraphs(wrappers + blocks))
+    direct_api = in_namespace(direct_namespace(key), paragraphs(direct_functions))
+    return in_namespace(registrations[0].function.cpp_namespace, paragraphs([private, direct_api]))
 
 
 def wrapper_name(registration: Registration) -> str:
+    """Returns a name such as `wrapper_CPU_add_Tensor`."""
     return f"wrapper_{registration.key}_{registration.function.func.name.identifier}"
-
-
-def _wrapper_signature(registration: Registration) -> Signature:
-    # Meta functions take plain integers. The dispatcher unpacks SymInts for a wrapper that does too.
-    return (concrete_signature if registration.group else dispatcher_signature)(registration.function)
 
 
 def wrapper(
@@ -82,30 +106,72 @@ def wrapper(
     stub: AotStub | None = None,
     returning: Returning | None = None,
 ) -> str:
-    """For an `accelerator`, it checks the arguments' devices and switches to them."""
-    _, f, kernel, group, _, _ = registration
+    """Returns the definition of one wrapper, which starts with the statements `checks`.
+
+    If `accelerator` names a device type, the wrapper checks that its tensors are on one device, and switches to it.
+    The table in `Registration` lists what a wrapper can run.
+    """
+    f = registration.function
+    kernel = registration.kernel
     sig = _wrapper_signature(registration)
-    statements = [*checks, *(devices.device_check(f, sig) if accelerator else [])]
-    if group:
-        statements += structured.statements(registration, group, sig, stub)
+    statements = list(checks)
+    if accelerator:
+        statements += devices.device_check(f, sig)
+
+    if registration.group:
+        statements += structured.statements(registration, registration.group, sig, stub)
     elif kernel:
-        statements += devices.device_guard(f, sig, accelerator) if accelerator else []
-        statements += aot_stubs.before_kernel(stub, sig) if stub and not stub.group else []
+        if accelerator:
+            statements += devices.device_guard(f, sig, accelerator)
+        if stub and not stub.group:
+            statements += aot_stubs.before_kernel(stub, sig)
         arguments = translate(sig, native_signature(f, kernel.supports_symint))
         call = f"{kernel.cpp_namespace}::{kernel.kernel}({arguments})"
-        statements += returning(registration, call) if returning else [f"return {call};"]
+        if returning:
+            statements += returning(registration, call)
+        else:
+            statements.append(f"return {call};")
     else:
         statements += [SELF_IS_META, "return self;"]
     return function(sig.definition(wrapper_name(registration)), statements)
 
 
-def _direct_definitions(registration: Registration) -> str:
+def _wrapper_signature(registration: Registration) -> Signature:
+    if registration.group:
+        # A meta function takes plain integers. If its wrapper does too, the dispatcher converts the SymInts.
+        return concrete_signature(registration.function)
+    return dispatcher_signature(registration.function)
+
+
+def _library_blocks(
+    key: str, registrations: Sequence[Registration], also: Mapping[str, Collection[NativeFunction]], inlined: bool
+) -> list[str]:
+    """Returns the `TORCH_LIBRARY_IMPL` blocks that register the wrappers: one for `key`, one for each key in `also`."""
+    callables = {}
+    for registration in registrations:
+        if registration.selected:
+            name = wrapper_name(registration)
+            # PyTorch's boxing code is compiled for each operator with TORCH_FN, but for each signature with a pointer.
+            callables[registration.function] = f"TORCH_FN({name})" if inlined else f"&{name}"
+
+    namespace = registrations[0].function.namespace
+    blocks = [library_block(namespace, key, callables)]
+    for other_key, functions in also.items():
+        blocks.append(library_block(namespace, other_key, {f: callables[f] for f in functions}))
+    return blocks
+
+
+def _direct_definitions(registration: Registration) -> list[str]:
+    """Returns the definition of each function in the operator's direct API."""
     callee = wrapper_name(registration)
-    target = _wrapper_signature(registration)
-    usual = target is dispatcher_signature(registration.function)
-    return "\n\n".join(
-        [
-            f"{sig.definition(name)} {{\n  return {callee}({arguments if usual else translate(sig, target)});\n}}"
-            for name, sig, _, arguments in api_overloads(registration.function)
-        ]
-    )
+    wrapper_sig = _wrapper_signature(registration)
+    # An overload already has the arguments for the dispatcher's signature, which most wrappers have.
+    has_dispatcher_signature = wrapper_sig is dispatcher_signature(registration.function)
+    texts = []
+    for overload in api_overloads(registration.function):
+        arguments = overload.arguments if has_dispatcher_signature else translate(overload.signature, wrapper_sig)
+        texts.append(f"""\
+{overload.signature.definition(overload.name)} {{
+  return {callee}({arguments});
+}}""")
+    return texts

@@ -13,25 +13,44 @@ INCLUDE_PREFIX = "ATen/"
 
 
 def operator_header(root: str, suffix: str = "") -> str:
+    """Returns the path of a per-operator header: `ATen/ops/add_ops.h` for the root name `add` and the suffix `_ops`."""
     return f"{INCLUDE_PREFIX}ops/{root}{suffix}.h"
 
 
 def direct_suffix(key: str) -> str:
+    """Returns the suffix of the per-operator headers that declare a key's direct API: `_cpu_dispatch` for CPU."""
     return f"_{direct_namespace(key)}_dispatch"
 
 
 def headers_of(functions: Iterable[NativeFunction], suffix: str) -> list[str]:
-    return [operator_header(root, suffix) for root in sorted({f.func.name.root for f in functions})]
+    """Returns these operators' per-operator headers with this suffix, each once, sorted by root name."""
+    roots = {f.func.name.root for f in functions}
+    return [operator_header(root, suffix) for root in sorted(roots)]
 
 
 def static_includes(routes: Iterable[StaticRoute | None]) -> list[str]:
-    return sorted({operator_header(r.function.root_name, direct_suffix(key)) for r in routes if r for key in r.keys})
+    """Returns the per-operator headers that declare what these routes call, sorted. A None is skipped."""
+    headers = set()
+    for route in routes:
+        if route is None:
+            continue
+        for key in route.keys:
+            headers.add(operator_header(route.function.root_name, direct_suffix(key)))
+    return sorted(headers)
 
 
 def static_umbrellas(backends: Sequence[str]) -> list[str]:
-    return [f"{INCLUDE_PREFIX}{key}Functions.h" for key in (*backends, *COMPOSITE_KEYS)] if backends else []
+    """Returns the headers, such as `ATen/CPUFunctions.h`, that declare all that static dispatch can call.
+
+    With no backends the build has no static dispatch, and needs none.
+    """
+    if not backends:
+        return []
+    return [f"{INCLUDE_PREFIX}{key}Functions.h" for key in (*backends, *COMPOSITE_KEYS)]
 
 
 def for_rocm(header: str) -> str:
-    """PyTorch's ROCm build has a translated copy of each CUDA header."""
-    return header.replace("/cuda/", "/hip/").replace("CUDA", "HIP") if "/cuda/" in header else header
+    """Returns a header's path in a ROCm build: `c10/hip/HIPGuard.h` for `c10/cuda/CUDAGuard.h`."""
+    if "/cuda/" not in header:
+        return header
+    return header.replace("/cuda/", "/hip/").replace("CUDA", "HIP")

@@ -1,8 +1,8 @@
-"""Operators that differ as schemas, but not as C++ functions."""
+"""Finds declarations that are valid as schemas, but whose generated C++ would clash and fail to compile."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from torchgen_lib.cpp.conventions import api_overloads, batch_rule_signature, native_signature
 from torchgen_lib.model.dispatch import BackendMetadata
@@ -10,38 +10,65 @@ from torchgen_lib.model.operator import NativeFunction, fault_at
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.diagnostics import Diagnostic
 
+_ParameterTypes = tuple[str, ...]
+
 
 def overload_clashes(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
+    """Yields an error for each API function that has the name and the parameter types of an earlier operator's."""
+    # Only operators with similar names can clash, so the signatures of most operators need not be built.
     by_stem: dict[str, list[NativeFunction]] = {}
     for f in operators:
-        by_stem.setdefault(f.root_name.removesuffix("_outf").removesuffix("_symint").rstrip("_"), []).append(f)
-    for functions in by_stem.values():
-        owners: dict[tuple[str, tuple[str, ...]], NativeFunction] = {}
-        for f in functions if len(functions) > 1 else ():
-            for name, signature, _, _ in api_overloads(f):
-                if (first := owners.setdefault((name, signature.types), f)) is not f:
-                    message = f"'{f.func.name}' and '{first.func.name}' are both {name}({', '.join(signature.types)})"
-                    yield fault_at(f, f"{message} in C++", f"the first is at {first.location}")
+        stem = f.root_name.removesuffix("_outf").removesuffix("_symint").rstrip("_")
+        by_stem.setdefault(stem, []).append(f)
+    for similar in by_stem.values():
+        if len(similar) > 1:
+            yield from _overload_clashes_among(similar)
+
+
+def _overload_clashes_among(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
+    first_with: dict[tuple[str, _ParameterTypes], NativeFunction] = {}
+    for f in operators:
+        for overload in api_overloads(f):
+            types = overload.signature.types
+            first = first_with.setdefault((overload.name, types), f)
+            if first is not f:
+                message = f"'{f.func.name}' and '{first.func.name}' are both {overload.name}({', '.join(types)}) in C++"
+                yield fault_at(f, message, f"the first is at {first.location}")
 
 
 def kernel_clashes(
     registrations: Iterable[Registration], header_of: Callable[[NativeFunction], str]
 ) -> Iterator[Diagnostic]:
-    """Operators can share a kernel, but C++ can neither overload on its result nor declare its defaults twice."""
-    sharing: dict[tuple[str, str], dict[NativeFunction, BackendMetadata]] = {}
-    for _, f, kernel, group, _, _ in registrations:
-        if kernel and not group:
-            sharing.setdefault(kernel[:2], {})[f] = kernel
-    for kernels in (kernels for kernels in sharing.values() if len(kernels) > 1):
-        firsts: dict[tuple[str, ...], tuple[NativeFunction, str]] = {}
-        defaulted: dict[tuple[str, ...], NativeFunction] = {}
-        for f, kernel in kernels.items():
-            sig = native_signature(f, kernel.supports_symint)
-            first, returns = firsts.setdefault(sig.types, (f, sig.returns))
-            if returns != sig.returns:
-                yield _kernel_clash(f, first, kernel, "but not its results")
-            elif sig.has_defaults and header_of(other := defaulted.setdefault(sig.types, f)) != header_of(f):
-                yield _kernel_clash(f, other, kernel, "whose defaults two headers would declare")
+    """Yields an error for each operator that shares a kernel with another in a way that C++ cannot declare.
+
+    C++ cannot overload on the return type, or declare default arguments twice. `header_of` returns the header that
+    declares an operator's kernels.
+    """
+    users_by_kernel: dict[tuple[str, str], dict[NativeFunction, BackendMetadata]] = {}
+    for registration in registrations:
+        kernel = registration.kernel
+        if kernel and not registration.group:
+            users = users_by_kernel.setdefault((kernel.kernel, kernel.cpp_namespace), {})
+            users[registration.function] = kernel
+    for users in users_by_kernel.values():
+        if len(users) > 1:
+            yield from _kernel_clashes_among(users, header_of)
+
+
+def _kernel_clashes_among(
+    users: Mapping[NativeFunction, BackendMetadata], header_of: Callable[[NativeFunction], str]
+) -> Iterator[Diagnostic]:
+    first_with: dict[_ParameterTypes, NativeFunction] = {}
+    first_with_defaults: dict[_ParameterTypes, NativeFunction] = {}
+    for f, kernel in users.items():
+        sig = native_signature(f, kernel.supports_symint)
+        first = first_with.setdefault(sig.types, f)
+        if native_signature(first, kernel.supports_symint).returns != sig.returns:
+            yield _kernel_clash(f, first, kernel, "but not its results")
+        elif sig.has_defaults:
+            first = first_with_defaults.setdefault(sig.types, f)
+            if header_of(first) != header_of(f):
+                yield _kernel_clash(f, first, kernel, "whose defaults two headers would declare")
 
 
 def _kernel_clash(f: NativeFunction, first: NativeFunction, kernel: BackendMetadata, why: str) -> Diagnostic:
@@ -50,21 +77,31 @@ def _kernel_clash(f: NativeFunction, first: NativeFunction, kernel: BackendMetad
 
 
 def rule_clashes(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
-    firsts: dict[tuple[str, tuple[str, ...]], tuple[NativeFunction, str]] = {}
+    """Yields an error for each operator whose batch rule would differ from another's only in its return type."""
+    first_with: dict[tuple[str, _ParameterTypes], NativeFunction] = {}
     for f in operators:
-        if f.vmap:
-            sig = batch_rule_signature(f)
-            first, returns = firsts.setdefault((f.vmap, sig.types), (f, sig.returns))
-            if returns != sig.returns:
-                message = f"'{f.func.name}' and '{first.func.name}' share the batch rule {f.vmap}, but not its results"
-                yield fault_at(f, message, f"the first is at {first.location}; give each a rule of its own")
+        if not f.vmap:
+            continue
+        sig = batch_rule_signature(f)
+        first = first_with.setdefault((f.vmap, sig.types), f)
+        if batch_rule_signature(first).returns != sig.returns:
+            message = f"'{f.func.name}' and '{first.func.name}' share the batch rule {f.vmap}, but not its results"
+            yield fault_at(f, message, f"the first is at {first.location}; give each a rule of its own")
 
 
 def namespace_clashes(
     operators: Iterable[NativeFunction], registrations: Iterable[Registration]
 ) -> Iterator[Diagnostic]:
-    """The kernel `myops::conv::k` opens a namespace where the operator `conv` is a function."""
-    functions = {(f.cpp_namespace, f.func.name.name) for f in operators}
-    for _, f, kernel, _, _, _ in registrations:
-        if kernel and (parts := tuple(kernel.cpp_namespace.split("::", 2)[:2])) in functions:
-            yield fault_at(f, f"the kernel {kernel.kernel} is in {'::'.join(parts)}, which is an operator's name")
+    """Yields an error for each kernel whose namespace has the name of an operator.
+
+    The kernel `myops::conv::k` needs a namespace `myops::conv`, but the operator `conv` is a function of that name.
+    """
+    function_names = {f"{f.cpp_namespace}::{f.func.name.name}" for f in operators}
+    for registration in registrations:
+        kernel = registration.kernel
+        if kernel is None:
+            continue
+        outer_two_levels = "::".join(kernel.cpp_namespace.split("::")[:2])
+        if outer_two_levels in function_names:
+            message = f"the kernel {kernel.kernel} is in {outer_two_levels}, which is an operator's name"
+            yield fault_at(registration.function, message)

@@ -1,4 +1,4 @@
-"""The statements that define schemas in a `TORCH_LIBRARY` block."""
+"""The statements that define operators' schemas in a `TORCH_LIBRARY` block."""
 
 from __future__ import annotations
 
@@ -9,10 +9,16 @@ from torchgen_lib.model.operator import NativeFunction
 
 
 def definitions(functions: Sequence[NativeFunction]) -> list[str]:
-    # A few dozen vectors compile much faster than one for each operator.
-    variables = {tags: f"tags_{i}" for i, tags in enumerate(sorted({f.tags for f in functions if f.tags}))}
-    lines = [
-        f"const std::vector<at::Tag> {variable} = {{{', '.join(f'at::Tag::{tag}' for tag in tags)}}};"
-        for tags, variable in variables.items()
-    ]
-    return lines + [f"m.def({string_literal(str(f.func))}, {variables.get(f.tags, '{}')});" for f in functions]
+    """Returns a line such as `m.def("relu(Tensor self) -> Tensor", tags_0);` for each operator, after those tags."""
+    # Operators with the same tags share a vector. A few dozen vectors compile much faster than one for each operator.
+    distinct_tags = sorted({f.tags for f in functions if f.tags})
+    variable_of = {tags: f"tags_{number}" for number, tags in enumerate(distinct_tags)}
+
+    lines = []
+    for tags, variable in variable_of.items():
+        items = ", ".join(f"at::Tag::{tag}" for tag in tags)
+        lines.append(f"const std::vector<at::Tag> {variable} = {{{items}}};")
+    for f in functions:
+        tags_argument = variable_of[f.tags] if f.tags else "{}"
+        lines.append(f"m.def({string_literal(f.func.text)}, {tags_argument});")
+    return lines

@@ -1,6 +1,17 @@
-"""The functional, in-place and out= forms of a structured operator, from its meta function and one kernel."""
+"""The wrappers of a structured operator, whose functional, in-place and out= forms share a meta function and a kernel.
+
+The body of the out= form's wrapper looks like this. `Structured` is defined in `detail/structured.inc`.
+
+    Structured<CPUBackend, at::native::structured_sin_out, 1> op;
+    op.outputs[0].use(out, Role::Out);
+    op.meta(self);
+    op.impl(self, op.outputs[0].target());
+    return op.outputs[0].write_back();
+"""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
 
 from torchgen_lib.cpp.conventions import dispatcher_signature, impl_signature, meta_signature
 from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta_class
@@ -17,22 +28,26 @@ from torchgen_lib.support.own_templates import shared_code
 
 
 def support_code(key: str) -> str:
-    """Part of each source that needs it, so that a source needs no header that torchgen does not write."""
+    """Returns the C++ that a dispatch key's structured wrappers use.
+
+    It is pasted into each source, so that a source needs no header that torchgen does not write.
+    """
     return paragraphs([shared_code("structured"), backend_class(key)])
 
 
 def backend_class(key: str) -> str:
-    _, empty, empty_strided, guard, options = allocator_of(key)
+    """Returns the class that tells `Structured` how a dispatch key allocates outputs and switches devices."""
+    allocator = allocator_of(key)
     return f"""\
 struct {key}Backend {{
-  using Guard = {guard};
+  using Guard = {allocator.guard};
 
   static Tensor empty(IntArrayRef sizes, const TensorOptions& options) {{
-    return {empty}(sizes, {options});
+    return {allocator.empty}(sizes, {allocator.options});
   }}
 
   static Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, const TensorOptions& options) {{
-    return {empty_strided}(sizes, strides, {options});
+    return {allocator.empty_strided}(sizes, strides, {allocator.options});
   }}
 }};"""
 
@@ -40,27 +55,48 @@ struct {key}Backend {{
 def statements(
     registration: Registration, group: NativeFunctionsGroup, sig: Signature, stub: AotStub | None = None
 ) -> list[str]:
-    key, f, kernel = registration[:3]
+    """Returns the body of one form's wrapper, whose signature is `sig`. It tries `stub` before the kernel."""
+    func = registration.function.func
+    kernel = registration.kernel
     op = sig.local("op")
+    output_count = len(group.out.func.out)
     parent = f"{kernel.cpp_namespace}::{kernel_class(kernel)}" if kernel else qualified_meta_class(group)
-    targets = {a.name: f"{op}.outputs[{i}].target()" for i, a in enumerate(group.out.func.out)}
-    meta = f"{op}.meta({translate(sig, meta_signature(group))});"
+    lines = [f"Structured<{registration.key}Backend, {parent}, {output_count}> {op};"]
+
+    # The out= and in-place forms bring their own output tensors. The functional form's are allocated during `meta`.
+    role = "Role::Out" if func.out else "Role::Self"
+    for i, argument in enumerate(func.mutations):
+        lines.append(f"{op}.outputs[{i}].use({argument.name}, {role});")
+
+    call_meta = f"{op}.meta({translate(sig, meta_signature(group))});"
+    outputs = {a.name: f"{op}.outputs[{i}].target()" for i, a in enumerate(group.out.func.out)}
     if kernel:
-        precomputed = sig.local("precomputed")
-        values = {v.name: f"{precomputed}.{v.name}" for item in group.out.precomputed for v in item.values}
-        arguments = translate(sig, impl_signature(group), {**values, **targets})
-        impl = f"{op}.impl({arguments});"
-        work = [f"const auto {precomputed} = {meta}" if values else meta]
-        work += aot_stubs.instead_of_impl(stub, arguments, impl) if stub else [impl]
-    elif key == META:
-        work = [meta]
+        lines += _meta_and_impl(group, sig, call_meta, outputs, stub)
+    elif registration.key == META:
+        lines.append(call_meta)
     else:
-        work = [
-            meta,
-            f"{operator_struct(group.out)}::call({translate(sig, dispatcher_signature(group.out), targets)});",
-        ]
-    finish = "write_back" if f.func.mutations else "release"
-    results = [f"{op}.outputs[{i}].{finish}()" for i in range(len(targets))]
-    role = "Role::Out" if f.func.out else "Role::Self"
-    given = [f"{op}.outputs[{i}].use({a.name}, {role});" for i, a in enumerate(f.func.mutations)]
-    return [f"Structured<{key}Backend, {parent}, {len(targets)}> {op};", *given, *work, *return_statement(results)]
+        arguments = translate(sig, dispatcher_signature(group.out), outputs)
+        lines.append(call_meta)
+        lines.append(f"{operator_struct(group.out)}::call({arguments});")
+
+    finish = "write_back" if func.mutations else "release"
+    return lines + return_statement([f"{op}.outputs[{i}].{finish}()" for i in range(output_count)])
+
+
+def _meta_and_impl(
+    group: NativeFunctionsGroup, sig: Signature, call_meta: str, outputs: Mapping[str, str], stub: AotStub | None
+) -> list[str]:
+    """Returns the statement `call_meta`, then the call of `impl` with the `outputs` and what `meta` has precomputed."""
+    precomputed = sig.local("precomputed")
+    values = {}
+    for item in group.out.precomputed:
+        for value in item.values:
+            values[value.name] = f"{precomputed}.{value.name}"
+    if values:
+        call_meta = f"const auto {precomputed} = {call_meta}"
+
+    arguments = translate(sig, impl_signature(group), {**values, **outputs})
+    call_impl = f"{sig.local('op')}.impl({arguments});"
+    if stub:
+        return [call_meta, *aot_stubs.instead_of_impl(stub, arguments, call_impl)]
+    return [call_meta, call_impl]

@@ -1,1 +1,1 @@
-"""Frozen data that describes operators. No I/O and no C++."""
+"""The immutable data that describes operators. Nothing here reads a file or writes C++."""

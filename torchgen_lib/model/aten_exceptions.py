@@ -1,4 +1,4 @@
-"""The ATen operators that the general rules do not describe."""
+"""The ATen operators that are exceptions to the general rules. Most are listed as (namespace, name)."""
 
 from __future__ import annotations
 
@@ -6,23 +6,24 @@ from collections.abc import Mapping
 
 from torchgen_lib.model.operator import ATEN
 
-# `bernoulli.p` is the functional form of `bernoulli_.float`, but with that form's default a call
-# `bernoulli(x)` would be ambiguous.
+# The defaults that an overload is taken to have when its other forms are looked for. `bernoulli.p` is the functional
+# form of `bernoulli_.float`, but lacks that form's default, with which the call `bernoulli(x)` would be ambiguous.
 DEFAULTS_FOR_GROUPING: Mapping[tuple[str, str, str], Mapping[str, str]] = {(ATEN, "bernoulli", "p"): {"p": "0.5"}}
 
-# These are tagged `inplace_view` because they change sizes and strides, but are views of nothing.
+# These are tagged `inplace_view` because they change sizes and strides, but they are not views.
 NOT_VIEWS = frozenset((ATEN, name) for name in ("resize_", "resize_as_", "set_"))
 
-# ATen has a Functionalize kernel of its own for each of these, or lets the whole group fall back.
+# No form of these gets a generated Functionalize kernel. ATen has its own, or leaves the operator to the fallback.
 FUNCTIONALIZED_BY_HAND = frozenset((ATEN, name) for name in ("lift", "lift_fresh", "resize_", "set_.source_Tensor"))
 
 # With no dtype given, these accumulate in the dtype of `out`, which their functional form cannot see.
 ACCUMULATE_IN_OUT_DTYPE = frozenset((ATEN, name) for name in ("cumprod.out", "cumsum.out"))
 
-# The functional form pads its result's rows, while `out` keeps the strides that it has.
+# The functional form of these pads the rows of its result, but `out` must keep the strides that it has.
 KEEP_OUT_STRIDES = frozenset([(ATEN, "_grouped_mm.out")])
 
-# These decompose, but derivatives.yaml has a formula too, for the backends that have a kernel. It calls this operator.
+# Each key decomposes, but also has a formula in derivatives.yaml for the backends that have a kernel for it. The value
+# is the operator that this formula calls.
 BACKWARD_OF_COMPOSITE: Mapping[str, str] = {
     "_fused_rms_norm": "_fused_rms_norm_backward",
     "linear": "linear_backward",
@@ -48,10 +49,10 @@ NOT_FUNCTIONALIZED = frozenset(
     )
 )
 
-
 FOREACH_PREFIX = "_foreach_"
 
-# By root name. No result requires a gradient: it is discrete, or depends only on an input's shape.
+# The root names of the operators whose results never require a gradient, because they are discrete or depend only on
+# an input's shape.
 _CONSTANT = """
     _nested_tensor_size _nested_tensor_storage_offsets _nested_tensor_strides allclose argmax argmin argsort bucketize
     empty_like full_like isin isinf isnan isneginf isposinf logical_and logical_not logical_or logical_xor new_empty

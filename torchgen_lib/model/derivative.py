@@ -1,4 +1,8 @@
-"""An operator's derivative formulas, and the variables that they can read."""
+"""An operator's derivative formulas, and the variables that they can read.
+
+A *gradient* formula is for reverse mode, and gives the gradient of inputs. A *tangent* formula is for forward mode, and
+gives the tangent of outputs. In a tangent formula, `x_p` is the primal value of the input `x`, and `x_t` its tangent.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ from typing import NamedTuple
 
 from torchgen_lib.model.aten_exceptions import FOREACH_PREFIX
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED
-from torchgen_lib.model.formula import METADATA_METHODS, names_in, renamed
+from torchgen_lib.model.formula import METADATA_METHODS, Name, names_in, renamed
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.types import Type
@@ -18,59 +22,88 @@ AUTOGRAD = "Autograd"
 AUTOGRAD_KEYS = tuple(
     f"{AUTOGRAD}{backend}" for backend in ("CPU", "CUDA", "Meta", "MPS", "XPU", "PrivateUse1", "NestedTensor")
 )
+"""The dispatch keys for which an entry can give one backend formulas of its own."""
 ELEMENT_WISE = "auto_element_wise"
-
-
-class Output(NamedTuple):
-    """A result, or the new value of an argument. The forms of one operation have the same outputs in one order."""
-
-    names: tuple[str, ...]
-    """What formulas call it, the best name first."""
-    type: Type
-    written: Argument | None
+"""The word that stands for a pointwise operator's tangent formula, which is then derived from its gradient formula."""
 
 
 def is_builtin(f: NativeFunction) -> bool:
-    """PyTorch's hand-written code fixes the nodes of its own operators, and so some of what their entries mean."""
+    """True for an operator of ATen. PyTorch's own code relies on its autograd nodes, so some rules differ for it."""
     return f.namespace == ATEN
+
+
+def is_foreach(f: NativeFunction) -> bool:
+    """True for an operator such as `_foreach_add`, which applies another operator to each item of its lists."""
+    return f.func.name.name.startswith(FOREACH_PREFIX)
+
+
+def takes_formulas(f: NativeFunction) -> bool:
+    """True unless all the operator's kernels are implicit composites, whose derivative comes from what they call."""
+    if f.is_structured_variant or not f.dispatch_keys:
+        return True
+    return not {IMPLICIT, IMPLICIT_NESTED}.issuperset(f.dispatch_keys)
+
+
+class Output(NamedTuple):
+    """A result, or the new value of a written argument. All forms of an operation have the same outputs, in order."""
+
+    names: tuple[str, ...]
+    """The names by which a formula can read it: its own name if it has one, then `result` or `result0`, `result1`..."""
+    type: Type
+    written: Argument | None
+    """The argument whose new value it is, or None for a new result."""
 
 
 @cache
 def outputs_of(f: NativeFunction) -> list[Output]:
-    func = f.func
-    found: list[tuple[str | None, Type, Argument | None]] = [
-        (r.name, r.type, None) for r in func.returns if not r.is_write
-    ]
-    if is_builtin(f):
-        arguments = {a.name for a in func.arguments}
-        found = [(f"{name}_return" if name in arguments else name, type, None) for name, type, _ in found]
-        # What it writes and does not return, such as a running mean, gets no history.
-        found += [(None, a.type, a) for a in func.mutations if a not in func.unreturned_mutations]
-    else:
-        found += [(f"{a.name}_out", a.type, a) for a in func.mutations]
-    numbered = [f"result{i}" for i in range(len(found))] if len(found) > 1 else ["result"]
-    return [
-        Output((name, default) if name and name != default else (default,), type, written)
-        for (name, type, written), default in zip(found, numbered, strict=False)
-    ]
+    """Returns the operator's outputs: its new results, and then the arguments that it writes."""
+    results = [r for r in f.func.returns if not r.is_write]
+    # In ATen, an argument that is written but not returned, such as a running mean, gets no history.
+    written = [a for a in f.func.mutations if not is_builtin(f) or a not in f.func.unreturned_mutations]
+    count = len(results) + len(written)
+
+    outputs: list[Output] = []
+    for result in results:
+        name = result.name
+        if name and is_builtin(f) and any(a.name == name for a in f.func.arguments):
+            name += "_return"
+        outputs.append(Output(_output_names(name, len(outputs), count), result.type, None))
+    for argument in written:
+        name = None if is_builtin(f) else f"{argument.name}_out"
+        outputs.append(Output(_output_names(name, len(outputs), count), argument.type, argument))
+    return outputs
+
+
+def _output_names(own_name: str | None, position: int, count: int) -> tuple[str, ...]:
+    numbered = f"result{position}" if count > 1 else "result"
+    if own_name and own_name != numbered:
+        return own_name, numbered
+    return (numbered,)
 
 
 class Gradient(NamedTuple):
+    """A reverse-mode formula, such as `self: grad * other`."""
+
     inputs: tuple[str, ...]
+    """The names of the inputs whose gradients it computes."""
     formula: str
 
 
 class Tangent(NamedTuple):
+    """A forward-mode formula, such as `result: self_t * other_p`."""
+
     outputs: tuple[int, ...]
+    """The positions of the outputs whose tangents it computes."""
     formula: str
     is_linear: bool = False
-    """Whether the formula is what `auto_linear` stands for in a library."""
+    """True if a library's entry says `auto_linear`, and `formula` is what that stands for."""
 
 
 class DifferentiabilityInfo(NamedTuple):
-    """One entry of a derivatives file, for one dispatch key. Its names are those of the form that it was given for."""
+    """One entry of a derivatives file, for one dispatch key."""
 
     function: NativeFunction
+    """The form that the entry was written for. The formulas use its names, whichever form they serve."""
     key: str
     inputs: tuple[str, ...]
     """The differentiable inputs. One with no gradient formula raises an error if its gradient is needed."""
@@ -83,23 +116,44 @@ class DifferentiabilityInfo(NamedTuple):
 
     @staticmethod
     def without_formulas(f: NativeFunction, key: str = AUTOGRAD) -> DifferentiabilityInfo:
-        outputs = [i for i, output in enumerate(outputs_of(f)) if output.type.is_tensor_like]
-        return DifferentiabilityInfo(f, key, tuple([a.name for a in f.func.tensors]), tuple(outputs))
+        """Returns an entry in which every tensor is differentiable, and none has a formula."""
+        inputs = [a.name for a in f.func.tensors]
+        outputs = [position for position, output in enumerate(outputs_of(f)) if output.type.is_tensor_like]
+        return DifferentiabilityInfo(f, key, tuple(inputs), tuple(outputs))
+
+
+class AutogradKernel(NamedTuple):
+    """The autograd kernel of one form of an operation, with the entry that serves it."""
+
+    function: NativeFunction
+    info: DifferentiabilityInfo
 
 
 def tangent_expression(info: DifferentiabilityInfo, tangent: Tangent) -> str:
-    """For a built-in operator: the formula in terms of `_p` and `_t`, with `auto_element_wise` spelt out."""
-    single = {a.name for a in info.function.func.tensors if not a.type.is_list}
-    primals = {name: f"{name}_p" for gradient in info.gradients for name in gradient.inputs if name in single}
+    """Returns a tangent formula of ATen's with `auto_element_wise` spelt out, and `x_p` for each differentiable `x`."""
+    single_tensors = {a.name for a in info.function.func.tensors if not a.type.is_list}
+    replacements = {}
+    for gradient in info.gradients:
+        for name in gradient.inputs:
+            if name in single_tensors:
+                replacements[name] = f"{name}_p"
     if tangent.formula != ELEMENT_WISE:
-        return renamed(tangent.formula, primals)
-    # The Jacobian is diagonal, and a gradient formula multiplies by its conjugate.
-    ((name,), formula), *_ = info.gradients
-    formula += "\n" * ("//" in formula)
-    return f"({renamed(formula, {**primals, 'grad': f'{name}_t.conj()'})}).conj()"
+        return renamed(tangent.formula, replacements)
+
+    # The Jacobian is diagonal, and the gradient formula multiplies `grad` by its conjugate. So the tangent is the
+    # conjugate of that formula, applied to the conjugate of the input's tangent.
+    gradient = info.gradients[0]
+    (only_input,) = gradient.inputs
+    replacements["grad"] = f"{only_input}_t.conj()"
+    formula = renamed(gradient.formula, replacements)
+    if "//" in gradient.formula:
+        formula += "\n"  # A comment at its end would swallow the closing parenthesis.
+    return f"({formula}).conj()"
 
 
 class Role(Enum):
+    """What a variable of a formula stands for."""
+
     argument = "argument"
     output = "output"
     grad = "gradient of an output"
@@ -109,106 +163,119 @@ class Role(Enum):
 
 
 class Variable(NamedTuple):
+    """A name that a formula can read."""
+
     name: str
     role: Role
     type: Type | None = None
     argument: str = ""
-    """The argument of which it is the value or the tangent."""
+    """The name of the argument whose value or tangent it is."""
     position: int = 0
-    """The output of which it is the value or the gradient."""
+    """The position of the output whose value or gradient it is."""
     metadata_only: bool = False
+    """True if the formula asks this tensor only for sizes, dtype and the like, so that its data need not be saved."""
 
 
 def backward_scope(info: DifferentiabilityInfo) -> Iterator[Variable]:
+    """Yields every variable that a gradient formula can read."""
     outputs = outputs_of(info.function)
     for position in info.outputs:
-        names = [f"grad_{name}" for name in outputs[position].names] + ["grad"] * (position == info.outputs[0])
-        yield from (Variable(name, Role.grad, outputs[position].type, position=position) for name in names)
+        output = outputs[position]
+        for name in output.names:
+            yield Variable(f"grad_{name}", Role.grad, output.type, position=position)
+        if position == info.outputs[0]:
+            yield Variable("grad", Role.grad, output.type, position=position)
     yield Variable("grads", Role.grads)
-    yield from _values(info.function)
+    yield from _inputs_and_outputs(info.function)
     yield Variable("grad_input_mask", Role.mask)
 
 
 def forward_scope(f: NativeFunction) -> Iterator[Variable]:
-    for a in f.func.tensors:
-        # ATen's file has to say `original_` for the value before an in-place call.
-        for name in (a.name, f"original_{a.name}") if a.name == "self" else (a.name,):
-            yield Variable(f"{name}_p", Role.argument, a.type, a.name)
-            yield Variable(f"{name}_t", Role.tangent, a.type, a.name)
-    yield from _values(f)
+    """Yields every variable that a tangent formula can read."""
+    for argument in f.func.tensors:
+        stems = [argument.name]
+        if argument.name == "self":
+            stems.append("original_self")  # ATen's formulas use this for the value before an in-place call.
+        for stem in stems:
+            yield Variable(f"{stem}_p", Role.argument, argument.type, argument.name)
+            yield Variable(f"{stem}_t", Role.tangent, argument.type, argument.name)
+    yield from _inputs_and_outputs(f)
 
 
-def _values(f: NativeFunction) -> Iterator[Variable]:
-    yield from (Variable(a.name, Role.argument, a.type, a.name) for a in f.func.inputs)
+def _inputs_and_outputs(f: NativeFunction) -> Iterator[Variable]:
+    for argument in f.func.inputs:
+        yield Variable(argument.name, Role.argument, argument.type, argument.name)
     for position, output in enumerate(outputs_of(f)):
-        yield from (Variable(name, Role.output, output.type, position=position) for name in output.names)
+        for name in output.names:
+            yield Variable(name, Role.output, output.type, position=position)
 
 
 def variables_read(formula: str, scope: Sequence[Variable]) -> list[Variable]:
-    """In the order of the scope."""
-    names = [name for name in names_in(formula) if name.is_variable]
-    read = {name.text for name in names}
-    read_whole = {name.text for name in names if name.method not in METADATA_METHODS}
-    return [
-        v._replace(metadata_only=v.name not in read_whole and _is_one_saved_tensor(v)) for v in scope if v.name in read
-    ]
-
-
-class GradientRead(NamedTuple):
-    """A place where a formula reads a gradient: `grad_x`, `grad_x[2]` of a list, or `grads[2]`."""
-
-    output: int | None
-    """The position of the output. None for `grads`, which counts the tensors of all differentiable outputs."""
-    item: int | None
-
-
-def gradients_read(info: DifferentiabilityInfo) -> list[GradientRead]:
-    """Empty if the formulas leave no gradient out. Formulas that read none at all say that the derivative is zero."""
-    outputs = outputs_of(info.function)
-    has_lists = any(outputs[position].type.is_list for position in info.outputs)
-    gradients = {v.name: v for v in backward_scope(info) if v.role in (Role.grad, Role.grads)}
-    found = []
-    names = [name for gradient in info.gradients for name in names_in(gradient.formula)]
-    for name in names:
-        if not name.is_variable or name.text not in gradients:
-            continue
-        variable = gradients[name.text]
-        if variable.role is Role.grad:
-            is_list = outputs[variable.position].type.is_list
-            found.append(GradientRead(variable.position, name.subscript if is_list else None))
-        elif name.subscript is None:
-            return []
-        elif has_lists or name.subscript >= len(info.outputs):
-            found.append(GradientRead(None, name.subscript))
-        else:
-            found.append(GradientRead(info.outputs[name.subscript], None))
-    if all(GradientRead(position, None) in found for position in info.outputs):
-        return []
-    return list(dict.fromkeys(found))
-
-
-def unread_outputs(info: DifferentiabilityInfo) -> list[int]:
-    """The positions of the differentiable outputs whose gradients no formula reads."""
-    read = {gradient.output for gradient in gradients_read(info)}
-    if not read or None in read:
-        return []
-    return [position for position in info.outputs if position not in read]
+    """Returns the variables of `scope` that the formula reads, in the scope's order, with `metadata_only` filled in."""
+    uses = [name for name in names_in(formula) if name.is_variable]
+    read = {use.text for use in uses}
+    data_read = {use.text for use in uses if use.method not in METADATA_METHODS}
+    variables = []
+    for variable in scope:
+        if variable.name in read:
+            metadata_only = variable.name not in data_read and _is_one_saved_tensor(variable)
+            variables.append(variable._replace(metadata_only=metadata_only))
+    return variables
 
 
 def _is_one_saved_tensor(variable: Variable) -> bool:
     return variable.role in (Role.argument, Role.output) and str(variable.type) in ("Tensor", "Tensor?")
 
 
-class AutogradKernel(NamedTuple):
-    function: NativeFunction
-    info: DifferentiabilityInfo
+class GradientRead(NamedTuple):
+    """A gradient that a formula reads: `grad_x`, `grad_x[2]` of a list, or `grads[2]`."""
+
+    output: int | None
+    """The position of the output. It is None for an item of `grads` that cannot be traced to one output."""
+    item: int | None
+    """The subscript in the output's list, or in `grads` if `output` is None. It is None if the whole is read."""
 
 
-def takes_formulas(f: NativeFunction) -> bool:
-    """An operator whose only kernel calls other operators gets its derivative from them."""
-    return f.is_structured_variant or not {IMPLICIT, IMPLICIT_NESTED}.issuperset(f.dispatch_keys) or not f.dispatch_keys
+def gradients_read(info: DifferentiabilityInfo) -> list[GradientRead]:
+    """Returns the gradients that the formulas read, if they read some and leave others out.
+
+    The result is empty if they read every gradient. It is also empty if they read none, which says that the derivative
+    is zero.
+    """
+    gradient_variables = {v.name: v for v in backward_scope(info) if v.role in (Role.grad, Role.grads)}
+    reads = []
+    for gradient in info.gradients:
+        for use in names_in(gradient.formula):
+            if use.text not in gradient_variables or not use.is_variable:
+                continue
+            variable = gradient_variables[use.text]
+            if variable.role is Role.grads and use.subscript is None:
+                return []  # The formula takes `grads` as a whole.
+            read = _gradient_read(info, variable, use)
+            if read not in reads:
+                reads.append(read)
+    if all(GradientRead(position, None) in reads for position in info.outputs):
+        return []
+    return reads
 
 
-def is_foreach(f: NativeFunction) -> bool:
-    """It applies another operator to each item of its lists."""
-    return f.func.name.name.startswith(FOREACH_PREFIX)
+def _gradient_read(info: DifferentiabilityInfo, variable: Variable, use: Name) -> GradientRead:
+    """Returns the gradient that one use of `grad`, `grad_x` or `grads[i]` reads."""
+    outputs = outputs_of(info.function)
+    if variable.role is Role.grad:
+        is_list = outputs[variable.position].type.is_list
+        return GradientRead(variable.position, use.subscript if is_list else None)
+    # `grads` has an item for each tensor of the differentiable outputs, so a list among them shifts the numbering.
+    has_lists = any(outputs[position].type.is_list for position in info.outputs)
+    assert use.subscript is not None
+    if has_lists or use.subscript >= len(info.outputs):
+        return GradientRead(None, use.subscript)
+    return GradientRead(info.outputs[use.subscript], None)
+
+
+def unread_outputs(info: DifferentiabilityInfo) -> list[int]:
+    """Returns the positions of the differentiable outputs whose gradients `gradients_read` shows to be left out."""
+    read = {gradient.output for gradient in gradients_read(info)}
+    if not read or None in read:
+        return []
+    return [position for position in info.outputs if position not in read]

@@ -17,53 +17,74 @@ META = "Meta"
 
 
 class DispatchKey(NamedTuple):
+    """What the generator knows about one dispatch key."""
+
     name: str
     accelerator: str | None = None
-    """The device type for which wrappers check the arguments' devices and switch to them."""
+    """The key's device type, if its wrappers check that the arguments are on one device and switch to that device."""
     structured: bool = False
-    """Whether the kernel of a structured operator is an `impl` function."""
+    """True if this key's kernel for a structured operator is an `impl` function."""
     direct_api: bool = False
-    """Whether headers such as `CPUFunctions.h` offer its kernels without the dispatcher."""
+    """True if a header such as `CPUFunctions.h` lets C++ call this key's kernels without the dispatcher."""
     opt_in: str | None = None
-    """The platform that must be asked for; otherwise the key's entries are ignored."""
+    """The platform, such as `mps`, that a build must ask for. Otherwise the key's kernels are ignored."""
 
 
-ATEN_KEYS: Mapping[str, DispatchKey] = {
-    key.name: key
-    for key in (
-        DispatchKey("CPU", structured=True, direct_api=True),
-        *(DispatchKey(f"{layout}CPU") for layout in ("Sparse", "SparseCsr", "Quantized", "NestedTensor", "Mkldnn")),
-        DispatchKey("CUDA", "CUDA", structured=True, direct_api=True),
-        *(DispatchKey(f"{layout}CUDA", "CUDA") for layout in ("Sparse", "SparseCsr", "Quantized", "NestedTensor")),
-        DispatchKey(META, direct_api=True),
-        *(DispatchKey(f"{layout}Meta") for layout in ("Sparse", "SparseCsr", "Quantized", "NestedTensor")),
-        *(DispatchKey(name, direct_api=True) for name in COMPOSITE_KEYS),
-        DispatchKey("ZeroTensor"),
-        DispatchKey("NestedTensorHPU"),
-        DispatchKey("XPU", "XPU", structured=True, direct_api=True, opt_in="xpu"),
-        *(DispatchKey(f"{layout}XPU", "XPU", opt_in="xpu") for layout in ("Sparse", "SparseCsr", "NestedTensor")),
-        DispatchKey("MPS", structured=True, direct_api=True, opt_in="mps"),
-        *(DispatchKey(f"{layout}MPS", direct_api=True, opt_in="mps") for layout in ("Sparse", "SparseCsr")),
-        DispatchKey("MTIA", structured=True, direct_api=True, opt_in="mtia"),
-    )
-}
+_ATEN_KEYS_IN_ORDER = (
+    DispatchKey("CPU", structured=True, direct_api=True),
+    DispatchKey("SparseCPU"),
+    DispatchKey("SparseCsrCPU"),
+    DispatchKey("QuantizedCPU"),
+    DispatchKey("NestedTensorCPU"),
+    DispatchKey("MkldnnCPU"),
+    DispatchKey("CUDA", accelerator="CUDA", structured=True, direct_api=True),
+    DispatchKey("SparseCUDA", accelerator="CUDA"),
+    DispatchKey("SparseCsrCUDA", accelerator="CUDA"),
+    DispatchKey("QuantizedCUDA", accelerator="CUDA"),
+    DispatchKey("NestedTensorCUDA", accelerator="CUDA"),
+    DispatchKey(META, direct_api=True),
+    DispatchKey("SparseMeta"),
+    DispatchKey("SparseCsrMeta"),
+    DispatchKey("QuantizedMeta"),
+    DispatchKey("NestedTensorMeta"),
+    DispatchKey(IMPLICIT, direct_api=True),
+    DispatchKey(IMPLICIT_NESTED, direct_api=True),
+    DispatchKey(EXPLICIT, direct_api=True),
+    DispatchKey(EXPLICIT_NON_FUNCTIONAL, direct_api=True),
+    DispatchKey("ZeroTensor"),
+    DispatchKey("NestedTensorHPU"),
+    DispatchKey("XPU", accelerator="XPU", structured=True, direct_api=True, opt_in="xpu"),
+    DispatchKey("SparseXPU", accelerator="XPU", opt_in="xpu"),
+    DispatchKey("SparseCsrXPU", accelerator="XPU", opt_in="xpu"),
+    DispatchKey("NestedTensorXPU", accelerator="XPU", opt_in="xpu"),
+    DispatchKey("MPS", structured=True, direct_api=True, opt_in="mps"),
+    DispatchKey("SparseMPS", direct_api=True, opt_in="mps"),
+    DispatchKey("SparseCsrMPS", direct_api=True, opt_in="mps"),
+    DispatchKey("MTIA", structured=True, direct_api=True, opt_in="mtia"),
+)
+
+ATEN_KEYS: Mapping[str, DispatchKey] = {key.name: key for key in _ATEN_KEYS_IN_ORDER}
 """The keys for which ATen's own files are generated."""
 
 DISPATCH_KEYS: Mapping[str, DispatchKey] = {
     **ATEN_KEYS,
-    "PrivateUse1": DispatchKey("PrivateUse1", "PrivateUse1", structured=True),
+    "PrivateUse1": DispatchKey("PrivateUse1", accelerator="PrivateUse1", structured=True),
 }
+"""Every key for which an operator file can name a kernel."""
 
 
 class BackendMetadata(NamedTuple):
     """The C++ kernel that one dispatch key has for one operator."""
 
     kernel: str
+    """The kernel's name, without its namespace."""
     cpp_namespace: str
     structured: bool = False
+    """True if the kernel is the `impl` method of a class, and not a plain function."""
 
     @property
     def supports_symint(self) -> bool:
+        """True if the kernel takes `c10::SymInt` and not `int64_t`. Its name says so."""
         return "_symint" in self.kernel
 
 

@@ -1,4 +1,4 @@
-"""Which operators get a kernel on the Functionalize key, and of what sort."""
+"""Which operators get a kernel on the Functionalize key, and which kind. `emit/functionalize/` writes the kernels."""
 
 from __future__ import annotations
 
@@ -11,22 +11,23 @@ from torchgen_lib.model.operator import NativeFunction, NativeFunctionsViewGroup
 
 
 class MutationKernel(NamedTuple):
-    """`function` writes its arguments; its kernel calls `functional` and records the results as their values."""
+    """The kernel of an operator that writes its arguments. It calls `functional`, and records the new values."""
 
     function: NativeFunction
     functional: NativeFunction
 
 
 class ViewKernel(NamedTuple):
-    """`function` is `view` or its in-place form. Its kernel records the view, so that it can be replayed."""
+    """The kernel of a view. It records the view, so that the view can be replayed after a write to its base."""
 
     function: NativeFunction
+    """The operator that gets the kernel. It is `view`, or the in-place form of `view`."""
     view: NativeFunction
     view_copy: NativeFunction
 
 
 class DecomposedView(NamedTuple):
-    """A view that is written in terms of others. Its own kernel runs, and those others are recorded."""
+    """A view whose composite kernel calls other views. That kernel is registered as it is, and they are recorded."""
 
     function: NativeFunction
     kernel: BackendMetadata
@@ -36,36 +37,48 @@ FunctionalizeKernel = MutationKernel | ViewKernel | DecomposedView
 
 
 def recorded_views(operators: OperatorSet) -> Iterator[ViewKernel]:
+    """Yields the views that have a `ViewMeta` class, including those whose kernel is ATen's own."""
     for group in operators.view_groups:
         if group.view_copy and not group.view.decomposes:
-            yield from (ViewKernel(f, group.view, group.view_copy) for f in _views_of(group))
+            for f in _view_and_inplace(group):
+                yield ViewKernel(f, group.view, group.view_copy)
 
 
 def functionalize_kernels(operators: OperatorSet) -> Iterator[FunctionalizeKernel]:
-    implicit = operators.backend_indices[IMPLICIT].index if IMPLICIT in operators.backend_indices else {}
+    """Yields every kernel that is registered on the Functionalize key by generated code."""
     for view in recorded_views(operators):
-        if not _by_hand(view.function) and not view.function.decomposes:
+        if not _is_functionalized_by_hand(view.function) and not view.function.decomposes:
             yield view
-    for views in operators.view_groups:
-        yield from (DecomposedView(f, implicit[f.func.name]) for f in _views_of(views) if f.decomposes)
-    for functional, *mutating in operators.groups:
-        forms = [f for f in mutating if f]
-        if functional and not any(map(_by_hand, (functional, *forms))):
-            yield from (MutationKernel(f, functional) for f in forms if not f.decomposes)
+
+    for view_group in operators.view_groups:
+        for f in _view_and_inplace(view_group):
+            if f.decomposes:
+                yield DecomposedView(f, operators.backend_indices[IMPLICIT].index[f.func.name])
+
+    for group in operators.groups:
+        forms = group.functions
+        if any(_is_functionalized_by_hand(f) for f in forms):
+            continue
+        for f in forms:
+            if f is not group.functional and not f.decomposes:
+                yield MutationKernel(f, group.functional)
 
 
 def lacking_a_functional_form(operators: OperatorSet) -> Iterator[NativeFunction]:
-    """The operators that write an argument, and that functionalization could not replace."""
-    grouped = {f for groups in (operators.groups, operators.view_groups) for group in groups for f in group}
+    """Yields the operators that write an argument, and that functionalization has no way to replace."""
+    grouped: set[NativeFunction | None] = set()
+    for group in (*operators.groups, *operators.view_groups):
+        grouped.update(group)
     for f in operators.native_functions:
-        is_exempt = f in grouped or f.decomposes or not f.func.mutations
-        if not is_exempt and (f.namespace, str(f.func.name)) not in NOT_FUNCTIONALIZED:
+        if not f.func.mutations or f in grouped or f.decomposes:
+            continue
+        if (f.namespace, str(f.func.name)) not in NOT_FUNCTIONALIZED:
             yield f
 
 
-def _views_of(group: NativeFunctionsViewGroup) -> list[NativeFunction]:
+def _view_and_inplace(group: NativeFunctionsViewGroup) -> list[NativeFunction]:
     return [group.view, group.view_inplace] if group.view_inplace else [group.view]
 
 
-def _by_hand(f: NativeFunction) -> bool:
+def _is_functionalized_by_hand(f: NativeFunction) -> bool:
     return (f.namespace, str(f.func.name)) in FUNCTIONALIZED_BY_HAND

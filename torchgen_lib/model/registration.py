@@ -24,7 +24,7 @@ class Registration(NamedTuple):
     |----------|---------|----------------------------------------------------------------------|
     | set      | None    | the kernel                                                           |
     | set      | set     | the group's meta function, then the structured kernel                |
-    | None     | set     | the meta function; then, but on the Meta key, the group's out= form  |
+    | None     | set     | the meta function, then the out= form (except on the Meta key)       |
     | None     | None    | nothing: an in-place operator leaves a meta tensor as it is          |
     """
 
@@ -33,51 +33,65 @@ class Registration(NamedTuple):
     kernel: BackendMetadata | None = None
     group: NativeFunctionsGroup | None = None
     selected: bool = True
-    """Whether the dispatcher is told of it."""
+    """True if it is registered with the dispatcher. A selective build leaves some operators out."""
     direct: bool = False
-    """Whether it can be called without the dispatcher, as `at::cpu::add` can."""
+    """True if it can be called without the dispatcher, as `at::cpu::add` can."""
 
 
 class RegistrationIndex:
-    """Answers for one key in time proportional to that key's kernels."""
+    """Lists the registrations of any dispatch key, in time proportional to the number of that key's kernels."""
 
     def __init__(self, operators: OperatorSet) -> None:
         self._operators = operators
-        self._functions = {f.func.name: f for f in operators.native_functions}
-        self._structured = {group.out: group for group in operators.groups if group.structured}
+        self._function_of_name = {f.func.name: f for f in operators.native_functions}
+        self._structured_group_of_out = {group.out: group for group in operators.groups if group.structured}
 
     def for_key(self, key: str) -> list[Registration]:
+        """Returns everything that generated code registers for this key."""
+        by_function = {r.function: r for r in self._implied(key)}
         # A kernel that the YAML names replaces an implied one.
-        found = {r.function: r for r in (*self._implied(key), *self.named(key))}
-        return [r for r in found.values() if not r.function.manual_kernel_registration]
+        for registration in self.named(key):
+            by_function[registration.function] = registration
+        return [r for r in by_function.values() if not r.function.manual_kernel_registration]
 
     def named(self, key: str) -> Iterator[Registration]:
-        """Those whose kernel the YAML names, which are declared even where they are registered by hand."""
+        """Yields the registrations whose kernel the YAML names for this key.
+
+        They include operators with `manual_kernel_registration`, whose kernels must still be declared.
+        """
         backend = self._operators.backend_indices.get(key)
-        for name, kernel in backend.index.items() if backend else ():
-            function = self._functions[name]
+        if backend is None:
+            return
+        for name, kernel in backend.index.items():
+            function = self._function_of_name[name]
             if kernel.structured:
-                group = self._structured[function]
-                yield from (Registration(key, f, kernel, group) for f in group.functions)
+                group = self._structured_group_of_out[function]
+                for form in group.functions:
+                    yield Registration(key, form, kernel, group)
             else:
                 yield Registration(key, function, kernel)
 
     def _implied(self, key: str) -> Iterator[Registration]:
+        """Yields the registrations that have no kernel, which are the last two rows of the table in `Registration`."""
         if key == META:
-            yield from (Registration(key, f) for f in self._operators.native_functions if _needs_inplace_meta(f))
+            for f in self._operators.native_functions:
+                if _needs_inplace_meta(f):
+                    yield Registration(key, f)
         if key in (META, EXPLICIT_NON_FUNCTIONAL):
-            for group in self._structured.values():
-                yield from (
-                    Registration(key, f, None, group) for f in group.functions if key == META or f is not group.out
-                )
+            for group in self._structured_group_of_out.values():
+                for form in group.functions:
+                    # The composite key's wrappers call the out= form, so that form cannot have one itself.
+                    if key == META or form is not group.out:
+                        yield Registration(key, form, None, group)
 
 
 def _needs_inplace_meta(f: NativeFunction) -> bool:
+    """True for an in-place operator that returns `self`, and has no composite kernel to serve meta tensors."""
     return f.func.name.inplace and len(f.func.returns) == 1 and not f.has_fallback
 
 
 class DerivedKernel(NamedTuple):
-    """A composite kernel that nobody writes: `function` is computed by calling `target`."""
+    """A composite kernel that the generator writes. It computes `function` by calling `target`."""
 
     function: NativeFunction
     kernel: BackendMetadata
@@ -85,44 +99,86 @@ class DerivedKernel(NamedTuple):
 
 
 def derived_kernels(operators: OperatorSet, families: Iterable[Forms] | None = None) -> Iterator[DerivedKernel]:
-    """The kernels of the forms that `autogen` derives: in `families`, or in all, with the copying forms of views."""
-    indices = operators.backend_indices
-    non_functional = indices[EXPLICIT_NON_FUNCTIONAL].index if EXPLICIT_NON_FUNCTIONAL in indices else {}
-    for forms in operators.families if families is None else families:
-        for f in (forms[kind] for kind in SchemaKind if kind in forms and forms[kind].generated):
-            targets = (SchemaKind.functional,) if f.func.mutations else (SchemaKind.inplace, SchemaKind.mutable)
-            target = next(forms[kind] for kind in targets if kind in forms)
-            yield DerivedKernel(f, indices[f.dispatch_keys[0]].index[f.func.name], target)
-    for view, copy, _ in operators.view_groups if families is None else ():
-        if copy and copy.root_name == f"{view.root_name}_copy" and copy.func.name in non_functional:
-            yield DerivedKernel(copy, non_functional[copy.func.name], view)
+    """Yields the kernels of the forms that `autogen` has derived in these families.
+
+    Without `families`, it yields those of all families, and then the kernels of the views' `_copy` operators.
+    """
+    if families is None:
+        yield from _autogen_kernels(operators, operators.families)
+        yield from _view_copy_kernels(operators)
+    else:
+        yield from _autogen_kernels(operators, families)
+
+
+def _autogen_kernels(operators: OperatorSet, families: Iterable[Forms]) -> Iterator[DerivedKernel]:
+    kinds = list(SchemaKind)
+    for forms in families:
+        for kind in kinds:
+            f = forms.get(kind)
+            if f and f.generated:
+                kernel = operators.backend_indices[f.dispatch_keys[0]].index[f.func.name]
+                yield DerivedKernel(f, kernel, _form_called_by(f, forms))
+
+
+def _form_called_by(derived: NativeFunction, forms: Forms) -> NativeFunction:
+    """Returns the form of the family that a derived form's kernel calls."""
+    if derived.func.mutations:
+        return forms[SchemaKind.functional]
+    if SchemaKind.inplace in forms:
+        return forms[SchemaKind.inplace]
+    return forms[SchemaKind.mutable]
+
+
+def _view_copy_kernels(operators: OperatorSet) -> Iterator[DerivedKernel]:
+    """Yields a kernel for each `<view>_copy` whose entry names one on CompositeExplicitAutogradNonFunctional."""
+    backend = operators.backend_indices.get(EXPLICIT_NON_FUNCTIONAL)
+    if backend is None:
+        return
+    for group in operators.view_groups:
+        copy = group.view_copy
+        if copy and copy.root_name == f"{group.view.root_name}_copy" and copy.func.name in backend.index:
+            yield DerivedKernel(copy, backend.index[copy.func.name], group.view)
 
 
 class StaticRoute(NamedTuple):
-    """Where a call goes in a build that bypasses the dispatcher."""
+    """Where an operator's calls go in a build with static dispatch, which bypasses the dispatcher."""
 
     function: NativeFunction
     backends: tuple[str, ...]
-    """Those of the build's backends that have a kernel. A single one gets every call."""
+    """The build's backends that have a kernel for the operator. If there is just one, it gets every call."""
     fallback: str | None
-    """The composite key that gets the other calls."""
+    """The composite key that gets the calls for any other backend."""
 
     @property
     def keys(self) -> tuple[str, ...]:
-        return (*self.backends, self.fallback) if self.fallback and len(self.backends) != 1 else self.backends
+        """The dispatch keys that a call can reach."""
+        if self.fallback is None or len(self.backends) == 1:
+            return self.backends
+        return (*self.backends, self.fallback)
+
+
+_FALLBACKS_BEST_FIRST = (EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, IMPLICIT_NESTED)
 
 
 def static_routes(
     functions: Iterable[NativeFunction], registrations: Mapping[str, Sequence[Registration]], backends: Sequence[str]
 ) -> dict[NativeFunction, StaticRoute]:
+    """Returns each operator's route in a build that dispatches statically to `backends`.
+
+    `registrations` has those of each dispatch key. With no backends there are no routes. An operator with
+    `manual_kernel_registration` has none either, and still goes through the dispatcher.
+    """
     if not backends:
         return {}
-    composites = (EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, IMPLICIT_NESTED)
-    served = {key: {r.function for r in registrations.get(key, ())} for key in (*backends, *composites)}
-    return {
-        f: StaticRoute(
-            f, tuple(key for key in backends if f in served[key]), next((k for k in composites if f in served[k]), None)
-        )
-        for f in functions
-        if not f.manual_kernel_registration
-    }
+    served_by = {}
+    for key in (*backends, *_FALLBACKS_BEST_FIRST):
+        served_by[key] = {r.function for r in registrations.get(key, ())}
+
+    routes = {}
+    for f in functions:
+        if f.manual_kernel_registration:
+            continue
+        serving_backends = [key for key in backends if f in served_by[key]]
+        fallbacks = [key for key in _FALLBACKS_BEST_FIRST if f in served_by[key]]
+        routes[f] = StaticRoute(f, tuple(serving_backends), fallbacks[0] if fallbacks else None)
+    return routes

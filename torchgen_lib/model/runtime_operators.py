@@ -1,8 +1,11 @@
-"""The operators in the namespace `aten` that native_functions.yaml does not declare. A model's list may have them."""
+"""The operators in the namespace `aten` that native_functions.yaml does not declare.
+
+A selective build's list of operators may name them, so they are not reported as unknown.
+"""
 
 from __future__ import annotations
 
-# What TorchScript registers itself, by its names in `torch._C._jit_get_all_schemas()`.
+# The operators that TorchScript registers itself, by their names in `torch._C._jit_get_all_schemas()`.
 _TORCHSCRIPT = """\
     Bool.Tensor Bool.float Bool.int Complex.Scalar Complex.Tensor_Tensor Complex.Tensor_bool Complex.Tensor_float
     Complex.Tensor_int Complex.bool_Tensor Complex.bool_bool Complex.bool_float Complex.bool_int Complex.float_Tensor
@@ -85,7 +88,7 @@ _TORCHSCRIPT = """\
     to.prim_other to_here update.Tensor update.bool update.complex update.float update.int update.str upper
     values.Tensor values.bool values.complex values.float values.int values.str wait warn zfill"""
 
-# The custom operators of ExecuTorch's portable kernels, and what its programs ask of sizes.
+# The custom operators of ExecuTorch's portable kernels, and those with which its programs compute sizes.
 _EXECUTORCH = "allclose.Tensor allclose.out linear.scratch_example sym_max sym_min"
 
 RUNTIME_OPERATORS = frozenset((*_TORCHSCRIPT.split(), *_EXECUTORCH.split()))

@@ -10,7 +10,7 @@ from torchgen_lib.support.diagnostics import Location
 
 
 class SelectedName(NamedTuple):
-    """A name as a selection spells it."""
+    """An operator's name as a selection spells it, kept so that a misspelt name can be reported at its place."""
 
     text: str
     has_all_overloads: bool
@@ -18,32 +18,37 @@ class SelectedName(NamedTuple):
 
 
 class Selection(NamedTuple):
+    """A set of operators, given by their names."""
+
     everything: bool = False
+    """True if every operator is selected."""
     overloads: frozenset[str] = frozenset()
-    """Single overloads, as `aten::add.Tensor`."""
+    """The single overloads that are selected, such as `aten::add.Tensor`."""
     names: frozenset[str] = frozenset()
-    """Names with all of their overloads, as `aten::add`."""
+    """The names that are selected with all their overloads, such as `aten::add`."""
     only_called_by_others: frozenset[str] = frozenset()
-    """The operators that no program calls. This and the next are for ExecuTorch, and not part of a `union`."""
+    """The selected operators that other operators call, but no program does. Only ExecuTorch uses this."""
     kernel_keys: Mapping[str, tuple[str, ...]] = {}
-    """The dtypes and dimension orders with which a program calls each operator, where those are known."""
+    """The dtypes and dimension orders with which an ExecuTorch program calls each operator, where those are known."""
     written: tuple[SelectedName, ...] = ()
+    """Every name as it was written, to be checked against the operators that exist."""
     external: frozenset[str] = frozenset()
-    """Names that are right as they are written, though this run does not know their operators."""
+    """The names that are accepted as they are written, although this run does not know their operators."""
     only_with_kernel_keys: tuple[SelectedName, ...] = ()
-    """The names that have kernel keys, and are selected under a wider name."""
+    """The names that are written only for their kernel keys. A wider name selects their operators."""
 
     def has(self, f: NativeFunction) -> bool:
-        name = f.func.name
-        return (
-            self.everything or f"{f.namespace}::{name.name}" in self.names or f"{f.namespace}::{name}" in self.overloads
-        )
+        """True if the operator is selected."""
+        if self.everything:
+            return True
+        return f"{f.namespace}::{f.func.name.name}" in self.names or f.qualified_name in self.overloads
 
     def union(self, other: Selection) -> Selection:
+        """Returns the operators that either selection has. The fields that only ExecuTorch uses are dropped."""
         return Selection(
-            self.everything or other.everything,
-            self.overloads | other.overloads,
-            self.names | other.names,
+            everything=self.everything or other.everything,
+            overloads=self.overloads | other.overloads,
+            names=self.names | other.names,
             written=self.written + other.written,
             external=self.external | other.external,
         )

@@ -1,39 +1,53 @@
-"""A kernel's tensor arguments in another form: unwrapped, or on the meta device."""
+"""The pieces that both kinds of kernel use to call an operator on converted tensors: unwrapped ones, or meta ones."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Mapping
 
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.names import operator_struct
+from torchgen_lib.emit.writer import Writer
 from torchgen_lib.model.operator import NativeFunction
 
 IMPL = "at::functionalization::impl"
+"""The namespace of PyTorch's functions for functional tensors."""
 
 
-class Converted(NamedTuple):
-    statements: list[str]
-    names: dict[str, str]
-    """The local variable of each tensor argument."""
+def write_conversions(out: Writer, f: NativeFunction, conversion: str, suffix: str) -> dict[str, str]:
+    """Writes a line such as `auto self_meta = to_meta(self);` for each tensor argument.
 
-    def call(self, target: NativeFunction) -> str:
-        """The forms of an operation have the same names and types, so no other argument needs translating."""
-        arguments = ", ".join([self.names.get(a.name, a.name) for a in target.func.arguments])
-        return f"{operator_struct(target)}::call({arguments})"
-
-
-def convert_tensors(f: NativeFunction, conversion: str, suffix: str) -> Converted:
-    local = dispatcher_signature(f).local
-    names = {a.name: local(a.name + suffix) for a in f.func.arguments if a.type.base == "Tensor"}
-    return Converted([f"auto {variable} = {conversion}({name});" for name, variable in names.items()], names)
+    Returns the new variable of each of those arguments, by the argument's name.
+    """
+    sig = dispatcher_signature(f)
+    variables = {}
+    for argument in f.func.arguments:
+        if argument.type.is_tensor_like:
+            variable = sig.local(argument.name + suffix)
+            out.line(f"auto {variable} = {conversion}({argument.name});")
+            variables[argument.name] = variable
+    return variables
 
 
-def on_meta_tensors(f: NativeFunction, assignment: str = "") -> list[str]:
-    """The body of a block that runs the operator for its checks and strides alone."""
-    meta = convert_tensors(f, "to_meta", "_meta")
-    guard = dispatcher_signature(f).local("guard")
-    return [*meta.statements, f"const MetaCallGuard {guard};", f"{assignment}{meta.call(f)};"]
+def call_with(target: NativeFunction, replacements: Mapping[str, str]) -> str:
+    """Returns a call of `target` that passes each argument's replacement if it has one, and otherwise its name.
+
+    The forms of an operation have the same argument names and types, so nothing else needs converting.
+    """
+    arguments = ", ".join([replacements.get(a.name, a.name) for a in target.func.arguments])
+    return f"{operator_struct(target)}::call({arguments})"
 
 
-def below_functionalization(f: NativeFunction, *statements: str) -> list[str]:
-    return [f"const AutoDispatchSkipFunctionalize {dispatcher_signature(f).local('guard')};", *statements]
+def write_meta_call(out: Writer, f: NativeFunction, result: str | None = None) -> None:
+    """Writes a call of the operator on meta tensors, which runs its checks and computes its strides but no values.
+
+    The call's result is assigned to the variable `result`, if one is given.
+    """
+    meta_tensors = write_conversions(out, f, "to_meta", "_meta")
+    out.line(f"const MetaCallGuard {dispatcher_signature(f).local('guard')};")
+    call = call_with(f, meta_tensors)
+    out.line(f"{result} = {call};" if result else f"{call};")
+
+
+def skip_functionalization(f: NativeFunction) -> str:
+    """Returns the statement that turns functionalization off until the end of its block."""
+    return f"const AutoDispatchSkipFunctionalize {dispatcher_signature(f).local('guard')};"

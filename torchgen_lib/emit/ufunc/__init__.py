@@ -1,1 +1,1 @@
-"""Pointwise operators whose loops are generated around one C++ function template."""
+"""Ufuncs: pointwise operators whose CPU and CUDA loops are generated around one C++ function template."""

@@ -1,4 +1,4 @@
-"""`torchgen-lib COMMAND`."""
+"""`torchgen-lib COMMAND`. Each command is a module in this folder, with `add_arguments` and `run`."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import importlib
 import sys
 from collections.abc import Sequence
 from types import ModuleType
+from typing import Any
 
 from torchgen_lib import __version__
-from torchgen_lib.cli.flags import StoreWithoutLoss
+from torchgen_lib.cli.flags import HelpFormatter, StoreWithoutLoss
 from torchgen_lib.cli.running import FORMATS, PROGRAM, exit_status
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -26,64 +27,65 @@ COMMANDS = {
     "explain": "follow an operator from its declaration to the code that runs",
     "schema": "print the JSON Schema of an operator file, for an editor",
 }
-_DESCRIPTION = """\
-Generates C++ and CUDA for PyTorch from operator declarations.
-
-commands:
-{commands}
-
-`{program} COMMAND --help` has a command's flags, and an example."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    flags = argparse.Namespace(format=FORMATS[0])
-    # Importing a command takes long enough to be interrupted, so that is part of the run.
-    return exit_status(lambda: _run(_command_name(arguments), arguments[1:], flags), lambda: flags.format)
-
-
-def _command_name(arguments: Sequence[str]) -> str:
-    commands = "\n".join(f"  {name:<18}{summary}" for name, summary in COMMANDS.items())
-    parser = _parser(PROGRAM, _DESCRIPTION.format(commands=commands, program=PROGRAM))
-    parser.usage = "%(prog)s [-h] [--version] COMMAND ..."
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    parser.add_argument("command", nargs="?", help=argparse.SUPPRESS)
-    name: str | None = parser.parse_args(arguments[:1]).command
-    choices = f"the commands are {', '.join(COMMANDS)}"
-    if name is None:
-        parser.error(f"give a command; {choices}")
-    if name not in COMMANDS:
-        parser.error(f"unknown command '{name}'; {did_you_mean(name, COMMANDS) or choices}")
-    return name
+    arguments = sys.argv[1:] if argv is None else argv
+    flags = argparse.Namespace(format="text")
+    # Parsing is part of the run, since it imports the command, which takes long enough to be interrupted.
+    return exit_status(lambda: _run(arguments, flags), lambda: flags.format)
 
 
 def command_module(name: str) -> ModuleType:
     return importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
 
 
-def _run(name: str, arguments: Sequence[str], flags: argparse.Namespace) -> str | None:
-    module = command_module(name)
-    parser = _parser(f"{PROGRAM} {name}", module.__doc__)
-    parser.register("action", None, StoreWithoutLoss)
-    module.add_arguments(parser)
-    parser.add_argument("--format", choices=FORMATS, help="how faults are printed: text on stderr, or JSON on stdout")
-    _, unknown = parser.parse_known_args(arguments, flags)
-    if unknown:
-        word = unknown[0].split("=")[0]
-        hint = did_you_mean(word, parser._option_string_actions, cutoff=0.75) if word.startswith("--") else None
-        parser.error(f"{word} is not supported" + (f"; {hint}" if hint else ""))
-    result: str | None = module.run(flags, parser)
-    return result
+def _run(arguments: Sequence[str], flags: argparse.Namespace) -> str | None:
+    """Parses the arguments into `flags`, runs the command, and returns what it has for stdout."""
+    parser = argparse.ArgumentParser(
+        PROGRAM,
+        description="Generates C++ and CUDA for PyTorch from operator declarations.",
+        epilog=f"`{PROGRAM} COMMAND --help` has a command's flags, and an example.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", parser_class=_CommandParser)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary, command=name)
+
+    choices = f"the commands are {', '.join(COMMANDS)}"
+    # Before Python 3.14, argparse cannot suggest a spelling.
+    if arguments and arguments[0] not in COMMANDS and not arguments[0].startswith("-"):
+        parser.error(f"unknown command '{arguments[0]}'; {did_you_mean(arguments[0], COMMANDS) or choices}")
+    parser.parse_args(arguments, flags)
+    if flags.command is None:
+        parser.error(f"give a command; {choices}")
+    output: str | None = command_module(flags.command).run(flags, commands.choices[flags.command])
+    return output
 
 
-def _parser(program: str, description: str | None) -> argparse.ArgumentParser:
-    return argparse.ArgumentParser(program, description=description, formatter_class=_Help, allow_abbrev=False)
+class _CommandParser(argparse.ArgumentParser):
+    """The parser of one command. It imports the command only when argparse chooses it, as importing all is slow."""
 
+    def __init__(self, command: str, **settings: Any) -> None:
+        super().__init__(formatter_class=HelpFormatter, allow_abbrev=False, **settings)
+        self._command = command
 
-class _Help(argparse.RawDescriptionHelpFormatter):
-    """Leaves out a flag's second spelling, with underscores."""
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> tuple[Any, list[str]]:
+        module = command_module(self._command)
+        self.description = module.__doc__
+        self.register("action", None, StoreWithoutLoss)
+        module.add_arguments(self)
+        help = "how faults are printed: text on stderr, or JSON on stdout"
+        self.add_argument("--format", choices=FORMATS, default="text", help=help)
+        flags, unknown = super().parse_known_args(args, namespace)
+        if unknown:
+            self.error(self._not_supported(unknown[0]))
+        return flags, []
 
-    def _format_action_invocation(self, action: argparse.Action) -> str:
-        names = [name for name in action.option_strings if "_" not in name]
-        shown = argparse.Action(names, action.dest, action.nargs, choices=action.choices, metavar=action.metavar)
-        return super()._format_action_invocation(shown if names else action)
+    def _not_supported(self, argument: str) -> str:
+        name = argument.partition("=")[0]
+        message = f"{name} is not supported"
+        if name.startswith("--") and (hint := did_you_mean(name, self._option_string_actions, cutoff=0.75)):
+            message += f"; {hint}"
+        return message

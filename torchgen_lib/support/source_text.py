@@ -2,36 +2,28 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import os
 from functools import cache
 
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, unreadable
 
 MAX_FILE_BYTES = 8 * 2**20
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKS = {
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
 
 
 def read_source(path: str) -> str:
-    """With `\\n` for every line end. A byte that does not decode becomes a surrogate, as in a file's name."""
+    """Returns the text of a file in UTF-8, UTF-16 or UTF-32, with `\\n` for every line end.
+
+    What does not decode becomes a lone surrogate, so that the caller can let it pass in a comment.
+    """
     data = _read_bytes(path) if os.path.isfile(path) else _read_stream(path)
-    encoding = _encoding(data)
-    text = data.decode(encoding, "surrogateescape" if encoding == "utf-8-sig" else "replace")
+    encoding = json.detect_encoding(data)
+    try:
+        text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass")
+    except UnicodeDecodeError as error:  # Such as UTF-16 that ends in the middle of a character.
+        message = f"this file starts as {encoding.upper()}, but is damaged at byte {error.start + 1}: {error.reason}"
+        raise InputError(Diagnostic(Location(path), message, "save the file as UTF-8")) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _encoding(data: bytes) -> str:
-    for encoding, marks in _MARKS.items():
-        if data.startswith(marks):
-            return encoding
-    # With no mark, YAML tells UTF-16 by the zero beside the first character, which is ASCII.
-    if data[:2].count(0) == 1 and len(data) % 2 == 0 and data[2:4].count(0) == 1:
-        return "utf-16-le" if data[0] else "utf-16-be"
-    return "utf-8-sig"
 
 
 def _read_bytes(path: str) -> bytes:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from torchgen_lib.load.yaml.node import Fault, Mark, Node, key_of
 from torchgen_lib.load.yaml.parser import YamlParser
-from torchgen_lib.load.yaml.text import Lines, without_marks
+from torchgen_lib.load.yaml.text import without_file_marks
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
@@ -19,8 +19,9 @@ U = TypeVar("U")
 
 MAX_FAULTS = 500
 _LONGEST_VALUE_IN_LINES = 200
-# An anchor, a tag, or the head of a block of text.
+# What may stand before a value's text: anchors and tags, and then a quote or the first line of a block.
 _BEFORE_TEXT = re.compile(r"(?:[&!]\S*\s+)*(?:[|>].*\n|[\"'])?")
+# Spaces, dashes, quotes and punctuation that look like ASCII, and come with text from a web page or a word processor.
 _LOOKALIKE = re.compile("[\xa0\u2002-\u2015\u2018\u2019\u201c\u201d\u2192\u2212\u3000\ufeff\uff08\uff09\uff0c\uff1a]")
 
 
@@ -29,11 +30,11 @@ class Document:
 
     def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
         self.path = path
-        text = without_marks(read_source(path))
-        self._lines = Lines(text)
+        text = without_file_marks(read_source(path))
+        self._lines = text.split("\n")
         self.diagnostics: list[Diagnostic] = []
-        self._parser = YamlParser(text, self.report, self.location)
-        self.root = self._parse(may_be_empty)
+        self._parser = YamlParser(self._lines, self.report, self.location)
+        self.root = self._parse(text, may_be_empty)
 
     @property
     def is_whole(self) -> bool:
@@ -44,15 +45,17 @@ class Document:
         return self._location(node.mark.line, node.mark.column)
 
     def report(self, fault: Fault) -> None:
+        """Adds the fault and its `others` to `diagnostics`. Raises `InputError` once there are too many."""
         for each in (fault, *fault.others):
             if not any(each.node.mark is node.mark for node in self._parser.unreadable):
                 self.diagnostics.append(self.diagnose(each))
             if len(self.diagnostics) > MAX_FAULTS:
+                *shown, first_too_many = self.diagnostics
                 message = f"this file has more than {MAX_FAULTS} faults, so the rest of it is not checked"
-                raise InputError(*self.diagnostics[:-1], Diagnostic(self.diagnostics[-1].location, message))
+                raise InputError(*shown, Diagnostic(first_too_many.location, message))
 
     def attempt(self, read: Callable[[Node], T], node: Node, default: U) -> T | U:
-        """The default, once the faults are reported."""
+        """Returns `read(node)`. If that raises a fault, reports it and returns `default`."""
         try:
             return read(node)
         except Fault as fault:
@@ -60,14 +63,18 @@ class Document:
             return default
 
     def diagnose(self, fault: Fault) -> Diagnostic:
+        """Returns the fault as a diagnostic, with its line and column in this file."""
         node, width = fault.node, fault.width
         location = self.location(node)
         if isinstance(node.value, str):
-            location = self._locate_inside(node, node.value, fault.offset or 0) or location
-            width = len(node.value) if fault.offset is None else width
-        help = f"the first is at {self.location(fault.first)}" if fault.first else fault.help
+            location = self._locate_inside(node.mark, node.value, fault.offset or 0) or location
+            if fault.offset is None:
+                width = len(node.value)
+        help = fault.help
+        if fault.first:
+            help = f"the first is at {self.location(fault.first)}"
         if "U+" not in fault.message:
-            help = self._cause(location, width) or help
+            help = _help_for_lookalike(location, width) or help
         return Diagnostic(location, fault.message, help, width)
 
     def raise_if_faulty(self) -> None:
@@ -75,34 +82,34 @@ class Document:
             raise InputError(*self.diagnostics)
 
     def _location(self, line: int, column: int) -> Location:
-        return Location(self.path, line + 1, column + 1, self._lines.at(line))
+        # A fault at the end of the file may be on the line after the last.
+        source_line = self._lines[line] if line < len(self._lines) else ""
+        return Location(self.path, line + 1, column + 1, source_line)
 
-    def _cause(self, location: Location, width: int) -> str | None:
-        """A character that was pasted from a web page or a word processor looks right."""
-        found = _LOOKALIKE.search(location.source_line, location.column - 1, location.column - 1 + max(width, 1))
-        if found is None:
-            return None
-        import unicodedata
+    def _locate_inside(self, start: Mark, value: str, offset: int) -> Location | None:
+        """Returns the place of `value[offset]` in the file, or None if it cannot be found.
 
-        return f"replace U+{ord(found[0]):04X}, {unicodedata.name(found[0]).lower()}, with plain ASCII"
-
-    def _locate_inside(self, node: Node, value: str, offset: int) -> Location | None:
-        """Follows the value through the source, past quotes, escapes and folded line ends."""
-        line, column = node.mark.line, node.mark.column
-        source = "\n".join(map(self._lines.at, range(line, line + _LONGEST_VALUE_IN_LINES)))[column:]
+        Quotes, escapes and folded lines make the file differ from the value. So each visible character up to that one
+        is searched for in turn.
+        """
+        source = "\n".join(self._lines[start.line : start.line + _LONGEST_VALUE_IN_LINES])[start.column :]
         before = _BEFORE_TEXT.match(source)
         position = (before.end() if before else 0) - 1
         for character in "".join(value[: offset + 1].split()):
             position = source.find(character, position + 1)
             if position < 0:
                 return None
-        position += not value[offset : offset + 1].strip()
+        if not value[offset : offset + 1].strip():  # A space or the end of the value comes after the last one found.
+            position += 1
+        lines_down = source.count("\n", 0, position)
+        if lines_down == 0:
+            return self._location(start.line, start.column + position)
         line_start = source.rfind("\n", 0, position) + 1
-        return self._location(line + source.count("\n", 0, position), position - line_start + column * (not line_start))
+        return self._location(start.line + lines_down, position - line_start)
 
-    def _parse(self, may_be_empty: bool) -> Node:
+    def _parse(self, text: str, may_be_empty: bool) -> Node:
         try:
-            documents = [node for node in self._parser.parse() if node.value is not None]
+            documents = [node for node in self._parser.parse(text) if node.value is not None]
         except Fault as fault:
             raise InputError(*self.diagnostics, self.diagnose(fault)) from None
         if not self.is_whole and not documents[0].value:
@@ -114,3 +121,14 @@ class Document:
         for extra in documents[1:]:
             self.report(Fault(extra, "a second YAML document starts here", "remove the `---` above it"))
         return documents[0]
+
+
+def _help_for_lookalike(location: Location, width: int) -> str | None:
+    """Returns help that names a character in the faulty text which only looks like ASCII, if there is one."""
+    start = location.column - 1
+    found = _LOOKALIKE.search(location.source_line, start, start + max(width, 1))
+    if found is None:
+        return None
+    import unicodedata  # Only this fault pays for the import.
+
+    return f"replace U+{ord(found[0]):04X}, {unicodedata.name(found[0]).lower()}, with plain ASCII"

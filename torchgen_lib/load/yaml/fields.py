@@ -13,7 +13,10 @@ U = TypeVar("U")
 
 
 class Fields:
-    """Reports the faults to the document. `unknown` can word the fault of a key that is not among `keys`."""
+    """The values of one mapping, by key. Faults go to the document, and are not raised.
+
+    `what` names the mapping in a message. `unknown` can give the fault for a key that is not among `keys`.
+    """
 
     def __init__(
         self,
@@ -26,20 +29,23 @@ class Fields:
         self._document = document
         self._node = node
         self.nodes: dict[str, Node] = document.attempt(lambda _: as_mapping(node, what), node, {})
-        strangers = {key: value for key, value in self.nodes.items() if key not in keys}
-        for key, value in strangers.items():
+        unknown_keys = {key: value for key, value in self.nodes.items() if key not in keys}
+        for key, value in unknown_keys.items():
             if unknown:
                 document.report(unknown(key, value))
             else:
                 document.attempt(lambda name: as_word(name).among(keys, "key"), key_of(value), None)
-        self._has_only_known_keys = isinstance(node.value, dict) and not strangers
+        self._has_only_known_keys = isinstance(node.value, dict) and not unknown_keys
 
     def get(self, key: str, read: Callable[[Node], T], default: U) -> T | U:
-        """The default if the key is absent, or its value faulty."""
-        return self._document.attempt(read, self.nodes[key], default) if key in self.nodes else default
+        """Returns the key's value as `read` reads it, or `default` if the key is absent or its value is faulty."""
+        if key not in self.nodes:
+            return default
+        return self._document.attempt(read, self.nodes[key], default)
 
     def required(self, key: str, read: Callable[[Node], T]) -> T | None:
-        """Beside an unknown key its absence is not reported, since that may be this one, misspelt."""
+        """Returns the key's value as `read` reads it. Reports a fault and returns None if it is absent or faulty."""
+        # An unknown key is reported already, and may be this one, misspelt.
         if key not in self.nodes and self._has_only_known_keys:
             self._document.report(Fault(self._node, f"this entry has no '{key}'"))
         return self.get(key, read, None)

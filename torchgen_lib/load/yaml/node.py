@@ -1,35 +1,36 @@
-"""A YAML value that knows where it stands, and a fault at one."""
+"""A YAML value that knows where it stands, and a fault at such a value."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Mark(NamedTuple):
-    """As the parser's own, counting from 0."""
+    """A place in a file, counted from 0. The YAML parser's own marks have these fields too, and serve as they are."""
 
     line: int
     column: int
 
 
 class Node:
-    """A scalar (its text, or None for null), a sequence, or a mapping whose values know their `key`."""
+    """A scalar (its text, or None for null), a list or a mapping. A value in a mapping knows the node of its `key`."""
 
     __slots__ = ("key", "mark", "value")
 
-    def __init__(self, value: str | list[Node] | dict[str, Node] | None, mark: Any) -> None:
+    def __init__(self, value: str | list[Node] | dict[str, Node] | None, mark: Mark) -> None:
         self.value = value
         self.mark = mark
         self.key: Node | None = None
 
 
 def key_of(node: Node) -> Node:
+    """Returns the node's key, or the node itself if it is not in a mapping."""
     return node.key or node
 
 
 class Fault(Exception):
-    """A fault at a node, or `width` characters long from `offset` in its text."""
+    """A fault in a whole node, or in the `width` characters from `offset` in its text."""
 
     def __init__(
         self, node: Node, message: str, help: str | None = None, offset: int | None = None, width: int = 1
@@ -41,16 +42,19 @@ class Fault(Exception):
         self.offset = offset
         self.width = width
         self.first: Node | None = None
-        """For something that is given twice, the other place."""
+        """The earlier place of something that is given twice."""
         self.others: list[Fault] = []
-        """Faults that were found with it, and are reported with it."""
+        """More faults that were found with this one, and are reported with it."""
 
 
 def raise_together(faults: Iterable[Fault]) -> None:
-    """Returns only if there are none."""
-    found = [each for fault in faults for each in (fault, *fault.others)]
-    if found:
-        for fault in found:
-            fault.others = []
-        found[0].others = found[1:]
-        raise found[0]
+    """Raises the first fault, with the rest as its `others`. Does nothing if there are none."""
+    found: list[Fault] = []
+    for fault in faults:
+        found += [fault, *fault.others]
+    if not found:
+        return
+    for fault in found:
+        fault.others = []
+    found[0].others = found[1:]
+    raise found[0]

@@ -1,65 +1,79 @@
-"""Puts the YAML parser's errors in a writer's terms, and finds where reading can go on."""
+"""Rewords the YAML parser's errors for whoever wrote the file, and finds where reading can go on after one."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Sequence
 
 import yaml
 
 from torchgen_lib.load.yaml.node import Fault, Mark, Node
-from torchgen_lib.load.yaml.text import Lines
 
 MAX_DEPTH = 32
 TOO_DEEP = f"YAML is nested more than the limit of {MAX_DEPTH} deep"
 IN_QUOTES = "put the whole value in quotes"
 
 _ENTRY_START = re.compile(r"^-(?=\s)", re.M)
-_JOINED_KEY = re.compile(r"[ -]*\w[\w, ]*:(?=[^ \t:])(?!.*: )")
-# The parser notices these only later, often at the end of the file. By its context: the problem, and help.
+_KEY_WITHOUT_SPACE = re.compile(r"[ -]*\w[\w, ]*:(?=[^ \t:])(?!.*: )")
+_UNCLOSED_BRACKET = ("this bracket is not closed, or lacks a comma", f"if it is text, {IN_QUOTES}")
+# The message and the help for what is left open, by the parser's words for what it was doing. The parser notices these
+# late, often at the end of the file, so they are reported where they start.
 _UNCLOSED = {
     "while scanning a quoted scalar": ("this quote is never closed", None),
     "while scanning a simple key": ("this line has no ': '", "write `key: value`, with a space after the colon"),
-    **dict.fromkeys(
-        ("while parsing a flow sequence", "while parsing a flow mapping"),
-        ("this bracket is not closed, or lacks a comma", f"if it is text, {IN_QUOTES}"),
-    ),
+    "while parsing a flow sequence": _UNCLOSED_BRACKET,
+    "while parsing a flow mapping": _UNCLOSED_BRACKET,
 }
 
 
 def syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
-    mark: Any = error.problem_mark or error.context_mark or Mark(0, 0)
-    problem, context, help = error.problem or "", error.context or "", None
+    """Returns the fault for an error that the parser raised on `text`."""
+    problem = error.problem or ""
+    context = error.context or ""
+    place = error.problem_mark or error.context_mark or Mark(0, 0)
+    help = None
     if "nesting depth" in problem:  # The parser looks ahead, and may meet its own limit before ours.
-        return Fault(Node(None, mark), TOO_DEEP)
+        return Fault(Node(None, Mark(place.line, place.column)), TOO_DEEP)
     if context in _UNCLOSED and error.context_mark:
-        mark, (problem, help) = error.context_mark, _UNCLOSED[context]
-    lines = Lines(text)
-    line = lines.at(mark.line)
-    if problem.startswith("mapping values") and ": " not in line[: mark.column] and (fault := _joined_key(lines, mark)):
-        return fault
-    help = _advice_on_line(line) or help or _advice(problem, context, line[: mark.column])
-    return Fault(Node(None, mark), f"invalid YAML: {problem}", help)
+        place = error.context_mark
+        problem, help = _UNCLOSED[context]
+
+    lines = (text + "\n").split("\n", place.line + 1)  # The parser ends the last line, if the file does not.
+    line = lines[place.line]
+    before = line[: place.column]
+    if problem.startswith("mapping values") and ": " not in before:
+        fault = _missing_space_above(lines, place.line)
+        if fault:
+            return fault
+    help = _help_for_line(line) or help or _help_for_problem(problem, context, before)
+    return Fault(Node(None, Mark(place.line, place.column)), f"invalid YAML: {problem}", help)
 
 
-def _joined_key(lines: Lines, mark: Mark) -> Fault | None:
-    """With no space after its colon, the line above is plain text that runs on into this one."""
-    above = next((n for n in reversed(range(mark.line)) if lines.at(n).strip()), None)
-    if above is None or not (key := _JOINED_KEY.match(lines.at(above))):
+def _missing_space_above(lines: Sequence[str], number: int) -> Fault | None:
+    """Returns a fault if the line above is like `key:value`. YAML takes that for text, and fails a line later."""
+    above = number - 1
+    while above >= 0 and not lines[above].strip():
+        above -= 1
+    if above < 0:
+        return None
+    key = _KEY_WITHOUT_SPACE.match(lines[above])
+    if key is None:
         return None
     return Fault(Node(None, Mark(above, key.end())), "invalid YAML: this ':' has no space after it", "put one there")
 
 
-def _advice_on_line(line: str) -> str | None:
+def _help_for_line(line: str) -> str | None:
     if line.lstrip(" ").startswith("\t"):
         return "YAML is indented with spaces, not tabs"
     if line.startswith("```"):
         return "remove Markdown's code fence"
-    return "this is the marker of a merge conflict" if line.startswith(("<" * 7, "=" * 7, ">" * 7)) else None
+    if line.startswith(("<" * 7, "=" * 7, ">" * 7)):
+        return "this is the marker of a merge conflict"
+    return None
 
 
-def _advice(problem: str, context: str, before: str) -> str | None:
-    """`before` is the line up to the fault."""
+def _help_for_problem(problem: str, context: str, before: str) -> str | None:
+    """Returns help for the parser's words. `before` is the line up to the fault."""
     if "escape" in problem or "decimal" in problem:
         return "between double quotes YAML reads a backslash itself; write two, or use single quotes"
     if "\xa0" in before:
@@ -73,8 +87,11 @@ def _advice(problem: str, context: str, before: str) -> str | None:
     return None
 
 
-def after_entry(text: str, line: int) -> str:
-    """The text from the next entry of the outermost list, with blank lines in place of what comes before."""
+def from_next_entry(text: str, line: int) -> str:
+    """Returns the text from the first top-level `- ` below `line`. Blank lines before it keep the line numbers."""
     rest = "".join(text.split("\n", line + 1)[line + 1 :])
-    start = _ENTRY_START.search(rest)
-    return "\n" * (line + 1 + rest.count("\n", 0, start.start())) + rest[start.start() :] if start else ""
+    entry = _ENTRY_START.search(rest)
+    if entry is None:
+        return ""
+    lines_skipped = line + 1 + rest.count("\n", 0, entry.start())
+    return "\n" * lines_skipped + rest[entry.start() :]

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, TypeVar
 
 from torchgen_lib.load.reserved import why_no_inner_namespace, why_reserved
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
-from torchgen_lib.load.yaml.node import raise_together
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.support.diagnostics import did_you_mean
 
 T = TypeVar("T")
@@ -18,26 +18,29 @@ IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # C++ would take them, but whoever writes `vmap: False` means no function.
 _NOT_NAMES = ("True", "False", "None")
+_MOST_CHOICES_LISTED = 8
 
 
 class Word(NamedTuple):
-    """A part of a scalar."""
+    """A part of a scalar's text, which starts at `offset`."""
 
     text: str
     node: Node
     offset: int
 
     def fault(self, message: str, help: str | None = None) -> Fault:
+        """Returns a fault that marks just this word."""
         return Fault(self.node, message, help, self.offset, len(self.text))
 
     def among(self, known: Collection[str], what: str) -> str:
+        """Returns the text if it is in `known`. Otherwise raises "unknown WHAT", with the nearest spelling."""
         if self.text not in known:
-            raise self.fault(f"unknown {what} '{self.text}'", _advice(self.text, known))
+            raise self.fault(f"unknown {what} '{self.text}'", _help_for_unknown(self.text, known))
         return self.text
 
 
 def each(read: Callable[[T], U], items: Iterable[T]) -> list[U]:
-    """Goes on after a faulty item, and raises the faults of all together."""
+    """Returns `read(item)` for each item. It goes on after a faulty one, and raises all the faults together."""
     values, faults = [], []
     for item in items:
         try:
@@ -50,7 +53,7 @@ def each(read: Callable[[T], U], items: Iterable[T]) -> list[U]:
 
 
 def both(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
-    """Reads the second even if the first is faulty, and raises the faults of both together."""
+    """Returns the results of both calls. The second runs even if the first fails, and their faults come together."""
     try:
         value = first()
     except Fault as fault:
@@ -63,39 +66,46 @@ def both(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
 
 
 def together(*checks: Callable[[], object]) -> None:
-    """Raises the faults of all, if any has one."""
+    """Runs every check, and raises all their faults together."""
     each(lambda check: check(), checks)
 
 
 def all_among(words: Iterable[Word], known: Collection[str], what: str) -> list[str]:
+    """Returns the text of each word, or raises a fault for each that is not in `known`."""
     return each(lambda word: word.among(known, what), words)
 
 
 def check_keys(fields: dict[str, Node], known: Collection[str]) -> None:
-    all_among([as_word(key_of(node)) for key, node in fields.items() if key not in known], known, "key")
+    """Raises a fault for each key that is not in `known`."""
+    unknown_keys = [as_word(key_of(node)) for key, node in fields.items() if key not in known]
+    all_among(unknown_keys, known, "key")
 
 
-def _advice(text: str, known: Collection[str]) -> str | None:
+def _help_for_unknown(text: str, known: Collection[str]) -> str | None:
     if len(text.split()) > 1 and all(part in known for part in text.split()):
         return "put a comma between them"
     if text.upper() == "GPU" and "CUDA" in known:
         return "did you mean 'CUDA'?"
-    return did_you_mean(text, known) or _choices(known)
-
-
-def _choices(known: Collection[str]) -> str | None:
-    return f"expected one of: {', '.join(sorted(known))}" if 0 < len(known) <= 8 else None
+    if suggestion := did_you_mean(text, known):
+        return suggestion
+    if 0 < len(known) <= _MOST_CHOICES_LISTED:
+        return f"expected one of: {', '.join(sorted(known))}"
+    return None
 
 
 def expected(node: Node, what: str) -> Fault:
+    """Returns the fault for a node that is not `what`, such as "'dispatch' needs a mapping, not a list"."""
     subject = f"'{node.key.value}' needs" if node.key else "expected"
     if node.value is None:
         return Fault(key_of(node), f"{subject} {what}, but has no value")
-    found = (
-        f"'{node.value}'" if isinstance(node.value, str) else "a list" if isinstance(node.value, list) else "a mapping"
-    )
-    lacks_space = isinstance(node.value, str) and re.match(r"[\w, ]+:[^\s:]|-\w", node.value)
-    return Fault(node, f"{subject} {what}, not {found}", "put a space after a ':' or a '-'" if lacks_space else None)
+    if isinstance(node.value, list):
+        return Fault(node, f"{subject} {what}, not a list")
+    if isinstance(node.value, dict):
+        return Fault(node, f"{subject} {what}, not a mapping")
+    help = None
+    if re.match(r"[\w, ]+:[^\s:]|-\w", node.value):  # YAML takes `key:value` and `-item` for text.
+        help = "put a space after a ':' or a '-'"
+    return Fault(node, f"{subject} {what}, not '{node.value}'", help)
 
 
 def as_text(node: Node) -> str:
@@ -105,15 +115,18 @@ def as_text(node: Node) -> str:
 
 
 def as_word(node: Node) -> Word:
+    """Returns the node's text, without the spaces around it."""
     text = as_text(node)
     return Word(text.strip(), node, len(text) - len(text.lstrip()))
 
 
 def as_bool(node: Node) -> bool:
-    value = BOOLEANS.get(node.value.strip().lower()) if isinstance(node.value, str) else None
+    if not isinstance(node.value, str):
+        raise expected(node, "True or False")
+    value = BOOLEANS.get(node.value.strip().lower())
     if value is None:
         fault = expected(node, "True or False")
-        fault.help = did_you_mean(node.value, ("True", "False")) if isinstance(node.value, str) else None
+        fault.help = did_you_mean(node.value, ("True", "False"))
         raise fault
     return value
 
@@ -126,20 +139,25 @@ def as_identifier(node: Node) -> str:
 
 
 def as_cpp_name(node: Node) -> str:
-    check_cpp_name(node, name := as_identifier(node))
+    """Returns an identifier that C++ and PyTorch do not reserve."""
+    name = as_identifier(node)
+    check_cpp_name(node, name)
     return name
 
 
 def check_cpp_name(node: Node, name: str, *, is_namespace: bool = False) -> None:
-    """Of a function, a class or a namespace that the node's text names, with or without the namespaces around it."""
+    """Raises a fault if a part of `name`, such as `mine::kernel`, is reserved. `name` stands in the node's text."""
     if name in _NOT_NAMES:
         raise Fault(node, f"expected a C++ name, not {name}", "name one, or to have none, remove the line")
     parts = name.split("::")
     offset = as_text(node).find(name)
     for number, part in enumerate(parts):
         is_function = number == len(parts) - 1 and not is_namespace
-        is_inner = number > 0 and not is_function
-        if why := why_no_inner_namespace(part) if is_inner else why_reserved(part, is_function=is_function):
+        if number > 0 and not is_function:
+            why = why_no_inner_namespace(part)
+        else:
+            why = why_reserved(part, is_function=is_function)
+        if why:
             raise Fault(node, f"{why}, and cannot be a name here", "rename it", offset, len(part))
         offset += len(part) + len("::")
 
@@ -154,7 +172,7 @@ def as_list(node: Node, what: str) -> list[Node]:
 
 
 def entries_of(document: Document, what: str) -> list[Node]:
-    """The items of a file that is one list; none, and a reported fault, if it is not."""
+    """Returns the items of a file that is one list. If it is not a list, reports that and returns no items."""
     try:
         return as_list(document.root, what)
     except Fault as fault:
@@ -169,13 +187,16 @@ def as_mapping(node: Node, what: str) -> dict[str, Node]:
 
 
 def as_words(node: Node) -> list[Word]:
-    """The items of `a, b` or of `[a, b]`."""
+    """Returns the items of `a, b` or of `[a, b]`."""
     items = node.value if isinstance(node.value, list) else [node]
-    return [word for item in items for word in split_words(item, as_text(item))]
+    words = []
+    for item in items:
+        words += split_words(item, as_text(item))
+    return words
 
 
 def split_words(node: Node, text: str, offset: int = 0) -> list[Word]:
-    """The parts of `text`, which stands at `offset` in the node, between its commas."""
+    """Returns the parts of `text` between its commas. `text` stands at `offset` in the node's text."""
     words = []
     for part in text.split(","):
         word = Word(part.strip(), node, offset + len(part) - len(part.lstrip()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING
 
+# Type checkers and editors read only these imports and `__all__`. At run time `__getattr__` imports from `_MODULES`.
 if TYPE_CHECKING:
     from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
     from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
@@ -44,7 +45,7 @@ __all__ = [
     "parse_tags_yaml",
 ]
 
-# Imported on first use: the step that writes a shard has no PyYAML.
+# Each name is imported on first use, since the build step that writes a shard runs without PyYAML.
 _MODULES = {
     "BackendIndex": "model.dispatch",
     "CodeTemplate": "support.code_template",

@@ -1,3 +1,5 @@
+"""`python -m torchgen_lib`, which is the same as `torchgen-lib`."""
+
 import sys
 
 from torchgen_lib.cli.main import main

@@ -5,12 +5,13 @@ import json
 import os
 import pty
 import re
+import subprocess
 import sys
 
 import pytest
 
 from tests.support.libraries import write_files
-from tests.support.trees import source_tree
+from tests.support.trees import ROOT, source_tree
 from torchgen_lib import __version__
 from torchgen_lib.cli.main import COMMANDS, command_module, main
 
@@ -36,7 +37,13 @@ def run(capsys, tmp_path, monkeypatch):
 
 def test_the_version_and_the_list_of_commands(run):
     assert run("--version") == (0, f"torchgen-lib {__version__}\n", "")
-    assert re.findall(r"^  (\w[\w-]*)  +\w", run("--help")[1], re.M) == list(COMMANDS)
+    assert re.findall(r"^    (\w[\w-]*)", run("--help")[1], re.M) == list(COMMANDS)
+
+
+def test_only_the_chosen_command_is_imported():
+    program = "import sys; from torchgen_lib.cli.main import main; main(['schema']); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).split()
+    assert [name for name in COMMANDS if command_module(name).__name__ in modules] == ["schema"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

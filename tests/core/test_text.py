@@ -88,8 +88,38 @@ def test_in_atens_listings(tmp_path):
     assert json.loads(comment)["schema"] == f"aten::{SCHEMA}"
 
 
-def test_characters_that_the_yaml_parser_would_fold_or_refuse(tmp_path):
-    text = "a\u2028b\x85c\ufeffd\ufffd\U000f0000"
-    (tmp_path / "ops.yaml").write_bytes(f'- func: f(str s="{text}") -> ()'.encode())
+def test_unusual_characters_between_comments_that_do_not_decode(tmp_path):
+    text = "c\ufeffd\ufffd\U000f0000"
+    (tmp_path / "ops.yaml").write_bytes(b"# \xe9\n" + f'- func: f(str s="{text}") -> ()'.encode() + b"  # \xe9")
     assert run_command("library", tmp_path, tmp_path / "out") == 0
     assert f's="{text}"'.encode() in (tmp_path / "out/ops.h").read_bytes()
+
+
+@pytest.mark.parametrize("separator", ["\x85", "\u2028", "\u2029"])
+def test_a_line_separator_is_refused_with_an_escape_that_works(separator, tmp_path, capsys):
+    operator = """- func: "f(str s='a{}b') -> ()\""""
+    (tmp_path / "ops.yaml").write_bytes(operator.format(separator).encode())
+    assert run_command("library", tmp_path, tmp_path / "out") == 1
+    message = capsys.readouterr().err
+    assert f"ops.yaml:1:20: error: YAML would take the character U+{ord(separator):04X}" in message
+    (tmp_path / "ops.yaml").write_text(operator.format(message.split()[-1]))
+    assert run_command("library", tmp_path, tmp_path / "out") == 0
+    assert f"a{separator}b".encode() in (tmp_path / "out/ops.h").read_bytes()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "utf-32-le"])
+def test_what_does_not_decode_is_a_fault_only_in_a_value(encoding, tmp_path, capsys):
+    def generate(text):
+        data = text.replace("?", "\udce9").encode(encoding, "surrogatepass")
+        (tmp_path / "ops.yaml").write_bytes(data)
+        return run_command("library", tmp_path, tmp_path / "out")
+
+    assert generate("# ?\n- func: f() -> ()  # ?\n  doc: | # ?\n    One\n    two\n") == 0
+    assert generate("# ?\n- func: f() -> ()\n  doc: |\n    Oné\n    t?o\n") == 1
+    assert re.findall(r"ops.yaml:(.*): error", capsys.readouterr().err) == ["5:6"]
+
+
+def test_utf_16_that_is_cut_short(tmp_path, capsys):
+    (tmp_path / "ops.yaml").write_bytes("- func: f() -> ()".encode("utf-16")[:-1])
+    assert run_command("library", tmp_path, tmp_path / "out") == 1
+    assert "starts as UTF-16, but is damaged at byte 35" in capsys.readouterr().err

@@ -82,7 +82,7 @@ VARIATIONS = {
     "joined files": lambda text: text.replace("\n- ", "\n\ufeff- "),
     **{name: lambda text, name=name: text.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")},
     "utf-16 big-endian mark": lambda text: f"\ufeff{text}".encode("utf-16-be"),
-    "utf-32": lambda text: text.encode("utf-32"),
+    **{name: lambda text, name=name: text.encode(name) for name in ("utf-32", "utf-32-le", "utf-32-be")},
     "any bytes in a comment": lambda text: commented(text, bytes(range(256)).translate(None, b"\r\n")),
     "line separators in a comment": lambda text: commented(text, "a\u2028b: [\x85c\u2029d \x93 😀".encode()),
 }

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from torchgen_lib.support.atomic_files import write_plainly
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, as_json, as_text
@@ -16,7 +17,7 @@ PROGRAM = "torchgen-lib"
 FORMATS = ("text", "json")
 # Ctrl-C, a build that is cancelled, and a terminal that is closed.
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-# The shell's status for a process that a signal ends is this and the signal's number.
+# A shell gives this plus the signal's number as the status of a process that a signal has ended.
 _SIGNALLED = 128
 _SIGPIPE = 13
 
@@ -24,60 +25,76 @@ _warnings: list[Diagnostic] = []
 
 
 class _Interrupted(KeyboardInterrupt):
-    """Its argument is the signal."""
+    """A signal has asked the run to stop. The exception's argument is the signal's number."""
+
+
+class _Outcome(NamedTuple):
+    """How a run, or the printing of its output, has ended."""
+
+    status: int
+    faults: Sequence[Diagnostic] = ()
+    output: str | None = None
 
 
 def warn(*diagnostics: Diagnostic) -> None:
-    """They are printed when the command ends, with any faults."""
+    """Keeps warnings, which are printed with any faults when the command ends."""
     _warnings.extend(diagnostics)
 
 
 def fault_without_location(message: str, help: str | None = None, severity: str = "error") -> Diagnostic:
-    """A fault that is in no file."""
+    """Returns a diagnostic that is in no file. The program's name stands in the place of the file's."""
     return Diagnostic(Location(PROGRAM, 0, 0), message, help, severity=severity)
 
 
 def exit_status(command: Callable[[], str | None], format: Callable[[], str] = lambda: "text") -> int:
-    """For a process that ends next. A command may return text for stdout; `format` is asked once it has ended."""
-    # The model has no cycles, and searching it for some, on the way and at exit, would take a fifth of the run.
+    """Runs a command, prints its output, warnings and faults, and returns the status with which to exit.
+
+    The command may return text for stdout. `format` is called after the command, which may have parsed `--format`.
+    Garbage collection stays off, so the process should end next.
+    """
+    # The model has no reference cycles, and searching it for some would take a fifth of the run.
     gc.disable()
     _warnings.clear()
     with _interrupts_as_exceptions():
-        status, faults, output = _outcome(command)
-        gc.freeze()
-    diagnostics = [*_warnings, *faults]
+        outcome = _outcome_of(command)
+        gc.freeze()  # Otherwise Python searches once more at exit.
+    status = outcome.status
+    output = outcome.output
+    diagnostics = [*_warnings, *outcome.faults]
     if format() == "json" and output is None:
-        output, diagnostics = as_json(diagnostics), []
+        output = as_json(diagnostics)
+        diagnostics = []
     if output is not None:
-        failed, faults, _ = _outcome(lambda: _print(output))
-        status, diagnostics = status or failed, [*diagnostics, *faults]
+        printing = _outcome_of(lambda: _print(output))
+        status = status or printing.status
+        diagnostics += printing.faults
     if diagnostics:
         print(as_text(diagnostics, _wants_colour()), file=sys.stderr)
     return status
 
 
-def _outcome(action: Callable[[], str | None]) -> tuple[int, Sequence[Diagnostic], str | None]:
-    """The exit status, the faults, and what the action returned."""
+def _outcome_of(action: Callable[[], str | None]) -> _Outcome:
     try:
-        return 0, (), action()
+        return _Outcome(0, output=action())
     except InputError as error:
-        return 1, error.diagnostics, None
+        return _Outcome(1, error.diagnostics)
     except BrokenPipeError:  # The reader has seen enough, as `head` does.
-        return _SIGNALLED + _SIGPIPE, (), None
+        return _Outcome(_SIGNALLED + _SIGPIPE)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        return 1, [fault_without_location(f"{place}{error.strerror or error}")], None
+        return _Outcome(1, [fault_without_location(f"{place}{error.strerror or error}")])
     except KeyboardInterrupt as error:
         number = error.args[0] if isinstance(error, _Interrupted) else signal.SIGINT
-        return _SIGNALLED + number, [fault_without_location("interrupted")], None
+        return _Outcome(_SIGNALLED + number, [fault_without_location("interrupted")])
 
 
 def _print(text: str) -> None:
+    """Prints to stdout, with an escape for each character that its encoding lacks."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     try:
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except OSError as error:
-        # Or Python would try again at exit, and print a second message.
+        # Python would try to flush stdout again at exit, and print a second message.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         error.filename = "standard output"
         raise
@@ -89,7 +106,7 @@ def _wants_colour() -> bool:
 
 @contextmanager
 def _interrupts_as_exceptions() -> Iterator[None]:
-    """An exception lets a write remove its temporary file. What the caller ignores, as nohup does, stays ignored."""
+    """Turns a signal to stop into an exception, so that a write can remove its temporary file."""
 
     def interrupt(number: int, _: object) -> None:
         for each in _INTERRUPTS:  # A second Ctrl-C must not cut the cleaning up short.
@@ -98,8 +115,9 @@ def _interrupts_as_exceptions() -> Iterator[None]:
 
     before = {number: signal.getsignal(number) for number in _INTERRUPTS}
     try:
-        for number in (number for number in _INTERRUPTS if before[number] != signal.SIG_IGN):
-            signal.signal(number, interrupt)
+        for number, handler in before.items():
+            if handler != signal.SIG_IGN:  # A signal that the caller ignores, as nohup does, stays ignored.
+                signal.signal(number, interrupt)
         yield
     finally:
         for number, handler in before.items():
@@ -107,7 +125,10 @@ def _interrupts_as_exceptions() -> Iterator[None]:
 
 
 def write_outputs(folder: str, files: dict[str, str]) -> None:
-    """Plain writes: the build system clears old outputs, and discards those of a step that fails."""
+    """Writes the files of a build step, by their paths under `folder`.
+
+    It checks nothing and is not atomic: the build system clears old outputs, and discards those of a failed step.
+    """
     for subfolder in {"", *map(os.path.dirname, files)}:
         os.makedirs(os.path.join(folder, subfolder), exist_ok=True)
     for path, text in files.items():

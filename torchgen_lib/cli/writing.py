@@ -16,11 +16,12 @@ from torchgen_lib.support.output_folder import NOT_GENERATED, OutputFolder, pres
 
 
 class Generated(NamedTuple):
-    """One owner's files, and the arguments of their `OutputFolder`."""
+    """The files that one library or command generates for one folder. `OutputFolder` explains the other fields."""
 
     folder: str
     owner: str
     files: Mapping[str, str]
+    """The text of each file, by its path under `folder`."""
     shared: Collection[str] = ()
     sources: Sequence[str] = ()
     inputs: Sequence[str] = ()
@@ -30,9 +31,9 @@ class Generated(NamedTuple):
 
 
 def write_generated(*parts: Generated, cmake_lists: Mapping[str, bytes] | None = None) -> None:
-    """Writes every part and every list, or nothing if one of them would lose a file.
+    """Writes every part and every CMake list, or nothing if that would destroy a file which is not ours.
 
-    One lock is over all the parts, so that after two runs the folders hold just what one of them wrote.
+    All the folders are locked together, so that two runs at once cannot leave a mix of their files.
     """
     new_lists = _checked_lists(cmake_lists or {}, parts)
     with locked(*(part.folder for part in parts), on_wait=_say_waiting) as is_alone:
@@ -50,7 +51,10 @@ def write_generated(*parts: Generated, cmake_lists: Mapping[str, bytes] | None =
 
 
 def _checked_lists(lists: Mapping[str, bytes], parts: Sequence[Generated]) -> dict[str, bytes]:
-    """Returns the lists that have to be written. They lie in no output folder, so only their text tells them."""
+    """Returns the CMake lists that have to be written, or raises `FileExistsError` if another file is in the way.
+
+    No manifest records these lists, so an earlier one is known only by its text.
+    """
     changed = {}
     for path, data in lists.items():
         for part in parts:

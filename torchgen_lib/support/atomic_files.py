@@ -1,4 +1,4 @@
-"""Writes after which a reader sees the old bytes or the new ones, never a part."""
+"""Reads and writes whole files, so that a failure never leaves a part of one."""
 
 from __future__ import annotations
 
@@ -14,18 +14,26 @@ _NO_LINK = getattr(os, "O_NOFOLLOW", 0)
 _WRITE = os.O_WRONLY | os.O_CREAT | _BINARY
 # Opening a pipe would wait for a writer.
 _READ = os.O_RDONLY | _BINARY | _NO_LINK | getattr(os, "O_NONBLOCK", 0)
+# The names that `_temporary_name` gives.
 _TEMPORARY = r"\.(.+)\.[0-9]+\.tmp"
 
 
 class NotAPlainFile(FileExistsError):
+    """A link, a folder, a pipe or a device is in the place of a generated file."""
+
     def __init__(self, path: str) -> None:
-        kind = "link" if os.path.islink(path) else "folder" if os.path.isdir(path) else "special file"
+        if os.path.islink(path):
+            kind = "link"
+        elif os.path.isdir(path):
+            kind = "folder"
+        else:
+            kind = "special file"
         message = f"a generated file would replace this {kind}; move it, or write to another folder"
         super().__init__(errno.EEXIST, message, path)
 
 
 def read_plain_file(path: str) -> bytes | None:
-    """Returns None if nothing is there, and raises `NotAPlainFile` for a link, a folder, a pipe or a device."""
+    """Returns the file's bytes, or None if nothing is there. Raises `NotAPlainFile` for anything but a plain file."""
     try:
         descriptor = os.open(path, _READ)
     except (FileNotFoundError, NotADirectoryError):
@@ -39,7 +47,10 @@ def read_plain_file(path: str) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             raise NotAPlainFile(path)
         data = b""
-        while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
+        while len(data) < status.st_size:
+            more = os.read(descriptor, status.st_size)
+            if not more:
+                break
             data += more
         return data
     finally:
@@ -47,7 +58,7 @@ def read_plain_file(path: str) -> bytes | None:
 
 
 def write_plainly(path: str, data: bytes) -> None:
-    """Not atomic, but a write that fails leaves no file."""
+    """Writes the file in place, which is not atomic. If the write fails, the file is removed."""
     try:
         _write(path, os.O_TRUNC, data)
     except BaseException:
@@ -58,18 +69,21 @@ def write_plainly(path: str, data: bytes) -> None:
 
 
 def append_whole(path: str, data: bytes) -> None:
-    """A write that fails adds nothing."""
+    """Appends all the data to the file, or none of it if the write fails."""
     size = os.path.getsize(path) if os.path.exists(path) else 0
     try:
         _write(path, os.O_APPEND | _NO_LINK, data)
     except BaseException:
         with suppress(OSError):
-            os.truncate(path, size) if size else os.remove(path)
+            if size:
+                os.truncate(path, size)
+            else:
+                os.remove(path)
         raise
 
 
 def _write(path: str, mode: int, data: bytes) -> None:
-    """A descriptor is used because a file object would cost as much as writing a small header."""
+    # Making a file object would cost as much as writing a small header.
     try:
         descriptor = os.open(path, _WRITE | mode, 0o666)
         try:
@@ -83,6 +97,7 @@ def _write(path: str, mode: int, data: bytes) -> None:
 
 
 def write_if_changed(path: str, data: bytes) -> None:
+    """Replaces the file atomically, unless it has these bytes already."""
     if read_plain_file(path) != data:
         _replace(path, data)
 
@@ -100,7 +115,7 @@ def _replace(path: str, data: bytes) -> None:
 
 
 def write_into_folder(folder: str, files: Mapping[str, bytes]) -> None:
-    """`files` is by name. A new folder is filled under another name: one rename is cheaper than thousands."""
+    """Writes each of `files`, which are given by name, atomically. Makes the folder if need be."""
     if not os.path.lexists(folder) and _create_whole(folder, files):
         return
     os.makedirs(folder, exist_ok=True)
@@ -109,7 +124,10 @@ def write_into_folder(folder: str, files: Mapping[str, bytes]) -> None:
 
 
 def _create_whole(folder: str, files: Mapping[str, bytes]) -> bool:
-    """False if that fails. Writing file by file then succeeds, or fails under the name that the user knows."""
+    """Fills a new folder under another name and renames it, which is cheaper than a rename for each file.
+
+    Returns False if that fails. Writing file by file then succeeds, or fails under a name that the user knows.
+    """
     temporary = _temporary_name(folder)
     try:
         os.makedirs(temporary)
@@ -125,15 +143,18 @@ def _create_whole(folder: str, files: Mapping[str, bytes]) -> bool:
 
 
 def remove_temporaries(folder: str, names: Collection[str]) -> None:
-    """Removes what a run left that was killed outright while it wrote one of `names`. No other may be writing."""
+    """Removes the temporary files that a killed run left for any of `names`. No other run may be writing."""
     with suppress(OSError):
         for entry in os.listdir(folder):
-            if entry.endswith(".tmp") and (match := re.fullmatch(_TEMPORARY, entry)) and match[1] in names:
+            if not entry.endswith(".tmp"):
+                continue
+            match = re.fullmatch(_TEMPORARY, entry)
+            if match and match[1] in names:
                 _remove(os.path.join(folder, entry))
 
 
 def _temporary_name(path: str) -> str:
-    """Hidden, so that no glob of a build finds it."""
+    """Returns a name beside the path. It is hidden, so that no glob of a build finds it."""
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{name}.{os.getpid()}.tmp")
 
@@ -142,4 +163,7 @@ def _remove(path: str) -> None:
     import shutil  # Slow to import, and rarely needed.
 
     with suppress(OSError):
-        shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)
+        if os.path.isdir(path):
+            shutil.rmtree(path)
+        else:
+            os.remove(path)

@@ -8,11 +8,29 @@ from collections.abc import Mapping
 
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, unreadable
 
-_PLACEHOLDER = re.compile(r"\$(?:([^\W\d]\w*)|\{(,?)([^\W\d]\w*)(,?)\})")
+_NAME = r"[^\W\d]\w*"
+_PLACEHOLDER = re.compile(rf"\$(?:(?P<bare>{_NAME})|\{{(?P<comma_before>,?)(?P<braced>{_NAME})(?P<comma_after>,?)\}})")
+
+
+class _Placeholder:
+    """One `$name` in a template, with the text between the previous one and it."""
+
+    def __init__(self, match: re.Match[str], end_of_previous: int) -> None:
+        self.match = match
+        self.name: str = match["bare"] or match["braced"]
+        self.text_before = match.string[end_of_previous : match.start()]
+        self.indentation: str | None = None
+        """The blanks before a placeholder that takes a block, which are then not part of `text_before`."""
+        _, line_break, line_so_far = self.text_before.rpartition("\n")
+        is_first_on_its_line = bool(line_break) or end_of_previous == 0
+        has_comma = match["comma_before"] or match["comma_after"]
+        if is_first_on_its_line and not line_so_far.strip() and not has_comma:
+            self.indentation = line_so_far
+            self.text_before = self.text_before.removesuffix(line_so_far)
 
 
 class CodeTemplate:
-    """Replaces `$name` and `${name}`.
+    """A text in which `substitute` replaces `$name` and `${name}`.
 
     A placeholder that starts its line takes a block: each item of a list goes on a line of its own,
     and every line gets the placeholder's indentation. Elsewhere the items are joined by commas, and
@@ -23,17 +41,16 @@ class CodeTemplate:
     def __init__(self, pattern: str, filename: str = "<template>") -> None:
         self.pattern = pattern
         self.filename = filename
-        self._placeholders: list[tuple[str, str, str | None, re.Match[str]]] = []
+        self._placeholders: list[_Placeholder] = []
         end = 0
         for match in _PLACEHOLDER.finditer(pattern):
-            indentation = self._indentation(match, end)
-            before = pattern[end : match.start() - len(indentation or "")]
-            self._placeholders.append((before, match[1] or match[3], indentation, match))
+            self._placeholders.append(_Placeholder(match, end))
             end = match.end()
         self._tail = pattern[end:]
 
     @staticmethod
     def from_file(path: str | os.PathLike[str]) -> CodeTemplate:
+        """Returns the template in a UTF-8 file, or raises `InputError`."""
         name = os.fspath(path)
         try:
             with open(name, encoding="utf-8-sig") as file:
@@ -45,35 +62,32 @@ class CodeTemplate:
             raise InputError(Diagnostic(Location(name, line), "this template is not UTF-8")) from None
 
     def substitute(self, env: Mapping[str, object] | None = None, /, **values: object) -> str:
-        """Keywords win over `env`. A placeholder with no value raises `InputError`."""
-        values = {**env, **values} if env else values
+        """Returns the text with the values put in. Keywords win over `env`. A missing value raises `InputError`."""
+        if env:
+            values = {**env, **values}
         pieces: list[str] = []
-        for before, name, indentation, match in self._placeholders:
-            if name not in values:
-                raise self._unknown(match)
-            value = values[name]
-            pieces += (before, _inline(value, match) if indentation is None else _block(value, indentation))
+        for placeholder in self._placeholders:
+            if placeholder.name not in values:
+                raise self._no_value(placeholder)
+            pieces.append(placeholder.text_before)
+            if placeholder.indentation is None:
+                pieces.append(_inline(values[placeholder.name], placeholder.match))
+            else:
+                pieces.append(_block(values[placeholder.name], placeholder.indentation))
         pieces.append(self._tail)
         return "".join(pieces)
 
-    def _line_before(self, match: re.Match[str]) -> str:
-        return self.pattern[self.pattern.rfind("\n", 0, match.start()) + 1 : match.start()]
-
-    def _indentation(self, match: re.Match[str], end_of_last: int) -> str | None:
-        _, line_break, before = self.pattern[end_of_last : match.start()].rpartition("\n")
-        if end_of_last and not line_break:  # The last placeholder is on this line.
-            return None
-        return None if before.strip() or match[2] or match[4] else before
-
-    def _unknown(self, match: re.Match[str]) -> InputError:
-        line = self.pattern.count("\n", 0, match.start())
-        location = Location(self.filename, line + 1, len(self._line_before(match)) + 1, self.pattern.split("\n")[line])
-        message = f"no value for the placeholder '{match[1] or match[3]}'"
-        return InputError(Diagnostic(location, message, None, len(match[0])))
+    def _no_value(self, placeholder: _Placeholder) -> InputError:
+        start, end = placeholder.match.span()
+        line = self.pattern.count("\n", 0, start)
+        line_start = self.pattern.rfind("\n", 0, start) + 1
+        location = Location(self.filename, line + 1, start - line_start + 1, self.pattern.split("\n")[line])
+        message = f"no value for the placeholder '{placeholder.name}'"
+        return InputError(Diagnostic(location, message, width=end - start))
 
 
 def indent(text: str, indentation: str = "  ") -> str:
-    """Indents every line but the empty ones."""
+    """Returns the text with every line indented, except the empty ones."""
     return "\n".join([indentation + line if line else line for line in text.split("\n")])
 
 
@@ -88,4 +102,9 @@ def _inline(value: object, placeholder: re.Match[str]) -> str:
         return str(value)
     if not value:
         return ""
-    return ", " * bool(placeholder[2]) + ", ".join(map(str, value)) + ", " * bool(placeholder[4])
+    text = ", ".join(map(str, value))
+    if placeholder["comma_before"]:
+        text = ", " + text
+    if placeholder["comma_after"]:
+        text += ", "
+    return text

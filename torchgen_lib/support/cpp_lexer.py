@@ -1,4 +1,4 @@
-"""The one reader of C++ text, for formulas, headers and sources. It is here because the model reads formulas too.
+"""The one reader of C++ text, for formulas, headers and sources. It is in support/ because the model needs it too.
 
 As in a compiler, a comment or a raw string that is never closed runs to the end of the text, and another literal to the
 end of its line. So no pattern fails after a long search, and reading takes time in proportion to the text.
@@ -30,6 +30,8 @@ _HEADER_NAME = re.compile(
 
 
 class Token(NamedTuple):
+    """A name, a number, a literal or a punctuation mark."""
+
     text: str
     offset: int
     is_closed: bool
@@ -37,21 +39,27 @@ class Token(NamedTuple):
 
 
 class Include(NamedTuple):
+    """One `#include`. `start` and `end` are the offsets of the header's name, with its quotes or brackets."""
+
     name: str | None
-    """None if a macro gives it."""
+    """The header's name, or None if a macro gives it."""
     is_quoted: bool
     start: int
-    """Of the name, with its quotes or brackets."""
     end: int
 
 
 class Directive(NamedTuple):
+    """A preprocessor line. In `#define A 1`, the keyword is `define`."""
+
     keyword: str
     rest: str
 
 
 def tokens(code: str) -> Iterator[Token]:
-    """Yields all but the comments that are closed. `::`, `->`, `++` and `--` are the only marks of two characters."""
+    """Yields the tokens, without the comments. A comment that is never closed is yielded, so that it can be reported.
+
+    `::`, `->`, `++` and `--` are the only punctuation marks of two characters.
+    """
     for match in _TOKEN.finditer(code):
         is_closed = not (match.lastgroup or "").startswith("open_")
         if not (is_closed and match[0].startswith(("//", "/*"))):
@@ -60,11 +68,15 @@ def tokens(code: str) -> Iterator[Token]:
 
 def blanked(code: str) -> str:
     """Returns the code with spaces for its comments and literals. All else keeps its offset and its line."""
-    return COMMENT_OR_LITERAL.sub(lambda match: "\n".join([" " * len(line) for line in match[0].split("\n")]), code)
+    return COMMENT_OR_LITERAL.sub(_as_spaces, code)
+
+
+def _as_spaces(match: re.Match[str]) -> str:
+    return "\n".join([" " * len(line) for line in match[0].split("\n")])
 
 
 def split_directives(code: str) -> tuple[str, list[Directive]]:
-    """Returns blanked code without its preprocessor lines, and those."""
+    """Returns the code without its preprocessor lines, and those lines. The code must be `blanked` already."""
     return _DIRECTIVE.sub("", code), [Directive(*parts) for parts in _DIRECTIVE.findall(code)]
 
 

@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 _WIDEST_EXCERPT = 200
 _LONGEST_MESSAGE = 2000
-_WORD = re.compile(r"[\w.:]*\w|")
-_BOLD, _CYAN = "1", "1;36"
+_NAME = re.compile(r"[\w.:]*\w")
+# A terminal's codes for styles.
+_BOLD = "1"
+_CYAN = "1;36"
 _COLOURS = {"error": "1;31", "warning": "1;33"}
 
 
@@ -27,6 +29,8 @@ class Location(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
+    """An error or a warning, with its place. `str()` gives it as the commands print it."""
+
     location: Location
     message: str
     help: str | None = None
@@ -40,10 +44,13 @@ class Diagnostic(NamedTuple):
     @property
     def end_column(self) -> int:
         """The column after the last character at fault on this line."""
-        _, _, column, line = self.location
-        word = _WORD.match(line, column - 1)
-        width = word.end() - word.start() if self.width is None and word else self.width or 0
-        return column + max(min(width, len(line) - column + 1), 1)
+        line, column = self.location.source_line, self.location.column
+        width = self.width
+        if width is None:
+            name = _NAME.match(line, column - 1)
+            width = len(name[0]) if name else 1
+        rest_of_line = len(line) - column + 1
+        return column + max(min(width, rest_of_line), 1)
 
 
 class InputError(Exception):
@@ -59,7 +66,7 @@ class InputError(Exception):
 
 @contextmanager
 def collecting(faults: list[Diagnostic]) -> Iterator[None]:
-    """Adds the block's faults to a list, so that a run can go on to the next file."""
+    """Catches an `InputError` and adds its diagnostics to `faults`, so that a run can go on to the next file."""
     try:
         yield
     except InputError as error:
@@ -67,26 +74,27 @@ def collecting(faults: list[Diagnostic]) -> Iterator[None]:
 
 
 def as_text(diagnostics: Iterable[Diagnostic], colour: bool) -> str:
+    """Returns the diagnostics as people read them, each with its line of source and its help."""
     return "\n".join(_text(diagnostic, colour) for diagnostic in diagnostics)
 
 
 def as_json(diagnostics: Iterable[Diagnostic]) -> str:
-    """One array, in ASCII whatever the locale."""
+    """Returns the diagnostics as one JSON array. It is ASCII, so it can be printed in any locale."""
     import json  # Only this format pays for the import.
 
-    return json.dumps(list(map(_record, diagnostics)), indent=2)
+    return json.dumps([_record(diagnostic) for diagnostic in diagnostics], indent=2)
 
 
 def _record(diagnostic: Diagnostic) -> dict[str, object]:
-    file, line, column, _ = diagnostic.location
+    location = diagnostic.location
     return {
-        "file": _visible(file),
-        "line": line or None,
-        "column": column if line else None,
-        "end_column": diagnostic.end_column if line else None,
+        "file": _visible(location.file),
+        "line": location.line or None,
+        "column": location.column if location.line else None,
+        "end_column": diagnostic.end_column if location.line else None,
         "severity": diagnostic.severity,
-        "message": _sentence(diagnostic.message),
-        "help": diagnostic.help and _help(diagnostic.help),
+        "message": _one_line(diagnostic.message),
+        "help": None if diagnostic.help is None else _help(diagnostic.help),
     }
 
 
@@ -94,59 +102,72 @@ def _text(diagnostic: Diagnostic, colour: bool) -> str:
     def paint(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
-    location, message, help, _, severity = diagnostic
-    place, label = paint(f"{_visible(str(location))}:", _BOLD), paint(f"{severity}:", _COLOURS[severity])
-    lines = [f"{place} {label} {paint(_sentence(message), _BOLD)}"]
-    if location.source_line.strip():
+    style = _COLOURS[diagnostic.severity]
+    place = paint(f"{_visible(str(diagnostic.location))}:", _BOLD)
+    label = paint(f"{diagnostic.severity}:", style)
+    lines = [f"{place} {label} {paint(_one_line(diagnostic.message), _BOLD)}"]
+    if diagnostic.location.source_line.strip():
         before, marked, after = _excerpt(diagnostic)
         carets = "^" * max(len(_blanks(marked)), 1)
-        lines += [before + marked + after, _blanks(before) + paint(carets, _COLOURS[severity])]
-    if help:
-        lines.append(f"{paint('help:', _CYAN)} {_help(help)}")
+        lines += [before + marked + after, _blanks(before) + paint(carets, style)]
+    if diagnostic.help:
+        lines.append(f"{paint('help:', _CYAN)} {_help(diagnostic.help)}")
     return "\n".join(lines)
 
 
 def _excerpt(diagnostic: Diagnostic) -> tuple[str, str, str]:
-    """The line before, at and after the fault. A very long one is cut around it."""
+    """Returns the parts of the line before, at and after the fault. A very long line is cut around the fault."""
     line = diagnostic.location.source_line
     start, end = diagnostic.location.column - 1, diagnostic.end_column - 1
     first = max(min(start - _WIDEST_EXCERPT // 2, len(line) - _WIDEST_EXCERPT), 0)
     last = first + _WIDEST_EXCERPT
-    before, after = "..." * bool(first) + line[first:start], line[end:last] + "..." * (last < len(line))
+    before, after = line[first:start], line[end:last]
+    if first > 0:
+        before = "..." + before
+    if last < len(line):
+        after += "..."
     return _visible(before), _visible(line[start : min(end, last)]), _visible(after)
 
 
-def _sentence(text: str) -> str:
-    """One line, though it quotes a value of several."""
-    half = _LONGEST_MESSAGE // 2
-    return _visible(text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]}...{text[-half:]}")
+def _one_line(text: str) -> str:
+    """Returns a message as one line of bounded length, whatever value it quotes."""
+    if len(text) > _LONGEST_MESSAGE:
+        half = _LONGEST_MESSAGE // 2
+        text = f"{text[:half]}...{text[-half:]}"
+    return _visible(text)
 
 
 def _help(text: str) -> str:
-    return "\n".join(map(_sentence, text.split("\n")))
+    return "\n".join(map(_one_line, text.split("\n")))
 
 
 def _visible(text: str) -> str:
-    """Spells out what a terminal would hide or obey."""
+    """Returns the text with an escape for each character that a terminal would hide or obey."""
     return "".join(c if c.isprintable() or c == "\t" else _escaped(c) for c in text)
 
 
 def _escaped(character: str) -> str:
-    undecoded = ord(character) - 0xDC00
-    return f"\\x{undecoded:02x}" if 0x80 <= undecoded <= 0xFF else ascii(character)[1:-1]
+    if "\udc80" <= character <= "\udcff":  # Python's "surrogateescape" gives these for bytes that do not decode.
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return ascii(character).strip("'")
 
 
 def _blanks(text: str) -> str:
-    """As wide as the text on a terminal. Tabs are kept, since their width varies."""
-    import unicodedata
+    """Returns blanks that are as wide as the text on a terminal."""
+    import unicodedata  # Only a faulty input pays for the import.
 
-    def blank(c: str) -> str:
-        return "" if unicodedata.combining(c) else "  " if unicodedata.east_asian_width(c) in "WF" else " "
-
-    return "".join(c if c == "\t" else blank(c) for c in text)
+    blanks = ""
+    for character in text:
+        if character == "\t":  # A tab's width varies, so it is kept.
+            blanks += "\t"
+        elif not unicodedata.combining(character):
+            is_wide = unicodedata.east_asian_width(character) in ("W", "F")
+            blanks += "  " if is_wide else " "
+    return blanks
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Returns "did you mean 'NAME'?" for the nearest known name, in any case, or None if none is near."""
     import difflib  # Only a faulty input pays for the import.
 
     by_lower_case = {name.lower(): name for name in sorted(known)}
@@ -155,4 +176,5 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | 
 
 
 def unreadable(path: str, error: OSError) -> InputError:
+    """Returns the error for an input file that cannot be opened or read."""
     return InputError(Diagnostic(Location(path), f"cannot read this file: {error.strerror}"))

@@ -11,7 +11,7 @@ from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.folder_lock import locked
 from torchgen_lib.support.generated_text import OUR_MARK
 from torchgen_lib.support.output_folder import OutputFolder
-from torchgen_lib.support.sharding import split_into_shards
+from torchgen_lib.support.sharding import shard_name, split_into_shards
 
 T = TypeVar("T")
 
@@ -42,7 +42,8 @@ class FileManager:
 
     def __enter__(self) -> FileManager:
         with ExitStack() as stack:
-            if stack.enter_context(locked(self.install_dir)):
+            is_alone = stack.enter_context(locked(self.install_dir))
+            if is_alone:
                 self._folder.remove_temporaries()
             self._lock = stack.pop_all()
         return self
@@ -53,7 +54,7 @@ class FileManager:
                 self.finish()
 
     def substitute_with_template(self, template: str, env: Mapping[str, object]) -> str:
-        """The text of a file in `template_dir`. `${generated_comment}` needs no value."""
+        """Returns a template from `template_dir` with the values put in. `${generated_comment}` needs no value."""
         if template not in self._templates:
             self._templates[template] = CodeTemplate.from_file(os.path.join(self.template_dir, template))
         return self._templates[template].substitute({"generated_comment": generated_comment(template), **env})
@@ -76,16 +77,20 @@ class FileManager:
     ) -> None:
         """Writes `Name_0.ext`, `Name_1.ext` and so on; `env` gives the values for one shard's items."""
         stem, extension = os.path.splitext(filename)
-        shards = enumerate(split_into_shards(items, key, num_shards))
-        self.write_all({f"{stem}_{i}{extension}": self.substitute_with_template(template, env(s)) for i, s in shards})
+        files = {}
+        for number, shard in enumerate(split_into_shards(items, key, num_shards)):
+            files[shard_name(stem, number) + extension] = self.substitute_with_template(template, env(shard))
+        self.write_all(files)
 
     def write_all(self, files: Mapping[str, str]) -> None:
         """Writes several files, by their paths under `install_dir`."""
         self._folder.write(self._folder.check(files))
 
     def finish(self) -> None:
+        """Removes the files that an earlier run of this owner wrote and this run did not."""
         self._folder.finish()
 
 
 def generated_comment(template: str) -> str:
+    """Returns the text of the comment that marks a file as generated from `template`."""
     return f"{OUR_MARK} from {template}"

@@ -12,13 +12,15 @@ _held: set[tuple[int, int]] = set()
 
 @contextmanager
 def locked(*folders: str, on_wait: Callable[[str], None] = lambda _: None) -> Iterator[bool]:
-    """Makes the folders if need be. The lock is on the folder itself, so a run that is killed leaves none behind.
+    """Makes the folders if need be, and locks them for a `with` block. `on_wait` is told of a folder that is busy.
 
-    Gives False, and goes on, where there are no locks, as on some network file systems.
+    The block's value is False where locks do not work, as on some network file systems; it then runs without them.
+    The lock is on the folder itself, so a run that is killed leaves no lock file behind.
     """
-    by_identity = {_make(folder or "."): folder or "." for folder in folders}
+    paths = [folder or "." for folder in folders]
+    by_identity = {_make(path): path for path in paths}
     with ExitStack() as stack:
-        # In one order for all, so that no two runs wait for each other.
+        # Every run locks in the same order, so that no two wait for each other.
         for identity in sorted(by_identity.keys() - _held):
             with suppress(OSError, ImportError):
                 _lock(by_identity[identity], stack, on_wait)
@@ -28,6 +30,7 @@ def locked(*folders: str, on_wait: Callable[[str], None] = lambda _: None) -> It
 
 
 def _make(folder: str) -> tuple[int, int]:
+    """Makes the folder if need be, and returns its device and inode."""
     with suppress(FileExistsError):
         os.makedirs(folder)
     status = os.stat(os.path.join(folder, ""))  # With the slash, a file is "Not a directory".
@@ -35,6 +38,7 @@ def _make(folder: str) -> tuple[int, int]:
 
 
 def _lock(folder: str, stack: ExitStack, on_wait: Callable[[str], None]) -> None:
+    """Waits for the folder's lock, which is held until `stack` closes."""
     import fcntl  # Windows has none.
 
     descriptor = os.open(folder, os.O_RDONLY)

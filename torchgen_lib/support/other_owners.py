@@ -1,54 +1,65 @@
-"""What the lists of other libraries and commands say of a file."""
+"""Finds a file in the manifests of other libraries and commands."""
 
 from __future__ import annotations
 
 import glob
 import os
 from contextlib import suppress
+from typing import NamedTuple
 
 from torchgen_lib.support.atomic_files import read_plain_file
 from torchgen_lib.support.manifest import SUFFIX, Manifest, parse_manifest
 
 
+class _ManifestAbove(NamedTuple):
+    """A manifest in some folder, or in one above it."""
+
+    path: str
+    manifest: Manifest
+    prefix: str
+    """The way from the manifest down to that folder, such as `ops/`."""
+
+
 class OtherOwners:
-    """Reads the lists in a file's folder and in those above it, since one output folder may lie in another."""
+    """The manifests in a file's folder and in those above it, since one output folder may lie in another."""
 
     def __init__(self, own_manifest: str) -> None:
         self._own_manifest = own_manifest
-        self._reaching: dict[str, list[tuple[str, str, Manifest]]] = {}
-        self._lying_in: dict[str, dict[str, Manifest]] = {}
+        self._above_folder: dict[str, list[_ManifestAbove]] = {}
+        self._in_folder: dict[str, dict[str, Manifest]] = {}
 
     def listing(self, path: str) -> dict[str, set[str]]:
-        """Returns the file's fingerprints in each list that has it, by the path of that list."""
+        """Returns the file's fingerprints in each manifest that lists it, by the path of that manifest."""
         folder, name = os.path.split(path)
-        if folder not in self._reaching:
-            self._reaching[folder] = self._lists_from(os.path.realpath(folder))
-        return {
-            manifest_path: manifest.fingerprints[prefix + name]
-            for manifest_path, prefix, manifest in self._reaching[folder]
-            if prefix + name in manifest.fingerprints
-        }
+        if folder not in self._above_folder:
+            self._above_folder[folder] = self._manifests_above(os.path.realpath(folder))
+        found = {}
+        for above in self._above_folder[folder]:
+            if fingerprints := above.manifest.fingerprints.get(above.prefix + name):
+                found[above.path] = fingerprints
+        return found
 
-    def _lists_from(self, folder: str) -> list[tuple[str, str, Manifest]]:
-        """Returns each list's path, the way from it down to `folder`, and its contents."""
+    def _manifests_above(self, folder: str) -> list[_ManifestAbove]:
         own = os.path.realpath(self._own_manifest)
-        found, prefix = [], ""
+        found = []
+        prefix = ""
         while True:
-            if folder not in self._lying_in:
-                self._lying_in[folder] = _read_lists(folder, own)
-            found += [(path, prefix, manifest) for path, manifest in self._lying_in[folder].items()]
+            if folder not in self._in_folder:
+                self._in_folder[folder] = _read_manifests(folder, own)
+            for path, manifest in self._in_folder[folder].items():
+                found.append(_ManifestAbove(path, manifest, prefix))
             folder, name = os.path.split(folder)
             if not name:
                 return found
             prefix = f"{name}/{prefix}"
 
 
-def _read_lists(folder: str, own: str) -> dict[str, Manifest]:
-    """Returns the folder's lists by their paths, without `own` and those that cannot be read."""
-    lists = {}
+def _read_manifests(folder: str, own: str) -> dict[str, Manifest]:
+    """Returns the folder's manifests by their paths, without `own` and those that cannot be read."""
+    manifests = {}
     for name in sorted(glob.glob(f".*{SUFFIX}", root_dir=folder)):
         path = os.path.join(folder, name)
         if path != own:
             with suppress(OSError):
-                lists[path] = parse_manifest(read_plain_file(path) or b"")
-    return lists
+                manifests[path] = parse_manifest(read_plain_file(path) or b"")
+    return manifests

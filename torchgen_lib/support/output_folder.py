@@ -1,7 +1,8 @@
-"""One owner's files in an output folder. Every command and `FileManager` replace and remove files through this.
+"""Replaces and removes files in an output folder, for every command and for `FileManager`.
 
-A file is replaced only if a generator wrote it, nobody has edited it since, and no other owner lists it. It is removed
-only if this owner wrote it, too. Neither is done outside the folder.
+An owner is one library or command, and has a manifest of the files that it wrote. A file is replaced only if a
+generator wrote it, nobody has edited it since, and no other owner lists it. To be removed, it must also be this
+owner's. Nothing outside the folder is replaced or removed.
 """
 
 from __future__ import annotations
@@ -55,15 +56,21 @@ _MOST_NAMED = 5
 
 
 class Changes(NamedTuple):
-    """What `OutputFolder.check` allows, by paths under the folder."""
+    """The writes that `OutputFolder.check` has allowed. Each field is by path under the folder."""
 
     files: Mapping[str, bytes]
     missing_or_different: Mapping[str, bytes]
     replaced: Mapping[str, bytes]
-    """The present bytes of those that are different."""
+    """The present bytes of the files that will be replaced."""
 
 
 class OutputFolder:
+    """One owner's files in a folder. Call `check` and then `write` for the files, and `finish` at the end.
+
+    `shared` names the files that are the same for every owner, so that any owner may update them. `sources` are the
+    inputs that the files are named after. `inputs` are never replaced or removed.
+    """
+
     def __init__(
         self,
         path: str,
@@ -73,10 +80,6 @@ class OutputFolder:
         sources: Sequence[str] = (),
         inputs: Iterable[str] = (),
     ) -> None:
-        """`shared` names the files that are the same for every owner, so that any of them may update one.
-
-        `sources` are the inputs that the files are called after. `inputs` are never replaced or removed.
-        """
         if "/" in owner:
             raise ValueError(f"the owner {owner!r} is part of a file's name, so it cannot have a slash")
         self._path = path or "."
@@ -86,11 +89,12 @@ class OutputFolder:
         self._sources = sources
         self._inputs = set(map(os.path.realpath, inputs))
         self._written: dict[str, str] = {}
+        """The fingerprint of each file of this run."""
         self._others = OtherOwners(self._manifest)
 
     @cached_property
     def _earlier_text(self) -> bytes:
-        """Not read before the wait for any other run is over."""
+        """The manifest as the last run left it. It is read on first use, when the caller has the folder's lock."""
         return read_plain_file(self._manifest) or b""
 
     @cached_property
@@ -132,13 +136,15 @@ class OutputFolder:
                     raise FileExistsError(errno.EEXIST, _NOT_A_FOLDER, path)
 
     def write(self, changes: Changes) -> None:
+        """Writes the files that `check` found missing or different."""
         self._record(changes)
         for folder, names in sorted(_by_folder(changes.missing_or_different).items()):
-            write_into_folder(self._full(folder), {name.rpartition("/")[2]: changes.files[name] for name in names})
+            prefix = f"{folder}/"
+            write_into_folder(self._full(folder), {name.removeprefix(prefix): changes.files[name] for name in names})
 
     def finish(self) -> None:
-        """Removes what an earlier run wrote and this one did not, and writes the list anew."""
-        others = OtherOwners(self._manifest)  # Some may have written since the check.
+        """Removes what an earlier run wrote and this one did not, and writes the manifest anew."""
+        others = OtherOwners(self._manifest)  # Other owners may have written since the check.
         listed = list(self._written.items())
         stale = [name for name in self._earlier.fingerprints if name not in self._written]
         for folder, names in _by_folder(stale).items():
@@ -149,14 +155,14 @@ class OutputFolder:
         write_if_changed(self._manifest, manifest_text(sorted(listed), self._relative_sources()))
 
     def remove_temporaries(self) -> None:
-        """Removes what a killed run left. No other run may be writing."""
+        """Removes the temporary files and folders that a killed run left. No other run may be writing."""
         names_by_folder: dict[str, set[str]] = {}
         for path in [*self._earlier.fingerprints, self._manifest_name]:
             while path:
                 path, _, name = path.rpartition("/")
                 is_known = path in names_by_folder
                 names_by_folder.setdefault(path, set()).add(name)
-                if is_known:  # Then so are the folders above it.
+                if is_known:  # The folders above it are known too.
                     break
         for folder, names in names_by_folder.items():
             if self._is_inside(folder):
@@ -176,7 +182,11 @@ class OutputFolder:
         return bool(self._inputs) and os.path.realpath(path) in self._inputs
 
     def _refuse_another_source(self) -> None:
-        """Two libraries have one owner if they have one module. A moved input is gone, and a copied one is equal."""
+        """Raises `FileExistsError` if the files came from another input of the same name, which still exists.
+
+        Two libraries with the same module are the same owner, so only their inputs tell them apart. An input that was
+        moved or copied passes.
+        """
         by_stem = {_stem(source): source for source in self._sources}
         for earlier in map(self._full, self._earlier.sources):
             source = by_stem.get(_stem(earlier))
@@ -185,9 +195,11 @@ class OutputFolder:
                 raise FileExistsError(errno.EEXIST, message, source)
 
     def _refuse_losses(self, replaced: Mapping[str, bytes], files: Mapping[str, bytes]) -> None:
+        """Raises `FileExistsError` if one of the files may not be replaced."""
         unknown = {name: data for name, data in replaced.items() if not self._is_as_written(name, data)}
         theirs = {name for name, data in unknown.items() if generated_text.is_from_another_generator(name, data)}
-        if theirs:  # Then that generator has written the unmarked files too, and they are not edited ones of ours.
+        # If another generator has run here, the unmarked files are its own too, and not ours with edits.
+        if theirs:
             theirs |= {name for name in unknown if generated_text.is_from_an_unmarked_template(name, unknown[name])}
         refused: dict[str, list[str]] = {}
         for name, present in replaced.items():
@@ -211,9 +223,11 @@ class OutputFolder:
         if other_lists or name in self._earlier.fingerprints:
             if not present:  # A power cut can leave a file empty.
                 return None
-            manifests = [self._manifest] if name in self._earlier.fingerprints else []
-            return _EDITED.format(manifest=" and ".join([*manifests, *other_lists]))
-        # No list has the file, as when generated files are copied without the hidden ones.
+            manifests = list(other_lists)
+            if name in self._earlier.fingerprints:
+                manifests.insert(0, self._manifest)
+            return _EDITED.format(manifest=" and ".join(manifests))
+        # No manifest has the file, as when generated files are copied without the hidden ones.
         if generated_text.has_our_mark(present) or generated_text.is_from_an_unmarked_template(name, present):
             return None
         if name in self._shared and generated_text.is_a_version_of(wanted, present):
@@ -224,7 +238,7 @@ class OutputFolder:
         return is_listed(present, self._earlier.fingerprints.get(name, ()))
 
     def _record(self, changes: Changes) -> None:
-        """Notes files before they exist, so that a run that is killed leaves none unaccounted for."""
+        """Adds the files to the manifest before they are written, so that a killed run leaves none unlisted."""
         marks = {name: fingerprint(data) for name, data in changes.files.items()}
         # A file that is taken over must not look edited if the run stops before it is replaced.
         taken_over = [(name, fingerprint(data)) for name, data in changes.replaced.items()]
@@ -233,15 +247,20 @@ class OutputFolder:
         self._written.update(marks)
         if new:
             os.makedirs(self._path, exist_ok=True)
-            is_cut_short = self._earlier_text[-1:] not in (b"", b"\n")
-            append_whole(self._manifest, b"\n" + manifest_text(new) if is_cut_short else manifest_text(new))
+            lines = manifest_text(new)
+            if self._earlier_text and not self._earlier_text.endswith(b"\n"):  # Its last line was cut short.
+                lines = b"\n" + lines
+            append_whole(self._manifest, lines)
 
     def _remove_stale(self, name: str, others: OtherOwners) -> Collection[str]:
-        """Returns the fingerprints that stay listed, by which a later run knows that the file is an edited one."""
+        """Removes a file that is no longer generated, unless it is edited, an input, or another owner's too.
+
+        Returns the fingerprints that stay in the manifest, by which a later run knows that the file was edited.
+        """
         path = self._full(name)
         try:
             present = read_plain_file(path)
-        except OSError:  # Not what was written there, or not to be told from the user's.
+        except OSError:  # It is no plain file, or cannot be read, so it may be the user's.
             return ()
         if present is None or others.listing(path):
             return ()
@@ -278,6 +297,7 @@ def _stem(path: str) -> str:
 
 
 def _likewise(paths: Sequence[str]) -> str:
+    """Returns the end of a message, which names the other files that have the same fault."""
     if not paths:
         return ""
     more = f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else ""

@@ -16,18 +16,22 @@ if not os.path.isdir(TEMPLATE_FOLDER):
 
 @cache
 def own_template(name: str) -> CodeTemplate:
+    """Returns the template at this path under `templates/`."""
     # The loader reads from a zip file too, and importlib.resources takes longer to import than a shard to write.
     data: bytes = __spec__.loader.get_data(os.path.join(TEMPLATE_FOLDER, name))  # type: ignore[union-attr]
     return CodeTemplate(data.decode().replace("\r\n", "\n"), name)
 
 
 def shared_code(name: str) -> str:
-    """C++ that a library's support header includes, and that ATen's files hold, as they can have no such header."""
+    """Returns C++ that libraries and ATen both need.
+
+    A library gets it from a support header. ATen's files cannot include those headers, so they hold a copy.
+    """
     return own_template(f"include/torchgen_lib/detail/{name}.inc").pattern.rstrip()
 
 
 def support_headers() -> dict[str, str]:
-    """The text of each header that a library's generated code includes, by its path under `include/`."""
+    """Returns the text of each header that a library's generated code includes, by its path under `include/`."""
     paths = [
         os.path.join(folder, name)
         for folder, _, names in os.walk(os.path.join(TEMPLATE_FOLDER, "include"))

@@ -10,12 +10,13 @@ T = TypeVar("T")
 
 
 def shard_of(key: str, count: int) -> int:
+    """Returns the number of the shard that holds the item with this key."""
     # Unlike hash(), a checksum is the same in every process.
     return zlib.crc32(key.encode()) % count
 
 
 def split_into_shards(items: Iterable[T], key: Callable[[T], str], count: int) -> list[list[T]]:
-    """Each shard is sorted by key; items with equal keys keep their order."""
+    """Returns the items of each of `count` shards, sorted by key. Items with equal keys keep their order."""
     if count < 1:
         raise ValueError(f"the number of shards must be at least 1, not {count}")
     if count == 1:

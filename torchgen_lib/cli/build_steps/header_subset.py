@@ -20,21 +20,27 @@ from torchgen_lib.support.cpp_lexer import Include, includes
 
 
 class _Library(NamedTuple):
+    """The headers that an include may mean."""
+
     package: str
+    """The folder in which an include of a bare name is found."""
     paths: Mapping[str, str]
-    """Of each header, by name."""
+    """The path of each header, by its name."""
     in_place: Collection[str] = ()
-    """The names of those that are not copied."""
+    """The names of the headers that are read but not copied."""
 
     def find(self, includer: str, spelling: str) -> str | None:
-        """The header that an include in quotes means, searched in the compiler's order."""
-        folders = (posixpath.dirname(includer), self.package, "")
-        names = (posixpath.normpath(posixpath.join(folder, spelling)) for folder in folders)
-        return next((name for name in names if name in self.paths), None)
+        """Returns the name of the header that an include in quotes means. It searches in the compiler's order."""
+        for folder in (posixpath.dirname(includer), self.package, ""):
+            name = posixpath.normpath(posixpath.join(folder, spelling))
+            if name in self.paths:
+                return name
+        return None
 
     def may_mean(self, includer: str, include: Include) -> list[str]:
+        """Returns the names of all the headers that the include could mean."""
         spelling = include.name
-        if not spelling:  # A macro, which could name any.
+        if not spelling:  # A macro gives the name, so it could be any header.
             return list(self.paths)
         if include.is_quoted and (name := self.find(includer, spelling)):
             return [name]
@@ -47,8 +53,8 @@ def main(argv: Sequence[str]) -> int:
     parser.add_argument("name", help="the source's name")
     parser.add_argument("path", help="the source")
     parser.add_argument("--package", default="", help="the folder in which an include of a bare name is found")
-    for flag, meaning in (("--copy", "copy if it is included"), ("--read", "follow, and leave where it is")):
-        parser.add_argument(flag, nargs=2, action="append", default=[], help=f"a header to {meaning}: NAME PATH")
+    parser.add_argument("--copy", nargs=2, action="append", default=[], help="NAME PATH: copied if it is included")
+    parser.add_argument("--read", nargs=2, action="append", default=[], help="NAME PATH: followed, but not copied")
     parser.add_argument("-d", dest="folder", required=True, help="gets each copy, under its name")
     parser.add_argument("-o", dest="source_copy", help="gets a copy of the source, which includes those copies")
     options = parser.parse_args(argv)
@@ -67,19 +73,26 @@ def _write_subset(options: argparse.Namespace) -> None:
 
 
 def _reached(library: _Library, name: str, path: str) -> set[str]:
+    """Returns the names of the headers that a file may include, directly or through others."""
     reached: set[str] = set()
     pending = [(name, path)]
     while pending:
         name, path = pending.pop()
+        # A repeated include is looked up once.
         distinct = {(include.name, include.is_quoted): include for include in includes(_read(path))}
-        found = {header for include in distinct.values() for header in library.may_mean(name, include)}
-        pending += ((header, library.paths[header]) for header in found - reached)
-        reached |= found
+        for include in distinct.values():
+            for header in library.may_mean(name, include):
+                if header not in reached:
+                    reached.add(header)
+                    pending.append((header, library.paths[header]))
     return reached
 
 
 def _copy(copied: _Library, name: str, path: str, target: str, folder: str) -> None:
-    """Includes are pointed at the other copies: outside a sandbox, the compiler might find an original first."""
+    """Copies a file to `target`, and points its includes at the copies in `folder`.
+
+    Outside a sandbox, the compiler might otherwise find an original first.
+    """
     text = _read(path)
     pieces: list[str] = []
     end = 0
@@ -88,14 +101,15 @@ def _copy(copied: _Library, name: str, path: str, target: str, folder: str) -> N
             relative = os.path.relpath(os.path.join(folder, header), os.path.dirname(target))
             pieces += (text[end : include.start], f'"{relative}"')
             end = include.end
+    pieces.append(text[end:])
 
-    # The compiler's messages then name the original.
+    # With this line, the compiler's messages name the original.
     origin = b'#line 1 "%s"\n' % re.sub(rb'["\\]', rb"\\\g<0>", os.fsencode(path))
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    write_plainly(target, origin + os.fsencode("".join([*pieces, text[end:]])))
+    write_plainly(target, origin + os.fsencode("".join(pieces)))
 
 
 def _read(path: str) -> str:
-    """Decodes as a file's name is decoded, which loses no byte."""
+    """Returns the file's text, from which `os.fsencode` gives the same bytes back, whatever their encoding."""
     with open(path, "rb") as file:
         return os.fsdecode(file.read().removeprefix(codecs.BOM_UTF8))

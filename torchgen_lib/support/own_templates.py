@@ -31,11 +31,8 @@ def shared_code(name: str) -> str:
 
 
 def support_headers() -> dict[str, str]:
-    """Returns the text of each header that a library's generated code includes, by its path under `include/`."""
-    paths = [
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(os.path.join(TEMPLATE_FOLDER, "include"))
-        for name in names
-    ]
-    names = sorted(os.path.relpath(path, TEMPLATE_FOLDER) for path in paths)
-    return {name: own_template(name).pattern for name in names}
+    """Returns the text of each header that a library's generated code includes, by its path: `include/...`."""
+    paths = []
+    for folder, _, names in os.walk(os.path.join(TEMPLATE_FOLDER, "include")):
+        paths += [os.path.relpath(os.path.join(folder, name), TEMPLATE_FOLDER) for name in names]
+    return {path: own_template(path).pattern for path in sorted(paths)}

@@ -222,7 +222,12 @@ def test_standard_output_that_is_full_or_closed(arguments, tmp_path):
 
 def test_a_build_step_on_a_full_disk(tmp_path):
     source = source_tree(tmp_path / "source", OPERATORS)
-    step = [sys.executable, "-c", "import sys; from torchgen_lib.cli.build import main; sys.exit(main())", "plan"]
+    step = [
+        sys.executable,
+        "-c",
+        "import sys; from torchgen_lib.cli.build_steps.main import main; sys.exit(main())",
+        "plan",
+    ]
     step += ["--native-functions", source / "native/native_functions.yaml", "--tags", TAGS]
     step += ["--templates", ATEN / "templates", "--shards", "CPU=1", "-d"]
     assert outcome(spawn([*step, tmp_path / "whole"])) == (0, "")

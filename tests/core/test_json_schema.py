@@ -1,4 +1,4 @@
-"""The JSON Schema is current, accepts what the loader accepts, and refuses real mistakes."""
+"""The JSON Schema accepts what the loader accepts, and refuses real mistakes."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def load(text):
 
 
 def refused(text):
-    """The path to each value at fault."""
+    """Returns the path to each value that the schema refuses."""
     return sorted("/".join(map(str, error.absolute_path)) for error in VALIDATOR.iter_errors(load(text)))
 
 
@@ -38,9 +38,9 @@ def loader_accepts(text, folder):
     return True
 
 
-def test_it_is_current_and_well_formed(capsys):
+def test_the_command_prints_it_and_it_is_well_formed(capsys):
     assert main(["schema"]) == 0
-    assert capsys.readouterr().out == PATH.read_text(), f"python -m torchgen_lib schema > {PATH}"
+    assert capsys.readouterr().out == PATH.read_text(), "run .venv/bin/python -m tools.update_keys"
     jsonschema.Draft7Validator.check_schema(SCHEMA)
 
 

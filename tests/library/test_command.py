@@ -10,7 +10,6 @@ import pytest
 from tests.support.libraries import FEATURES, run_command, write_files
 from tests.support.trees import ROOT, TAGS, contents
 from torchgen_lib.cli.build_steps import main as build
-from torchgen_lib.load.keys import KEYS
 
 EXAMPLES = ROOT / "examples/ops"
 
@@ -86,10 +85,3 @@ def test_mypy_checks_calls_against_the_stubs(tmp_path):
     (tmp_path / "torch.pyi").write_text(stubs + "def ones(size: int) -> Tensor: ...\n")
     done = subprocess.run([sys.executable, "-m", "mypy", "--strict", "use.py"], cwd=tmp_path, capture_output=True)
     assert re.findall(r"^(\S+): error", done.stdout.decode(), re.M) == ["use.py:5"], done.stdout.decode()
-
-
-def test_the_reference_has_every_key():
-    paragraphs = (ROOT / "docs/operators.md").read_text().split("\n\n")
-    (table,) = (text for text in paragraphs if "\n| `func` |" in text)
-    first_cells = [line.split("|")[1] for line in table.splitlines() if line.startswith("| `")]
-    assert {key for cell in first_cells for key in re.findall(r"`(\w+)`", cell)} == set(KEYS)

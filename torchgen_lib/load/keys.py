@@ -6,7 +6,7 @@ table. To add a key:
 1. Add a `Key` to the table below.
 2. Add a field of the same name, with a default, to `NativeFunction` in `model/operator.py`.
 3. Use the field in an output, and name it in that output's `reads`.
-4. Run `python -m tools.update_keys`, which rewrites the JSON Schema and the reference.
+4. Run `.venv/bin/python -m tools.update_keys`, which rewrites the JSON Schema and the reference.
 """
 
 from __future__ import annotations
@@ -59,7 +59,7 @@ class Key(NamedTuple):
     name: str
     kind: kinds.ValueKind
     example: str
-    """A value, in YAML. The reference shows it, and a test loads it."""
+    """A value in YAML, other than the default. The reference shows it, and tests load it."""
     description: str
     """Plain text, which both an editor and the reference show."""
     notes: str = ""
@@ -225,7 +225,7 @@ _TABLE = (
     Key(
         "variants",
         kinds.VARIANTS,
-        example="function",
+        example="function, method",
         description="Whether it is a function, a method of Tensor, or both. Only ATen can have methods.",
         notes="`at::Tensor` is compiled into PyTorch, so a library cannot add to it. Default: `function`.",
         executorch=IGNORED,

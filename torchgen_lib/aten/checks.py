@@ -1,80 +1,77 @@
-"""Faults that the loader cannot see: they depend on ATen's rules, its version, or the C++ that is planned."""
+"""Finds the faults that the loader cannot see, since they depend on ATen's rules, its version or the planned C++."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.emit.output import AnyTask
 from torchgen_lib.emit.overloads import kernel_clashes, overload_clashes
+from torchgen_lib.load.keys import KEYS, ONLY_IN_A_LIBRARY, Refused
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.functionalization import lacking_a_functional_form
-from torchgen_lib.model.operator import ATEN, fault_at, root_of
+from torchgen_lib.model.operator import ATEN, NativeFunction, fault_at, root_of
+from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.diagnostics import Diagnostic
 
-# The members and parameters of a recorded view.
-_VIEW_NAMES = frozenset(
-    (
-        *("name", "forward", "reverse", "to_out_index", "to_serializable_tuple", "SerializableTuple", "ViewMeta"),
-        *(
-            "base",
-            "has_symbolic_inputs",
-            "inverse_return_mode",
-            "mutated_view",
-            "out_idx",
-            "out_index",
-            "reapply_views",
-        ),
-    )
-)
-_NAMESPACES = frozenset(
-    (
-        *("_ops", "autocast", "blas", "detail", "functionalization", "functorch", "impl", "indexing", "internal"),
-        *("native", "namedinference", "redispatch", "sparse", "sparse_csr", "symint", "tracer", "vec"),
-        *map(direct_namespace, ATEN_KEYS),
-    )
-)
+# The members and parameters of the struct in which functionalization records a view.
+_VIEW_STRUCT_NAMES = """
+    name forward reverse to_out_index to_serializable_tuple SerializableTuple ViewMeta
+    base has_symbolic_inputs inverse_return_mode mutated_view out_idx out_index reapply_views"""
+_TAKEN_IN_A_VIEW = frozenset(_VIEW_STRUCT_NAMES.split())
+# The namespaces inside `at`, beside those of the dispatch keys.
+_NAMESPACE_NAMES = """
+    _ops autocast blas detail functionalization functorch impl indexing internal
+    native namedinference redispatch sparse sparse_csr symint tracer vec"""
+_NAMESPACES = frozenset(_NAMESPACE_NAMES.split()) | {direct_namespace(key) for key in ATEN_KEYS}
+_REFUSED_KEYS = [(key, key.aten) for key in KEYS.values() if isinstance(key.aten, Refused)]
 
 
 def aten_faults(index: OperatorIndex, tasks: Sequence[AnyTask]) -> list[Diagnostic]:
-    return [
-        *_unsupported(index),
-        *_functionalization(index),
-        *overload_clashes(index.functions),
-        *kernel_clashes((r for kernels in index.kernels_by_root.values() for r in kernels), root_of),
-        *_header_clashes(index, tasks),
-    ]
-
-
-def _unsupported(index: OperatorIndex) -> Iterator[Diagnostic]:
-    version = index.options.version
+    """Returns the faults of ATen's operators, given the files that are planned for them."""
+    faults: list[Diagnostic] = []
     for f in index.functions:
-        if f.generated:
-            continue
-        if f.namespace != ATEN:
-            message = f"'{f.namespace}::{f.func.name}' is not in the namespace {ATEN}"
-            yield fault_at(f, message, "ATen's templates serve its own namespace only")
-        if (name := f.func.name.name) in _NAMESPACES:
-            yield fault_at(f, f"'{name}' cannot name an operator: at::{name} is a C++ namespace", "rename it")
-        for used in (
-            *(key for key in ("vmap", "functionalize") if getattr(f, key)),
-            *set(f.dispatch_keys) - ATEN_KEYS.keys(),
-        ):
-            yield fault_at(f, f"'{f.func.name}' uses `{used}`, which only an operator library has")
-        if not version.named_tensors and "Dimname" in [a.type.base for a in f.func.inputs] + [
-            r.type.base for r in f.func.returns
-        ]:
-            yield fault_at(f, f"'{f.func.name}' takes a Dimname, but torch {version.name} has no named tensors")
+        if not f.generated:
+            faults += _entry_faults(f, index.options.version)
+    faults += _functionalization_faults(index)
+    faults += overload_clashes(index.functions)
+    faults += kernel_clashes(chain.from_iterable(index.kernels_by_root.values()), root_of)
+    faults += _header_clashes(index, tasks)
+    return faults
 
 
-def _functionalization(index: OperatorIndex) -> Iterator[Diagnostic]:
+def _entry_faults(f: NativeFunction, version: TorchVersion) -> Iterator[Diagnostic]:
+    """Yields a fault for each thing in the operator's entry that ATen cannot have."""
+    if f.namespace != ATEN:
+        message = f"'{f.qualified_name}' is not in the namespace {ATEN}"
+        yield fault_at(f, message, "ATen's templates serve its own namespace only")
+    name = f.func.name.name
+    if name in _NAMESPACES:
+        yield fault_at(f, f"'{name}' cannot name an operator: at::{name} is a C++ namespace", "rename it")
+    for key, refusal in _REFUSED_KEYS:
+        if key.is_set_in(f):
+            yield fault_at(f, refusal.message.format(key=key.name, operator=f.func.name), refusal.help)
+    for dispatch_key in f.dispatch_keys:
+        if dispatch_key not in ATEN_KEYS:
+            yield fault_at(f, ONLY_IN_A_LIBRARY.message.format(key=dispatch_key, operator=f.func.name))
+    if not version.named_tensors and f.uses_dimname:
+        yield fault_at(f, f"'{f.func.name}' takes a Dimname, but torch {version.name} has no named tensors")
+
+
+def _functionalization_faults(index: OperatorIndex) -> Iterator[Diagnostic]:
+    """Yields a fault for each operator for which no Functionalize kernel can be written."""
     for f in lacking_a_functional_form(index.operators):
         message = f"'{f.func.name}' writes an argument, so functionalization needs its functional and out= forms"
-        help = "declare them with the same inputs and defaults, or derive them with `autogen`"
-        yield fault_at(f, message, "declare the view that it applies" if "inplace_view" in f.tags else help)
+        if "inplace_view" in f.tags:
+            help = "declare the view that it applies"
+        else:
+            help = "declare them with the same inputs and defaults, or derive them with `autogen`"
+        yield fault_at(f, message, help)
     for view in index.views:
-        for name in sorted(_VIEW_NAMES.intersection(a.name for a in view.function.func.inputs[1:])):
+        recorded = {a.name for a in view.function.func.inputs[1:]}  # The first is the tensor that it views.
+        for name in sorted(recorded & _TAKEN_IN_A_VIEW):
             yield fault_at(view.function, f"'{name}' cannot name an argument of a view: its recording uses that name")
 
 

@@ -14,9 +14,19 @@ def words(texts):
     return " ".join([quote(text) for text in texts]).replace("$(", "$''(")
 
 def generator_archive(*, name, srcs, **kwargs):
-    """Compiles the generator's bytecode once, into a zip file that Python runs."""
+    """Compiles the generator's bytecode once, into a zip file that Python runs.
+
+    Args:
+      name: The genrule's name.
+      srcs: The generator's modules and templates.
+      **kwargs: Common attributes.
+    """
     folder = "rules/private/generator/"
-    members = ["__main__.py", folder + "main.py"] + [word for path in srcs for word in [path, path]]
+
+    # Each member is a name in the archive, followed by the path of its file.
+    members = ["__main__.py", folder + "main.py"]
+    for path in srcs:
+        members += [path, path]
     native.genrule(
         name = name,
         srcs = srcs + [folder + "build_archive.py", folder + "main.py"],

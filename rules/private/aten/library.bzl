@@ -63,8 +63,8 @@ def aten_library(*, name, **kwargs):
     bytecode, which the action `TorchgenArchive` makes. Only `:aten/plan` and `:aten/autograd/generate` read third-party
     Python packages.
 
-    Two kinds of source have other header sets. `Functions.cpp` is compiled against all public headers except
-    `<op>_native.h`, and the ufuncs are compiled against no generated header.
+    `Functions.cpp` is compiled against all public headers except `<op>_native.h`. The ufuncs are compiled against no
+    generated header.
     """
     _aten_library(read_attributes(ATEN_LIBRARY, name, kwargs))
 

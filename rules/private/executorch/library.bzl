@@ -41,7 +41,8 @@ def executorch_kernel_library(*, name, **kwargs):
     - The registrations are always linked, even into a program, a test or a shared library that names none of their symbols.
     - A kernel that is not selected is not linked, and need not be defined. That also holds if it shares a file with a
       selected kernel, because `srcs` get `-ffunction-sections` and dependents get `--gc-sections`.
-    - A shared library keeps every kernel that it exports. To link into one, add `-fvisibility=hidden` to `copts`.
+    - A shared library keeps every kernel that it exports. To drop the unselected kernels from one, add
+      `-fvisibility=hidden` to `copts`.
     - Two libraries that register the same kernel at start-up [fail to link](executorch.md#one-kernel-in-two-libraries).
     """
     _executorch_library(read_attributes(EXECUTORCH_KERNEL_LIBRARY, name, kwargs))

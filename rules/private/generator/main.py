@@ -1,4 +1,7 @@
-"""The archive's `__main__`: `ARCHIVE [--packages DIR] COMMAND...`. Under `-I -S`, it alone extends the import path."""
+"""Runs one build step. This is the archive's `__main__`: `python ARCHIVE [--packages DIR] STEP ARGUMENT...`.
+
+Bazel starts Python with `-I -S`, so a step finds third-party packages only in the folder that `--packages` names.
+"""
 
 import os
 import sys
@@ -12,7 +15,7 @@ if __name__ == "__main__":
     from torchgen_lib.cli.build_steps.main import main
 
     status = main(arguments)
-    # An ordinary exit would first free the model, object by object.
+    # Exit at once. An ordinary exit would first spend time freeing the model, object by object.
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

@@ -1,13 +1,13 @@
-"""The generator as a build tool: an interpreter, one archive of bytecode, and nothing else."""
+"""Makes the generator a build tool, which consists of an interpreter and one archive of bytecode."""
 
 load("//rules/private:paths.bzl", "path_in_repository")
 load("//rules/private:shell.bzl", "make_variable")
 
 GeneratorInfo = provider(
-    doc = "How an action runs the generator.",
+    doc = "Says how an action runs the generator.",
     fields = {
         "arguments": "The interpreter's arguments, up to the generator's command.",
-        "files": "Everything that the generator reads of itself.",
+        "files": "The interpreter, the archive, and the other files that the generator needs in order to run.",
         "interpreter": "The Python executable.",
     },
 )
@@ -20,7 +20,7 @@ _PYTHON_ATTRS = {
 def _generator_archive_impl(ctx):
     archive = ctx.actions.declare_file("torchgen_lib.zip")
 
-    # Not -I, which would ignore the seed that fixes the order of set constants. The environment is empty anyway.
+    # -I would ignore PYTHONHASHSEED, which fixes the order of set constants. The environment holds nothing else anyway.
     args = ctx.actions.args().add_all(["-B", "-s", "-S", ctx.file._builder, archive, "__main__.py", ctx.file.main])
     for file in ctx.files.srcs:
         args.add(path_in_repository(file)).add(file)
@@ -38,7 +38,7 @@ def _generator_archive_impl(ctx):
 generator_archive = rule(
     implementation = _generator_archive_impl,
     attrs = _PYTHON_ATTRS | {
-        "main": attr.label(allow_single_file = [".py"], mandatory = True, doc = "What running the archive runs."),
+        "main": attr.label(allow_single_file = [".py"], mandatory = True, doc = "The script that becomes the archive's `__main__`."),
         "srcs": attr.label_list(allow_files = True, doc = "Modules and package data."),
         "_builder": attr.label(default = ":build_archive.py", allow_single_file = True),
     },
@@ -66,5 +66,5 @@ generator_tool = rule(
         "archive": attr.label(allow_single_file = True, mandatory = True, cfg = "exec", doc = "A `generator_archive`."),
         "packages": attr.label(cfg = "exec", doc = "Third-party packages, under their repository's `site`."),
     },
-    doc = "The isolated generator. In a genrule's `toolchains`, it brings its files and `$(GENERATOR)`.",
+    doc = "Gives a genrule the generator's files, and its command as `$(GENERATOR)`. List it in `toolchains`.",
 )

@@ -21,7 +21,8 @@ def test_hash_seeds_locales_and_paths(tmp_path):
     outputs = []
     for name, environment in SETTINGS:
         checkout, source, output = (tmp_path / name / part for part in ("checkout", "in", "out"))
-        shutil.copytree(ROOT / "torchgen_lib", checkout / "torchgen_lib")
+        for part in ("templates", "torchgen_lib"):
+            shutil.copytree(ROOT / part, checkout / part)
         shutil.copytree(ATEN, source)
         with open(source / "native/native_functions.yaml", "a", encoding="utf-8") as operators:
             operators.write(NON_ASCII)

@@ -30,6 +30,7 @@ def build_wheel(checkout, *flags):
 
 def test_the_wheel_holds_the_whole_package_and_nothing_else(checkout):
     wanted = {f"torchgen_lib/{name}" for name in contents(checkout / "torchgen_lib")}
+    wanted |= {f"torchgen_lib/templates/{name}" for name in contents(checkout / "templates")}
     assert {"torchgen_lib/py.typed", "torchgen_lib/templates/include/torchgen_lib/ufunc.h"} < wanted
     with zipfile.ZipFile(build_wheel(checkout, "--no-build-isolation", "--no-index")) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted

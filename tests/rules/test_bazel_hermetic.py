@@ -114,7 +114,7 @@ def test_shell_characters_in_file_names_stay_text(workspace, expected):
 
 def test_shell_characters_in_the_paths_of_a_workspace_the_rules_and_python_stay_text(expected, tmp_path):
     rules = tmp_path / ODD / "rules"
-    for part in ("rules", "third_party", "torchgen_lib"):
+    for part in ("rules", "templates", "third_party", "torchgen_lib"):
         shutil.copytree(ROOT / part, rules / part)
     for part in ("BUILD.bazel", "MODULE.bazel"):
         shutil.copy(ROOT / part, rules)

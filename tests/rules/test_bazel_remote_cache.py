@@ -80,7 +80,7 @@ def link_toolkit(folder):
 def checkout(base, name, **environment):
     """A copy of the project with the packages above, and with its own `.venv`, `PATH` and output base."""
     root = base / name / "workspace"
-    for part in ("rules", "third_party", "torchgen_lib"):
+    for part in ("rules", "templates", "third_party", "torchgen_lib"):
         shutil.copytree(ROOT / part, root / part, ignore=shutil.ignore_patterns("__pycache__"))
     python = linked_environment(root / ".venv")
     files = {part: (ROOT / part).read_text() for part in ("BUILD.bazel", "MODULE.bazel", ".bazelignore")}

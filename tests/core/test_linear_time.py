@@ -8,7 +8,7 @@ from tests.support.libraries import run_command, write_files
 from tests.support.samples import run
 from torchgen_lib import CodeTemplate, FileManager
 from torchgen_lib.backend.lazy.checks import missing_shape_functions
-from torchgen_lib.explain.cpp_index import CppFile
+from torchgen_lib.explain.cpp_file import CppFile
 from torchgen_lib.explain.cpp_macros import code_of
 from torchgen_lib.explain.source_tree import SourceFile
 from torchgen_lib.library.user_headers import UserHeaders

@@ -1,4 +1,4 @@
-"""A call of one of PyTorch's own operators, as its autograd kernel sees it."""
+"""How an Autograd, ADInplaceOrView or Tracer kernel of ATen passes its call on to the next kernel."""
 
 from __future__ import annotations
 
@@ -9,20 +9,24 @@ from torchgen_lib.model.operator import NativeFunction
 
 
 class BuiltinCall(Call):
-    """Of one of PyTorch's own operators. Its outputs are what it returns, and its arguments go on as they came."""
+    """The C++ expressions for one call of an ATen operator.
+
+    Unlike a library's operator, it has as outputs only what it returns, and passes its arguments on unchanged.
+    """
 
     def __init__(self, f: NativeFunction) -> None:
-        super().__init__(f, "returned")  # A formula's `result` may be one item of several.
+        # The variable is not called `result`, since in a formula that may be one result of several.
+        super().__init__(f, "returned")
         self.outputs = self.outputs[: len(f.func.returns)]
-        self.needs_version_key = writes_results(f) or is_view(f)
+
+    def arguments(self) -> str:
+        return ", ".join(self.signature.names)
 
     def _guard(self, below: str) -> str:
-        if below == "Autograd" and self.needs_version_key:
+        # A write or a view has yet to pass through its ADInplaceOrView kernel. Any other call can skip that key too.
+        if below == "Autograd" and (writes_results(self.function) or is_view(self.function)):
             return "at::AutoDispatchBelowAutograd"
         return "at::AutoDispatchBelowADInplaceOrView"
 
     def _callee(self) -> str:
         return f"{operator_struct(self.function)}::redispatch"
-
-    def arguments(self) -> str:
-        return ", ".join(self.signature.names)

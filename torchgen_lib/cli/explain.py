@@ -12,11 +12,13 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from torchgen_lib.aten.layout import SOURCE_FAMILIES, Layout
 from torchgen_lib.aten.options import Options, keys_not_asked_for
 from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
+from torchgen_lib.aten_autograd.model import returns_tensors
 from torchgen_lib.cli.aten_flags import IN_CHECKOUT
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import checked_namespace, files_by_name, stem_of
@@ -33,10 +35,18 @@ from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.diagnostics import InputError, did_you_mean
 
-# From ATen's folder: in a wheel, and in a checkout.
-_DERIVATIVES = ("../autograd/derivatives.yaml", "../../../tools/autograd/derivatives.yaml")
-# The report, the overloads whose code to find, and the operators whose calls are worth noting in C++.
-_Subject = tuple[Report, list[NativeFunction], set[str]]
+# Where `derivatives.yaml` is, from ATen's folder: in a wheel, and in a checkout.
+_DERIVATIVES_PATHS = ("../autograd/derivatives.yaml", "../../../tools/autograd/derivatives.yaml")
+
+
+class _Explained(NamedTuple):
+    """A report from the YAML alone, and what a search of the source needs to complete it."""
+
+    report: Report
+    searched: Sequence[NativeFunction]
+    """The overloads whose code to find."""
+    noted_calls: set[str]
+    """The names of the operators whose calls in C++ are worth a note."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,49 +69,74 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
     if flags.source and not os.path.isdir(flags.source):
         parser.error(f"--source: {flags.source} is not a folder")
-    flags.operator = _as_in_yaml(flags.operator)
-    in_source = os.path.join(flags.source or "", IN_CHECKOUT)
-    aten = flags.aten or (in_source if flags.source and os.path.isdir(in_source) else aten_folder(parser, "--aten"))
-    try:
-        report, functions, names = (_of_library if flags.ops else _of_aten)(flags, aten, parser)
-    except InputError as error:
-        raise _with_way_round(error, aten) if aten == in_source else error from None
-    if flags.source:
-        from torchgen_lib.explain.sources import with_sources  # Only this needs `ast`.
+    query = _as_in_yaml(flags.operator)
+    aten_in_source = os.path.join(flags.source or "", IN_CHECKOUT)
+    if flags.aten:
+        aten = flags.aten
+    elif flags.source and os.path.isdir(aten_in_source):
+        aten = aten_in_source
+    else:
+        aten = aten_folder(parser, "--aten")
 
-        report = with_sources(report, functions, flags.source, names)
-    return json.dumps(as_json(report), indent=2) if flags.format == "json" else as_text(report)
+    explain = _explain_in_library if flags.ops else _explain_in_aten
+    try:
+        explained = explain(query, aten, flags, parser)
+    except InputError as error:
+        if aten == aten_in_source:
+            raise _with_advice_on_version(error, aten) from None
+        raise
+
+    report = explained.report
+    if flags.source:
+        # Only the search needs `ast` and `pyre_extensions`, which are slow to import.
+        from torchgen_lib.explain.sources import with_sources
+
+        report = with_sources(report, explained.searched, flags.source, explained.noted_calls)
+    if flags.format == "json":
+        return json.dumps(as_json(report), indent=2)
+    return as_text(report)
 
 
 def _as_in_yaml(name: str) -> str:
-    """Takes a name as Python spells it too, or as a printed graph does."""
+    """Returns an operator's name as the YAML has it, given that or the name in Python or in a printed graph."""
+    # `torch.ops.myops.f` becomes `myops::f`, and `aten.add.Tensor` becomes `aten::add.Tensor`.
     name = re.sub(r"^(?:torch\.ops\.(\w+)|(aten))\.", r"\1\2::", name)
+    # `torch.linalg.svd` becomes `linalg_svd`.
     name = re.sub(r"^torch\.(linalg|fft|special)\.", r"\1_", name)
+    # `F.relu`, `torch.relu` and `Tensor.relu` become `relu`.
     return re.sub(r"^(?:(?:torch\.)?(?:nn\.functional|Tensor)|torch|F)\.", "", name)
 
 
-def _with_way_round(error: InputError, aten: str) -> InputError:
-    """The C++ of a checkout can be searched even if its YAML is too old or too new to be read."""
-    last = error.diagnostics[-1]
+def _with_advice_on_version(error: InputError, aten: str) -> InputError:
+    """Returns the error with advice, if it is in a checkout's YAML.
+
+    The C++ of a checkout can be searched even if its YAML is too old or too new to be read.
+    """
+    *earlier, last = error.diagnostics
     if not last.location.file.startswith(aten):
         return error
     help = "if this checkout is of an unsupported version, give --aten the folder of a supported one"
-    return InputError(*error.diagnostics[:-1], last._replace(help="; ".join(filter(None, (last.help, help)))))
+    if last.help:
+        help = f"{last.help}; {help}"
+    return InputError(*earlier, last._replace(help=help))
 
 
-def _found(query: str, functions: Sequence[NativeFunction]) -> list[NativeFunction]:
-    if found := named(functions, query):
-        return found
+def _find_overloads(query: str, functions: Sequence[NativeFunction]) -> list[NativeFunction]:
+    """Returns the overloads that the query names, or raises `InputError` with a near name."""
+    if overloads := named(functions, query):
+        return overloads
     name = query.rpartition("::")[2]
-    if "::" in query and (found := named(functions, name)):
-        raise InputError(
-            fault_without_location(f"no operator is named '{query}'", f"did you mean '{found[0].namespace}::{name}'?")
-        )
-    known = {str(f.func.name) if "." in name else f.func.name.name for f in functions}
-    raise InputError(fault_without_location(f"no operator is named '{query}'", did_you_mean(name, known - {name})))
+    help: str | None
+    if in_other_namespace := named(functions, name):
+        help = f"did you mean '{in_other_namespace[0].namespace}::{name}'?"
+    else:
+        has_overload_name = "." in name
+        known = {str(f.func.name) if has_overload_name else f.func.name.name for f in functions}
+        help = did_you_mean(name, known - {name})
+    raise InputError(fault_without_location(f"no operator is named '{query}'", help))
 
 
-def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:
+def _explain_in_aten(query: str, aten: str, flags: argparse.Namespace, parser: argparse.ArgumentParser) -> _Explained:
     if flags.namespace:
         parser.error("--namespace is for a library: give its files with --ops")
     inputs = AtenInputs.under(aten)
@@ -110,27 +145,51 @@ def _of_aten(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentPars
     keys = tuple(key for key in ATEN_KEYS if key not in ignored)
     counts = shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES, *DEFAULT_COUNTS), parser)
     options = Options(version, keys, ignored, Layout(counts))
+
     operators = parse_native_yaml(inputs.native_functions, inputs.tags)
-    functions = _found(flags.operator, operators.native_functions)
-    beside = [path for each in _DERIVATIVES if os.path.isfile(path := os.path.normpath(os.path.join(aten, each)))]
-    names = _computing(operators.native_functions)
-    report = aten_report(flags.operator, functions, operators, options, flags.derivatives or beside[:1])
+    functions = _find_overloads(query, operators.native_functions)
+    report = aten_report(query, functions, operators, options, flags.derivatives or _derivatives_near(aten))
     has_formulas = any(overload.nodes for overload in report.overloads)
-    files = AutogradLayout({**DEFAULT_COUNTS, **counts}).files_of(functions, has_formulas)
-    return report._replace(autograd_files=files), with_structured_forms(functions, operators), names
+    autograd_files = AutogradLayout({**DEFAULT_COUNTS, **counts}).files_of(functions, has_formulas)
+    return _Explained(
+        report._replace(autograd_files=autograd_files),
+        searched=with_structured_forms(functions, operators),
+        noted_calls=_computing_operators(operators.native_functions),
+    )
 
 
-def _computing(functions: Sequence[NativeFunction]) -> set[str]:
-    """The names of the operators that are neither factories nor questions about a tensor."""
-    names = {f.func.name.name for f in functions if any(r.type.is_tensor_like for r in f.func.returns)}
-    return names - {f.func.name.name for f in functions if f.func.tensor_options}
+def _derivatives_near(aten: str) -> list[str]:
+    """Returns a list with the path of ATen's `derivatives.yaml`, or an empty one if it is not where PyTorch has it."""
+    for relative in _DERIVATIVES_PATHS:
+        path = os.path.normpath(os.path.join(aten, relative))
+        if os.path.isfile(path):
+            return [path]
+    return []
 
 
-def _of_library(flags: argparse.Namespace, aten: str, parser: argparse.ArgumentParser) -> _Subject:
-    namespace = flags.namespace or flags.operator.rpartition("::")[0] or parser.error("--ops needs --namespace")
+def _computing_operators(functions: Sequence[NativeFunction]) -> set[str]:
+    """Returns the names of the operators that return tensors and are not factories."""
+    returning_tensors = {f.func.name.name for f in functions if returns_tensors(f)}
+    factories = {f.func.name.name for f in functions if f.func.tensor_options}
+    return returning_tensors - factories
+
+
+def _explain_in_library(
+    query: str, aten: str, flags: argparse.Namespace, parser: argparse.ArgumentParser
+) -> _Explained:
+    namespace = flags.namespace or query.rpartition("::")[0]
+    if not namespace:
+        parser.error("--ops needs --namespace")
     ops = files_by_name([(stem_of(path), path) for path in flags.ops], parser)
     library = load_library(checked_namespace(namespace, parser), ops, flags.derivatives, AtenInputs.under(aten).tags)
-    functions = _found(flags.operator, [f for each in library.files.values() for f in each.native_functions])
+
+    declared: list[NativeFunction] = []
+    for operators in library.files.values():
+        declared += operators.native_functions
+    functions = _find_overloads(query, declared)
+    searched = []
+    for operators in library.files.values():
+        searched += with_structured_forms(functions, operators)
     shards = shard_count(flags.shards[-1], parser) if flags.shards else 1
-    related = [f for each in library.files.values() for f in with_structured_forms(functions, each)]
-    return library_report(flags.operator, functions, library, shards, flags.derivatives), related, set()
+    report = library_report(query, functions, library, shards, flags.derivatives)
+    return _Explained(report, searched, noted_calls=set())

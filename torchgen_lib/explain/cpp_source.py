@@ -1,147 +1,186 @@
-"""Follows a C++ or CUDA function to its dispatch stubs, its launches, and the libraries and operators that it calls."""
+"""Follows a C++ or CUDA kernel through its helpers and dispatch stubs, to the code that does the work."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from torchgen_lib.explain.cpp_index import CppIndex, Definition
+from torchgen_lib.explain.cpp_body import (
+    at_functions_called,
+    gets_a_note,
+    launches_and_library_calls,
+    names_used,
+    only_raises,
+)
+from torchgen_lib.explain.cpp_file import CppFile, Definition
+from torchgen_lib.explain.cpp_index import CppIndex, StubRegistration
 from torchgen_lib.explain.report import Finding
 
-# The lengths have bounds, since a `<` may be a comparison, whose `>` would be sought to the end each time.
-_MENTION = re.compile(r"(?<![\w.:])(?<!->)(?:(?<!>)::)?((?:\w+::)*\w+)(?=(\s*(?:<[^;(){}]{0,300}>\s*)?\()?)")
-_TEMPLATE_ARGUMENTS = r"<(?:[^;(){}]|\([^;(){}]{0,300}\)){0,300}?>"
-_LOOP = r"(?:\w{1,100}_)?gpu_(?:reduce_)?kernel\w{0,100}"
-_NOTES = {
-    "launches": re.compile(rf"\b(\w+)\s*(?:{_TEMPLATE_ARGUMENTS}\s*)?<<<|\b({_LOOP})\s*[<(]"),
-    "calls cuDNN:": re.compile(r"\b(cudnn(?!Get|Set|Create|Destroy)[A-Z]\w+(?<!_t))\s*\("),
-    "calls cuBLAS:": re.compile(r"\b(cublas(?!Get|Set)[A-Z]\w+(?<!_t)|cuda::blas::[a-z]\w+)\s*[<(]"),
-}
-_NOTED = re.compile(rf"\b(?:{_LOOP}|cuda::blas::\w+)$")
-_OPERATOR_CALL = re.compile(r"\bat::(\w+?)(?:_symint)?(?:_outf?)?(?:_symint)?\s*\(")
-_ONLY_FAILS = re.compile(
-    r"\{\s*(?:(?:TORCH_CHECK\w*|TORCH_INTERNAL_ASSERT)\s*\(\s*false|AT_ERROR)[^;]*;\s*(?:return[^;]*;\s*)?"
-)
+# How many calls deep a kernel is followed. Behind a stub it goes on for some more, however deep the stub was.
 _DEEPEST = 7
-_REPEATED = "as above"
+_DEPTH_BEHIND_STUB = 5
+_SHOWN_ALREADY = "as above"
 
 
 class CppSources:
+    """Searches a tree for one report. It remembers what it has shown, and shows each function and stub in full once."""
+
     def __init__(self, index: CppIndex, operators: Collection[str]) -> None:
-        """A call of one of `operators` is noted, since that is where a composite kernel goes on."""
         self._index = index
         self._operators = operators
-        self._followed: dict[Definition, bool] = {}
-        """Whether each leads to anything."""
+        """The operators whose calls get a note, since those are where a composite kernel goes on."""
+        self._leads_somewhere: dict[Definition, bool] = {}
+        """Whether each function that was followed reaches a stub, a launch or a library."""
         self._stubs_shown: set[str] = set()
 
-    def kernels(self, qualified: str) -> list[Finding]:
-        """In a source, one in no namespace also counts, since a macro may have opened it."""
-        *namespace, name = qualified.split("::")
-        found = [each for each in self._index.definitions(name) if not each.is_local]
-        in_sources = [each for each in found if each.namespace in (tuple(namespace), ()) and not each.file.is_header]
-        return self._findings("kernel", in_sources or [each for each in found if each.namespace == tuple(namespace)])
+    def kernels(self, qualified_name: str) -> list[Finding]:
+        """Follows the definitions of a kernel such as `at::native::relu`. Headers count only if no source has one."""
+        *qualifiers, name = qualified_name.split("::")
+        namespace = tuple(qualifiers)
+        in_sources = []
+        in_headers = []
+        for definition in self._index.definitions(name):
+            if definition.is_local:
+                continue
+            if definition.file.is_header:
+                if definition.namespace == namespace:
+                    in_headers.append(definition)
+            # A definition that seems to be in no namespace counts too, since a macro may have opened it.
+            elif definition.namespace in (namespace, ()):
+                in_sources.append(definition)
+        return self._follow_each("kernel", in_sources or in_headers)
 
     def ufuncs(self, name: str) -> list[Finding]:
-        return self._findings("ufunc", [d for d in self._index.definitions(name) if "ufunc" in d.namespace])
+        """Follows the definitions of a ufunc's scalar function."""
+        definitions = [definition for definition in self._index.definitions(name) if "ufunc" in definition.namespace]
+        return self._follow_each("ufunc", definitions)
 
     def written_with(self, kind: str, macros: Iterable[str], *arguments: str) -> list[Finding]:
-        """Such as `TORCH_IMPL_FUNC(add_out)`."""
-        names = [f"{macro}({','.join(arguments)})" for macro in macros]
-        found = [each for name in names for each in self._index.definitions(name)]
-        return [finding._replace(name=arguments[0]) for finding in self._findings(kind, found)]
+        """Follows the functions whose head is one of these macros with these arguments: `TORCH_IMPL_FUNC(add_out)`."""
+        definitions = []
+        for macro in macros:
+            definitions += self._index.definitions(f"{macro}({','.join(arguments)})")
+        return [finding._replace(name=arguments[0]) for finding in self._follow_each(kind, definitions)]
 
-    def _findings(self, kind: str, definitions: Sequence[Definition]) -> list[Finding]:
-        return [self._follow(kind, definition, _DEEPEST) for definition in _working(definitions)]
+    def _follow_each(self, kind: str, definitions: Sequence[Definition], depth: int = _DEEPEST) -> list[Finding]:
+        return [self._follow(kind, definition, depth) for definition in _without_placeholders(definitions)]
 
-    def _follow(self, kind: str, definition: Definition, depth: int) -> Finding:
-        """With the stubs that it names, and the helpers that lead to a stub, a launch or a library."""
-        finding = Finding(kind, definition.name, definition.place)
-        if self._followed.get(definition):
-            return finding._replace(notes=[_REPEATED])
-        self._followed[definition] = False
-        leads_to = list(self._leads(definition, depth - 1)) if depth else []
-        notes = list(_notes(definition))
-        self._followed[definition] = bool(notes or leads_to)
-        called = self._operators_called(definition)
-        if kind != "kernel" and not (notes or leads_to):
-            called = [name for name in called if "cudnn" in name]  # It is often reached through such an operator.
-        elif kind == "kernel" and not (notes or leads_to or called):
-            leads_to = list(self._delegates(definition))
-        return finding._replace(notes=notes + _calls(called), leads_to=leads_to)
+    def _follow(self, kind: str, function: Definition, depth: int) -> Finding:
+        """Returns the finding for one function, with the stubs and helpers that it leads to."""
+        finding = Finding(kind, function.name, function.place)
+        if self._leads_somewhere.get(function):
+            return finding._replace(notes=[_SHOWN_ALREADY])
+        self._leads_somewhere[function] = False  # This stops a recursive function from being followed again.
+        leads_to = self._stubs_and_helpers(function, depth - 1) if depth > 0 else []
+        notes = launches_and_library_calls(function)
+        leads_somewhere = bool(notes or leads_to)
+        self._leads_somewhere[function] = leads_somewhere
 
-    def _leads(self, definition: Definition, depth: int) -> Iterator[Finding]:
-        for name, is_called in self._mentions(definition).items():
-            last = name.rpartition("::")[2]
-            helpers = _in_own_file(name, definition)
-            if not helpers and last in self._index.stubs:
-                yield from self._registered(last, depth)
-            elif not helpers and is_called and not _NOTED.search(name):
-                helpers = self._in_other_files(name, definition)
-            for helper in (each for each in _working(helpers) if self._followed.get(each, True)):
-                finding = self._follow("helper", helper, depth)
-                yield from [finding] if finding.notes or finding.leads_to else []
+        operators = self._operators_called(function)
+        if not leads_somewhere and kind != "kernel":
+            # A helper is not worth showing for the operators that it calls, unless they are the way to cuDNN.
+            operators = [name for name in operators if "cudnn" in name]
+        elif not leads_somewhere and not operators:
+            leads_to = self._helpers_that_call_operators(function)
+        return finding._replace(notes=notes + _call_note(operators), leads_to=leads_to)
 
-    def _delegates(self, definition: Definition) -> Iterator[Finding]:
-        """For a kernel that leaves its calls of operators to helpers."""
-        for helper in (each for name in self._mentions(definition) for each in _in_own_file(name, definition)):
-            if called := self._operators_called(helper):
-                yield Finding("helper", helper.name, helper.place, _calls(called))
+    def _stubs_and_helpers(self, function: Definition, depth: int) -> list[Finding]:
+        """Returns the stubs that a function names, and those of its helpers that have something to show."""
+        findings = []
+        for qualified_name, is_called in names_used(function).items():
+            name = _unqualified(qualified_name)
+            if helpers := _in_own_file(qualified_name, function):
+                findings += self._follow_helpers(helpers, depth)
+            elif name in self._index.stubs:
+                findings += self._follow_stub(name, depth)
+            elif is_called and not gets_a_note(qualified_name):
+                findings += self._follow_helpers(self._in_other_files(qualified_name, function), depth)
+        return findings
 
-    def _mentions(self, definition: Definition) -> dict[str, bool]:
-        """Each name in the body, and whether it is called. A stub may be passed on instead."""
-        found: dict[str, bool] = {}
-        for name, call in _MENTION.findall(definition.file.code.text, definition.body.start, definition.body.stop):
-            found[name] = found.get(name, False) or bool(call)
-        return found
+    def _follow_helpers(self, helpers: Sequence[Definition], depth: int) -> list[Finding]:
+        findings = []
+        for helper in _without_placeholders(helpers):
+            if self._leads_somewhere.get(helper) is False:
+                continue
+            finding = self._follow("helper", helper, depth)
+            if finding.notes or finding.leads_to:
+                findings.append(finding)
+        return findings
 
-    def _operators_called(self, definition: Definition) -> list[str]:
-        names = _OPERATOR_CALL.findall(definition.file.code.text, definition.body.start, definition.body.stop)
-        return [name for name in names if name in self._operators]
-
-    def _in_other_files(self, qualified: str, caller: Definition) -> list[Definition]:
-        """Those of the nearest namespace that has any. Another operator's kernels are a story of their own."""
-        *path, name = qualified.split("::")
-        found = [each for each in self._index.exported(name) if each.file.is_header or name not in self._operators]
-        if not caller.file.source.path.endswith((".cu", ".cuh")):
-            found = [each for each in found if not each.file.source.path.endswith(".cuh")]
-        wanted = [(*caller.namespace[:length], *path) for length in range(len(caller.namespace), -1, -1)]
-        return next(filter(None, ([each for each in found if each.namespace == one] for one in wanted)), [])
-
-    def _registered(self, stub: str, depth: int) -> Iterator[Finding]:
-        """A function may be registered for each instruction set, and is shown once."""
-        registrations = {(each.function, each.file): each for each in reversed(self._index.stubs[stub])}
+    def _follow_stub(self, stub: str, depth: int) -> list[Finding]:
+        """Returns a finding for each function that is registered for a dispatch stub."""
+        registrations = self._index.stubs[stub]
         if stub in self._stubs_shown:
-            yield Finding("stub", stub, self._index.stubs[stub][0].place, [_REPEATED])
-            return
+            return [Finding("stub", stub, registrations[0].place, [_SHOWN_ALREADY])]
         self._stubs_shown.add(stub)
-        for function, file, place in reversed(registrations.values()):
-            name = function.rpartition("::")[2]
-            found = _working(file.definitions.get(name) or self._index.exported(name))
-            kernels = [self._follow("kernel", each, max(depth, _DEEPEST - 2)) for each in found]
-            yield Finding("stub", stub, place, [] if kernels else [f"runs {name}"], kernels)
+        findings = []
+        for registration in _one_for_each_function(registrations):
+            name = _unqualified(registration.function)
+            definitions = registration.file.definitions.get(name) or self._index.exported(name)
+            kernels = self._follow_each("kernel", definitions, max(depth, _DEPTH_BEHIND_STUB))
+            notes = [] if kernels else [f"runs {name}"]
+            findings.append(Finding("stub", stub, registration.place, notes, kernels))
+        return findings
+
+    def _helpers_that_call_operators(self, kernel: Definition) -> list[Finding]:
+        """Returns the helpers in a kernel's own file that call operators, for a kernel with nothing else to show."""
+        findings = []
+        for name in names_used(kernel):
+            for helper in _in_own_file(name, kernel):
+                if operators := self._operators_called(helper):
+                    findings.append(Finding("helper", helper.name, helper.place, _call_note(operators)))
+        return findings
+
+    def _operators_called(self, function: Definition) -> list[str]:
+        return [name for name in at_functions_called(function) if name in self._operators]
+
+    def _in_other_files(self, qualified_name: str, caller: Definition) -> list[Definition]:
+        """Returns the definitions that a call may mean. As in C++, those of the innermost namespace with any win."""
+        *qualifiers, name = qualified_name.split("::")
+        is_cuda = caller.file.source.path.endswith((".cu", ".cuh"))
+        candidates = []
+        for definition in self._index.exported(name):
+            if name in self._operators and not definition.file.is_header:
+                continue  # This is another operator's kernel, which has a report of its own.
+            if definition.file.source.path.endswith(".cuh") and not is_cuda:
+                continue
+            candidates.append(definition)
+        for length in range(len(caller.namespace), -1, -1):
+            namespace = (*caller.namespace[:length], *qualifiers)
+            if found := [definition for definition in candidates if definition.namespace == namespace]:
+                return found
+        return []
 
 
-def _in_own_file(qualified: str, caller: Definition) -> list[Definition]:
-    *path, name = qualified.split("::")
-    found = caller.file.definitions.get(name, ())
-    return [each for each in found if not path or each.namespace[-len(path) :] == tuple(path)]
+def _unqualified(name: str) -> str:
+    return name.rpartition("::")[2]
 
 
-def _calls(operators: Sequence[str]) -> list[str]:
-    return [f"calls {', '.join(f'at::{name}' for name in dict.fromkeys(operators))}"] if operators else []
+def _in_own_file(qualified_name: str, caller: Definition) -> list[Definition]:
+    """Returns the definitions in the caller's file that this name may mean."""
+    *qualifiers, name = qualified_name.split("::")
+    definitions = caller.file.definitions.get(name, [])
+    if not qualifiers:
+        return definitions
+    return [definition for definition in definitions if definition.namespace[-len(qualifiers) :] == tuple(qualifiers)]
 
 
-def _working(definitions: Sequence[Definition]) -> Sequence[Definition]:
-    """Without those that only say that a library was left out of the build, if there are others."""
-    working = [d for d in definitions if not _ONLY_FAILS.fullmatch(d.file.code.text, d.body.start, d.body.stop)]
-    return working or definitions
+def _one_for_each_function(registrations: Iterable[StubRegistration]) -> list[StubRegistration]:
+    """Returns the first registration of each function, which may be registered again for each instruction set."""
+    first: dict[tuple[str, CppFile], StubRegistration] = {}
+    for registration in registrations:
+        key = (registration.function, registration.file)
+        first[key] = first.pop(key, registration)  # A function is listed where it was last registered.
+    return list(first.values())
 
 
-def _notes(definition: Definition) -> Iterator[str]:
-    code, body = definition.file.code, definition.body
-    for what, pattern in _NOTES.items():
-        first: dict[str, int] = {}
-        for match in pattern.finditer(code.text, body.start, body.stop):
-            first.setdefault(match[match.lastindex or 0], match.start())
-        yield from (f"{what} {name} at {code.place(offset)}" for name, offset in first.items())
+def _without_placeholders(definitions: Sequence[Definition]) -> Sequence[Definition]:
+    """Returns the definitions without those that only raise an error, unless there are no others."""
+    return [definition for definition in definitions if not only_raises(definition)] or definitions
+
+
+def _call_note(operators: Sequence[str]) -> list[str]:
+    """Returns one note that lists these operators, or no note if there are none."""
+    if not operators:
+        return []
+    names = [f"at::{name}" for name in dict.fromkeys(operators)]
+    return [f"calls {', '.join(names)}"]

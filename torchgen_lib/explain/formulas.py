@@ -1,66 +1,107 @@
-"""The derivative formulas that serve an operator, as they are written."""
+"""Finds the derivative formulas that serve an operator, as they are written."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from torchgen_lib.aten_autograd.load import assign_derivatives
-from torchgen_lib.aten_autograd.model import formula_root
-from torchgen_lib.explain.report import Formula, Overload
+from torchgen_lib.aten_autograd.model import AtenDerivatives, formula_root
+from torchgen_lib.explain.report import ANY_KEY, Formula, Overload
 from torchgen_lib.load.derivatives import DerivativesReader
 from torchgen_lib.load.yaml.document import Document, Node
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
 
 
-class Entries:
-    """To be shown, a formula need not be understood, so one with a fault is shown too."""
+class _Entry(NamedTuple):
+    """One entry of a derivatives file."""
+
+    node: Node
+    lines: Mapping[str, Node]
+    """The node's value."""
+    document: Document
+
+
+class DerivativeEntries:
+    """The entries of some derivatives files. They are shown as text, so an entry with a fault is shown too."""
 
     def __init__(self, paths: Sequence[str]) -> None:
-        self._by_name: dict[str, tuple[Node, Document]] = {}
-        for document in map(Document, paths):
-            for entry in document.root.value if isinstance(document.root.value, list) else ():
-                if isinstance(entry.value, dict) and "name" in entry.value:
-                    name = str(entry.value["name"].value).partition("(")[0].strip().rpartition("::")[2]
-                    self._by_name[name] = entry, document
+        self._by_name: dict[str, _Entry] = {}
+        for path in paths:
+            document = Document(path)
+            if not isinstance(document.root.value, list):
+                continue
+            for node in document.root.value:
+                if isinstance(node.value, dict) and "name" in node.value:
+                    schema = str(node.value["name"].value)
+                    self._by_name[_name_in(schema)] = _Entry(node, node.value, document)
 
-    def added_to(self, overload: Overload, f: NativeFunction, origin: NativeFunction) -> Overload:
-        """With the formulas of `origin`. An out= form has no derivative."""
-        if f.func.out or str(origin.func.name) not in self._by_name:
+    def with_formulas(self, overload: Overload, f: NativeFunction, origin: NativeFunction) -> Overload:
+        """Returns the report on `f` with the formulas of the entry for `origin`. An out= form has no derivative."""
+        entry = self._by_name.get(str(origin.func.name))
+        if entry is None or f.func.out:
             return overload
-        entry, document = self._by_name[str(origin.func.name)]
-        formulas = list(_formulas(entry.value, "Default", document)) if isinstance(entry.value, dict) else []
+        formulas = _formulas(entry.lines, ANY_KEY, entry.document)
         return overload._replace(formulas=formulas, formulas_of=origin.qualified_name)
 
-    def added_in_aten(
+    def with_formulas_and_nodes(
         self, overloads: Mapping[NativeFunction, Overload], aten: OperatorSet
-    ) -> dict[NativeFunction, Overload]:
-        """To be quick, it reads only the entries that can serve these, or whose nodes are numbered with theirs."""
-        stems = set(map(_stem, overloads))
-        related = {str(f.func.name): f for f in aten.native_functions if _stem(f) in stems}
-        reader = DerivativesReader(forms for forms in aten.families if _stem(next(iter(forms.values()))) in stems)
-        for entry, document in (found for name, found in self._by_name.items() if name in related):
-            reader.read_entry(entry, document)
-        derivatives = assign_derivatives(reader.infos, list(related.values()), aten.view_groups)
-        found = {}
+    ) -> list[Overload]:
+        """Returns the reports on some of ATen's overloads, each with its formulas and the names of its nodes."""
+        derivatives = self._read_related(overloads, aten)
+        reports = []
         for f, overload in overloads.items():
             own = () if f.func.out else derivatives.by_function.get(f, ())
-            entry_of = own[0].info.function if own else f
-            overload = self.added_to(overload, f, derivatives.origins.get(entry_of, entry_of))
-            found[f] = overload._replace(nodes=[derivative.node for derivative in own if derivative.node])
-        return found
+            owner = own[0].info.function if own else f
+            # The entry of a view's copy or a foreach operator is in no file, so show the one that it is derived from.
+            origin = derivatives.origins.get(owner, owner)
+            nodes = [derivative.node for derivative in own if derivative.node]
+            reports.append(self.with_formulas(overload, f, origin)._replace(nodes=nodes))
+        return reports
+
+    def _read_related(self, functions: Iterable[NativeFunction], aten: OperatorSet) -> AtenDerivatives:
+        """Reads only the entries that can serve these operators or change their nodes' numbers, which is quicker."""
+        stems = {_node_stem(f) for f in functions}
+        related = {str(f.func.name): f for f in aten.native_functions if _node_stem(f) in stems}
+        families = []
+        for forms in aten.families:
+            any_form = next(iter(forms.values()))
+            if _node_stem(any_form) in stems:
+                families.append(forms)
+        reader = DerivativesReader(families)
+        for name, entry in self._by_name.items():
+            if name in related:
+                reader.read_entry(entry.node, entry.document)
+        return assign_derivatives(reader.infos, list(related.values()), aten.view_groups)
 
 
-def _stem(f: NativeFunction) -> str:
+def _name_in(schema: str) -> str:
+    """Returns `add.Tensor` for `aten::add.Tensor(Tensor self, ...)`. The rest of the schema need not be valid."""
+    qualified_name = schema.partition("(")[0].strip()
+    return qualified_name.rpartition("::")[2]
+
+
+def _node_stem(f: NativeFunction) -> str:
+    """Returns a name that is the same for all operators that may share a formula, or whose nodes may share a name."""
     return formula_root(f).replace("_", "").removesuffix("forward")
 
 
-def _formulas(lines: Mapping[str, Node], key: str, document: Document) -> Iterator[Formula]:
+def _formulas(lines: Mapping[str, Node], key: str, document: Document) -> list[Formula]:
+    """Returns every line of an entry but its name. A nested mapping has the lines for one dispatch key."""
+    formulas = []
     for names, node in lines.items():
         if isinstance(node.value, dict):
-            yield from _formulas(node.value, names, document)
+            formulas += _formulas(node.value, names, document)
         elif names != "name":
-            text = (
-                f"[{', '.join(str(item.value) for item in node.value)}]" if isinstance(node.value, list) else node.value
-            )
             location = document.location(node)
-            yield Formula(names, " ".join((text or "").split()), key, f"{location.file}:{location.line}")
+            formulas.append(Formula(names, _on_one_line(node), key, f"{location.file}:{location.line}"))
+    return formulas
+
+
+def _on_one_line(node: Node) -> str:
+    """Returns the text of a formula, or of a list such as `output_differentiability`."""
+    if isinstance(node.value, list):
+        text = f"[{', '.join(str(item.value) for item in node.value)}]"
+    else:
+        text = str(node.value or "")
+    return " ".join(text.split())

@@ -1,56 +1,71 @@
-"""What is known of an operator. As JSON, each record is an object with these fields."""
+"""What `explain` reports about an operator. With `--json`, each record is an object with these fields."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+ANY_KEY = "Default"
+"""The `Formula.key` of a formula that is not for one dispatch key, as `derivatives.yaml` calls it."""
+
 
 class Kernel(NamedTuple):
+    """What is registered for an overload on one dispatch key."""
+
     key: str
     name: str | None
-    """Qualified, or None for one that is generated and has no name."""
+    """The qualified C++ name, or None for a kernel that is generated and has no name."""
     why: str
-    """direct, structured, structured delegate, ufunc, composite, autogen, view copy or generated."""
+    """Its origin: direct, structured, structured delegate, ufunc, composite, autogen, view copy or generated."""
 
 
 class Formula(NamedTuple):
+    """One line of an entry in a derivatives file."""
+
     names: str
+    """What stands before the colon, such as `self, other`."""
     text: str
     key: str
     """The dispatch key, or `Default`."""
     place: str
+    """Where it stands. Every place in a report has the form `file:line`."""
 
 
 class Overload(NamedTuple):
+    """One entry of an operator file."""
+
     name: str
     schema: str
     place: str
     signatures: Sequence[str]
+    """The declarations of its C++ functions and methods."""
     kernels: Sequence[Kernel]
     runs: Mapping[str, str | None]
-    """For CPU, CUDA and Meta, the key whose kernel runs; None if there is none."""
+    """The key whose kernel runs on each of CPU, CUDA and Meta, or None if none does."""
     registered_by_hand: bool
     formulas: Sequence[Formula] = ()
     formulas_of: str | None = None
-    """The operator whose entry has them."""
+    """The operator whose entry has the formulas."""
     nodes: Sequence[str] = ()
     """The classes of ATen's backward nodes, which Python shows as `grad_fn`."""
 
 
 class Finding(NamedTuple):
-    """Something in PyTorch's source, and what it leads to."""
+    """A piece of code in the source tree, and what it leads to."""
 
     kind: str
+    """What it is, such as `kernel`, `helper`, `stub` or `module`."""
     name: str
     place: str
     notes: Sequence[str] = ()
     leads_to: Sequence[Finding] = ()
     keys: Sequence[str] = ()
-    """The dispatch keys of a kernel that the YAML names."""
+    """The dispatch keys, if it is a kernel that the YAML names."""
 
 
 class Report(NamedTuple):
+    """All that is known of the overloads that the user asked about."""
+
     operator: str
     overloads: Sequence[Overload]
     files: Sequence[str]
@@ -58,16 +73,19 @@ class Report(NamedTuple):
     changes_core: bool
     """Whether a new signature changes the headers that nearly every source reads."""
     autograd_files: Sequence[str] = ()
-    """The same as `files`, of those that the `autograd` command writes."""
+    """The files of the `autograd` command that such an edit can change."""
     python: Sequence[Finding] = ()
     cpp: Sequence[Finding] = ()
     not_found: Sequence[str] = ()
-    """The kernels of which the source that was searched has no definition."""
+    """The kernels that have no definition in the source tree."""
 
 
 def as_json(value: object) -> object:
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+    """Returns the value with a dict in place of each record, since `json` would write a record as a list."""
+    if isinstance(value, (Kernel, Formula, Overload, Finding, Report)):
         value = value._asdict()
     if isinstance(value, Mapping):
         return {key: as_json(item) for key, item in value.items()}
-    return [as_json(item) for item in value] if isinstance(value, (list, tuple)) else value
+    if isinstance(value, (list, tuple)):
+        return [as_json(item) for item in value]
+    return value

@@ -1,4 +1,4 @@
-"""The files of a PyTorch checkout or of an installed torch. Nothing outside the folder is read."""
+"""The files of a PyTorch checkout, an installed torch or a user's library. Nothing outside the folder is read."""
 
 from __future__ import annotations
 
@@ -11,17 +11,19 @@ from typing import NamedTuple
 
 from torchgen_lib.support.source_text import read_source
 
-_SKIPPED = frozenset(("__pycache__", "benchmarks", "build", "test", "third_party"))
-_LARGEST = 8 << 20
+_SKIPPED_FOLDERS = frozenset(("__pycache__", "benchmarks", "build", "test", "third_party"))
+_LARGEST_FILE = 8 * 1024 * 1024
 
 
 class SourceFile(NamedTuple):
     path: str
-    """Under the folder."""
+    """The file's path under the tree's folder."""
     text: str
 
     def place(self, offset: int) -> str:
-        return f"{self.path}:{bisect_left(_line_ends(self.text), offset) + 1}"
+        """Returns `path:line` for an offset in the text."""
+        line = bisect_left(_line_ends(self.text), offset) + 1
+        return f"{self.path}:{line}"
 
 
 @cache
@@ -30,24 +32,35 @@ def _line_ends(text: str) -> list[int]:
 
 
 class SourceTree:
+    """A folder whose files can be searched."""
+
     def __init__(self, folder: str) -> None:
         self._folder = os.path.realpath(folder)
 
-    def first_of(self, *paths: str) -> str:
-        """The first that is a folder in the tree, or else the whole tree."""
-        return next((path for path in paths if os.path.isdir(os.path.join(self._folder, path))), "")
+    def subfolder_or_top(self, path: str) -> str:
+        """Returns `path` if the tree has that folder, and otherwise '', which stands for the whole tree."""
+        return path if os.path.isdir(os.path.join(self._folder, path)) else ""
 
     def files(self, under: str, extensions: tuple[str, ...]) -> Iterator[SourceFile]:
+        """Yields the files with these extensions, in the order of their paths. `under` is a subfolder or one file."""
         for path in sorted(self._paths(os.path.join(self._folder, under))):
-            if path.endswith(extensions) and self._is_inside(path) and os.path.getsize(path) <= _LARGEST:
+            if path.endswith(extensions) and self._is_inside(path) and os.path.getsize(path) <= _LARGEST_FILE:
                 yield SourceFile(os.path.relpath(path, self._folder), read_source(path))
 
-    def _paths(self, top: str) -> Iterator[str]:
+    def _paths(self, top: str) -> list[str]:
         if os.path.isfile(top):
-            yield top
-        for folder, subfolders, names in os.walk(top) if self._is_inside(top) else ():
-            subfolders[:] = [name for name in subfolders if name not in _SKIPPED and name[0] != "."]
-            yield from (path for name in names if os.path.isfile(path := os.path.join(folder, name)))
+            return [top]
+        if not self._is_inside(top):
+            return []
+        paths = []
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = [name for name in subfolders if name not in _SKIPPED_FOLDERS and not name.startswith(".")]
+            for name in names:
+                path = os.path.join(folder, name)
+                if os.path.isfile(path):
+                    paths.append(path)
+        return paths
 
     def _is_inside(self, path: str) -> bool:
+        """False if a symbolic link takes this path out of the tree."""
         return os.path.commonpath([self._folder, os.path.realpath(path)]) == self._folder

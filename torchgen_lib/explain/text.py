@@ -1,107 +1,163 @@
-"""A report as text for a terminal."""
+"""Lays a report out as text for a terminal."""
 
 from __future__ import annotations
 
 import os
 import re
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from torchgen_lib.explain.report import Finding, Kernel, Overload, Report
+from torchgen_lib.explain.report import ANY_KEY, Finding, Formula, Kernel, Overload, Report
 from torchgen_lib.model.dispatch import IMPLICIT
 
 _WIDTH = 80
-_LABEL = 12
-_NATIVE = "aten/src/ATen/native/"
-_NOISE = re.compile(r"::std::|\bat::(?=[A-Z])|\bc10::")
+_LABEL_WIDTH = 10
+_LONGEST_PLACE = 48
+_NATIVE_FOLDER = "aten/src/ATen/native/"
+# The namespaces of types, which make a signature long and tell the reader nothing.
+_TYPE_NAMESPACES = re.compile(r"::std::|\bat::(?=[A-Z])|\bc10::")
+_CHANGES_CORE = "A method has this root name, so a new signature changes core/TensorBody.h, and nearly every compile."
+# `textwrap` does not break a line at this character, so it stands in for a space that must not be broken.
+_UNBREAKABLE_SPACE = "\0"
 
 
 def as_text(report: Report) -> str:
-    shown = {overload.name for overload in report.overloads}
-    sections = [_overload(overload, shown) for overload in report.overloads]
-    files = _wrapped(" ".join(report.files), "  ")
-    core = "A method has this root name, so a new signature changes core/TensorBody.h, and nearly every compile."
-    sections.append(["An edit can change", *files, *(_wrapped(core, "  ") if report.changes_core else [])])
+    """Returns the report as sections with an empty line between them: the overloads, the files, and the sources."""
+    overloads_shown = {overload.name for overload in report.overloads}
+    sections = [_overload_section(overload, overloads_shown) for overload in report.overloads]
+    sections.append(_files_section(report))
     if report.autograd_files:
-        sections.append(["And of autograd's files", *_wrapped(" ".join(report.autograd_files), "  ")])
+        sections.append(["And of autograd's files", *_wrap(" ".join(report.autograd_files), "  ")])
     if report.python:
         sections.append(["In Python", *_findings(report.python, "  ")])
     if report.cpp:
-        folder = _NATIVE * all(finding.place.startswith(_NATIVE) for finding in report.cpp)
-        sections.append([f"In C++{folder and ', from '}{folder}", *_findings(report.cpp, "  ", folder)])
-    if report.not_found and report.cpp:
-        sections[-1] += _wrapped(f"not found: {', '.join(report.not_found)}", "  ", "      ")
+        sections.append(_cpp_section(report))
     elif report.not_found:
         sections.append(["In C++", "  The folder has the source of none of these kernels."])
     return "\n\n".join("\n".join(section) for section in sections)
 
 
-def _wrapped(text: str, first: str, rest: str | None = None) -> list[str]:
-    """Breaks after a comma where it can, so that a parameter stays in one piece."""
-    rest = first if rest is None else rest
-    room = _WIDTH - max(len(first), len(rest))
-    pieces = [piece if len(piece) > room else piece.replace(" ", "\0") for piece in re.split(r"(?<=,) ", text)]
-    lines = textwrap.wrap(
-        " ".join(pieces), _WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
-    )
-    return [line.replace("\0", " ") for line in lines]
+def _overload_section(overload: Overload, overloads_shown: Collection[str]) -> list[str]:
+    namespace = overload.name.partition("::")[0]
+    lines = _wrap(f"{namespace}::{overload.schema}", "", "    ")
+    lines += _labelled("declared", [_short_place(overload.place)])
+    lines += _labelled("C++", [_TYPE_NAMESPACES.sub("", text).replace(" &", "&") for text in overload.signatures])
+    if overload.registered_by_hand:
+        lines += _labelled("kernels", ["registered by hand"])
+    else:
+        lines += _labelled("kernels", _kernels(overload.kernels))
+        runs = [f"{device}: {_what_runs(device, key)}" for device, key in overload.runs.items()]
+        lines += _labelled("runs", [", ".join(runs)])
+    lines += _labelled("formulas", _formulas(overload, overloads_shown))
+    if overload.nodes:
+        lines += _labelled("grad_fn", [", ".join(overload.nodes)])
+    return lines
 
 
-def _labelled(label: str, texts: Iterable[str]) -> Iterator[str]:
-    for number, text in enumerate(texts):
-        yield from _wrapped(text, f"  {label if number == 0 else '':{_LABEL - 2}}", " " * (_LABEL + 4))
+def _kernels(kernels: Sequence[Kernel]) -> list[str]:
+    """Returns a text for each kernel, with all the keys that share it: `CPU, CUDA: relu (direct)`."""
+    keys_by_kernel: dict[tuple[str | None, str], list[str]] = {}
+    for kernel in kernels:
+        keys_by_kernel.setdefault((kernel.name, kernel.why), []).append(kernel.key)
+    texts = []
+    for (name, why), keys in keys_by_kernel.items():
+        description = f"{name.removeprefix('at::native::')} ({why})" if name else why
+        texts.append(f"{', '.join(keys)}: {description}")
+    return texts
 
 
-def _short(place: str) -> str:
-    """An installed torch's files have paths too long for a line."""
-    relative = os.path.relpath(place)
-    return relative if len(relative) <= 48 and not relative.startswith("..") else os.path.basename(place)
+def _what_runs(device: str, key: str | None) -> str:
+    if key is None:
+        return "none declared"
+    return "its own" if key == device else "the composite"
 
 
-def _overload(overload: Overload, shown: Collection[str]) -> list[str]:
-    runs = ", ".join(f"{device}: {_runs(device, key)}" for device, key in overload.runs.items())
-    return [
-        *_wrapped(f"{overload.name.partition('::')[0]}::{overload.schema}", "", "    "),
-        *_labelled("declared", [_short(overload.place)]),
-        *_labelled("C++", [_NOISE.sub("", text).replace(" &", "&") for text in overload.signatures]),
-        *_labelled("kernels", ["registered by hand"] if overload.registered_by_hand else _kernels(overload.kernels)),
-        *_labelled("runs", [] if overload.registered_by_hand else [runs]),
-        *_labelled("formulas", _formulas(overload, shown)),
-        *_labelled("grad_fn", [", ".join(overload.nodes)] * bool(overload.nodes)),
-    ]
-
-
-def _formulas(overload: Overload, shown: Collection[str]) -> list[str]:
+def _formulas(overload: Overload, overloads_shown: Collection[str]) -> list[str]:
+    """Returns the texts under `formulas`. Those of another overload in the same report are not repeated."""
     decomposes = overload.runs["CPU"] == IMPLICIT
     if not overload.formulas:
-        return ["none: autograd follows the operators that the composite calls"] * decomposes
-    borrowed = [f"those of {overload.formulas_of}"] * (overload.formulas_of != overload.name)
-    if borrowed and overload.formulas_of in shown:
-        return borrowed
-    formulas = [f"{'' if f.key == 'Default' else f'({f.key}) '}{f.names}: {f.text}" for f in overload.formulas]
-    limit = ["only where the composite does not run"] * (decomposes and bool(overload.nodes))
-    return [*borrowed, *limit, *formulas, _short(overload.formulas[0].place)]
+        return ["none: autograd follows the operators that the composite calls"] if decomposes else []
+    texts = []
+    if overload.formulas_of != overload.name:
+        texts.append(f"those of {overload.formulas_of}")
+        if overload.formulas_of in overloads_shown:
+            return texts
+    if decomposes and overload.nodes:
+        texts.append("only where the composite does not run")
+    texts += [_formula(formula) for formula in overload.formulas]
+    texts.append(_short_place(overload.formulas[0].place))
+    return texts
 
 
-def _runs(device: str, key: str | None) -> str:
-    return "none declared" if key is None else "its own" if key == device else "the composite"
+def _formula(formula: Formula) -> str:
+    text = f"{formula.names}: {formula.text}"
+    return text if formula.key == ANY_KEY else f"({formula.key}) {text}"
 
 
-def _kernels(kernels: Sequence[Kernel]) -> Iterator[str]:
-    keys: dict[tuple[str | None, str], list[str]] = {}
-    for kernel in kernels:
-        keys.setdefault((kernel.name, kernel.why), []).append(kernel.key)
-    for (name, why), shared in keys.items():
-        short = (name or "").removeprefix("at::native::")
-        yield f"{', '.join(shared)}: {f'{short} ({why})' if name else why}"
+def _files_section(report: Report) -> list[str]:
+    lines = ["An edit can change", *_wrap(" ".join(report.files), "  ")]
+    if report.changes_core:
+        lines += _wrap(_CHANGES_CORE, "  ")
+    return lines
 
 
-def _findings(findings: Iterable[Finding], margin: str, folder: str = "", above: str = "") -> Iterator[str]:
-    """Paths start from `folder`, and one that is the same as `above`, of the finding that led here, is left out."""
-    for kind, name, place, notes, leads_to, keys in findings:
-        path, _, line = place.rpartition(":")
-        where = f"line {line}" if path == above else f"{os.path.relpath(path, folder or os.curdir)}:{line}"
-        yield from _wrapped(f"{kind} {name}, {where}", margin, f"{margin}    ")
-        for note in [f"for {', '.join(keys)}"] * bool(keys) + list(notes):
-            yield from _wrapped(note.replace(f" at {path}:", " at line "), f"{margin}  ", f"{margin}    ")
-        yield from _findings(leads_to, f"{margin}  ", folder, path)
+def _cpp_section(report: Report) -> list[str]:
+    if all(finding.place.startswith(_NATIVE_FOLDER) for finding in report.cpp):
+        lines = [f"In C++, from {_NATIVE_FOLDER}", *_findings(report.cpp, "  ", _NATIVE_FOLDER)]
+    else:
+        lines = ["In C++", *_findings(report.cpp, "  ")]
+    if report.not_found:
+        lines += _wrap(f"not found: {', '.join(report.not_found)}", "  ", "      ")
+    return lines
+
+
+def _findings(findings: Iterable[Finding], margin: str, folder: str = os.curdir, parent_path: str = "") -> list[str]:
+    """Returns the lines of a tree of findings, with paths relative to `folder`.
+
+    A finding in the same file as its parent, the one that led to it, shows only its line number.
+    """
+    lines = []
+    for finding in findings:
+        path, _, line = finding.place.rpartition(":")
+        place = f"line {line}" if path == parent_path else f"{os.path.relpath(path, folder)}:{line}"
+        lines += _wrap(f"{finding.kind} {finding.name}, {place}", margin, f"{margin}    ")
+        notes = list(finding.notes)
+        if finding.keys:
+            notes.insert(0, f"for {', '.join(finding.keys)}")
+        for note in notes:
+            lines += _wrap(note.replace(f" at {path}:", " at line "), f"{margin}  ", f"{margin}    ")
+        lines += _findings(finding.leads_to, f"{margin}  ", folder, path)
+    return lines
+
+
+def _short_place(place: str) -> str:
+    """Returns a place relative to the current folder, or only the file's name if it is outside it or too long."""
+    relative = os.path.relpath(place)
+    if len(relative) > _LONGEST_PLACE or relative.startswith(".."):
+        return os.path.basename(place)
+    return relative
+
+
+def _labelled(label: str, texts: Iterable[str]) -> list[str]:
+    """Returns the texts in a column, with the label to the left of the first one."""
+    lines = []
+    for text in texts:
+        margin = "  " + label.ljust(_LABEL_WIDTH)
+        lines += _wrap(text, margin, " " * (_LABEL_WIDTH + 6))
+        label = ""
+    return lines
+
+
+def _wrap(text: str, first_margin: str, later_margin: str | None = None) -> list[str]:
+    """Returns the text in lines that fit. It breaks after a comma where it can, so that a parameter stays whole."""
+    if later_margin is None:
+        later_margin = first_margin
+    room = _WIDTH - max(len(first_margin), len(later_margin))
+    pieces = []
+    for piece in re.split(r"(?<=,) ", text):
+        fits_on_a_line = len(piece) <= room
+        pieces.append(piece.replace(" ", _UNBREAKABLE_SPACE) if fits_on_a_line else piece)
+    lines = textwrap.wrap(
+        " ".join(pieces), _WIDTH, initial_indent=first_margin, subsequent_indent=later_margin, break_on_hyphens=False
+    )
+    return [line.replace(_UNBREAKABLE_SPACE, " ") for line in lines]

@@ -6,6 +6,8 @@ Each derives from PyTorch's `ViewFunc`, whose callers can read and replace the S
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 from torchgen_lib.aten_autograd.helper_code import after_helpers
 from torchgen_lib.aten_autograd.view_state import VIEW_INDEX, kept_values, owning_copy, view_func_class
@@ -15,6 +17,22 @@ from torchgen_lib.emit.functionalize.view_meta import OWNING_LISTS, has_many_out
 from torchgen_lib.emit.output import Placeholders, Task, fills_template
 from torchgen_lib.emit.text import include_lines, paragraphs
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.schema import Argument
+
+
+class _ReplaceableType(NamedTuple):
+    """A type of argument that the callers of a `ViewFunc` can read and replace."""
+
+    plural: str
+    """The end of its methods' names, as in `get_symints`."""
+    schema_type: str
+    cpp_type: str
+
+
+_REPLACEABLE_TYPES = (
+    _ReplaceableType("symints", "SymInt", "c10::SymInt"),
+    _ReplaceableType("tensors", "Tensor", "at::Tensor"),
+)
 
 
 @fills_template("ViewFuncs.h")
@@ -46,21 +64,30 @@ struct {name} : public torch::autograd::ViewFunc {{
   {constructor} {{}}
   virtual ~{name}() override = default;
 
-  virtual at::Tensor operator()(const at::Tensor&) const override;
-  virtual std::unique_ptr<ViewFunc> clone_and_set(
-      std::optional<std::vector<c10::SymInt>> = ::std::nullopt,
-      std::optional<std::vector<at::Tensor>> = ::std::nullopt) const override;
-  virtual size_t num_symints() const override;
-  virtual size_t num_tensors() const override;
-  virtual std::vector<c10::SymInt> get_symints() const override;
-  virtual std::vector<at::Tensor> get_tensors() const override;
-
- protected:
-  virtual void set_symints(std::vector<c10::SymInt>) override;
-  virtual void set_tensors(std::vector<at::Tensor>) override;
+{_overrides()}
 
  private:{fields}
 }};"""
+
+
+@cache
+def _overrides() -> str:
+    """Returns the declarations that override `ViewFunc`'s virtual functions. Every class has the same."""
+    replacements = []
+    counters = []
+    getters = []
+    setters = []
+    for kind in _REPLACEABLE_TYPES:
+        vector = f"std::vector<{kind.cpp_type}>"
+        replacements.append(f"\n      std::optional<{vector}> = ::std::nullopt")
+        counters.append(f"size_t num_{kind.plural}() const")
+        getters.append(f"{vector} get_{kind.plural}() const")
+        setters.append(f"void set_{kind.plural}({vector})")
+    call = "at::Tensor operator()(const at::Tensor&) const"
+    clone = f"std::unique_ptr<ViewFunc> clone_and_set({','.join(replacements)}) const"
+    public = [f"  virtual {head} override;" for head in (call, clone, *counters, *getters)]
+    protected = [f"  virtual {head} override;" for head in setters]
+    return "\n".join([*public, "", " protected:", *protected])
 
 
 def _definition(f: NativeFunction) -> str:
@@ -69,31 +96,30 @@ def _definition(f: NativeFunction) -> str:
     view = f"{operator_struct(f)}::call({', '.join(['base', *(a.name for a in arguments)])})"
     if has_many_outputs(f):
         view += f"[{VIEW_INDEX}]"
-    replacements = "std::optional<std::vector<c10::SymInt>> symints, std::optional<std::vector<at::Tensor>> tensors"
-    symints = [a.name for a in arguments if a.type.base == "SymInt"]
-    tensors = [a.name for a in arguments if a.type.base == "Tensor"]
+    replacements = [f"std::optional<std::vector<{kind.cpp_type}>> {kind.plural}" for kind in _REPLACEABLE_TYPES]
+    accessors = [_accessors(name, kind, arguments) for kind in _REPLACEABLE_TYPES]
     return f"""\
 at::Tensor {name}::operator()(const at::Tensor& base) const {{
   return {view};
 }}
 
-std::unique_ptr<ViewFunc> {name}::clone_and_set({replacements}) const {{
+std::unique_ptr<ViewFunc> {name}::clone_and_set({", ".join(replacements)}) const {{
   auto clone = std::make_unique<{name}>(*this);
   if (symints) clone->set_symints(std::move(*symints));
   if (tensors) clone->set_tensors(std::move(*tensors));
   return clone;
 }}
 
-{_accessors(name, "symints", "c10::SymInt", symints)}
-
-{_accessors(name, "tensors", "at::Tensor", tensors)}"""
+{paragraphs(accessors)}"""
 
 
-def _accessors(class_name: str, kind: str, cpp_type: str, fields: Sequence[str]) -> str:
-    """Returns the methods that count, get and set the values of one type, which these fields hold."""
+def _accessors(class_name: str, kind: _ReplaceableType, arguments: Sequence[Argument]) -> str:
+    """Returns the methods that count, get and set the values of one type among these arguments."""
+    plural, cpp_type = kind.plural, kind.cpp_type
+    fields = [a.name for a in arguments if a.type.base == kind.schema_type]
     return f"""\
-size_t {class_name}::num_{kind}() const {{ return get_{kind}().size(); }}
+size_t {class_name}::num_{plural}() const {{ return get_{plural}().size(); }}
 
-std::vector<{cpp_type}> {class_name}::get_{kind}() const {{ return values_in<{cpp_type}>({", ".join(fields)}); }}
+std::vector<{cpp_type}> {class_name}::get_{plural}() const {{ return values_in<{cpp_type}>({", ".join(fields)}); }}
 
-void {class_name}::set_{kind}(std::vector<{cpp_type}> given) {{ replace({", ".join(["given", *fields])}); }}"""
+void {class_name}::set_{plural}(std::vector<{cpp_type}> given) {{ replace({", ".join(["given", *fields])}); }}"""

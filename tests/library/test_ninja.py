@@ -122,6 +122,14 @@ def test_an_input_that_is_gone_is_left_to_the_generator(tmp_path):
     assert "gone.yaml:1:1: error: cannot read this file" in ninja(tmp_path / "build", "generated", status=1)
 
 
+def test_generation_depends_on_the_generators_modules_and_templates(tmp_path):
+    assert run_command("ninja", write_files(tmp_path / "in", PLAIN), tmp_path / "build") == 0
+    inputs = {line.strip() for line in ninja(tmp_path / "build", "-t", "query", "myops.py").splitlines()}
+    assert str(ROOT / "torchgen_lib/library/plan.py") in inputs
+    assert str(ROOT / "templates/library/Module.py.in") in inputs
+    assert str(ROOT / "templates/include/torchgen_lib/ufunc.h") in inputs
+
+
 @pytest.mark.parametrize("cxx", ["my++", "ccache my++", "ccache my++ -m64 --sysroot /x"])
 def test_nvcc_is_given_the_compiler_of_cxx(cxx, tmp_path, monkeypatch):
     """The library has no CUDA kernel yet, so `cuda` is a target but not a default one."""

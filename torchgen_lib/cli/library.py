@@ -23,16 +23,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     inputs = library_flags.inputs_from(flags, parser)
-    write_generated(library_files(inputs, plan_library(inputs).tasks, flags.install_dir))
+    plan = plan_library(inputs)
+    write_generated(library_files(inputs, plan.tasks, flags.install_dir))
 
 
 def library_files(inputs: LibraryInputs, tasks: Iterable[AnyTask], folder: str) -> Generated:
     """Returns the text of the tasks and of the support headers, which all libraries in a folder share."""
     support = support_headers()
     return Generated(
-        folder,
-        f"library_{inputs.module}",
-        {**render(tasks), **support},
+        folder=folder,
+        owner=f"library_{inputs.module}",
+        files={**render(tasks), **support},
         shared=support,
         sources=list(inputs.ops.values()),
         inputs=list(inputs.headers.values()),

@@ -14,10 +14,11 @@ from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs
 from torchgen_lib.load.yaml.values import IDENTIFIER
 
-_UNINCLUDABLE = re.compile(r'["\\\n\r]|^$')
+_NOT_IN_AN_INCLUDE = re.compile(r'["\\\n\r]')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags that the commands `library` and `ninja` share."""
     add = parser.add_argument
     add("ops", nargs="+", metavar="OPS.yaml", help="operator files; softclip.yaml gives softclip.h")
     add("--namespace", required=True, metavar="NS", help="the operators' namespace, in schemas and in C++")
@@ -35,10 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def inputs_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> LibraryInputs:
+    """Returns the library that the flags of `add_arguments` describe, or exits with a usage error."""
     ops = [(stem_of(path), path) for path in flags.ops]
     headers = [(os.path.basename(path), path) for path in flags.header]
-    tags = os.path.join(flags.aten or aten_folder(parser, "--aten"), "native", "tags.yaml")
-    return checked_inputs(flags, ops, headers, tags, parser)
+    aten = flags.aten or aten_folder(parser, "--aten")
+    return checked_inputs(flags, ops, headers, os.path.join(aten, "native", "tags.yaml"), parser)
 
 
 def checked_inputs(
@@ -48,29 +50,41 @@ def checked_inputs(
     tags: str,
     parser: argparse.ArgumentParser,
 ) -> LibraryInputs:
-    module = flags.module or flags.namespace
-    checked_namespace(flags.namespace, parser)
+    """Returns a library's inputs, or exits with a usage error. `ops` and `headers` have each file's name and path."""
+    namespace = checked_namespace(flags.namespace, parser)
+    module = flags.module or namespace
     if not IDENTIFIER.fullmatch(module) or keyword.iskeyword(module):
         parser.error(f"'{module}' cannot name a Python module; give another name with --module")
-    count = shard_count(flags.shards, parser)
-    by_stem, by_include = files_by_name(ops, parser), files_by_name(headers, parser)
-    return LibraryInputs(flags.namespace, module, by_stem, flags.derivatives, by_include, tags, count)
+    return LibraryInputs(
+        namespace=namespace,
+        module=module,
+        shards=shard_count(flags.shards, parser),
+        ops=files_by_name(ops, parser),
+        derivatives=flags.derivatives,
+        headers=files_by_name(headers, parser),
+        tags=tags,
+    )
 
 
 def checked_namespace(namespace: str, parser: argparse.ArgumentParser) -> str:
-    if problem := namespace_problem(namespace):
+    """Returns the namespace, or exits with a usage error if a library cannot have it."""
+    problem = namespace_problem(namespace)
+    if problem:
         parser.error(f"--namespace: {problem}")
     return namespace
 
 
 def stem_of(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
+    """Returns a file's name without its folder and its extension: `ops/softclip.yaml` gives `softclip`."""
+    stem, _ = os.path.splitext(os.path.basename(path))
+    return stem
 
 
 def files_by_name(files: Iterable[tuple[str, str]], parser: argparse.ArgumentParser) -> dict[str, str]:
+    """Returns each file's path by its name, or exits with a usage error if a name cannot be included or is repeated."""
     found: dict[str, str] = {}
     for name, path in files:
-        if _UNINCLUDABLE.search(name):
+        if not name or _NOT_IN_AN_INCLUDE.search(name):
             parser.error(f"{path}: an #include cannot spell this name")
         if name in found:
             parser.error(f"{found[name]} and {path} are both named '{name}'; rename one")

@@ -1,4 +1,7 @@
-"""Checks a build folder for Ninja, which replaces whatever is in an output's place, and deletes it on `-t clean`."""
+"""Checks that a Ninja build will destroy nothing in its folder.
+
+Ninja replaces whatever is in an output's place, and deletes it on `-t clean`.
+"""
 
 from __future__ import annotations
 
@@ -19,26 +22,35 @@ from torchgen_lib.support.output_folder import NOT_GENERATED
 def check_build_folder(
     folder: str, build: BuildFile, inputs: LibraryInputs, tasks: Sequence[AnyTask], sources: Sequence[str]
 ) -> None:
-    """Raises `FileExistsError` if the build would lose a file, or take the place of another library's."""
-    path = os.path.join(folder, "build.ninja")
-    present = read_plain_file(path) or b""
-    earlier = os.fsdecode(present) if has_our_mark(present) else ""
-    modules = re.findall(r"(?m)^build lib(\w+)\.so: link ", earlier)
-    if modules and modules[0] != inputs.module:
-        message = f"this builds the library '{modules[0]}'; write to another folder, or delete it if that is renamed"
-        raise FileExistsError(errno.EEXIST, message, path)
+    """Raises `FileExistsError` if the build would destroy a file, or take the place of another library's build."""
+    build_path = os.path.join(folder, "build.ninja")
+    earlier_build = _our_earlier_text(build_path)
+    linked = re.search(r"(?m)^build lib(?P<module>\w+)\.so: link ", earlier_build)
+    if linked and linked["module"] != inputs.module:
+        advice = "write to another folder, or delete it if that is renamed"
+        raise FileExistsError(errno.EEXIST, f"this builds the library '{linked['module']}'; {advice}", build_path)
 
     # Ninja generates later, so only the files that would replace something are worth rendering now.
     in_the_way = [task for task in tasks if os.path.lexists(os.path.join(folder, task.path))]
     library = library_files(inputs, in_the_way, folder)
-    output = library._replace(inputs=[*library.inputs, *sources]).output_folder()
-    output.check(library.files)
-    output.check_folders_of(build.products)
+    output_folder = library._replace(inputs=[*library.inputs, *sources]).output_folder()
+    output_folder.check(library.files)
+    output_folder.check_folders_of(build.products)
 
-    built = {*re.findall(r"(?m)^build (\S+): ", earlier), *_logged_outputs(folder)}
+    # An object or a library has no mark of ours. It may be replaced only if an earlier build has named or made it.
+    earlier_products = {*re.findall(r"(?m)^build (\S+): ", earlier_build), *_logged_outputs(folder)}
     for product in build.products:
-        if product not in built and read_plain_file(os.path.join(folder, product)) is not None:
-            raise FileExistsError(errno.EEXIST, NOT_GENERATED, os.path.join(folder, product))
+        path = os.path.join(folder, product)
+        if product not in earlier_products and read_plain_file(path) is not None:
+            raise FileExistsError(errno.EEXIST, NOT_GENERATED, path)
+
+
+def _our_earlier_text(path: str) -> str:
+    """Returns the file's text if this generator has written it, and '' otherwise."""
+    data = read_plain_file(path)
+    if data and has_our_mark(data):
+        return os.fsdecode(data)
+    return ""
 
 
 def _logged_outputs(folder: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.model.derivative import AUTOGRAD, AutogradKernel, DifferentiabilityInfo, takes_formulas
@@ -17,12 +17,15 @@ from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 RANDOM_TAG = "nondeterministic_seeded"
 
 Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
+"""The entries of the derivatives files: for each operator that they name, one for each dispatch key."""
 
 
 class Library(NamedTuple):
+    """All that a library's YAML files declare."""
+
     namespace: str
     files: Mapping[str, OperatorSet]
-    """By the stem of each file's name."""
+    """The operators of each file, by the file's stem: its name without the folder and the extension."""
     derivatives: Derivatives
 
 
@@ -31,52 +34,52 @@ class PointwiseShape(NamedTuple):
 
     function: NativeFunction
     is_ufunc: bool
-    """A ufunc follows TensorIterator's rules. Any other kernel is asked what it gives."""
+    """A ufunc's result follows TensorIterator's rules. For another operator, the real kernel is run on a sample."""
     integers_become_float: bool
+    """True if integer inputs give a floating-point result, as for `torch.sin`."""
 
 
 class WrittenShape(NamedTuple):
-    """The Meta kernel of an operator that returns only what it writes. `functional` says what it would write."""
+    """The Meta kernel of an operator that returns nothing, or only the arguments that it writes."""
 
     function: NativeFunction
-    functional: NativeFunction | None
-    casts: bool
+    functional: NativeFunction | None = None
+    """The form whose results the written arguments must fit. Without it, the kernel leaves them as they are."""
+    casts: bool = False
+    """True if a result may be cast to the written argument's dtype. Otherwise the two dtypes must be equal."""
+
+
+ShapeKernel = PointwiseShape | WrittenShape
+"""A generated Meta kernel. Unlike a structured operator's meta function, it takes symbolic sizes."""
 
 
 class BatchKernel(NamedTuple):
+    """An operator's kernel for vmap."""
+
     function: NativeFunction
     rule: str | None
-    """The function that the YAML names. With none, the operator is pointwise."""
+    """The batch rule that the YAML names. If it is None, the operator is pointwise and its rule is generated."""
 
 
-def ufunc_loops(forms: Forms) -> tuple[UfuncInnerLoop, ...]:
-    return forms[SchemaKind.out].ufunc_inner_loop if SchemaKind.out in forms else ()
+def first_form(forms: Forms) -> NativeFunction:
+    """Returns the first form of a family, for a fact that all its forms share."""
+    return next(iter(forms.values()))
 
 
 def is_ufunc(registration: Registration) -> bool:
-    """A ufunc's meta function and its CPU and CUDA kernels are generated."""
+    """True for a ufunc's meta function, CPU kernel or CUDA kernel, all of which are generated."""
     group = registration.group
-    return bool(group and group.out.ufunc_inner_loop) and registration.key in ("CPU", "CUDA", META)
+    if group is None or not group.out.ufunc_inner_loop:
+        return False
+    return registration.key in ("CPU", "CUDA", META)
 
 
 def integers_become_float(loops: Sequence[UfuncInnerLoop]) -> bool:
-    served = {dtype for loop in loops for dtype in loop.dtypes}
-    return "Float" in served and served.isdisjoint(("Bool", *DTYPE_CLASSES["Integral"]))
-
-
-def _is_pointwise(forms: Forms) -> bool:
-    func = next(iter(forms.values())).func
-    plain = all(not a.type.is_list for a in func.tensors) and all(r.type == TENSOR for r in func.returns)
-    return plain and bool(func.tensors) and any("pointwise" in f.tags for f in forms.values())
-
-
-def _pure_form(forms: Forms) -> NativeFunction | None:
-    f = forms.get(SchemaKind.functional)
-    return f if f and not f.func.mutations else None
-
-
-def _is_generated_for(f: NativeFunction) -> bool:
-    return not f.manual_kernel_registration
+    """True if a ufunc converts integer inputs to float, because it has a loop for float and none for an integer."""
+    dtypes: set[str] = set()
+    for loop in loops:
+        dtypes.update(loop.dtypes)
+    return "Float" in dtypes and dtypes.isdisjoint(("Bool", *DTYPE_CLASSES["Integral"]))
 
 
 def is_only_an_effect(f: NativeFunction) -> bool:
@@ -85,55 +88,106 @@ def is_only_an_effect(f: NativeFunction) -> bool:
 
 
 def is_composite_effect(f: NativeFunction) -> bool:
-    """Its one kernel gets the tensors as the caller passed them, as one that decomposes does."""
+    """True if the operator is only an effect, and its only kernel is CompositeExplicitAutograd.
+
+    That kernel gets the tensors as the caller passed them, like the kernel of an operator that decomposes.
+    """
     return is_only_an_effect(f) and f.dispatch_keys == (EXPLICIT,)
 
 
 def returns_untraceable_values(f: NativeFunction) -> bool:
-    """True if it returns something besides tensors and sizes that a call with fake tensors may get wrong.
+    """True if the operator returns something besides tensors and sizes that a call with fake tensors may get wrong.
 
     A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
     """
-    is_opaque = META in f.dispatch_keys or not f.func.arguments
-    return is_opaque and any(r.type.base not in ("Tensor", "SymInt", "SymBool") for r in f.func.returns)
-
-
-def shape_kernels(forms: Forms) -> Iterator[PointwiseShape | WrittenShape]:
-    """Those that take symbolic sizes. A structured form that has none here gets its meta function."""
-    pointwise = _is_pointwise(forms)
-    pure = _pure_form(forms)
-    has_shapes = pure and not pure.generated and (pointwise or pure.has_fallback or META in pure.dispatch_keys)
-    for f in filter(_is_generated_for, forms.values()):
-        if META in f.dispatch_keys:
-            continue
-        if is_only_an_effect(f):
-            # A composite kernel would have its effect while the call is traced.
-            yield WrittenShape(f, None, False)
-        elif f.has_fallback:
-            continue
-        elif f is pure and pointwise:
-            loops = ufunc_loops(forms)
-            yield PointwiseShape(f, bool(loops), integers_become_float(loops))
-        elif f.func.mutations and all(r.is_write for r in f.func.returns):
-            if has_shapes and f.func.kind is not SchemaKind.mutable and len(f.func.returns) == len(f.func.mutations):
-                yield WrittenShape(f, pure, pointwise)
-            elif not f.func.out and not f.is_structured_variant:
-                yield WrittenShape(f, None, False)
-
-
-def batch_kernels(forms: Forms) -> Iterator[BatchKernel]:
-    for f in filter(_is_generated_for, forms.values()):
-        if f.vmap or (_is_pointwise(forms) and not f.decomposes and not f.func.out):
-            yield BatchKernel(f, f.vmap)
+    if META not in f.dispatch_keys and f.func.arguments:
+        return False
+    return any(r.type.base not in ("Tensor", "SymInt", "SymBool") for r in f.func.returns)
 
 
 def draws_random_numbers(f: NativeFunction) -> bool:
     """True if the operator's own kernel draws random numbers. A composite is checked through what it calls."""
-    return RANDOM_TAG in f.tags and not f.decomposes and _is_generated_for(f)
+    return RANDOM_TAG in f.tags and not f.decomposes and not f.manual_kernel_registration
+
+
+def _registered_forms(forms: Forms) -> list[NativeFunction]:
+    """Returns the forms whose kernels the generated code registers."""
+    return [f for f in forms.values() if not f.manual_kernel_registration]
+
+
+def _pure_form(forms: Forms) -> NativeFunction | None:
+    """Returns the form that writes no argument, if the family has one."""
+    f = forms.get(SchemaKind.functional)
+    if f is None or f.func.mutations:
+        return None
+    return f
+
+
+def _is_pointwise(forms: Forms) -> bool:
+    """True if a form has the tag `pointwise`, and the family takes and returns single tensors, not lists."""
+    if not any("pointwise" in f.tags for f in forms.values()):
+        return False
+    func = first_form(forms).func
+    if not func.tensors or any(a.type.is_list for a in func.tensors):
+        return False
+    return all(r.type == TENSOR for r in func.returns)
+
+
+def shape_kernels(forms: Forms) -> list[ShapeKernel]:
+    """Returns the Meta kernels to generate for a family. A structured form that gets none runs its meta function."""
+    is_pointwise = _is_pointwise(forms)
+    kernels = []
+    for f in _registered_forms(forms):
+        kernel = _shape_kernel(f, forms, is_pointwise)
+        if kernel is not None:
+            kernels.append(kernel)
+    return kernels
+
+
+def _shape_kernel(f: NativeFunction, forms: Forms, is_pointwise: bool) -> ShapeKernel | None:
+    if META in f.dispatch_keys:
+        return None
+    if is_only_an_effect(f):
+        # Without a Meta kernel, a composite kernel would have its effect while the call is traced.
+        return WrittenShape(f)
+    if f.has_fallback:
+        return None
+    pure = _pure_form(forms)
+    if f is pure and is_pointwise:
+        loops = forms[SchemaKind.out].ufunc_inner_loop if SchemaKind.out in forms else ()
+        return PointwiseShape(f, bool(loops), integers_become_float(loops))
+
+    func = f.func
+    if not func.mutations or not all(r.is_write for r in func.returns):
+        return None
+    returns_all_it_writes = func.kind is not SchemaKind.mutable and len(func.returns) == len(func.mutations)
+    if pure and returns_all_it_writes and _knows_its_shapes(pure, is_pointwise):
+        return WrittenShape(f, pure, casts=is_pointwise)
+    if func.out or f.is_structured_variant:
+        return None
+    return WrittenShape(f)
+
+
+def _knows_its_shapes(pure: NativeFunction, is_pointwise: bool) -> bool:
+    """True if a functional form gives its results' shapes on the Meta key, without calling a form that writes."""
+    if pure.generated:
+        return False
+    return is_pointwise or pure.has_fallback or META in pure.dispatch_keys
+
+
+def batch_kernels(forms: Forms) -> list[BatchKernel]:
+    """Returns a family's kernels for vmap: for the forms that name a batch rule, and for pointwise ones."""
+    is_pointwise = _is_pointwise(forms)
+    kernels = []
+    for f in _registered_forms(forms):
+        gets_pointwise_rule = is_pointwise and not f.decomposes and not f.func.out
+        if f.vmap or gets_pointwise_rule:
+            kernels.append(BatchKernel(f, f.vmap))
+    return kernels
 
 
 def _is_auto_functionalized(f: NativeFunction) -> bool:
-    """Whether `torch.compile` should functionalize an operator that writes, with no kernel to say how."""
+    """True if `torch.compile` should functionalize an operator that writes by itself, with no kernel of ours."""
     if draws_random_numbers(f) and f.func.kind is not SchemaKind.functional:
         # PyTorch's form hides the tag, so activation checkpointing would repeat the call with other numbers.
         return False
@@ -141,31 +195,72 @@ def _is_auto_functionalized(f: NativeFunction) -> bool:
 
 
 def needing_functionalization(forms: Forms) -> list[NativeFunction]:
+    """Returns the forms that need a kernel on the Functionalize key, because the YAML asks or PyTorch cannot do it."""
     pure = _pure_form(forms)
-    asked = bool(pure and pure.functionalize)
-    writing = [f for f in forms.values() if f.func.mutations and not f.decomposes and _is_generated_for(f)]
-    return [f for f in writing if asked or f.functionalize or not _is_auto_functionalized(f)]
+    family_asks = pure is not None and pure.functionalize
+    needing = []
+    for f in _registered_forms(forms):
+        if not f.func.mutations or f.decomposes:
+            continue
+        if family_asks or f.functionalize or not _is_auto_functionalized(f):
+            needing.append(f)
+    return needing
 
 
 def mutation_kernels(forms: Forms) -> list[MutationKernel]:
+    """Returns a family's kernels on the Functionalize key, each of which calls the form that writes nothing."""
     pure = _pure_form(forms)
-    return [MutationKernel(f, pure) for f in needing_functionalization(forms)] if pure else []
+    if pure is None:
+        return []
+    return [MutationKernel(f, pure) for f in needing_functionalization(forms)]
 
 
 def schema_tags(f: NativeFunction, functionalized: Collection[NativeFunction]) -> tuple[str, ...]:
-    """The tag `out` lets PyTorch functionalize an out= form that has no functional one.
+    """Returns the tags with which the operator is defined to the dispatcher: its own, but `out` only where needed.
 
-    On any other, it makes Inductor call the out= form in place of the functional one, with the wrong arguments.
+    The tag `out` lets PyTorch functionalize an out= form that has no functional one. On any other out= form, it makes
+    Inductor call that form in place of the functional one, with the wrong arguments.
     """
-    return tuple([tag for tag in f.tags if tag != "out" or not (f in functionalized or f.decomposes)])
+    if "out" in f.tags and (f in functionalized or f.decomposes):
+        return tuple(tag for tag in f.tags if tag != "out")
+    return f.tags
 
 
-def autograd_kernels(forms: Forms, derivatives: Derivatives) -> Iterator[AutogradKernel]:
-    """A form with no entry of its own uses another form's."""
-    shared = next((derivatives[forms[kind]] for kind in SchemaKind if forms.get(kind) in derivatives), ())
-    first = next((f for f in forms.values() if not f.func.out), next(iter(forms.values())))
-    for f in filter(_is_generated_for, forms.values()):
-        if takes_formulas(f) and (f.func.tensors or f.func.out) and not is_composite_effect(f):
-            by_key = {AUTOGRAD: DifferentiabilityInfo.without_formulas(first)}
-            by_key.update({info.key: info for info in derivatives.get(f, shared)})
-            yield from (AutogradKernel(f, info) for info in by_key.values())
+def autograd_kernels(forms: Forms, derivatives: Derivatives) -> list[AutogradKernel]:
+    """Returns a family's autograd kernels, one for each form and autograd key.
+
+    A form with no entry in `derivatives` uses another form's. With no entry at all, its backward raises an error.
+    """
+    family_entries = _first_entries(forms, derivatives)
+    kernels = []
+    for f in _registered_forms(forms):
+        if not _needs_autograd_kernel(f):
+            continue
+        info_by_key = {AUTOGRAD: DifferentiabilityInfo.without_formulas(_main_form(forms))}
+        for info in derivatives.get(f, family_entries):
+            info_by_key[info.key] = info
+        for info in info_by_key.values():
+            kernels.append(AutogradKernel(f, info))
+    return kernels
+
+
+def _needs_autograd_kernel(f: NativeFunction) -> bool:
+    if not f.func.tensors and not f.func.out:
+        return False
+    return takes_formulas(f) and not is_composite_effect(f)
+
+
+def _first_entries(forms: Forms, derivatives: Derivatives) -> Sequence[DifferentiabilityInfo]:
+    """Returns the entries of the first form that has any, in the order of `SchemaKind`."""
+    for kind in SchemaKind:
+        if kind in forms and forms[kind] in derivatives:
+            return derivatives[forms[kind]]
+    return ()
+
+
+def _main_form(forms: Forms) -> NativeFunction:
+    """Returns the family's first form that is not out=, or the out= form if there is no other."""
+    for f in forms.values():
+        if not f.func.out:
+            return f
+    return first_form(forms)

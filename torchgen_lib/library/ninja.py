@@ -1,17 +1,20 @@
-"""A Ninja build of an operator library. It runs in the folder of the generated files."""
+"""Writes the `build.ninja` of an operator library. The build runs in the folder of the generated files."""
 
 from __future__ import annotations
 
 import io
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
-from ninja.ninja_syntax import Writer, escape
+from ninja import ninja_syntax
 
 from torchgen_lib.emit.output import AnyTask
-from torchgen_lib.library.outputs import autograd, operators, ufuncs
+from torchgen_lib.library.outputs.autograd_source import autograd_source
+from torchgen_lib.library.outputs.cuda_source import cuda_source
+from torchgen_lib.library.outputs.ops_source import ops_source
+from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
+from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.support.file_manager import generated_comment
 
 # The instruction sets among which ATen's DispatchStub chooses at run time, as in rules/private/instruction_sets.bzl.
@@ -19,42 +22,53 @@ X86_64_FLAGS: Mapping[str, Sequence[str]] = {
     "AVX2": ("-mavx2", "-mfma", "-mf16c"),
     "AVX512": ("-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"),
 }
-# For ufuncs, as in rules/private/flags.bzl, which says what each is for.
+# The flags for ufuncs are those of rules/private/flags.bzl, which says what each is for.
 UFUNC_FLAGS = ("-fwrapv", "-fno-math-errno", "-fno-lto", "-fsanitize=integer-divide-by-zero,signed-integer-overflow")
 UFUNC_NVCC_FLAGS = ("--fmad=false",)
-_LINK = ("-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,-rpath,$ORIGIN")
-# gcc warns of its own AVX-512 intrinsics.
-_QUIET = {"AVX512": ("-Wno-uninitialized", "-Wno-maybe-uninitialized")}
-_NVCC = ("-Xcompiler", "-fPIC", "--expt-relaxed-constexpr", "--extended-lambda")
+_NVCC_FLAGS = ("-Xcompiler", "-fPIC", "--expt-relaxed-constexpr", "--extended-lambda")
+_LINK_FLAGS = ("-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,-rpath,$ORIGIN")
+_NO_LINE_WRAPPING = 1 << 20
 
 
 class Cuda(NamedTuple):
+    """The CUDA toolkit."""
+
     nvcc: str
     includes: Sequence[str]
+    """The folders of its headers."""
     libraries: Sequence[str]
-    """Empty for a CPU build of torch, against which the CUDA half compiles but does not link."""
+    """The linker's flags. They are empty for a CPU build of torch, against which CUDA code compiles but cannot link."""
     flags: Sequence[str]
+    """The user's flags for nvcc."""
 
 
 class Toolchain(NamedTuple):
+    """The compilers, and the torch to build against."""
+
     cxx: Sequence[str]
+    """The words of the C++ compiler's command."""
     torch: str
     """The folder with torch's `include` and `lib`."""
-    capabilities: Mapping[str, Sequence[str]]
+    instruction_sets: Mapping[str, Sequence[str]]
+    """The flags of each instruction set for which ufuncs are compiled, besides the default one."""
     cxx_flags: Sequence[str]
     link_flags: Sequence[str]
     cuda: Cuda | None
 
 
 class Generation(NamedTuple):
+    """The build's first step, which runs the generator."""
+
     command: Sequence[str]
     inputs: Sequence[str]
+    """The files whose change makes it run again."""
     tasks: Sequence[AnyTask]
     support_headers: Sequence[str]
+    """The paths of the headers that it writes besides the tasks' files."""
 
 
 class Sources(NamedTuple):
-    """The library's own files."""
+    """The paths of the library's own files."""
 
     cpp: Sequence[str]
     cuda: Sequence[str]
@@ -62,14 +76,17 @@ class Sources(NamedTuple):
 
 
 class BuildFile(NamedTuple):
+    """A `build.ninja`."""
+
     text: str
     products: Sequence[str]
     """The files that the compilers and the linker write."""
 
 
 def build_file(module: str, generation: Generation, sources: Sources, toolchain: Toolchain) -> BuildFile:
+    """Returns the build of `lib<module>.so`, and of `lib<module>_cuda.so` if the toolchain has CUDA."""
     text = io.StringIO()
-    writer = Writer(text, width=1 << 20)  # type: ignore[arg-type]  # Its stubs take the file for a string.
+    writer = ninja_syntax.Writer(text, _NO_LINE_WRAPPING)  # type: ignore[arg-type]  # Its stubs ask for a string.
     writer.comment(generated_comment("torchgen-lib ninja"))
     writer.variable("ninja_required_version", "1.7")
     build = _Build(writer, module, generation, sources, toolchain)
@@ -77,17 +94,40 @@ def build_file(module: str, generation: Generation, sources: Sources, toolchain:
     return BuildFile(text.getvalue(), build.products)
 
 
-def _words(words: Iterable[str]) -> str:
-    return escape(shlex.join(words))
+def with_flag(flag: str, values: Iterable[str]) -> list[str]:
+    """Returns the flag before each of the values, such as `-isystem a -isystem b`."""
+    words = []
+    for value in values:
+        words += [flag, value]
+    return words
 
 
-def _paths(paths: Iterable[str]) -> list[str]:
-    """The writer escapes spaces and colons, but not dollars."""
-    return [path.replace("$", "$$") for path in paths]
+def _shell_text(words: Iterable[str]) -> str:
+    """Returns a part of a command, quoted for the shell and escaped for Ninja."""
+    return ninja_syntax.escape(shlex.join(words))
+
+
+def _escaped(path: str) -> str:
+    """Returns the path with its dollars escaped. Ninja's writer itself escapes only spaces and colons."""
+    return path.replace("$", "$$")
+
+
+def _host_compiler(cxx: Sequence[str]) -> str:
+    """Returns the compiler in a command such as `ccache g++ -m64`: the last word before the first option."""
+    compiler = cxx[0]
+    for word in cxx:
+        if word.startswith("-"):
+            break
+        compiler = word
+    return compiler
 
 
 class _Build:
-    def __init__(self, writer: Writer, module: str, generation: Generation, sources: Sources, tools: Toolchain) -> None:
+    """Writes the rules and the targets of one library."""
+
+    def __init__(
+        self, writer: ninja_syntax.Writer, module: str, generation: Generation, sources: Sources, tools: Toolchain
+    ) -> None:
         self._writer = writer
         self._library = f"lib{module}.so"
         self._cuda_library = f"lib{module}_cuda.so"
@@ -97,107 +137,130 @@ class _Build:
         self.products: list[str] = []
 
     def write(self) -> None:
-        self._generate()
-        self._rules()
-        self._cpu_half()
-        has_cuda = self._sources.cuda or any(_has_cuda_kernels(task) for task in self._generation.tasks)
-        # Its target is there in any case, since the YAML can gain a CUDA kernel after this file is written.
-        cuda = self._cuda_half()
-        self._writer.default(["generated", self._library, *(cuda if has_cuda else [])])
+        self._write_generation()
+        self._write_cpp_rules()
+        self._write_cpu_library()
+        defaults = ["generated", self._library]
+        cuda = self._tools.cuda
+        if cuda is not None:
+            # The target is there even with no CUDA kernel, since the YAML can gain one after this file is written.
+            self._write_cuda_library(cuda)
+            if cuda.libraries and self._has_cuda_code():
+                defaults.append("cuda")
+        self._writer.default(defaults)
 
-    def _generate(self) -> None:
-        command, inputs, tasks, support_headers = self._generation
-        outputs = _paths([*(task.path for task in tasks), *support_headers])
+    def _has_cuda_code(self) -> bool:
+        if self._sources.cuda:
+            return True
+        # Every CUDA kernel has a wrapper in such a source, a ufunc's too.
+        return any(task.output is cuda_source and task.content for task in self._generation.tasks)
+
+    def _write_generation(self) -> None:
+        generation = self._generation
+        inputs = [_escaped(path) for path in generation.inputs]
+        outputs = [_escaped(task.path) for task in generation.tasks]
+        outputs += [_escaped(path) for path in generation.support_headers]
         # The generator leaves a file alone if its text is the same, and `restat` then skips what reads it.
-        self._writer.rule("generate", _words(command), "Generating the operators' sources", restat=True)
-        self._writer.build(outputs, "generate", _paths(inputs))
+        self._writer.rule("generate", _shell_text(generation.command), "Generating the operators' sources", restat=True)
+        self._writer.build(outputs, "generate", inputs)
         self._writer.build(["generated"], "phony", outputs)
-        # Otherwise Ninja stops at an input that is gone, such as a module that a newer generator does not have.
-        self._writer.build(_paths(dict.fromkeys(inputs)), "phony")
+        # Without this, Ninja stops at an input that is gone, such as a module that a newer generator does not have.
+        self._writer.build(list(dict.fromkeys(inputs)), "phony")
 
-    def _preprocessor_flags(self) -> list[str]:
-        torch = self._tools.torch
-        defines = [f"-DHAVE_{name}_CPU_DEFINITION" for name in self._tools.capabilities]
-        system = [f"{torch}/include", f"{torch}/include/torch/csrc/api/include"]
-        return [
-            "-std=c++20",
-            "-O2",
-            "-DNDEBUG",
-            *defines,
-            "-Iinclude",
-            *(word for path in system for word in ("-isystem", path)),
-        ]
-
-    def _quote_folders(self) -> list[str]:
-        """Not -I, under which a `math.yaml` would take the place of <math.h>."""
-        return [word for folder in (".", *self._sources.header_folders) for word in ("-iquote", folder)]
-
-    def _rules(self) -> None:
+    def _write_cpp_rules(self) -> None:
         tools = self._tools
-        compiler = _words([*tools.cxx, "-fPIC", "-Wno-psabi", *self._preprocessor_flags(), *self._quote_folders()])
-        self._compile_rule("cxx", f"{compiler} $flags {_words(tools.cxx_flags)}")
-        self._compile_rule("cxx_ufunc", f"{compiler} $flags {_words([*tools.cxx_flags, *UFUNC_FLAGS])}")
-        link = f"{_words([*tools.cxx, *_LINK])} -o $out $in $libraries {_words(tools.link_flags)}"
-        self._writer.rule("link", link, "Linking $out")
+        compiler = _shell_text([*tools.cxx, "-fPIC", "-Wno-psabi", *self._common_flags(), *self._header_folder_flags()])
+        self._write_compile_rule("cxx", compiler, tools.cxx_flags)
+        self._write_compile_rule("cxx_ufunc", compiler, [*tools.cxx_flags, *UFUNC_FLAGS])
+        linker = _shell_text([*tools.cxx, *_LINK_FLAGS])
+        self._writer.rule("link", f"{linker} -o $out $in $libraries {_shell_text(tools.link_flags)}", "Linking $out")
 
-    def _compile_rule(self, name: str, command: str) -> None:
-        command += " -MD -MF $out.d -c $in -o $out"
-        self._writer.rule(name, command, "Compiling $in", depfile="$out.d", deps="gcc")
+    def _write_cpu_library(self) -> None:
+        objects = []
+        for path in self._generated_by(ops_source, autograd_source):
+            objects.append(self._compile(path, "cxx"))
+        for path in self._sources.cpp:
+            # With this flag, a kernel whose signature differs from its declaration is an error, and not an overload.
+            objects.append(self._compile(path, "cxx", ["-Werror=missing-declarations"]))
+        # DEFAULT comes first. The linker keeps the first copy of an inline function, which must run on any processor.
+        objects += self._compile_ufuncs("DEFAULT", ())
+        for name, flags in self._tools.instruction_sets.items():
+            objects += self._compile_ufuncs(name, flags)
+        self._link(self._library, objects)
 
-    def _compile(self, source: str, flags: Sequence[str] = (), rule: str = "cxx", variant: str = "") -> str:
-        """The object's path. A source's own path keeps two of one name apart."""
-        target = f"objects/{source.lstrip('/').replace('../', '__/')}{variant}.o"
-        self.products.append(target)
-        (target, source), variables = _paths([target, source]), {"flags": _words(flags)} if flags else None
-        self._writer.build([target], rule, [source], order_only=["generated"], variables=variables)
-        return target
+    def _compile_ufuncs(self, instruction_set: str, its_flags: Sequence[str]) -> list[str]:
+        """Writes the targets that compile the CPU loops for one instruction set, and returns their objects."""
+        flags = [f"-DCPU_CAPABILITY={instruction_set}", f"-DCPU_CAPABILITY_{instruction_set}", *its_flags]
+        if instruction_set == "AVX512":
+            # gcc warns of its own AVX-512 intrinsics.
+            flags += ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
+        paths = self._generated_by(ufunc_cpu_source)
+        return [self._compile(path, "cxx_ufunc", flags, suffix=f".{instruction_set}") for path in paths]
 
-    def _generated(self, *outputs: object) -> list[str]:
+    def _write_cuda_library(self, cuda: Cuda) -> None:
+        """Writes the target `cuda`. Against a CPU build of torch, that only compiles."""
+        cuda_flags = with_flag("-isystem", cuda.includes)
+        if not cuda.libraries:
+            cuda_flags.append("-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE")
+        nvcc = [cuda.nvcc, "-ccbin", _host_compiler(self._tools.cxx), *_NVCC_FLAGS, *self._common_flags()]
+        # nvcc has no -iquote, and gives its host compiler these words through a shell.
+        nvcc += with_flag("-Xcompiler", [shlex.quote(word) for word in self._header_folder_flags()])
+        self._write_compile_rule("nvcc", _shell_text(nvcc + cuda_flags), cuda.flags)
+
+        objects = []
+        for path in self._generated_by(cuda_source):
+            objects.append(self._compile(path, "cxx", cuda_flags))
+        for path in self._generated_by(ufunc_cuda_source):
+            objects.append(self._compile(path, "nvcc", UFUNC_NVCC_FLAGS))
+        for path in self._sources.cuda:
+            if path.endswith(".cu"):
+                objects.append(self._compile(path, "nvcc"))
+            else:
+                objects.append(self._compile(path, "cxx", cuda_flags))
+
+        if cuda.libraries:
+            self._writer.build(["cuda"], "phony", [self._cuda_library])
+            self._link(self._cuda_library, objects, cuda.libraries, needs=[self._library])
+        else:
+            self._writer.build(["cuda"], "phony", objects)
+
+    def _common_flags(self) -> list[str]:
+        """Returns the flags that both the C++ compiler and nvcc get."""
+        torch = self._tools.torch
+        flags = ["-std=c++20", "-O2", "-DNDEBUG"]
+        flags += [f"-DHAVE_{name}_CPU_DEFINITION" for name in self._tools.instruction_sets]
+        flags.append("-Iinclude")
+        flags += with_flag("-isystem", [f"{torch}/include", f"{torch}/include/torch/csrc/api/include"])
+        return flags
+
+    def _header_folder_flags(self) -> list[str]:
+        """Returns the flags that find the generated headers and the user's.
+
+        They use -iquote. Under -I, the header of a `math.yaml` would take the place of <math.h>.
+        """
+        return with_flag("-iquote", [".", *self._sources.header_folders])
+
+    def _generated_by(self, *outputs: object) -> list[str]:
+        """Returns the paths of the generated files of these kinds, in the plan's order."""
         return [task.path for task in self._generation.tasks if task.output in outputs]
 
-    def _link(self, library: str, objects: list[str], libraries: Sequence[str], needs: Sequence[str] = ()) -> None:
+    def _write_compile_rule(self, name: str, compiler: str, last_flags: Sequence[str]) -> None:
+        command = f"{compiler} $flags {_shell_text(last_flags)} -MD -MF $out.d -c $in -o $out"
+        self._writer.rule(name, command, "Compiling $in", depfile="$out.d", deps="gcc")
+
+    def _compile(self, source: str, rule: str, flags: Sequence[str] = (), suffix: str = "") -> str:
+        """Writes the target that compiles one source, and returns its object's path, escaped for Ninja."""
+        # The source's whole path is in the object's, to keep two sources of one name apart.
+        relative = source.lstrip("/").replace("../", "__/")
+        path = f"objects/{relative}{suffix}.o"
+        self.products.append(path)
+        variables = {"flags": _shell_text(flags)} if flags else None
+        self._writer.build([_escaped(path)], rule, [_escaped(source)], order_only=["generated"], variables=variables)
+        return _escaped(path)
+
+    def _link(self, library: str, objects: list[str], flags: Sequence[str] = (), needs: Sequence[str] = ()) -> None:
+        """Writes the target of a shared library. `needs` are the libraries of this build that it links."""
         self.products.append(library)
-        folder = f"{self._tools.torch}/lib"
-        words = [f"-Wl,-soname,{library}", *needs, f"-L{folder}", *libraries, "-ltorch_cpu", "-lc10"]
-        self._writer.build([library], "link", objects, implicit=list(needs), variables={"libraries": _words(words)})
-
-    def _cpu_half(self) -> None:
-        objects = [self._compile(path) for path in self._generated(operators.cpu_source, autograd.source)]
-        # With this, a kernel whose signature differs from its declaration is an error, and not an overload.
-        objects += [self._compile(path, ["-Werror=missing-declarations"]) for path in self._sources.cpp]
-        # The linker keeps the first copy of an inline function, which must be the one that runs on any processor.
-        for name, flags in {"DEFAULT": (), **self._tools.capabilities}.items():
-            defines = [f"-DCPU_CAPABILITY={name}", f"-DCPU_CAPABILITY_{name}"]
-            options = [*defines, *flags, *_QUIET.get(name, ())]
-            objects += [
-                self._compile(path, options, "cxx_ufunc", f".{name}") for path in self._generated(ufuncs.cpu_source)
-            ]
-        self._link(self._library, objects, ())
-
-    def _cuda_half(self) -> list[str]:
-        """The targets that a library with CUDA kernels builds by default."""
-        cuda = self._tools.cuda
-        if cuda is None:
-            return []
-        flags = [word for path in cuda.includes for word in ("-isystem", path)]
-        flags += [] if cuda.libraries else ["-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
-        quoted = [word for folder in self._quote_folders() for word in ("-Xcompiler", shlex.quote(folder))]
-        # $CXX may have a launcher before the compiler, and options after it.
-        host = [self._tools.cxx[0], *takewhile(lambda word: not word.startswith("-"), self._tools.cxx)][-1]
-        compiler = [cuda.nvcc, "-ccbin", host, *_NVCC, *self._preprocessor_flags(), *quoted, *flags]
-        self._compile_rule("nvcc", f"{_words(compiler)} $flags {_words(cuda.flags)}")
-        objects = [self._compile(path, flags) for path in self._generated(operators.cuda_source)]
-        objects += [self._compile(path, UFUNC_NVCC_FLAGS, "nvcc") for path in self._generated(ufuncs.cuda_source)]
-        objects += [
-            self._compile(path, rule="nvcc") if path.endswith(".cu") else self._compile(path, flags)
-            for path in self._sources.cuda
-        ]
-        self._writer.build(["cuda"], "phony", [self._cuda_library] if cuda.libraries else objects)
-        if cuda.libraries:
-            self._link(self._cuda_library, objects, cuda.libraries, [self._library])
-        return ["cuda"] if cuda.libraries else []
-
-
-def _has_cuda_kernels(task: AnyTask) -> bool:
-    """True for a source with the wrapper of a CUDA kernel. A ufunc's CUDA loops have such a wrapper too."""
-    return task.output is operators.cuda_source and bool(task.content.registrations)
+        words = [f"-Wl,-soname,{library}", *needs, f"-L{self._tools.torch}/lib", *flags, "-ltorch_cpu", "-lc10"]
+        variables = {"libraries": _shell_text(words)}
+        self._writer.build([library], "link", objects, implicit=list(needs), variables=variables)

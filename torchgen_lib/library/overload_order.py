@@ -6,40 +6,56 @@ with one element, and drops its gradient. So an overload that takes a tensor com
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.types import Type
 
+_Place = int | str
+"""How a caller gives an argument: by its position or by its name."""
+
 
 def in_definition_order(functions: Iterable[NativeFunction]) -> list[NativeFunction]:
+    """Returns the operators with the overloads of each name together, and the stricter of those first."""
     by_name: dict[str, list[NativeFunction]] = {}
     for f in functions:
         by_name.setdefault(f.func.name.name, []).append(f)
-    return [f for overloads in by_name.values() for f in _tensors_first(overloads)]
+    ordered = []
+    for overloads in by_name.values():
+        ordered += _strictest_first(overloads)
+    return ordered
 
 
-def _tensors_first(overloads: Sequence[NativeFunction]) -> list[NativeFunction]:
-    """Only the arguments on which the overloads differ count, so the file's order is kept where there are none."""
-    # A caller gives an argument by its position or by its name.
-    strictest: dict[int | str, int] = {}
+def _strictest_first(overloads: Sequence[NativeFunction]) -> list[NativeFunction]:
+    """Sorts the overloads of one name. Those that are equally strict keep the order of the file."""
+    if len(overloads) == 1:
+        return list(overloads)
+    strictest: dict[_Place, int] = {}
     for f in overloads:
-        for place, a in enumerate(f.func.positional):
-            strictest[place] = max(_strictness(a.type), strictest.get(place, 0))
+        for position, a in enumerate(f.func.positional):
+            strictest[position] = max(_strictness(a.type), strictest.get(position, 0))
         for a in f.func.inputs:
             strictest[a.name] = max(_strictness(a.type), strictest.get(a.name, 0))
+    return sorted(overloads, key=lambda f: _looseness(f, strictest))
 
-    def looseness(f: NativeFunction) -> tuple[list[int], int]:
-        by_position = [strictest[place] - _strictness(a.type) for place, a in enumerate(f.func.positional)]
-        while by_position and not by_position[-1]:
-            by_position.pop()
-        return by_position, sum(strictest[a.name] - _strictness(a.type) for a in f.func.inputs)
 
-    return sorted(overloads, key=looseness)
+def _looseness(f: NativeFunction, strictest: Mapping[_Place, int]) -> tuple[list[int], int]:
+    """Returns a sort key: how much looser than the strictest overload `f` is at each position, then over all names."""
+    by_position = []
+    for position, a in enumerate(f.func.positional):
+        by_position.append(strictest[position] - _strictness(a.type))
+    # Having more arguments does not make an overload looser.
+    while by_position and by_position[-1] == 0:
+        by_position.pop()
+    by_name = sum(strictest[a.name] - _strictness(a.type) for a in f.func.inputs)
+    return by_position, by_name
 
 
 def _strictness(type: Type) -> int:
-    """PyTorch takes a tensor for a list of its rows, and either for numbers."""
+    """Returns 2 for a tensor, 1 for a list of tensors, and 0 for the rest.
+
+    PyTorch accepts a tensor as the list of its rows, and either of those as numbers.
+    """
     if not type.is_tensor_like:
         return 0
     return 1 if type.is_list else 2

@@ -1,196 +1,195 @@
-"""The plan of an operator library's files, for the command line and the build rules alike."""
+"""Lists the files of an operator library, for the command line and the build rules alike.
+
+Generated files are named after the operator file that they come from. Its *stem* is its name without the folder and
+the extension, so `ops/softclip.yaml` gives `softclip.h` and `softclip_native.h`. Each shard of the file has its own
+sources, such as `softclip_0_ops.cpp`. If there is only one shard, it has no number.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from torchgen_lib.cpp.conventions import api_overloads
 from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.emit.overloads import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
 from torchgen_lib.library import model
+from torchgen_lib.library.includes import IncludeChooser
 from torchgen_lib.library.load import read_library
-from torchgen_lib.library.model import Library
-from torchgen_lib.library.outputs import autograd, headers, operators, python_module, ufuncs
-from torchgen_lib.library.outputs.operators import OperatorSource
+from torchgen_lib.library.operator_file import OperatorFile, Shard
+from torchgen_lib.library.outputs.api_header import api_header
+from torchgen_lib.library.outputs.autograd_source import autograd_source
+from torchgen_lib.library.outputs.cuda_source import cuda_source
+from torchgen_lib.library.outputs.native_header import NativeHeader, native_header
+from torchgen_lib.library.outputs.ops_source import OpsSource, ops_source
+from torchgen_lib.library.outputs.python_module import PythonModule, python_module
+from torchgen_lib.library.outputs.python_stub import python_stub
+from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
+from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.library.overload_order import in_definition_order
-from torchgen_lib.library.user_headers import UserHeaders, own_names
-from torchgen_lib.model.derivative import AutogradKernel, backward_scope, forward_scope
+from torchgen_lib.library.user_headers import UserHeaders
+from torchgen_lib.model.derivative import AutogradKernel
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, META
-from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet, fault_at, root_of
-from torchgen_lib.model.registration import Registration, RegistrationIndex, derived_kernels
+from torchgen_lib.model.functionalization import MutationKernel
+from torchgen_lib.model.operator import NativeFunction, root_of
+from torchgen_lib.model.registration import Registration, derived_kernels
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
-from torchgen_lib.support.sharding import shard_of, split_into_shards
+from torchgen_lib.support.sharding import shard_names, shard_of
 
 
 class LibraryInputs(NamedTuple):
+    """What the user says of a library, with flags or with the attributes of a build rule."""
+
     namespace: str
     module: str
+    """The name of the Python module, and of the shared library."""
     ops: Mapping[str, str]
-    """Each operator file's path, by the stem that its outputs get."""
+    """Each operator file's path, by its stem."""
     derivatives: Sequence[str]
+    """The paths of the derivatives files."""
     headers: Mapping[str, str]
-    """Each of the library's own headers, by the name under which it is included."""
+    """The path of each of the user's headers, by the name under which it is included."""
     tags: str
+    """The path of ATen's `tags.yaml`."""
     shards: int = 1
-
-
-class _Unit(NamedTuple):
-    """One shard of one operator file."""
-
-    name: str
-    families: Sequence[Forms]
-    functions: Sequence[NativeFunction]
-
-    @property
-    def header(self) -> str:
-        return f"{self.name}.h"
+    """The number of shards of each operator file."""
 
 
 def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
-    """Without `reads_headers` the plan serves only to find the faults in the YAML."""
+    """Returns the library's tasks, in the order in which Ninja lists them. Raises `InputError` with every fault.
+
+    A caller that only checks the YAML passes `reads_headers=False`. A ufunc that no header has is then no fault.
+    """
     library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
-    planner = _Planner(library, UserHeaders(inputs.headers, inputs.ops), inputs.shards, reads_headers)
-    functions = [f for units in planner.units.values() for unit in units for f in unit.functions]
-    by_file = {stem: list(planner.file_tasks(stem)) for stem in library.files}
-    faults += [*overload_clashes(functions), *planner.faults, *_name_clashes(by_file, inputs)]
-    stems = {r.function: stem for r, stem in planner.kernels.items()}
-    faults += kernel_clashes(planner.kernels, stems.__getitem__)
-    faults += [*rule_clashes(functions), *namespace_clashes(functions, planner.kernels)]
+    files = [OperatorFile(stem, operators, inputs.shards) for stem, operators in library.files.items()]
+    includes = IncludeChooser(UserHeaders(inputs.headers, inputs.ops), files)
+
+    functions: list[NativeFunction] = []
+    tasks_by_stem: dict[str, list[AnyTask]] = {}
+    for file in files:
+        functions += file.functions
+        tasks_by_stem[file.stem] = _file_tasks(file, library.derivatives, includes)
+
+    faults += overload_clashes(functions)
+    if reads_headers:
+        faults += includes.missing_ufuncs
+    faults += _file_name_clashes(tasks_by_stem, inputs)
+    faults += _kernel_name_clashes(files, functions)
     if faults:
         raise InputError(*faults)
+
+    tasks: list[AnyTask] = []
+    for file_tasks in tasks_by_stem.values():
+        tasks += file_tasks
     functions.sort(key=root_of)
-    tasks = [task for tasks in by_file.values() for task in tasks]
-    module = python_module.Module(inputs.module, library.namespace, functions)
-    tasks.append(Task(f"{inputs.module}.py", python_module.module_file, module))
-    tasks.append(Task(f"{inputs.module}.pyi", python_module.stub_file, functions))
+    tasks.append(Task(f"{inputs.module}.py", python_module, PythonModule(inputs.module, library.namespace, functions)))
+    tasks.append(Task(f"{inputs.module}.pyi", python_stub, functions))
     return Plan(tasks)
 
 
-def _name_clashes(by_file: Mapping[str, Sequence[AnyTask]], inputs: LibraryInputs) -> Iterator[Diagnostic]:
-    owners = dict(inputs.headers)
-    for stem, tasks in by_file.items():
-        for task in tasks:
-            if (first := owners.setdefault(task.path, inputs.ops[stem])) != inputs.ops[stem]:
-                message = f"this file generates {task.path}, but that name belongs to {first}"
-                yield Diagnostic(Location(inputs.ops[stem]), message, "rename one of the two files")
-
-
 def unit_name(stem: str, root: str, count: int) -> str:
-    """How the sources that hold an operator are called."""
-    return _numbered(stem, shard_of(root, count), count)
+    """Returns the name of the shard that holds the operators of one root name, such as `softclip_2`."""
+    return shard_names(stem, count, always_numbered=False)[shard_of(root, count)]
 
 
-def _numbered(stem: str, number: int, count: int) -> str:
-    return f"{stem}_{number}" if count > 1 else stem
+def _file_tasks(file: OperatorFile, derivatives: model.Derivatives, includes: IncludeChooser) -> list[AnyTask]:
+    """Returns the tasks of one operator file."""
+    header = f"{file.stem}.h"
+    tasks: list[AnyTask] = []
+    if len(file.shards) > 1:
+        # Callers include this header, which only includes those of the shards. An only shard has this name itself.
+        tasks.append(Task(header, api_header, (), [shard.header for shard in file.shards]))
+    to_define = NativeHeader(file.functions, file.users_kernels())
+    tasks.append(Task(f"{file.stem}_native.h", native_header, to_define, [header]))
+    for shard in file.shards:
+        tasks += _shard_tasks(file, shard, derivatives, includes)
+    return tasks
 
 
-def _units(stem: str, operators: OperatorSet, count: int) -> list[_Unit]:
-    shards = split_into_shards(operators.families, lambda forms: next(iter(forms.values())).root_name, count)
+def _shard_tasks(
+    file: OperatorFile, shard: Shard, derivatives: model.Derivatives, includes: IncludeChooser
+) -> list[AnyTask]:
+    """Returns the tasks of one shard. Every shard has all six, since the rules name outputs before any YAML is read."""
+    registrations = file.registrations_in(shard)
+    on_cuda = [r for r in registrations if _is_on_cuda(r)]
+    not_on_cuda = [r for r in registrations if not _is_on_cuda(r)]
+
+    ufuncs = [r for r in registrations if r.function.ufunc_inner_loop]
+    cpu_ufuncs = [r for r in ufuncs if r.key == "CPU"]
+    cuda_ufuncs = [r for r in ufuncs if r.key == "CUDA"]
+
+    autograd: list[AutogradKernel] = []
+    for forms in shard.families:
+        autograd += model.autograd_kernels(forms, derivatives)
+
+    name = shard.name
     return [
-        _Unit(_numbered(stem, number, count), shard, [f for forms in shard for f in _in_order(forms)])
-        for number, shard in enumerate(shards)
+        Task(shard.header, api_header, shard.functions),
+        Task(f"{name}_ops.cpp", ops_source, _ops_content(file, shard, not_on_cuda), [shard.header]),
+        Task(f"{name}_autograd.cpp", autograd_source, autograd, includes.for_autograd(shard, autograd)),
+        Task(f"{name}_ufunc.cpp", ufunc_cpu_source, cpu_ufuncs, includes.for_ufuncs(cpu_ufuncs, on_cuda=False)),
+        Task(f"{name}_cuda.cpp", cuda_source, on_cuda),
+        Task(f"{name}_ufunc_cuda.cu", ufunc_cuda_source, cuda_ufuncs, includes.for_ufuncs(cuda_ufuncs, on_cuda=True)),
     ]
 
 
-def _in_order(forms: Forms) -> list[NativeFunction]:
-    """PyTorch tries overloads in the order of their definition, and out= is the rarer call."""
-    return sorted(forms.values(), key=lambda f: bool(f.func.out))
-
-
-def _is_cuda(registration: Registration) -> bool:
+def _is_on_cuda(registration: Registration) -> bool:
     return DISPATCH_KEYS[registration.key].accelerator == "CUDA"
 
 
-class _Planner:
-    def __init__(self, library: Library, headers: UserHeaders, shards: int, reads_headers: bool) -> None:
-        self._library = library
-        self._reads_headers = reads_headers
-        self._headers = headers
-        self.units = {stem: _units(stem, operators, shards) for stem, operators in library.files.items()}
-        self.faults: list[Diagnostic] = []
-        self.kernels: dict[Registration, str] = {}
-        """Those that the YAML names, each with the stem of its file."""
-        self._api_headers = {
-            overload.name: unit.header
-            for units in self.units.values()
-            for unit in units
-            for f in unit.functions
-            for overload in api_overloads(f)
-        }
+def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Registration]) -> OpsSource:
+    """Returns what `<shard>_ops.cpp` holds: the registrations, and the kernels that operators get without asking."""
+    shapes: list[model.ShapeKernel] = []
+    batched: list[model.BatchKernel] = []
+    mutations: list[MutationKernel] = []
+    for forms in shard.families:
+        shapes += model.shape_kernels(forms)
+        batched += model.batch_kernels(forms)
+        mutations += model.mutation_kernels(forms)
 
-    def file_tasks(self, stem: str) -> Iterator[AnyTask]:
-        operators, units = self._library.files[stem], self.units[stem]
-        index = RegistrationIndex(operators)
-        named = [r for key in DISPATCH_KEYS for r in index.named(key)]
-        implied = [r for r in index.for_key(META) if r.group and not r.kernel]
-        self.kernels.update(dict.fromkeys(named, stem))
-        if len(units) > 1:
-            yield Task(f"{stem}.h", headers.api_header, (), [unit.header for unit in units])
-        functions = [f for unit in units for f in unit.functions]
-        by_hand = [r for r in _ordered(named, functions) if not r.function.generated and not model.is_ufunc(r)]
-        by_hand += [r for r in _ordered(implied, functions) if not model.is_ufunc(r)]
-        yield Task(f"{stem}_native.h", headers.kernels_header, headers.UsersKernels(functions, by_hand), [f"{stem}.h"])
-        for unit in units:
-            registered = [
-                r for r in _ordered(named + implied, unit.functions) if not r.function.manual_kernel_registration
-            ]
-            yield from self._unit_tasks(unit, operators, registered)
+    # A shape kernel takes symbolic sizes, so it replaces a meta function on the Meta key.
+    shaped = {kernel.function for kernel in shapes}
+    wrapped = [r for r in registrations if r.key != META or r.function not in shaped]
 
-    def _unit_tasks(self, unit: _Unit, declared: OperatorSet, registered: Sequence[Registration]) -> Iterator[AnyTask]:
-        namespace = self._library.namespace
-        shapes = [kernel for forms in unit.families for kernel in model.shape_kernels(forms)]
-        shaped = {kernel.function for kernel in shapes}
-        mutations = [kernel for forms in unit.families for kernel in model.mutation_kernels(forms)]
-        functionalized = [kernel.function for kernel in mutations]
-        schemas = [replace(f, tags=model.schema_tags(f, functionalized)) for f in in_definition_order(unit.functions)]
-        source = OperatorSource(
-            namespace,
-            [r for r in registered if not _is_cuda(r) and not (r.key == META and r.function in shaped)],
-            unit.functions,
-            schemas,
-            list(derived_kernels(declared, unit.families)),
-            shapes,
-            [kernel for forms in unit.families for kernel in model.batch_kernels(forms)],
-            mutations,
-        )
-        on_cuda = list(filter(_is_cuda, registered))
-        kernels = [k for forms in unit.families for k in model.autograd_kernels(forms, self._library.derivatives)]
-        yield Task(unit.header, headers.api_header, unit.functions)
-        yield Task(f"{unit.name}_ops.cpp", operators.cpu_source, source, [unit.header])
-        yield Task(f"{unit.name}_autograd.cpp", autograd.source, kernels, self._formula_includes(unit, kernels))
-        yield self._loops(f"{unit.name}_ufunc.cpp", "CPU", registered)
-        yield Task(f"{unit.name}_cuda.cpp", operators.cuda_source, OperatorSource(namespace, on_cuda))
-        yield self._loops(f"{unit.name}_ufunc_cuda.cu", "CUDA", registered)
+    functionalized = {kernel.function for kernel in mutations}
+    schemas = []
+    for f in in_definition_order(shard.functions):
+        schemas.append(replace(f, tags=model.schema_tags(f, functionalized)))
 
-    def _loops(self, path: str, key: str, registered: Iterable[Registration]) -> AnyTask:
-        loops = [r for r in registered if r.key == key and r.function.ufunc_inner_loop]
-        includes = []
-        for f in (r.function for r in loops):
-            for loop in (loop for loop in f.ufunc_inner_loop if key == "CUDA" or not loop.kind.startswith("CUDA")):
-                found = self._headers.declaring([loop.name], for_cuda=key == "CUDA")
-                includes += found
-                if not found and self._reads_headers:
-                    help = f"define it in {f.namespace}::ufunc, in a header that `hdrs` or --header names"
-                    self.faults.append(fault_at(f, f"no header of the library has the ufunc's '{loop.name}'", help))
-        output = ufuncs.cuda_source if key == "CUDA" else ufuncs.cpu_source
-        return Task(path, output, loops, list(dict.fromkeys(includes)))
-
-    def _formula_includes(self, unit: _Unit, kernels: Iterable[AutogradKernel]) -> list[str]:
-        names: set[str] = set()
-        has_formulas = False
-        for info in dict.fromkeys(kernel.info for kernel in kernels):
-            variables = {v.name for v in (*backward_scope(info), *forward_scope(info.function))}
-            for formula in (*(g.formula for g in info.gradients), *(t.formula for t in info.tangents)):
-                names |= own_names(formula) - variables
-                has_formulas = True
-        generated = sorted({self._api_headers[name] for name in names & self._api_headers.keys()} - {unit.header})
-        own = self._headers.for_formulas(names) if has_formulas else []
-        return [unit.header, *generated, *own]
+    return OpsSource(
+        functions=shard.functions,
+        schemas=schemas,
+        registrations=wrapped,
+        derived=list(derived_kernels(file.operators, shard.families)),
+        shapes=shapes,
+        batched=batched,
+        functionalized=mutations,
+    )
 
 
-def _ordered(registrations: Iterable[Registration], functions: Sequence[NativeFunction]) -> list[Registration]:
-    """Those of `functions`, by key and then in that order."""
-    position = {f: number for number, f in enumerate(functions)}
-    return sorted((r for r in registrations if r.function in position), key=lambda r: (r.key, position[r.function]))
+def _file_name_clashes(tasks_by_stem: Mapping[str, Sequence[AnyTask]], inputs: LibraryInputs) -> list[Diagnostic]:
+    """Returns a fault for each output that is named like a user's header, or like an output of another file."""
+    faults = []
+    owners = dict(inputs.headers)
+    for stem, tasks in tasks_by_stem.items():
+        yaml_path = inputs.ops[stem]
+        for task in tasks:
+            owner = owners.setdefault(task.path, yaml_path)
+            if owner != yaml_path:
+                message = f"this file generates {task.path}, but that name belongs to {owner}"
+                faults.append(Diagnostic(Location(yaml_path), message, "rename one of the two files"))
+    return faults
+
+
+def _kernel_name_clashes(files: Sequence[OperatorFile], functions: Sequence[NativeFunction]) -> list[Diagnostic]:
+    """Returns a fault for each kernel or batch rule that C++ could not declare beside the others."""
+    kernels: list[Registration] = []
+    stems: dict[NativeFunction, str] = {}
+    for file in files:
+        kernels += file.named_kernels
+        stems.update(dict.fromkeys(file.functions, file.stem))
+    return [
+        *kernel_clashes(kernels, lambda f: stems[f]),
+        *rule_clashes(functions),
+        *namespace_clashes(functions, kernels),
+    ]

@@ -1,4 +1,4 @@
-"""Meta kernels that take symbolic sizes."""
+"""The generated Meta kernels, which give an operator's results their shapes. They take symbolic sizes."""
 
 from __future__ import annotations
 
@@ -9,61 +9,82 @@ from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.translate import options_of_out, translate
 from torchgen_lib.emit.dispatch import SELF_IS_META
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs, return_statement, tuple_parts
-from torchgen_lib.library.model import PointwiseShape, WrittenShape
+from torchgen_lib.library.model import PointwiseShape, ShapeKernel, WrittenShape
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunction
 
 _SAMPLING_KERNEL = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::sampled_pointwise_results>()"
 
 
-def definitions(kernels: Sequence[PointwiseShape | WrittenShape]) -> str:
+def headers(kernels: Sequence[ShapeKernel]) -> list[str]:
+    """Returns the headers that the kernels need."""
+    if not kernels:
+        return []
+    found = ["torchgen_lib/detail/derived_forms.h", "torchgen_lib/detail/shapes.h"]
+    if any(_is_sampled(kernel) for kernel in kernels):
+        found.append("torchgen_lib/detail/sampled_shapes.h")
+    return found
+
+
+def definitions(kernels: Sequence[ShapeKernel]) -> str:
+    """Returns the kernels and their registration."""
     if not kernels:
         return ""
-    namespace = kernels[0].function.namespace
     callables = {}
     parts = []
     for kernel in kernels:
-        if isinstance(kernel, PointwiseShape) and not kernel.is_ufunc:
-            callables[kernel.function] = _SAMPLING_KERNEL
-        else:
-            callables[kernel.function] = f"&{_name(kernel.function)}"
-            parts.append(_definition(kernel))
+        f = kernel.function
+        if _is_sampled(kernel):
+            callables[f] = _SAMPLING_KERNEL
+            continue
+        name = f"wrapper_{META}_{f.func.name.identifier}"
+        callables[f] = f"&{name}"
+        statements = _ufunc_statements(kernel) if isinstance(kernel, PointwiseShape) else _written_statements(kernel)
+        parts.append(function(dispatcher_signature(f).definition(name), statements))
+    namespace = kernels[0].function.namespace
     parts.append(library_block(namespace, META, callables))
     return in_namespace(namespace, in_namespace("", paragraphs(parts)))
 
 
-def _name(f: NativeFunction) -> str:
-    return f"wrapper_{META}_{f.func.name.identifier}"
+def _is_sampled(kernel: ShapeKernel) -> bool:
+    """True if the operator uses the one boxed kernel that runs the real kernel on a sample, and needs no code."""
+    return isinstance(kernel, PointwiseShape) and not kernel.is_ufunc
 
 
-def _definition(kernel: PointwiseShape | WrittenShape) -> str:
-    statements = _pointwise(kernel) if isinstance(kernel, PointwiseShape) else _written(kernel)
-    return function(dispatcher_signature(kernel.function).definition(_name(kernel.function)), statements)
-
-
-def _pointwise(kernel: PointwiseShape) -> list[str]:
+def _ufunc_statements(kernel: PointwiseShape) -> list[str]:
     func = kernel.function.func
-    arguments = [
-        f"/*integers_become_float=*/{str(kernel.integers_become_float).lower()}",
-        *(a.name for a in func.tensors),
-    ]
-    return return_statement([f"torchgen_lib::pointwise_result({', '.join(arguments)})"] * len(func.returns))
+    to_float = str(kernel.integers_become_float).lower()
+    arguments = [f"/*integers_become_float=*/{to_float}"] + [a.name for a in func.tensors]
+    result = f"torchgen_lib::pointwise_result({', '.join(arguments)})"
+    return return_statement([result for _ in func.returns])
 
 
-def _written(kernel: WrittenShape) -> list[str]:
-    f, functional, casts = kernel
-    sig = dispatcher_signature(f)
-    written = [a.name for a in f.func.mutations]
-    statements = [SELF_IS_META] if f.func.name.inplace and f.func.returns else []
-    if functional:
-        result = sig.local("result")
-        options = options_of_out(f.func.out[0], functional) if f.func.out else None
-        arguments = translate(sig, dispatcher_signature(functional), options)
-        statements.append(f"const auto {result} = {operator_struct(functional)}::call({arguments});")
-        checks = (
-            "check_castable_dtype" if casts else "check_same_dtype",
-            "resize_out_helper" if f.func.out else "check_same_sizes",
-        )
-        for name, value in zip(written, tuple_parts(result, len(written)), strict=True):
-            statements += [f"torchgen_lib::{check}({name}, {value});" for check in checks]
-    return statements + return_statement(written[: len(f.func.returns)]) or ["// No shape changes."]
+def _written_statements(kernel: WrittenShape) -> list[str]:
+    f = kernel.function
+    statements = []
+    if f.func.name.inplace and f.func.returns:
+        statements.append(SELF_IS_META)
+    if kernel.functional:
+        statements += _fit_to_results(f, kernel.functional, casts=kernel.casts)
+    returned = f.func.mutations[: len(f.func.returns)]
+    statements += return_statement([a.name for a in returned])
+    if not statements:
+        statements.append("// No shape changes.")
+    return statements
+
+
+def _fit_to_results(f: NativeFunction, functional: NativeFunction, *, casts: bool) -> list[str]:
+    """Returns statements that call the functional form, and check or resize each written argument by its result."""
+    signature = dispatcher_signature(f)
+    result = signature.local("result")
+    options = options_of_out(f.func.out[0], functional) if f.func.out else None
+    arguments = translate(signature, dispatcher_signature(functional), options)
+    statements = [f"const auto {result} = {operator_struct(functional)}::call({arguments});"]
+
+    check_dtype = "check_castable_dtype" if casts else "check_same_dtype"
+    fit_sizes = "resize_out_helper" if f.func.out else "check_same_sizes"
+    written = f.func.mutations
+    for argument, value in zip(written, tuple_parts(result, len(written)), strict=True):
+        statements.append(f"torchgen_lib::{check_dtype}({argument.name}, {value});")
+        statements.append(f"torchgen_lib::{fit_sizes}({argument.name}, {value});")
+    return statements

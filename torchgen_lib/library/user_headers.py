@@ -1,129 +1,178 @@
-"""Which of a library's own headers a generated source has to include.
+"""Finds which of a library's own headers a generated source has to include.
 
-A header is left out only to save compiles, so it is included wherever it may change what the source means: by another
-overload, a specialisation or a macro, too, and not only for the source itself but for the other headers in it.
+A header is left out only to save compiles, so it is included wherever it may change what the source means. It can do
+that with another overload, a specialisation or a macro, and for the source itself or for the other headers in it.
+
+A header is known here by the name under which it is included.
 """
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from torchgen_lib.library.declared_names import LIBRARY_NAMESPACES, declared_names
+from torchgen_lib.library.declared_names import FOREIGN_NAMESPACES, declared_names
 from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.model.formula import names_in
 from torchgen_lib.support.cpp_lexer import Include, blanked, includes, split_directives
 from torchgen_lib.support.source_text import read_source
 
-_EVERYWHERE = frozenset(("Tensor", "Scalar", "int64_t", "size_t", "defined", *CPP_KEYWORDS))
-_WITH_NAMES = ("define", "undef", "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef")
+# Nearly every header has these names, so they tell nothing about what it is for.
+_COMMON_NAMES = frozenset(("Tensor", "Scalar", "int64_t", "size_t", "defined", *CPP_KEYWORDS))
+_DIRECTIVES_WITH_NAMES = ("define", "undef", "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef")
 _TORCH_FOLDERS = ("ATen/", "c10/", "torch/", "torchgen_lib/")
+_SYSTEM_FOLDERS = ("sys/", "cuda/", "thrust/")
+# What follows the operator file's stem in the name of a generated header.
 _GENERATED_SUFFIX = re.compile(r"(_[0-9]+|_native)?\.h$")
+
+_Index = dict[str, list[str]]
+"""Lists of headers, by a name that they have in common."""
 
 
 def own_names(code: str) -> set[str]:
-    """The names in C++ code that PyTorch and the language do not plainly own."""
-    names = names_in(code)
-    return {
-        n.text for n in names if n.path.removeprefix("::").partition("::")[0] not in LIBRARY_NAMESPACES
-    } - _EVERYWHERE
+    """Returns the names in C++ code that do not plainly belong to PyTorch or to the language."""
+    found = set()
+    for name in names_in(code):
+        outermost_namespace = name.path.removeprefix("::").split("::")[0]
+        if outermost_namespace not in FOREIGN_NAMESPACES:
+            found.add(name.text)
+    return found - _COMMON_NAMES
 
 
 class _Header(NamedTuple):
+    """What can be read from one header's own text."""
+
     mentioned: set[str]
+    """The names that it declares or uses."""
     declared: set[str]
+    """The names that it declares, with its macros."""
     includes: list[Include]
     has_code: bool
+    """False if it has only preprocessor lines and comments."""
     has_unnamed_effects: bool
-
-
-def _read(path: str) -> _Header:
-    text = read_source(path)
-    code, directives = split_directives(blanked(text))
-    declared, has_unnamed_effects = declared_names(code)
-    mentioned = own_names(code)
-    for keyword, rest in directives:
-        if keyword in _WITH_NAMES:
-            mentioned |= own_names(rest)
-        if keyword in ("define", "undef"):
-            declared.update(name.text for name in names_in(rest)[:1])
-    return _Header(mentioned, declared - _EVERYWHERE, list(includes(text)), bool(code.strip()), has_unnamed_effects)
+    """See `DeclaredNames`."""
 
 
 class UserHeaders:
+    """A library's own headers, indexed by the names in them."""
+
     def __init__(self, paths: Mapping[str, str], stems: Collection[str]) -> None:
-        """`paths` has each header's path by the name under which it is included. `stems` are the operator files'."""
-        headers = {include: _read(path) for include, path in paths.items()}
-        self._order = {include: number for number, include in enumerate(headers)}
-        self._mentioning = _index((include, header.mentioned) for include, header in headers.items())
-        self._headers = headers
-        self._declaring = _index((include, header.declared) for include, header in headers.items())
-        self._extending = _index((include, h.mentioned) for include, h in headers.items() if h.has_unnamed_effects)
-        """By a name, those that may have an operator or a specialisation for it."""
-        self._by_file_name = _index((include, [posixpath.basename(include)]) for include in headers)
-        self._always = {include for include, header in headers.items() if not header.has_code}
-        self._unclear = set()
-        """Those that may declare more than can be read from them."""
-        for include, header in headers.items():
-            unlisted = [each for each in header.includes if _file_name(each) not in self._by_file_name]
-            if header.has_unnamed_effects or any(_may_be_the_users(each, stems) for each in unlisted):
-                self._unclear.add(include)
+        """Reads the headers. `paths` has each one's path by its name, and `stems` are those of the operator files."""
+        self._headers = {name: _read_header(path) for name, path in paths.items()}
+        self._positions = {name: position for position, name in enumerate(paths)}
+        self._by_file_name: _Index = {}
+        self._mentioning: _Index = {}
+        self._declaring: _Index = {}
+        self._extending: _Index = {}
+        """For each C++ name, the headers that may have an operator or a specialisation for it."""
+        self._always: set[str] = set()
+        """The headers with only preprocessor lines, which may set up anything."""
+        for name, header in self._headers.items():
+            _add(self._by_file_name, [posixpath.basename(name)], name)
+            _add(self._mentioning, header.mentioned, name)
+            _add(self._declaring, header.declared, name)
+            if header.has_unnamed_effects:
+                _add(self._extending, header.mentioned, name)
+            if not header.has_code:
+                self._always.add(name)
+        self._unclear = {name for name, header in self._headers.items() if self._is_unclear(header, stems)}
 
     def declaring(self, names: Collection[str], *, for_cuda: bool = False) -> list[str]:
-        """Returns the headers for code that uses `names`, in the user's order."""
-        return self._with_needs(self._always, names, for_cuda)
+        """Returns the headers for code that uses `names`, in the user's order. Only CUDA code gets a `.cuh`."""
+        return self._with_all_they_need(self._always, names, for_cuda)
 
     def for_formulas(self, names: Collection[str]) -> list[str]:
-        """Adds the unclear headers: a call may fall back on ATen's function of its name, with no error."""
-        return self._with_needs(self._always | self._unclear, names, for_cuda=False)
+        """Returns the headers for formulas that use `names`, with every header whose declarations are unclear.
 
-    def _with_needs(self, start: set[str], names: Collection[str], for_cuda: bool) -> list[str]:
-        pending = [*start, *(include for name in names for include in self._mentioning.get(name, ()))]
+        If such a header were missing, a call could fall back on ATen's function of the same name, with no error.
+        """
+        return self._with_all_they_need(self._always | self._unclear, names, for_cuda=False)
+
+    def _is_unclear(self, header: _Header, stems: Collection[str]) -> bool:
+        """True if the header may declare more than can be read from it."""
+        if header.has_unnamed_effects:
+            return True
+        for include in header.includes:
+            is_listed = _file_name(include) in self._by_file_name
+            if not is_listed and _may_be_the_users(include, stems):
+                return True
+        return False
+
+    def _with_all_they_need(self, start: set[str], names: Collection[str], for_cuda: bool) -> list[str]:
+        """Returns the headers in `start` and those that mention `names`, with every header that those may need."""
+        pending = list(start)
+        for name in names:
+            pending += self._mentioning.get(name, ())
         found: set[str] = set()
         # Each name is followed once, or the time would grow with the square of the headers that share it.
         followed_uses: set[str] = set()
         followed_declarations: set[str] = set()
         followed_files: set[str] = set()
         while pending:
-            include = pending.pop()
-            if include not in found and (for_cuda or not include.endswith(".cuh")):
-                found.add(include)
-                header = self._headers[include]
-                pending += _follow(header.mentioned, self._declaring, followed_uses)
-                pending += _follow(header.declared, self._extending, followed_declarations)
-                pending += _follow(set(map(_file_name, header.includes)), self._by_file_name, followed_files)
-        return sorted(found, key=self._order.__getitem__)
+            name = pending.pop()
+            if name in found or (name.endswith(".cuh") and not for_cuda):
+                continue
+            found.add(name)
+            header = self._headers[name]
+            included_files = {_file_name(include) for include in header.includes}
+            pending += _follow(header.mentioned, self._declaring, followed_uses)
+            pending += _follow(header.declared, self._extending, followed_declarations)
+            pending += _follow(included_files, self._by_file_name, followed_files)
+        return sorted(found, key=lambda name: self._positions[name])
 
 
-def _follow(names: set[str], index: Mapping[str, list[str]], followed: set[str]) -> list[str]:
-    """Returns the headers under those names that are not yet in `followed`, and adds the names to it."""
-    new = names - followed
-    followed |= new
-    return [include for name in new for include in index.get(name, ())]
+def _read_header(path: str) -> _Header:
+    text = read_source(path)
+    code, directives = split_directives(blanked(text))
+    declared, has_unnamed_effects = declared_names(code)
+    mentioned = own_names(code)
+    for directive in directives:
+        if directive.keyword in _DIRECTIVES_WITH_NAMES:
+            mentioned |= own_names(directive.rest)
+        if directive.keyword in ("define", "undef"):
+            names = names_in(directive.rest)
+            if names:
+                declared.add(names[0].text)
+    return _Header(
+        mentioned=mentioned,
+        declared=declared - _COMMON_NAMES,
+        includes=list(includes(text)),
+        has_code=bool(code.strip()),
+        has_unnamed_effects=has_unnamed_effects,
+    )
 
 
-def _file_name(include: Include) -> str:
-    return posixpath.basename(include.name or "")
+def _add(index: _Index, names: Iterable[str], header: str) -> None:
+    """Lists the header under each of the names."""
+    for name in names:
+        index.setdefault(name, []).append(header)
 
 
-def _index(names_by_header: Iterable[tuple[str, Iterable[str]]]) -> dict[str, list[str]]:
-    headers = defaultdict(list)
-    for include, names in names_by_header:
-        for name in names:
-            headers[name].append(include)
+def _follow(names: set[str], index: _Index, followed: set[str]) -> list[str]:
+    """Returns the headers listed under those names that are not yet in `followed`, and adds the names to it."""
+    new_names = names - followed
+    followed |= new_names
+    headers: list[str] = []
+    for name in new_names:
+        headers += index.get(name, ())
     return headers
 
 
+def _file_name(include: Include) -> str:
+    """Returns the included file's name without its folder, or '' if a macro gives the name."""
+    return posixpath.basename(include.name or "")
+
+
 def _may_be_the_users(include: Include, stems: Collection[str]) -> bool:
-    """Returns False for PyTorch's headers, the system's, CUDA's and the generated ones."""
+    """True unless the included header is plainly PyTorch's, the system's, CUDA's or a generated one."""
     if include.name is None:
         return True
     if include.name.startswith(_TORCH_FOLDERS) or include.name.endswith(".cuh"):
         return False
     if not include.is_quoted:
-        return "/" in include.name and not include.name.startswith(("sys/", "cuda/", "thrust/"))
+        return "/" in include.name and not include.name.startswith(_SYSTEM_FOLDERS)
     name = posixpath.basename(include.name)
-    return name.removesuffix(".h") not in stems and _GENERATED_SUFFIX.sub("", name) not in stems
+    is_generated = name.removesuffix(".h") in stems or _GENERATED_SUFFIX.sub("", name) in stems
+    return not is_generated

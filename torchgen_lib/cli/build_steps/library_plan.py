@@ -12,6 +12,7 @@ from torchgen_lib.library.plan import LibraryInputs, plan_library
 
 
 def main(argv: Sequence[str]) -> int:
+    """Writes the slice `<file>.json` for each of the library's files, and returns the exit status."""
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
     for flag in ("--namespace", "--module", "--tags", "--shards"):
         parser.add_argument(flag, required=True)
@@ -25,4 +26,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _slices(inputs: LibraryInputs) -> dict[str, str]:
-    return {f"{task.path}.json": encode_slice(Slice(task, ())) for task in plan_library(inputs).tasks}
+    slices = {}
+    for task in plan_library(inputs).tasks:
+        slices[f"{task.path}.json"] = encode_slice(Slice(source=task, headers=()))
+    return slices

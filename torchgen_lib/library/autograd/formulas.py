@@ -1,8 +1,8 @@
-"""Each formula as a function of just the variables that it reads."""
+"""Turns each derivative formula into a C++ function of just the variables that it reads."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.cpp.types import CONST_TENSOR, TypeStyle, argument_type, result_type
@@ -22,66 +22,108 @@ from torchgen_lib.model.derivative import (
 from torchgen_lib.model.types import Type
 from torchgen_lib.support.code_template import indent
 
-_TENSORS = "::std::vector<at::Tensor>"
+_TENSOR_VECTOR = "::std::vector<at::Tensor>"
 
 
 class Formula(NamedTuple):
+    """The C++ function of one gradient or tangent formula."""
+
     name: str
     text: str
+    """The user's expression."""
     variables: Sequence[Variable]
+    """The variables that the expression reads, which are the function's parameters."""
     results: Sequence[Type]
+    """The types of the inputs whose gradients it gives, or of the outputs whose tangents it gives."""
 
-    def call(self, value: Callable[[Variable], str], scope: str = "") -> str:
-        return f"{scope}{self.name}({', '.join(map(value, self.variables))})"
+    def call(self, arguments: Iterable[str]) -> str:
+        """Returns a call of the function, given a C++ expression for each of its variables."""
+        return f"{self.name}({', '.join(arguments)})"
 
 
 def namespace_of(info: DifferentiabilityInfo) -> str:
+    """Returns the namespace of an entry's formulas and node, such as `softclip_Autograd`."""
     return f"{info.function.func.name.identifier}_{info.key}"
 
 
 def gradient_formula(info: DifferentiabilityInfo, gradient: Gradient) -> Formula:
-    types = {a.name: a.type for a in info.function.func.inputs}
-    variables = variables_read(gradient.formula, list(backward_scope(info)))
+    """Returns the function of a gradient formula, named after its first input."""
+    input_types = {a.name: a.type for a in info.function.func.inputs}
     return Formula(
-        f"gradient_of_{gradient.inputs[0]}", gradient.formula, variables, [types[n] for n in gradient.inputs]
+        name=f"gradient_of_{gradient.inputs[0]}",
+        text=gradient.formula,
+        variables=variables_read(gradient.formula, list(backward_scope(info))),
+        results=[input_types[name] for name in gradient.inputs],
     )
 
 
 def tangent_formula(info: DifferentiabilityInfo, tangent: Tangent) -> Formula:
+    """Returns the function of a tangent formula, named after its first output."""
     outputs = [outputs_of(info.function)[position] for position in tangent.outputs]
-    variables = variables_read(tangent.formula, list(forward_scope(info.function)))
-    return Formula(f"tangent_of_{outputs[0].names[0]}", tangent.formula, variables, [o.type for o in outputs])
+    return Formula(
+        name=f"tangent_of_{outputs[0].names[0]}",
+        text=tangent.formula,
+        variables=variables_read(tangent.formula, list(forward_scope(info.function))),
+        results=[output.type for output in outputs],
+    )
 
 
 def definitions(info: DifferentiabilityInfo) -> str:
+    """Returns the functions of an entry's formulas. `auto_element_wise` has none, since it calls the gradients'."""
     formulas = [gradient_formula(info, gradient) for gradient in info.gradients]
-    formulas += [tangent_formula(info, tangent) for tangent in info.tangents if tangent.formula != ELEMENT_WISE]
-    return paragraphs(map(_definition, formulas))
+    for tangent in info.tangents:
+        if tangent.formula != ELEMENT_WISE:
+            formulas.append(tangent_formula(info, tangent))
+    return paragraphs([_definition(formula) for formula in formulas])
 
 
 def value_type(variable: Variable) -> str:
-    """Of an argument or an output, as a formula sees it."""
+    """Returns the C++ type with which a formula receives this variable."""
     type = variable.type
     assert type is not None
     if type.is_tensor_like and not type.is_list:
         return CONST_TENSOR
-    if type.text == "Tensor[]" or (variable.role is Role.output and not type.is_tensor_like):
+    is_other_output = variable.role is Role.output and not type.is_tensor_like
+    if type.text == "Tensor[]" or is_other_output:
         return f"const {result_type(type)} &"
     return argument_type(type, False, TypeStyle(symint=True))
+
+
+def is_list(variable: Variable) -> bool:
+    """True if the variable is a list, or the gradient or the tangent of one."""
+    return variable.type is not None and variable.type.is_list
+
+
+def is_tensor_like(variable: Variable) -> bool:
+    """True if the variable is a tensor, an optional tensor, or a list of either."""
+    return variable.type is not None and variable.type.is_tensor_like
+
+
+def _definition(formula: Formula) -> str:
+    parameters = ", ".join(f"{_parameter_type(variable, formula)} {variable.name}" for variable in formula.variables)
+    last_line = formula.text.split("\n")[-1]
+    # A comment on the last line would swallow the semicolon.
+    semicolon = "\n;" if "//" in last_line else ";"
+    body = indent(f"return {formula.text}{semicolon}")
+    return f"{_return_type(formula)} {formula.name}({parameters}) {{\n{body}\n}}"
 
 
 def _parameter_type(variable: Variable, formula: Formula) -> str:
     if variable.role is Role.mask:
         return f"::std::array<bool,{len(formula.results)}>"
-    if variable.role is Role.grads or (variable.role is Role.grad and variable.type and variable.type.is_list):
-        return f"const {_TENSORS} &"
-    return "const auto &" if variable.metadata_only else value_type(variable)
+    if variable.role is Role.grads or (variable.role is Role.grad and is_list(variable)):
+        return f"const {_TENSOR_VECTOR} &"
+    if variable.metadata_only:
+        # A node passes the metadata that it saved, and forward mode passes the tensor.
+        return "const auto &"
+    return value_type(variable)
 
 
-def _definition(formula: Formula) -> str:
-    parameters = ", ".join(f"{_parameter_type(v, formula)} {v.name}" for v in formula.variables)
-    types = [_TENSORS if type.is_list else "at::Tensor" for type in formula.results]
+def _return_type(formula: Formula) -> str:
+    types = [_TENSOR_VECTOR if type.is_list else "at::Tensor" for type in formula.results]
+    if len(types) == 1:
+        return types[0]
+    if formula.text.startswith("{"):
+        return f"::std::tuple<{','.join(types)}>"
     # A function that a formula calls may give more results than the formula is for.
-    returns = types[0] if len(types) == 1 else f"::std::tuple<{','.join(types)}>" if formula.text[0] == "{" else "auto"
-    end = "\n;" if "//" in formula.text.rpartition("\n")[2] else ";"
-    return f"{returns} {formula.name}({parameters}) {{\n{indent(f'return {formula.text}{end}')}\n}}"
+    return "auto"

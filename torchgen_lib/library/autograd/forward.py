@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from torchgen_lib.emit.autograd_call import Call
-from torchgen_lib.emit.text import block, tuple_parts
-from torchgen_lib.library.autograd.formulas import Formula, gradient_formula, namespace_of, tangent_formula
+from torchgen_lib.emit.text import tuple_parts
+from torchgen_lib.emit.writer import Writer
+from torchgen_lib.library.autograd.formulas import (
+    Formula,
+    gradient_formula,
+    is_tensor_like,
+    namespace_of,
+    tangent_formula,
+)
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
     DifferentiabilityInfo,
@@ -18,90 +25,154 @@ from torchgen_lib.model.derivative import (
 )
 
 
+class _DualPart(NamedTuple):
+    """One half of a dual tensor that a formula reads."""
+
+    getter: str
+    """The function of `ad::` that gives it: `primal` or `tangent`."""
+    argument: str
+
+
 class ForwardMode:
+    """Writes forward mode into one autograd kernel: a part before the operator's call, and a part after it."""
+
     def __init__(self, call: Call, info: DifferentiabilityInfo, is_dual: str) -> None:
+        """`is_dual` names the kernel's variable that says whether any input has a tangent."""
         self._call = call
         self._info = info
-        self._is_dual = is_dual
-        self._scope = f"{namespace_of(info)}::"
-        self._read: dict[str, tuple[str, str]] = {}
-        """The function and the argument that give each local variable."""
-        self._computation = [line for n, tangent in enumerate(info.tangents) for line in self._compute(n, tangent)]
+        self._if_dual = f"if ({is_dual})"
+        self._parts: dict[str, _DualPart] = {}
+        """The parts that the formulas read, by the local variable that holds each."""
+        # The formulas' calls are written ahead, since that fills `_parts`, which the code before them needs.
+        self._computation = Writer()
+        for number, tangent in enumerate(info.tangents):
+            self._compute(self._computation, self._tangent_variable(number), tangent)
 
-    def before_call(self) -> list[str]:
-        """An operator that writes has to copy what its formulas read."""
-        unread = self._unread_tangents()
+    def before_call(self, out: Writer) -> None:
+        """Refuses tangents that no formula reads. If the operator writes, also copies what the formulas do read."""
         name = self._info.function.qualified_name
-        checks = [f'ad::check_no_tangent("{name}", "{argument}", {argument});' for argument in unread]
-        if not self._call.written:
-            return block(f"if ({self._is_dual})", checks) if checks else []
-        declarations = [f"decltype(ad::{get}({name})) {local};" for local, (get, name) in self._read.items()]
-        copies = [f"{local} = ad::{get}({name}, /*copy=*/true);" for local, (get, name) in self._read.items()]
-        return declarations + (block(f"if ({self._is_dual})", checks + copies) if checks or copies else [])
+        statements = []
+        for argument in self._inputs_with_unread_tangents():
+            statements.append(f'ad::check_no_tangent("{name}", "{argument}", {argument});')
+        if self._call.written:
+            for local, part in self._parts.items():
+                out.line(f"decltype(ad::{part.getter}({part.argument})) {local};")
+                statements.append(f"{local} = ad::{part.getter}({part.argument}, /*copy=*/true);")
+        if statements:
+            with out.block(self._if_dual):
+                out.extend(statements)
 
-    def after_call(self) -> list[str]:
-        info, call = self._info, self._call
-        outputs = outputs_of(info.function)
-        covered = {position for tangent in info.tangents for position in tangent.outputs}
-        statements = [f"const torchgen_lib::KernelScope {call.local('scope')};"]
-        late_errors = []
-        unread = unread_outputs(info)
-        for position in info.outputs:
+    def after_call(self, out: Writer) -> None:
+        """Computes the tangents and sets them on the outputs."""
+        call = self._call
+        fail_now, fail_when_read = self._outputs_without_formula()
+        with out.block(self._if_dual):
+            out.line(f"const torchgen_lib::KernelScope {call.local('scope')};")
+            for position in fail_now:
+                out.line(f"ad::no_tangent_formula({self._error_arguments(position)});")
+            if not call.written:
+                for local, part in self._parts.items():
+                    out.line(f"const auto {local} = ad::{part.getter}({part.argument});")
+            # Every tangent is computed before any is set, so that no formula sees a dual output.
+            out.extend(self._computation.lines)
+            for number, tangent in enumerate(self._info.tangents):
+                self._set_tangents(out, self._tangent_variable(number), tangent)
+            for position in fail_when_read:
+                out.line(f"ad::set_unreadable_tangent({self._error_arguments(position)});")
+
+    def _tangent_variable(self, number: int) -> str:
+        """Returns the name of the local variable that holds the result of one tangent formula."""
+        return self._call.local(f"tangent_{number}")
+
+    def _inputs_with_unread_tangents(self) -> list[str]:
+        """Returns the inputs whose tangents the formulas would lose, because they read only those of other inputs."""
+        read = {part.argument for part in self._parts.values() if part.getter == "tangent"}
+        if not read:
+            return []
+        return [name for name in self._info.inputs if name not in read]
+
+    def _outputs_without_formula(self) -> tuple[list[int], list[int]]:
+        """Returns the positions of the differentiable outputs that have no tangent formula, in two lists.
+
+        Those of the first make the call fail. Those of the second are new tensors that backward ignores too, and they
+        fail only when their tangent is used.
+        """
+        covered: set[int] = set()
+        for tangent in self._info.tangents:
+            covered.update(tangent.outputs)
+        unread = unread_outputs(self._info)
+        fail_now = []
+        fail_when_read = []
+        for position in self._info.outputs:
             if position in covered:
                 continue
-            arguments = f'"{call.function.qualified_name}", "{outputs[position].names[0]}", {call.outputs[position]}'
-            if position in unread and not call.is_written(position):
-                late_errors.append(f"ad::set_unreadable_tangent({arguments});")
+            if position in unread and not self._call.is_written(position):
+                fail_when_read.append(position)
             else:
-                statements.append(f"ad::no_tangent_formula({arguments});")
-        if not call.written:
-            statements += [f"const auto {local} = ad::{get}({name});" for local, (get, name) in self._read.items()]
-        # Every tangent is computed before any is set, so that no formula sees a dual output.
-        statements += self._computation
-        for number, tangent in enumerate(info.tangents):
-            parts = tuple_parts(call.local(f"tangent_{number}"), len(tangent.outputs))
-            for position, part in zip(tangent.outputs, parts, strict=True):
-                written = str(call.is_written(position)).lower()
-                statements.append(f"ad::set_tangent({call.outputs[position]}, {part}, /*is_written=*/{written});")
-        return block(f"if ({self._is_dual})", statements + late_errors)
+                fail_now.append(position)
+        return fail_now, fail_when_read
 
-    def _unread_tangents(self) -> list[str]:
-        """Formulas that read some tangents and not others would give a wrong result for those."""
-        read = {name for get, name in self._read.values() if get == "tangent"}
-        return [name for name in self._info.inputs if name not in read] if read else []
+    def _error_arguments(self, position: int) -> str:
+        """Returns the arguments for an error about an output: the operator's name, the output's name and its value."""
+        output_name = outputs_of(self._info.function)[position].names[0]
+        return f'"{self._call.function.qualified_name}", "{output_name}", {self._call.outputs[position]}'
 
-    def _compute(self, number: int, tangent: Tangent) -> Iterator[str]:
-        result = self._call.local(f"tangent_{number}")
-        if tangent.formula != ELEMENT_WISE:
-            yield f"const auto {result} = {tangent_formula(self._info, tangent).call(self._value, self._scope)};"
+    def _set_tangents(self, out: Writer, result: str, tangent: Tangent) -> None:
+        values = tuple_parts(result, len(tangent.outputs))
+        for position, value in zip(tangent.outputs, values, strict=True):
+            is_written = str(self._call.is_written(position)).lower()
+            out.line(f"ad::set_tangent({self._call.outputs[position]}, {value}, /*is_written=*/{is_written});")
+
+    def _compute(self, out: Writer, result: str, tangent: Tangent) -> None:
+        """Writes the statements that put the value of one tangent formula into the variable `result`."""
+        if tangent.formula == ELEMENT_WISE:
+            self._compute_element_wise(out, result, self._call.outputs[tangent.outputs[0]])
             return
-        yield f"at::Tensor {result};"
-        output = self._call.outputs[tangent.outputs[0]]
+        formula = tangent_formula(self._info, tangent)
+        arguments = [self._value(variable) for variable in formula.variables]
+        out.line(f"const auto {result} = {namespace_of(self._info)}::{formula.call(arguments)};")
+
+    def _compute_element_wise(self, out: Writer, result: str, output: str) -> None:
+        """Writes `auto_element_wise`: the sum of each input's gradient formula, applied to that input's tangent."""
         grad = self._call.local("grad")
+        out.line(f"at::Tensor {result};")
         for gradient in self._info.gradients:
             formula = gradient_formula(self._info, gradient)
             for index, name in enumerate(gradient.inputs):
-                arguments = f"{result}, {output}, {self._local('tangent', name)}"
-                yield f"ad::add_element_wise({arguments}, [&](const at::Tensor& {grad}) {{"
-                yield f"  return {self._share(formula, index, grad)};"
-                yield "});"
+                input_tangent = self._read(_DualPart("tangent", name))
+                head = f"ad::add_element_wise({result}, {output}, {input_tangent}, [&](const at::Tensor& {grad})"
+                with out.block(head, end="});"):
+                    out.line(f"return {self._one_gradient(formula, index, grad)};")
 
-    def _share(self, formula: Formula, index: int, grad: str) -> str:
+    def _one_gradient(self, formula: Formula, index: int, grad: str) -> str:
+        """Returns an expression for the gradient of the formula's input number `index`, given the output's `grad`."""
         count = len(formula.results)
-        mask = ", ".join(str(other == index).lower() for other in range(count))
-        given = {Role.grad: grad, Role.grads: f"{{{grad}}}", Role.mask: f"{{{mask}}}"}
-        return tuple_parts(formula.call(lambda v: given.get(v.role) or self._value(v), self._scope), count)[index]
+        arguments = []
+        for variable in formula.variables:
+            if variable.role is Role.grad:
+                arguments.append(grad)
+            elif variable.role is Role.grads:
+                arguments.append(f"{{{grad}}}")
+            elif variable.role is Role.mask:
+                mask = ["true" if other == index else "false" for other in range(count)]
+                arguments.append(f"{{{', '.join(mask)}}}")
+            else:
+                arguments.append(self._value(variable))
+        gradients = f"{namespace_of(self._info)}::{formula.call(arguments)}"
+        return tuple_parts(gradients, count)[index]
 
     def _value(self, variable: Variable) -> str:
-        is_tensor = variable.type and variable.type.is_tensor_like
+        """Returns the kernel's expression for an argument, an argument's tangent, or an output."""
         if variable.role is Role.output:
             output = self._call.outputs[variable.position]
-            return f"ad::primal({output})" if is_tensor else output
-        if not is_tensor:
+            return f"ad::primal({output})" if is_tensor_like(variable) else output
+        if not is_tensor_like(variable):
             return variable.argument
-        return self._local("tangent" if variable.role is Role.tangent else "primal", variable.argument)
+        getter = "tangent" if variable.role is Role.tangent else "primal"
+        return self._read(_DualPart(getter, variable.argument))
 
-    def _local(self, function: str, argument: str) -> str:
-        name = self._call.local(f"{argument}_{function}")
-        self._read[name] = (function, argument)
-        return name
+    def _read(self, part: _DualPart) -> str:
+        """Returns the name of the local variable that holds the part, and records that it has to be declared."""
+        local = self._call.local(f"{part.argument}_{part.getter}")
+        self._parts[local] = part
+        return local

@@ -3,119 +3,153 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from torchgen_lib.cpp.types import without_reference
-from torchgen_lib.emit.text import block, function, paragraphs, tuple_parts
-from torchgen_lib.library.autograd.formulas import gradient_formula, value_type
+from torchgen_lib.emit.text import function, paragraphs, tuple_parts
+from torchgen_lib.emit.writer import Writer
+from torchgen_lib.library.autograd.formulas import gradient_formula, is_list, is_tensor_like, value_type
 from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable, gradients_read
 from torchgen_lib.support.code_template import indent
 
 NODE = "Node"
+"""The name of every node's class. Each entry has a namespace of its own."""
 
 
 class SavedValue(NamedTuple):
+    """An argument or an output that the node keeps for backward."""
+
     variable: Variable
-    needed_for: list[int]
-    """The inputs whose formulas read it."""
-
-    @property
-    def member(self) -> str:
-        return _member(self.variable)
-
-    @property
-    def holds_tensors(self) -> bool:
-        return _holds_tensors(self.variable)
+    needed_for: set[int]
+    """The inputs whose gradient formulas read it, by their index among the differentiable inputs."""
 
 
 def saved_values(info: DifferentiabilityInfo) -> list[SavedValue]:
-    saved: dict[str, SavedValue] = {}
+    """Returns the arguments and outputs that the gradient formulas read."""
+    by_member: dict[str, SavedValue] = {}
     for gradient in info.gradients:
+        indices = _input_indices(info, gradient)
         for variable in gradient_formula(info, gradient).variables:
             if variable.role in (Role.argument, Role.output):
-                saved.setdefault(_member(variable), SavedValue(variable, [])).needed_for.extend(
-                    _indices(info, gradient)
-                )
-    return list(saved.values())
+                saved = by_member.setdefault(member_name(variable), SavedValue(variable, set()))
+                saved.needed_for.update(indices)
+    return list(by_member.values())
+
+
+def member_name(variable: Variable) -> str:
+    """Returns the member in which the node saves a variable, such as `argument_self` or `metadata_of_output_0`."""
+    name = f"argument_{variable.argument}" if variable.argument else f"output_{variable.position}"
+    if variable.metadata_only:
+        return f"metadata_of_{name}"
+    return name
+
+
+def holds_tensors(variable: Variable) -> bool:
+    """True if the node saves tensors for the variable, and not a plain value or a tensor's metadata."""
+    return is_tensor_like(variable) and not variable.metadata_only
 
 
 def definition(info: DifferentiabilityInfo) -> str:
-    saved = saved_values(info)
-    name = "".join(part[:1].upper() + part[1:] for part in info.function.func.name.identifier.split("_"))
-    releases = [f"{value.member}.release();" for value in saved if value.holds_tensors]
+    """Returns the node's class."""
+    fields = []
+    releases = []
+    for saved in saved_values(info):
+        name = member_name(saved.variable)
+        fields.append(f"{_member_type(saved.variable)} {name};")
+        if holds_tensors(saved.variable):
+            releases.append(f"{name}.release();")
     members = [
-        "\n".join(f"{_member_type(value.variable)} {value.member};" for value in saved),
+        "\n".join(fields),
         f"{NODE}() {{}} // Not `= default`, under which a new node would first be filled with zeros.",
-        f'std::string name() const override {{ return "{name}Backward"; }}',
-        function("void compute(Pass& pass) override", _computation(info)),
-        function("void release_saved() override", releases) if releases else "",
+        f'std::string name() const override {{ return "{_grad_fn_name(info)}"; }}',
+        function("void compute(Pass& pass) override", _compute_statements(info)),
     ]
+    if releases:
+        members.append(function("void release_saved() override", releases))
     return f"struct {NODE} final : ad::Backward {{\n{indent(paragraphs(members))}\n}};"
 
 
-def _indices(info: DifferentiabilityInfo, gradient: Gradient) -> list[int]:
+def _grad_fn_name(info: DifferentiabilityInfo) -> str:
+    """Returns the name that Python shows for the node: `rms_norm` gives `RmsNormBackward`."""
+    words = info.function.func.name.identifier.split("_")
+    return "".join(word[:1].upper() + word[1:] for word in words) + "Backward"
+
+
+def _input_indices(info: DifferentiabilityInfo, gradient: Gradient) -> list[int]:
+    """Returns the index of each of the formula's inputs among the entry's differentiable inputs."""
     return [info.inputs.index(name) for name in gradient.inputs]
-
-
-def _member(variable: Variable) -> str:
-    source = f"argument_{variable.argument}" if variable.argument else f"output_{variable.position}"
-    return f"metadata_of_{source}" if variable.metadata_only else source
-
-
-def _holds_tensors(variable: Variable) -> bool:
-    return bool(variable.type and variable.type.is_tensor_like) and not variable.metadata_only
 
 
 def _member_type(variable: Variable) -> str:
     if variable.metadata_only:
         return "ad::TensorMetadata"
     type = without_reference(value_type(variable))
-    if _holds_tensors(variable):
+    if holds_tensors(variable):
         return f"ad::SavedTensors<{type}>"
     return f"ad::Saved<{type}>"
 
 
-def _computation(info: DifferentiabilityInfo) -> list[str]:
-    covered = {name for gradient in info.gradients for name in gradient.inputs}
-    statements = [
-        f'if (pass.needs({index})) ad::no_formula("{info.function.qualified_name}", "{name}");'
-        for index, name in enumerate(info.inputs)
-        if name not in covered
-    ]
-    read = gradients_read(info)
-    for output, item in read:
-        if output is None:
-            statements.append(f"pass.reads_grad({item});")
-        elif item is None:
-            statements.append(f"pass.reads_output({info.outputs.index(output)});")
+def _compute_statements(info: DifferentiabilityInfo) -> list[str]:
+    """Returns the body of the method that runs the node's backward pass."""
+    operator = info.function.qualified_name
+    out = Writer()
+    for index, name in enumerate(info.inputs):
+        if not any(name in gradient.inputs for gradient in info.gradients):
+            out.line(f'if (pass.needs({index})) ad::no_formula("{operator}", "{name}");')
+
+    # This list is empty unless the formulas ignore some output's gradient, which must then be zero.
+    reads = gradients_read(info)
+    for read in reads:
+        if read.output is None:
+            out.line(f"pass.reads_grad({read.item});")
+        elif read.item is None:
+            out.line(f"pass.reads_output({info.outputs.index(read.output)});")
         else:
-            statements.append(f"pass.reads_item({info.outputs.index(output)}, {item});")
-    if info.gradients and not any(_tests_a_gradient(info, gradient) for gradient in info.gradients):
-        statements.append("pass.fill_unused_grads_with_zeros();")
+            out.line(f"pass.reads_item({info.outputs.index(read.output)}, {read.item});")
+
+    if info.gradients and not any(_asks_if_grad_is_defined(info, gradient) for gradient in info.gradients):
+        out.line("pass.fill_unused_grads_with_zeros();")
     for gradient in info.gradients:
-        statements += _gradient(info, gradient)
-    if read:
-        statements.append(f'ad::check_unread_gradients(pass, "{info.function.qualified_name}");')
-    return statements
+        _call_formula(out, info, gradient)
+    if reads:
+        out.line(f'ad::check_unread_gradients(pass, "{operator}");')
+    return out.lines
 
 
-def _tests_a_gradient(info: DifferentiabilityInfo, gradient: Gradient) -> bool:
-    names = [v.name for v in gradient_formula(info, gradient).variables if v.role in (Role.grad, Role.grads)]
-    return any(re.search(rf"\b{name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", gradient.formula) for name in names)
+def _asks_if_grad_is_defined(info: DifferentiabilityInfo, gradient: Gradient) -> bool:
+    """True if the formula calls `defined` on an output's gradient, as in `grad.defined()` or `grads[1].defined()`."""
+    if "defined" not in gradient.formula:
+        return False
+    for variable in gradient_formula(info, gradient).variables:
+        is_gradient = variable.role in (Role.grad, Role.grads)
+        if is_gradient and re.search(rf"\b{variable.name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", gradient.formula):
+            return True
+    return False
 
 
-def _gradient(info: DifferentiabilityInfo, gradient: Gradient) -> list[str]:
-    indices = _indices(info, gradient)
+def _call_formula(out: Writer, info: DifferentiabilityInfo, gradient: Gradient) -> None:
+    """Writes the call of one gradient formula, which runs only if the pass needs one of its results."""
+    formula = gradient_formula(info, gradient)
+    indices = _input_indices(info, gradient)
     needs = [f"pass.needs({index})" for index in indices]
+    arguments = [_value(info, variable, needs) for variable in formula.variables]
+    results = tuple_parts("std::move(gradients)", len(indices))
+    with out.block(f"if ({' || '.join(needs)})"):
+        out.line(f"auto gradients = {formula.call(arguments)};")
+        for index, result in zip(indices, results, strict=True):
+            out.line(f"pass.set({index}, {result});")
 
-    def value(variable: Variable) -> str:
-        if variable.role is Role.grad:
-            is_list = variable.type and variable.type.is_list
-            return f"pass.{'grad_list' if is_list else 'grad'}({info.outputs.index(variable.position)})"
-        fixed = {Role.grads: "pass.grads", Role.mask: f"{{{', '.join(needs)}}}"}
-        return fixed.get(variable.role) or f"{_member(variable)}.get({'*this' if _holds_tensors(variable) else ''})"
 
-    parts = tuple_parts("std::move(gradients)", len(indices))
-    statements = [f"auto gradients = {gradient_formula(info, gradient).call(value)};"]
-    statements += [f"pass.set({index}, {part});" for index, part in zip(indices, parts, strict=True)]
-    return block(f"if ({' || '.join(needs)})", statements)
+def _value(info: DifferentiabilityInfo, variable: Variable, needs: Sequence[str]) -> str:
+    """Returns the node's expression for a variable of a formula. `needs` are the items of `grad_input_mask`."""
+    if variable.role is Role.grad:
+        method = "grad_list" if is_list(variable) else "grad"
+        return f"pass.{method}({info.outputs.index(variable.position)})"
+    if variable.role is Role.grads:
+        return "pass.grads"
+    if variable.role is Role.mask:
+        return f"{{{', '.join(needs)}}}"
+    if holds_tensors(variable):
+        return f"{member_name(variable)}.get(*this)"
+    return f"{member_name(variable)}.get()"

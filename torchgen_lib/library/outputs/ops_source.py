@@ -1,0 +1,117 @@
+"""`<shard>_ops.cpp`: defines the operators, and registers their kernels on every key but CUDA's and autograd's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from torchgen_lib.emit import backend_select, composites, operators, reads, schemas
+from torchgen_lib.emit.functionalize import source as functionalize
+from torchgen_lib.emit.output import Task, writes_text
+from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
+from torchgen_lib.library import batching, guards, shapes, ufunc_stubs, wrappers
+from torchgen_lib.library.file_text import empty_source_text, source_text
+from torchgen_lib.library.kernel_declarations import kernel_declarations
+from torchgen_lib.library.model import BatchKernel, ShapeKernel, draws_random_numbers
+from torchgen_lib.model.functionalization import MutationKernel
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.registration import DerivedKernel, Registration
+
+_READS = reads.UFUNCS | reads.WRAPPERS | {"dispatch_keys", "generated", "manual_kernel_registration", "tags", "vmap"}
+
+_DERIVED_KERNEL_HELPERS = """\
+using torchgen_lib::check_same_sizes;
+using torchgen_lib::clone_arg;
+using torchgen_lib::copy_arg;
+using torchgen_lib::resize_out_helper;"""
+
+
+class OpsSource(NamedTuple):
+    """The operators of one shard, and their kernels."""
+
+    functions: Sequence[NativeFunction]
+    schemas: Sequence[NativeFunction]
+    """The same operators as they are defined to the dispatcher: in that order, and with those tags."""
+    registrations: Sequence[Registration]
+    """The kernels and meta functions that get a wrapper."""
+    derived: Sequence[DerivedKernel]
+    """The kernels of the forms that `autogen` asks for."""
+    shapes: Sequence[ShapeKernel]
+    """The generated kernels on the Meta key."""
+    batched: Sequence[BatchKernel]
+    """The kernels for vmap."""
+    functionalized: Sequence[MutationKernel]
+    """The kernels on the Functionalize key."""
+
+
+@writes_text(_READS)
+def ops_source(task: Task[OpsSource]) -> str:
+    """Returns the source with the shard's schemas, the wrappers of its kernels, and its generated kernels."""
+    source = task.content
+    if not source.functions:
+        return empty_source_text()
+    namespace = source.functions[0].namespace
+    ufuncs = [r for r in source.registrations if r.key == "CPU" and r.function.ufunc_inner_loop]
+    parts = [
+        # Only one library of a namespace could have a TORCH_LIBRARY block, but many can have a fragment.
+        function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(source.schemas)),
+        in_namespace(f"{namespace}::_ops", operators.definitions(source.functions)),
+        kernel_declarations(source.registrations),
+        ufunc_stubs.entry_points(ufuncs),
+        _derived_kernels(source.derived, namespace),
+        wrappers.definitions(source.registrations),
+        _backend_select_kernels(source.functions, namespace),
+        shapes.definitions(source.shapes),
+        batching.definitions(source.batched),
+        batching.randomness_checks(source.functions, namespace),
+        _functionalize_kernels(source.functionalized, namespace),
+    ]
+    return source_text(_headers(source, ufuncs), task.includes, paragraphs(parts))
+
+
+def _headers(source: OpsSource, ufuncs: Sequence[Registration]) -> list[str]:
+    headers = wrappers.headers(source.registrations)
+    headers.update(shapes.headers(source.shapes))
+    if ufuncs:
+        headers.update(ufunc_stubs.ENTRY_HEADERS)
+    if source.derived:
+        headers.add("torchgen_lib/detail/derived_forms.h")
+    if source.batched or any(draws_random_numbers(f) for f in source.functions):
+        headers.add("torchgen_lib/detail/batching.h")
+    if source.functionalized:
+        headers.add("torchgen_lib/detail/functionalize.h")
+    return sorted(headers)
+
+
+def _derived_kernels(kernels: Sequence[DerivedKernel], namespace: str) -> str:
+    if not kernels:
+        return ""
+    return in_namespace(f"{namespace}::native", paragraphs([_DERIVED_KERNEL_HELPERS, composites.definitions(kernels)]))
+
+
+def _backend_select_kernels(functions: Sequence[NativeFunction], namespace: str) -> str:
+    """Returns the kernels that choose a factory's backend by its dtype, layout and device arguments."""
+    factories = [f for f in functions if _is_factory(f)]
+    if not factories:
+        return ""
+    block = function(f"TORCH_LIBRARY_IMPL({namespace}, BackendSelect, m)", backend_select.registrations(factories))
+    return in_namespace(namespace, in_namespace("", paragraphs([backend_select.definitions(factories), block])))
+
+
+def _is_factory(f: NativeFunction) -> bool:
+    if not f.func.tensor_options or f.manual_kernel_registration:
+        return False
+    # ATen's rule goes by the name too. But an operator that takes no tensor has nothing else to choose a backend by.
+    return backend_select.needs_backend_select(f) or not f.func.tensors
+
+
+def _functionalize_kernels(kernels: Sequence[MutationKernel], namespace: str) -> str:
+    if not kernels:
+        return ""
+    parts = ["using namespace torchgen_lib::functionalization;"]
+    callables = {}
+    for kernel in kernels:
+        parts.append(functionalize.definition(kernel, guards.written_apart_check(kernel.function)))
+        callables[kernel.function] = f"&{functionalize.kernel_name(kernel)}"
+    parts.append(library_block(namespace, "Functionalize", callables))
+    return in_namespace(f"{namespace}::functionalization", in_namespace("", paragraphs(parts)))

@@ -37,38 +37,38 @@ _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh")
 
 
 def _suits_a_library(inputs: AtenInputs) -> bool:
-    faults: list[Diagnostic] = []
-    with collecting(faults):
-        library = LibraryInputs("myops", "myops", {"ops": inputs.native_functions}, (), {}, inputs.tags)
+    """True if the operators would have no fault as those of a library."""
+    library = LibraryInputs("myops", "myops", {"ops": inputs.native_functions}, (), {}, inputs.tags)
+    try:
         plan_library(library, reads_headers=False)
-    return not faults
+    except InputError:
+        return False
+    return True
 
 
 class Checker:
+    """One run of `check`. It first sorts the files by kind, and then checks each with those that belong to it."""
+
     def __init__(self, flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         self._flags = flags
         self._parser = parser
         self._faults: list[Diagnostic] = []
         self._files: dict[Kind, list[str]] = {kind: [] for kind in Kind}
-        self._headers = [*flags.header, *(path for path in flags.files if path.endswith(_HEADER_SUFFIXES))]
+        self._headers: list[str] = flags.header + [path for path in flags.files if path.endswith(_HEADER_SUFFIXES)]
         self._namespaces: dict[str, list[str]] = {}
+        """The operator files of each library, by its namespace."""
         self._has_unknown_file = False
+        """True if a file could not be read or sorted. Checks that may need it are then skipped."""
         self._selections: list[Selection] = []
 
     def check(self) -> None:
-        """Raises `InputError` with the faults of every file."""
-        if set(self._flags.files) <= set(self._headers) and not self._flags.derivatives:
-            self._parser.error("a header is only searched for what a library needs: give its YAML files too")
-        self._files[Kind.derivatives] += self._flags.derivatives
-        for path in dict.fromkeys(path for path in self._flags.files if path not in self._headers):
-            count = len(self._faults)
-            with collecting(self._faults):
-                self._sort(path)
-            self._has_unknown_file |= len(self._faults) > count
-        if self._headers and not (self._namespaces or self._has_unknown_file):
+        """Raises `InputError` with the faults of every file, if there are any."""
+        self._sort_files()
+        if self._headers and not self._namespaces and not self._has_unknown_file:
             message = "this header is not read, since no file of a library's operators is given"
-            warn(*(Diagnostic(Location(path, 0), message, severity="warning") for path in self._headers))
-        steps = {
+            for path in self._headers:
+                warn(Diagnostic(Location(path, 0), message, severity="warning"))
+        checks = {
             Kind.tags: parse_tags_yaml,
             Kind.selection: self._read_selection,
             Kind.aten: self._check_aten,
@@ -77,10 +77,10 @@ class Checker:
             Kind.executorch: self._check_executorch,
             Kind.derivatives: self._check_derivatives,
         }
-        for kind, step in steps.items():
+        for kind, check_file in checks.items():
             for path in self._files[kind]:
                 with collecting(self._faults):
-                    step(path)
+                    check_file(path)
         for namespace, paths in self._namespaces.items():
             with collecting(self._faults):
                 self._check_library(namespace, paths)
@@ -89,19 +89,34 @@ class Checker:
         if self._faults:
             raise InputError(*self._faults)
 
-    def _sort(self, path: str) -> None:
+    def _sort_files(self) -> None:
+        yaml_files = [path for path in self._flags.files if path not in self._headers]
+        if not yaml_files and not self._flags.derivatives:
+            self._parser.error("a header is only searched for what a library needs: give its YAML files too")
+        self._files[Kind.derivatives] += self._flags.derivatives
+        for path in dict.fromkeys(yaml_files):  # A file that is given twice counts once.
+            try:
+                self._sort_file(path)
+            except InputError as error:
+                self._faults += error.diagnostics
+                self._has_unknown_file = True
+
+    def _sort_file(self, path: str) -> None:
         flags = self._flags
         document = Document(path, may_be_empty=flags.kind == Kind.executorch.value)
         kind = Kind(flags.kind) if flags.kind else kind_of(document, flags.namespace, lambda: self._aten)
         self._files[kind].append(path)
         if kind is Kind.library:
-            namespace = flags.namespace or namespace_in(document) or self._parser.error("give --namespace")
+            namespace = flags.namespace or namespace_in(document)
+            if not namespace:
+                self._parser.error("give --namespace")
             if problem := namespace_problem(namespace):
                 raise InputError(Diagnostic(document.location(document.root), problem))
             self._namespaces.setdefault(namespace, []).append(path)
 
     @cached_property
     def _installed(self) -> AtenInputs:
+        """The files of the ATen that --aten names, or else of the installed torch."""
         return AtenInputs.under(self._flags.aten or aten_folder(self._parser, "--aten"))
 
     @cached_property
@@ -109,18 +124,25 @@ class Checker:
         return parse_native_yaml(self._installed.native_functions, self._installed.tags)
 
     def _inputs_around(self, path: str) -> AtenInputs:
-        """A file in PyTorch's tree is read with the tags and templates of that tree."""
+        """Returns an ATen file with its tags and templates. A file in PyTorch's tree has those of that tree."""
         folder = os.path.dirname(path)
-        beside = (os.path.join(folder, "tags.yaml"), os.path.join(folder, os.pardir, "templates"))
-        in_tree = not self._flags.aten and os.path.isfile(beside[0]) and os.path.isdir(beside[1])
-        tags, templates = beside if in_tree else self._installed[1:]
-        return AtenInputs(path, next(iter(self._files[Kind.tags]), tags), templates)
+        tags = os.path.join(folder, "tags.yaml")
+        templates = os.path.join(folder, os.pardir, "templates")
+        is_in_tree = os.path.isfile(tags) and os.path.isdir(templates)
+        if self._flags.aten or not is_in_tree:
+            tags = self._installed.tags
+            templates = self._installed.templates
+        return AtenInputs(path, self._given_tags() or tags, templates)
+
+    def _given_tags(self) -> str | None:
+        """Returns the first tags file that is given, if there is one."""
+        return next(iter(self._files[Kind.tags]), None)
 
     def _read_selection(self, path: str) -> None:
         self._selections.append(parse_selection_yaml(path))
 
     def _check_selections(self) -> None:
-        """Against the given operator files, and ATen."""
+        """Checks the selected names against ATen and the given ExecuTorch files."""
         if not self._selections or self._has_unknown_file:
             return
         known = list(self._given_aten().native_functions)
@@ -156,37 +178,44 @@ class Checker:
             self._parser.error("check the derivatives of one namespace at a time")
         ops = files_by_name([(stem_of(path), path) for path in paths], self._parser)
         headers = files_by_name([(os.path.basename(path), path) for path in self._headers], self._parser)
-        tags = next(iter(self._files[Kind.tags]), None) or self._installed.tags
-        # A file that could not be read may declare the operators that the formulas are for.
-        inputs = LibraryInputs(namespace, namespace, ops, [] if self._has_unknown_file else derivatives, headers, tags)
+        tags = self._given_tags() or self._installed.tags
+        if self._has_unknown_file:  # That file may declare the operators that the formulas are for.
+            derivatives = []
+        inputs = LibraryInputs(namespace, namespace, ops, derivatives, headers, tags)
         plan_library(inputs, reads_headers=bool(headers))
 
     def _check_derivatives(self, path: str) -> None:
+        """Checks formulas that are not a library's. `_check_library` checks those that are."""
         if self._has_unknown_file:
             Document(path).raise_if_faulty()
         elif not self._namespaces:
             self._check_aten_derivatives(path)
 
     def _check_aten_derivatives(self, path: str) -> None:
-        given, operators = self._files[Kind.aten], self._given_aten()
+        operators = self._given_aten()
         document = Document(path)
-        if self._flags.namespace not in (None, ATEN) or not (given or is_about(document, "name", operators)):
+        is_for_aten = bool(self._files[Kind.aten]) or is_about(document, "name", operators)
+        if self._flags.namespace not in (None, ATEN) or not is_for_aten:
             message = "these formulas are not for ATen's operators, and no file of their own operators is given"
             help = "give the library's operator files too, and --namespace"
             raise InputError(*document.diagnostics, Diagnostic(Location(path), message, help))
         parse_aten_derivatives(path, operators)
 
-    def _check_backend(self, path: str, overlays: Sequence[str] | None = None) -> None:
-        if overlays is None:
-            overlays = self._files[Kind.overlay] if len(self._files[Kind.backend]) == 1 else ()
+    @property
+    def _has_one_backend(self) -> bool:
+        """True if the overlays belong to a backend. With no backend or with several, each is checked by itself."""
+        return len(self._files[Kind.backend]) == 1
+
+    def _check_backend(self, path: str) -> None:
+        overlays = self._files[Kind.overlay] if self._has_one_backend else []
         backend = parse_backend_yaml(path, self._aten, overlays=overlays, skip_unknown=self._flags.skip_unknown)
         warn(*backend.warnings)
         # The lazy planner makes the checks of any backend too.
         plan_lazy(backend, self._aten, BackendOptions(), LazyOptions.defaults(backend))
 
     def _check_overlay(self, path: str) -> None:
-        if len(self._files[Kind.backend]) != 1:
-            self._check_backend(path, ())
+        if not self._has_one_backend:
+            self._check_backend(path)
 
     def _check_executorch(self, path: str) -> None:
         options = EtOptions(aten_mode=self._flags.use_aten_lib)

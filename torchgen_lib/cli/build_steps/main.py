@@ -1,7 +1,7 @@
 """The steps that the build rules run. They are private to the rules.
 
-`plan` and `plan-library` read the YAML and write slices; `source` and `headers` write that part of each slice they are
-given.
+`plan` and `plan-library` read the YAML and write slices. `source` and `headers` write that part of each slice that they
+are given. A step's code is imported only when it runs, because `source` and `headers` run without PyYAML.
 """
 
 from __future__ import annotations
@@ -10,12 +10,11 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
-from typing import Literal
 
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 
-# The steps that have flags of their own, by their modules.
-_OTHER_STEPS = {
+# The steps that parse their own flags, each with the module in this folder that has its `main(argv)`.
+_MODULES = {
     "plan-library": "library_plan",
     "autograd": "autograd",
     "header-subset": "header_subset",
@@ -27,11 +26,25 @@ _OTHER_STEPS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    if argv and argv[0] in _OTHER_STEPS:
-        return int(importlib.import_module(f"{__package__}.{_OTHER_STEPS[argv[0]]}").main(argv[1:]))
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
-    parser.add_argument("step", choices=("plan", "source", "headers"))
-    parser.add_argument("slices", nargs="*")
+    steps = parser.add_subparsers(dest="step", required=True, prog=PROGRAM)
+    _add_plan_flags(steps.add_parser("plan", allow_abbrev=False))
+    _add_slice_flags(steps.add_parser("source", aliases=["headers"], allow_abbrev=False))
+    for name in _MODULES:
+        steps.add_parser(name, add_help=False)
+
+    flags, unknown = parser.parse_known_args(argv)
+    if flags.step in _MODULES:
+        status: int = importlib.import_module(f"{__package__}.{_MODULES[flags.step]}").main(argv[1:])
+        return status
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if flags.step == "plan":
+        return exit_status(lambda: _write_plan(flags, parser))
+    return exit_status(lambda: _write_from_slices(flags))
+
+
+def _add_plan_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--templates", default="")
     parser.add_argument("--native-functions")
     parser.add_argument("--tags")
@@ -40,31 +53,31 @@ def main(argv: Sequence[str] | None = None) -> int:
     for flag in ("--force-schema-registration", "--skip-dispatcher-op-registration"):
         parser.add_argument(flag, action="store_true")
     parser.add_argument("--native-aot-ops", nargs="*")
+    parser.add_argument("-o", "-d", dest="folder", required=True)
+
+
+def _write_plan(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    from torchgen_lib.cli.build_steps.aten_plan import plan_slices
+
+    write_outputs(flags.folder, plan_slices(flags, parser))
+
+
+def _add_slice_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("slices", nargs="*")
+    parser.add_argument("--templates", default="")
     parser.add_argument("-o", "-d", dest="outputs", nargs="+", required=True)
-    options = parser.parse_args(argv)
-    if options.step != "plan":
-        return exit_status(lambda: _write_parts(options.slices, options.step, options.templates, options.outputs))
-
-    from torchgen_lib.cli.build_steps.aten_plan import plan_slices  # Only this step needs PyYAML.
-
-    return exit_status(lambda: write_outputs(options.outputs[0], plan_slices(options, parser)))
 
 
-def _write_parts(
-    slice_paths: Sequence[str], part: Literal["source", "headers"], template_dir: str, outputs: Sequence[str]
-) -> None:
-    for slice_path, output in zip(slice_paths, outputs, strict=True):
-        _write_part(slice_path, part, template_dir, output)
-
-
-def _write_part(slice_path: str, part: Literal["source", "headers"], template_dir: str, output: str) -> None:
-    from torchgen_lib.emit.output import render  # The other steps need no emitter.
+def _write_from_slices(flags: argparse.Namespace) -> None:
+    """Writes one output for each slice: a file for the step `source`, and a folder for `headers`."""
+    from torchgen_lib.emit.output import render
     from torchgen_lib.emit.slices import decode_slice
 
-    with open(slice_path, "rb") as file:
-        tasks = decode_slice(file.read(), part)
-    files = render(tasks, template_dir)
-    if part == "source":
-        write_outputs(".", {output: "".join(files.values())})
-    else:
-        write_outputs(output, files)
+    for slice_path, output in zip(flags.slices, flags.outputs, strict=True):
+        with open(slice_path, "rb") as file:
+            tasks = decode_slice(file.read(), flags.step)
+        files = render(tasks, flags.templates)
+        if flags.step == "source":
+            write_outputs(".", {output: "".join(files.values())})
+        else:
+            write_outputs(output, files)

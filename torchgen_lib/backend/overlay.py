@@ -42,7 +42,7 @@ class OverlayEntry(NamedTuple):
     lines: Sequence[DispatchLine]
     """What it has under `dispatch`."""
     structured: Node | None
-    """The value of its `structured` key, if that is true."""
+    """The value of the entry's `structured` key, if that is true."""
     wrapper_settings: Mapping[str, bool]
     """The values of those `WRAPPER_KEYS` that it has."""
     is_faulty: bool

@@ -15,7 +15,7 @@ class Entry(NamedTuple):
 
     function: NativeFunction
     kernels: dict[str, BackendMetadata]
-    """Its kernel for each dispatch key."""
+    """The kernel of each dispatch key."""
     fields: dict[str, Node]
     """The YAML value of each key. A derived form has those of the entry that it comes from."""
 

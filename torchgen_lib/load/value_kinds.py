@@ -90,7 +90,7 @@ DISPATCH_TABLE = ValueKind(
         "patternProperties": {_SEVERAL_DISPATCH_KEYS: shapes.reference("kernel")},
     },
 )
-"""Its reader serves only to find faults, since the real kernels depend on the entry's namespace and other keys."""
+"""This kind's reader only finds faults, since the real kernels depend on the entry's namespace and other keys."""
 
 _PRECOMPUTED_LINE = rf"(?:{shapes.NAME}\s*->)?{shapes.ARGUMENT}(?:,{shapes.ARGUMENT})*"
 PRECOMPUTED = ValueKind(

@@ -34,7 +34,7 @@ class ApiOverload(NamedTuple):
     """One of the C++ functions that users call."""
 
     name: str
-    """Its name, such as `add`, `add_out` or `sum_symint_outf`."""
+    """The function's name, such as `add`, `add_out` or `sum_symint_outf`."""
     signature: Signature
     symint: bool
     """True if it takes `c10::SymInt` where the schema has SymInt."""

@@ -1,4 +1,4 @@
-"""What a wrapper does about devices: it checks them, switches to one, and allocates a structured operator's outputs."""
+"""The C++ with which a wrapper checks devices, switches to one, and allocates a structured operator's outputs."""
 
 from __future__ import annotations
 

@@ -152,7 +152,7 @@ def tangent_expression(info: DifferentiabilityInfo, tangent: Tangent) -> str:
 
 
 class Role(Enum):
-    """What a variable of a formula stands for."""
+    """The kind of value that a formula's variable stands for."""
 
     argument = "argument"
     output = "output"

@@ -17,7 +17,7 @@ META = "Meta"
 
 
 class DispatchKey(NamedTuple):
-    """What the generator knows about one dispatch key."""
+    """A dispatch key, with the properties that decide what is generated for it."""
 
     name: str
     accelerator: str | None = None

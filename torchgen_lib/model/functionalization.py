@@ -1,4 +1,4 @@
-"""Which operators get a kernel on the Functionalize key, and which kind. `emit/functionalize/` writes the kernels."""
+"""Decides which kind of Functionalize kernel each operator gets. `emit/functionalize/` writes the kernels."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What each dispatch key registers for each operator, and why."""
+"""Decides what each dispatch key registers for each operator."""
 
 from __future__ import annotations
 

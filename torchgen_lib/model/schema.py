@@ -125,7 +125,8 @@ class FunctionSchema:
     namespace: str | None = None
     """The `myops` of `myops::softclip`, where the text has one."""
 
-    # The fields below follow from those above. They are read very often, so they are computed once, at construction.
+    # The fields below follow from those above. Nearly every command reads them, and computing them at construction
+    # is cheaper than `cached_property`, which takes a lock before Python 3.12.
     inputs: tuple[Argument, ...] = field(init=False, repr=False, compare=False)
     """Every argument but the out arguments."""
     arguments: tuple[Argument, ...] = field(init=False, repr=False, compare=False)
@@ -134,8 +135,6 @@ class FunctionSchema:
     """The written arguments, in the order in which the functional form returns their new values."""
     tensor_options: tuple[Argument, ...] = field(init=False, repr=False, compare=False)
     """The arguments `dtype, layout, device, pin_memory`, which C++ can pass as one `TensorOptions`, or else ()."""
-    has_symint: bool = field(init=False, repr=False, compare=False)
-    """True if an input is a SymInt, or an optional or a list of them."""
     kind: SchemaKind = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -147,7 +146,6 @@ class FunctionSchema:
             arguments=inputs + self.out,
             mutations=mutations,
             tensor_options=self._find_tensor_options(),
-            has_symint="SymInt" in [a.type.base for a in inputs],
             kind=self._find_kind(mutations),
         )
 
@@ -172,6 +170,11 @@ class FunctionSchema:
             returns = f"({returns})"
         prefix = f"{self.namespace}::" if self.namespace else ""
         return f"{prefix}{self.name}({', '.join(arguments)}) -> {returns}"
+
+    @cached_property
+    def has_symint(self) -> bool:
+        """True if an input is a SymInt, or an optional or a list of them."""
+        return "SymInt" in [a.type.base for a in self.inputs]
 
     @property
     def kernel_name(self) -> str:

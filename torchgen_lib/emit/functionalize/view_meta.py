@@ -34,7 +34,7 @@ class _PartView(NamedTuple):
     name: str
     overload_name: str
     arguments: str
-    """Its arguments after the base."""
+    """The C++ arguments after the base."""
     preamble: tuple[str, ...] = ()
     """The statements that those arguments need before them."""
 

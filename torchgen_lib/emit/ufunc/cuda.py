@@ -23,7 +23,7 @@ _USING_OPMATH = "using opmath_t = at::opmath_type<scalar_t>;"
 
 
 class _FunctorKind(NamedTuple):
-    """Which of the three kinds a functor is."""
+    """One of the three kinds of functor: the general one, or one for a CPU scalar on either side."""
 
     loop_kind: str
     """The key of `ufunc_inner_loop` under which an author can supply a functor of this kind."""

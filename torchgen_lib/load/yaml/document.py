@@ -32,6 +32,7 @@ class Document:
         self.path = path
         text = without_file_marks(read_source(path))
         self._lines = text.split("\n")
+        self._lines.append("")  # The parser may put the end of the file on the line after the last.
         self.diagnostics: list[Diagnostic] = []
         self._parser = YamlParser(self._lines, self.report, self.location)
         self.root = self._parse(text, may_be_empty)
@@ -82,9 +83,7 @@ class Document:
             raise InputError(*self.diagnostics)
 
     def _location(self, line: int, column: int) -> Location:
-        # A fault at the end of the file may be on the line after the last.
-        source_line = self._lines[line] if line < len(self._lines) else ""
-        return Location(self.path, line + 1, column + 1, source_line)
+        return Location(self.path, line + 1, column + 1, self._lines[line])
 
     def _locate_inside(self, start: Mark, value: str, offset: int) -> Location | None:
         """Returns the place of `value[offset]` in the file, or None if it cannot be found.

@@ -62,7 +62,7 @@ class YamlParser:
                 documents = self._documents(text)
             except yaml.MarkedYAMLError as error:
                 self.is_whole = False
-                fault = syntax_fault(error, text)
+                fault = syntax_fault(error, self._lines)
                 self._report(fault)
                 if self._entries is None:
                     break

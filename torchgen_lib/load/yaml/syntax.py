@@ -26,8 +26,8 @@ _UNCLOSED = {
 }
 
 
-def syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
-    """Returns the fault for an error that the parser raised on `text`."""
+def syntax_fault(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> Fault:
+    """Returns the fault for an error that the parser raised on a file with these lines."""
     problem = error.problem or ""
     context = error.context or ""
     place = error.problem_mark or error.context_mark or Mark(0, 0)
@@ -38,7 +38,6 @@ def syntax_fault(error: yaml.MarkedYAMLError, text: str) -> Fault:
         place = error.context_mark
         problem, help = _UNCLOSED[context]
 
-    lines = (text + "\n").split("\n", place.line + 1)  # The parser ends the last line, if the file does not.
     line = lines[place.line]
     before = line[: place.column]
     if problem.startswith("mapping values") and ": " not in before:

@@ -26,7 +26,7 @@ TEMPLATES = {
     "NativeAotStubs.cpp": "#include <ATen/NativeAotStubs.h>\n${native_aot_stub_definitions}\n",
 }
 BLEND = 'ATEN_OP = "blend"\nDISPATCH_KEY = "CUDA"\n'
-FAMILY = """
+SEVERAL = """
 from types import SimpleNamespace
 def declarations():
     return [SimpleNamespace(ATEN_OP="halves.even", DISPATCH_KEY="CUDA", STRUCTURED=False, UNCONDITIONAL=True)]
@@ -38,7 +38,7 @@ def source(tmp_path):
     """ATen's folder in a checkout that declares two stubs."""
     folder = tmp_path / "aten/src/ATen"
     write_files(shutil.copytree(ATEN / "templates", folder / "templates"), TEMPLATES)
-    for name, text in {"blend": BLEND, "halves": FAMILY}.items():
+    for name, text in {"blend": BLEND, "halves": SEVERAL}.items():
         (tmp_path / "torch/_native/ops" / name).mkdir(parents=True)
         (tmp_path / "torch/_native/ops" / name / "aot.py").write_text(text)
     return source_tree(folder, OPERATORS)
@@ -68,7 +68,7 @@ def test_a_checkouts_stubs_are_found_and_asked_on_their_key(source, tmp_path):
         (BLEND + "STRUCTURED = False", "aot.py:1:1: error: with `STRUCTURED = False`"),
         (BLEND + "UNCONDITIONAL = 1", "aot.py:3:1: error: UNCONDITIONAL must be True or False"),
         ("", "aot.py: error: a declaration needs ATEN_OP"),
-        (FAMILY, "error: 'halves.even' has a CUDA stub already"),
+        (SEVERAL, "error: 'halves.even' has a CUDA stub already"),
         ("1 / 0", "aot.py: error: cannot run this declaration: ZeroDivisionError"),
     ],
 )

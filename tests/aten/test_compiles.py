@@ -25,8 +25,8 @@ def check(path, *flags, site=SITE):
     assert done.returncode == 0, done.stderr[:4000]
 
 
-def shard_with(root, family, text):
-    return next(path for path in sorted(root.glob(f"ATen/{family}_*.cpp")) if text in path.read_text())
+def shard_with(root, file_group, text):
+    return next(path for path in sorted(root.glob(f"ATen/{file_group}_*.cpp")) if text in path.read_text())
 
 
 @pytest.fixture(scope="module")

@@ -8,11 +8,11 @@ import pytest
 
 from tests.support.random_operators import random_operators
 from tests.support.trees import ATEN, ROOT, contents, run_aten, source_tree
-from torchgen_lib.aten.layout import SOURCE_FAMILIES
+from torchgen_lib.aten.layout import SOURCE_GROUPS
 from torchgen_lib.cli.build_steps import main as build
 from torchgen_lib.model.dispatch import ATEN_KEYS
 
-SHARDED = [*(key.name for key in ATEN_KEYS.values() if not key.opt_in), *SOURCE_FAMILIES]
+SHARDED = [*(key.name for key in ATEN_KEYS.values() if not key.opt_in), *SOURCE_GROUPS]
 OPERATORS = random_operators(3, 45)
 UFUNCS = [f"op{i}x" for i in range(7, 45, 9)]
 TEMPLATES = ["--templates", str(ATEN / "templates")]
@@ -52,7 +52,7 @@ def test_slices_give_the_command_lines_files(real, static, tmp_path):
     assert found == expected.keys()
 
 
-def changed_families(tmp_path, before, after):
+def changed_file_groups(tmp_path, before, after):
     old, new = slices(tmp_path / "old", OPERATORS + before), slices(tmp_path / "new", OPERATORS + after)
     return sorted(name.removesuffix(".json").rstrip("0123456789").rstrip("_") for name in old if old[name] != new[name])
 
@@ -61,7 +61,7 @@ EDITED = "- func: edited(Tensor self) -> Tensor\n  dispatch:\n    CPU: on_cpu\n 
 
 
 @pytest.mark.parametrize(
-    ("after", "families"),
+    ("after", "file_groups"),
     [
         ("\n# A comment.\n" + EDITED.replace("Tensor self", " Tensor  self"), []),
         (EDITED.replace("on_cpu", "renamed"), ["RegisterCPU", "native_headers"]),
@@ -70,12 +70,12 @@ EDITED = "- func: edited(Tensor self) -> Tensor\n  dispatch:\n    CPU: on_cpu\n 
     ],
     ids=["comment", "kernel", "tag", "module"],
 )
-def test_an_edit_changes_few_slices(after, families, tmp_path):
-    assert changed_families(tmp_path, EDITED, after) == families
+def test_an_edit_changes_few_slices(after, file_groups, tmp_path):
+    assert changed_file_groups(tmp_path, EDITED, after) == file_groups
 
 
 def test_a_new_function_leaves_the_core_headers_alone(tmp_path):
-    assert changed_families(tmp_path, "", EDITED) == [
+    assert changed_file_groups(tmp_path, "", EDITED) == [
         *("ATenOpList", "Declarations", "Operators", "RegisterCPU", "RegisterCUDA", "RegisterSchema"),
         *("headers", "native_headers", "umbrella_headers"),
     ]
@@ -83,7 +83,7 @@ def test_a_new_function_leaves_the_core_headers_alone(tmp_path):
 
 def test_the_order_of_operators_changes_no_slice(tmp_path):
     other = EDITED.replace("edited", "other")
-    assert changed_families(tmp_path, EDITED + other, other + EDITED) == []
+    assert changed_file_groups(tmp_path, EDITED + other, other + EDITED) == []
 
 
 def test_slices_do_not_depend_on_the_hash_seed_and_a_shard_needs_no_package(tmp_path):

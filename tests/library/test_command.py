@@ -85,3 +85,21 @@ def test_mypy_checks_calls_against_the_stubs(tmp_path):
     (tmp_path / "torch.pyi").write_text(stubs + "def ones(size: int) -> Tensor: ...\n")
     done = subprocess.run([sys.executable, "-m", "mypy", "--strict", "use.py"], cwd=tmp_path, capture_output=True)
     assert re.findall(r"^(\S+): error", done.stdout.decode(), re.M) == ["use.py:5"], done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_filled"),
+    [
+        ("grad_a + grad_b", True),
+        ("grad_a + grad_b /* grad_b.defined() */", True),
+        ('grad_a + grad_b * sizeof("grad_b.defined()")', True),
+        ("grad_b.defined() ? grad_b : at::zeros_like(self)", False),
+    ],
+)
+def test_only_code_that_asks_defined_gets_undefined_gradients(formula, is_filled, tmp_path):
+    files = {
+        "pair.yaml": "- func: pair(Tensor self) -> (Tensor a, Tensor b)\n  dispatch: {CPU: pair_cpu}",
+        "derivatives.yaml": f"- name: pair\n  self: '{formula}'",
+    }
+    generated = generate(write_files(tmp_path / "in", files), tmp_path / "out")
+    assert (b"fill_unused_grads_with_zeros" in generated["pair_autograd.cpp"]) == is_filled

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from torchgen_lib.aten.operator_index import OperatorIndex
+from torchgen_lib.cpp.clashes import kernel_clashes, overload_clashes
 from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.emit.output import AnyTask
-from torchgen_lib.emit.overloads import kernel_clashes, overload_clashes
 from torchgen_lib.load.keys import KEYS, ONLY_IN_A_LIBRARY, Refused
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.functionalization import lacking_a_functional_form

@@ -15,7 +15,7 @@ OPERATORS = "Operators"
 SCHEMAS = "RegisterSchema"
 COMPOSITES = "CompositeViewCopyKernels"
 FUNCTIONALIZATION = "RegisterFunctionalization"
-SOURCE_FAMILIES = (OPERATORS, SCHEMAS, COMPOSITES, FUNCTIONALIZATION)
+SOURCE_GROUPS = (OPERATORS, SCHEMAS, COMPOSITES, FUNCTIONALIZATION)
 HEADERS = "headers"
 """The per-operator headers, which only the build rules cut into shards."""
 

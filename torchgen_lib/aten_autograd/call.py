@@ -22,11 +22,11 @@ class BuiltinCall(Call):
     def arguments(self) -> str:
         return ", ".join(self.signature.names)
 
-    def _guard(self, below: str) -> str:
+    def guard_type(self, below: str) -> str:
         # A write or a view has yet to pass through its ADInplaceOrView kernel. Any other call can skip that key too.
         if below == "Autograd" and (writes_results(self.function) or is_view(self.function)):
             return "at::AutoDispatchBelowAutograd"
         return "at::AutoDispatchBelowADInplaceOrView"
 
-    def _callee(self) -> str:
+    def callee(self) -> str:
         return f"{operator_struct(self.function)}::redispatch"

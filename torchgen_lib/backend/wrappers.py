@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from torchgen_lib.backend.model import BACKEND_KEYS, BackendKernel, CopiedForm, is_autograd_key
+from torchgen_lib.backend.model import BackendKernel, CopiedForm, is_autograd_key
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.translate import options_of_out, translate
 from torchgen_lib.emit import devices, dispatch
 from torchgen_lib.emit.text import return_statement, tuple_parts
 from torchgen_lib.emit.writer import Writer
+from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import Argument

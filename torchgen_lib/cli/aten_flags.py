@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 
-from torchgen_lib.aten.layout import SOURCE_FAMILIES, Layout
+from torchgen_lib.aten.layout import SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options, keys_not_asked_for
 from torchgen_lib.cli import selection_flags
@@ -49,9 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_paths(group: argparse._ActionsContainer) -> None:
     source_help = f"the folder with native/ and templates/ (default: {IN_CHECKOUT}, or else the installed torch's)"
-    shards_help = (
-        f"the number of sources for a dispatch key or for {', '.join(SOURCE_FAMILIES)}; with no NAME, for each"
-    )
+    shards_help = f"the number of sources for a dispatch key or for {', '.join(SOURCE_GROUPS)}; with no NAME, for each"
     add_flag(group, "--source-path", "-s", "--aten", metavar="DIR", help=source_help)
     add_flag(group, "--install-dir", "-d", metavar="DIR", default=f"build/{IN_CHECKOUT}", help="default: %(default)s")
     add_flag(
@@ -89,7 +87,7 @@ def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argpa
     platforms = [platform for platform in _PLATFORMS if getattr(flags, platform)]
     ignored = keys_not_asked_for(platforms, version)
     keys = _generated_keys(flags.backend_whitelist, ignored, parser)
-    layout = Layout(shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES), parser))
+    layout = Layout(shard_counts(flags.shards, (*keys, *SOURCE_GROUPS), parser))
     selection = union_of(selection_flags.selections_from(flags, parser))
     static_backends = checked_keys("--static-dispatch-backend", flags.static_dispatch_backend or (), keys, parser)
     return Options(

@@ -14,7 +14,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from torchgen_lib.aten.layout import SOURCE_FAMILIES, Layout
+from torchgen_lib.aten.layout import SOURCE_GROUPS, Layout
 from torchgen_lib.aten.options import Options, keys_not_asked_for
 from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
@@ -143,7 +143,7 @@ def _explain_in_aten(query: str, aten: str, flags: argparse.Namespace, parser: a
     version = detect_version(inputs.templates)
     ignored = keys_not_asked_for((), version)
     keys = tuple(key for key in ATEN_KEYS if key not in ignored)
-    counts = shard_counts(flags.shards, (*keys, *SOURCE_FAMILIES, *DEFAULT_COUNTS), parser)
+    counts = shard_counts(flags.shards, (*keys, *SOURCE_GROUPS, *DEFAULT_COUNTS), parser)
     options = Options(version, keys, ignored, Layout(counts))
 
     operators = parse_native_yaml(inputs.native_functions, inputs.tags)

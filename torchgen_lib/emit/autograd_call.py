@@ -24,7 +24,7 @@ def kernel_name(f: NativeFunction, key: str) -> str:
 class Call:
     """The C++ expressions for one call of a library's operator, inside its autograd kernel.
 
-    ATen's operators use a subclass, which overrides `arguments`, `_guard` and `_callee`.
+    ATen's operators use a subclass, which overrides `arguments`, `_guard` and `callee`.
     """
 
     def __init__(self, f: NativeFunction, result: str = "result") -> None:
@@ -62,14 +62,14 @@ class Call:
         out = Writer()
         with out.block(head, end):
             out.extend(first)
-            out.line(f"const {self._guard(below)} {self.local('guard')};")
+            out.line(f"const {self.guard_type(below)} {self.local('guard')};")
             out.line(call)
         return out.lines
 
     def expression(self, keys: str) -> str:
         """Returns the expression that dispatches the call again, to those of its keys that are in the set `keys`."""
         arguments = prepend(f"dispatchKeySet & {keys}", self.arguments())
-        return f"{self._callee()}({arguments})"
+        return f"{self.callee()}({arguments})"
 
     def arguments(self) -> str:
         """Returns the arguments to pass on. An optional tensor that is undefined is passed as absent."""
@@ -87,10 +87,10 @@ class Call:
             return return_statement([self.result])
         return return_statement(self.written[: len(self.function.func.returns)])
 
-    def _guard(self, below: str) -> str:
+    def guard_type(self, below: str) -> str:
         """Returns the type of the guard that keeps autograd from recording what the kernels below it call."""
         return "torchgen_lib::WithoutAutograd"
 
-    def _callee(self) -> str:
+    def callee(self) -> str:
         """Returns the C++ function that dispatches the call again."""
         return f"ad::handle<{operator_struct(self.function)}>().redispatch"

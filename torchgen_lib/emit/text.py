@@ -7,9 +7,6 @@ from collections.abc import Iterable, Mapping
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.file_manager import generated_comment
 
-Env = Mapping[str, object]
-"""The values for a template's placeholders."""
-
 
 def function(head: str, statements: Iterable[str]) -> str:
     """Returns a function's definition: `head {`, each statement on an indented line, and `}`."""
@@ -63,11 +60,6 @@ def library_block(namespace: str, key: str, callables: Mapping[NativeFunction, s
 def impl_lines(callables: Mapping[NativeFunction, str]) -> list[str]:
     """Returns a line such as `m.impl("add.Tensor", &wrapper);` for each operator and the C++ that names its kernel."""
     return [f'm.impl("{f.func.name}", {kernel});' for f, kernel in callables.items()]
-
-
-def block(head: str, statements: Iterable[str]) -> list[str]:
-    """The lines of `head { statements }`."""
-    return [f"{head} {{" if head else "{", *["  " + statement for statement in statements], "}"]
 
 
 def tuple_parts(variable: str, count: int) -> list[str]:

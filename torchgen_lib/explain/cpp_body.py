@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pyre_extensions import none_throws  # type: ignore[import-untyped]
+from pyre_extensions import none_throws
 
 from torchgen_lib.explain.cpp_file import Definition
 

@@ -10,7 +10,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from pyre_extensions import none_throws  # type: ignore[import-untyped]
+from pyre_extensions import none_throws
 
 from torchgen_lib.explain.cpp_macros import code_of
 from torchgen_lib.explain.source_tree import SourceFile

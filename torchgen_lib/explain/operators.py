@@ -11,7 +11,7 @@ from torchgen_lib.explain.aten_files import files_with_code_of
 from torchgen_lib.explain.formulas import DerivativeEntries
 from torchgen_lib.explain.report import Kernel, Overload, Report
 from torchgen_lib.library.model import Library, autograd_kernels, batch_kernels, mutation_kernels, shape_kernels
-from torchgen_lib.library.plan import unit_name
+from torchgen_lib.library.plan import shard_name_of
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, META
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
 
@@ -45,7 +45,7 @@ def library_report(
     for f in functions:
         overload = declarations.overload(f, list(kernels[f].values()))
         overloads.append(entries.with_formulas(overload, f, origins.get(f, f)))
-    files = _library_files(overloads, stem, unit_name(stem, root, shards))
+    files = _library_files(overloads, stem, shard_name_of(stem, root, shards))
     return Report(query, overloads, files, changes_core=False)
 
 

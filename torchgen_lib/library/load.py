@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from torchgen_lib.library.entries import library_dialect
 from torchgen_lib.library.model import Library
 from torchgen_lib.load.derivatives import DerivativesReader
+from torchgen_lib.load.failed_operators import FailedOperators, field_of
 from torchgen_lib.load.operators import read_operators
 from torchgen_lib.load.registrable import SCHEMA_KEYWORDS
 from torchgen_lib.load.reserved import why_reserved
-from torchgen_lib.load.soundness import FailedOperators, field_of
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.values import IDENTIFIER

@@ -8,13 +8,11 @@ from typing import NamedTuple
 from torchgen_lib.model.derivative import AUTOGRAD, AutogradKernel, DifferentiabilityInfo, takes_formulas
 from torchgen_lib.model.dispatch import EXPLICIT, META
 from torchgen_lib.model.functionalization import MutationKernel
-from torchgen_lib.model.operator import Forms, NativeFunction, OperatorSet
+from torchgen_lib.model.operator import RANDOM_TAG, Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.model.types import TENSOR
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
-
-RANDOM_TAG = "nondeterministic_seeded"
 
 Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
 """The entries of the derivatives files: for each operator that they name, one for each dispatch key."""

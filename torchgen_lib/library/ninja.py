@@ -10,9 +10,7 @@ from typing import NamedTuple
 from ninja import ninja_syntax
 
 from torchgen_lib.emit.output import AnyTask
-from torchgen_lib.library.outputs.autograd_source import autograd_source
 from torchgen_lib.library.outputs.cuda_source import cuda_source
-from torchgen_lib.library.outputs.ops_source import ops_source
 from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
 from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.support.file_manager import generated_comment
@@ -177,7 +175,7 @@ class _Build:
 
     def _write_cpu_library(self) -> None:
         objects = []
-        for path in self._generated_by(ops_source, autograd_source):
+        for path in self._plain_cpu_sources():
             objects.append(self._compile(path, "cxx"))
         for path in self._sources.cpp:
             # With this flag, a kernel whose signature differs from its declaration is an error, and not an overload.
@@ -239,6 +237,11 @@ class _Build:
         They use -iquote. Under -I, the header of a `math.yaml` would take the place of <math.h>.
         """
         return with_flag("-iquote", [".", *self._sources.header_folders])
+
+    def _plain_cpu_sources(self) -> list[str]:
+        """Returns the generated `.cpp` files that need no flags of their own, in the plan's order."""
+        special = self._generated_by(ufunc_cpu_source, cuda_source)
+        return [task.path for task in self._generation.tasks if task.path.endswith(".cpp") and task.path not in special]
 
     def _generated_by(self, *outputs: object) -> list[str]:
         """Returns the paths of the generated files of these kinds, in the plan's order."""

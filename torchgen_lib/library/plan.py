@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from torchgen_lib.cpp.clashes import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
 from torchgen_lib.emit.output import AnyTask, Plan, Task
-from torchgen_lib.emit.overloads import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
 from torchgen_lib.library import model
 from torchgen_lib.library.includes import IncludeChooser
 from torchgen_lib.library.load import read_library
@@ -87,7 +87,7 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     return Plan(tasks)
 
 
-def unit_name(stem: str, root: str, count: int) -> str:
+def shard_name_of(stem: str, root: str, count: int) -> str:
     """Returns the name of the shard that holds the operators of one root name, such as `softclip_2`."""
     return shard_names(stem, count, always_numbered=False)[shard_of(root, count)]
 

@@ -6,7 +6,6 @@ import dataclasses
 from collections.abc import Collection
 from typing import Any
 
-from torchgen_lib.backend.model import BACKEND_KEYS
 from torchgen_lib.load import kernels
 from torchgen_lib.load.dialect import Dialect
 from torchgen_lib.load.entry import Entry
@@ -15,6 +14,7 @@ from torchgen_lib.load.keys import KEYS, keys_with_tags
 from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
 from torchgen_lib.load.yaml.node import raise_together
 from torchgen_lib.load.yaml.values import as_mapping
+from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
 from torchgen_lib.model.schema import FunctionSchema

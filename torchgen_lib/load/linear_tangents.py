@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from torchgen_lib.library.model import RANDOM_TAG
 from torchgen_lib.load.yaml.document import Fault, Node
 from torchgen_lib.model.derivative import (
     DifferentiabilityInfo,
@@ -18,7 +17,7 @@ from torchgen_lib.model.derivative import (
     variables_read,
 )
 from torchgen_lib.model.formula import Name, names_in
-from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 
 _HELP = "write the tangent as a formula, or use `auto_element_wise` for a pointwise operator"
 # How many characters beside a name are searched for an operator.

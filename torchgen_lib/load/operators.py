@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from torchgen_lib.load.dialect import NATIVE_FUNCTIONS, Dialect
 from torchgen_lib.load.entry import Entry, EntryFault
 from torchgen_lib.load.entry_reader import EntryReader
+from torchgen_lib.load.failed_operators import FailedOperators, field_of
 from torchgen_lib.load.families import Family, find_families, group_of, structured_family_faults
-from torchgen_lib.load.soundness import FailedOperators, field_of
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.views import find_view_groups
 from torchgen_lib.load.yaml.document import Document, Fault

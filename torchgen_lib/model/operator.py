@@ -13,6 +13,8 @@ from torchgen_lib.model.ufunc import UfuncInnerLoop
 from torchgen_lib.support.diagnostics import Diagnostic, Location
 
 ATEN = "aten"
+RANDOM_TAG = "nondeterministic_seeded"
+"""The tag of an operator that draws random numbers."""
 
 
 def cpp_namespace_of(namespace: str) -> str:

@@ -9,7 +9,7 @@ import argparse
 import os
 from collections.abc import Collection, Iterable, Iterator
 
-from torchgen_lib.aten.layout import HEADERS, SOURCE_FAMILIES, Layout
+from torchgen_lib.aten.layout import HEADERS, SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
@@ -42,7 +42,7 @@ def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> d
 
 
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:
-    counts = shard_counts(flags.shards, (*ATEN_KEYS, *SOURCE_FAMILIES, HEADERS), parser)
+    counts = shard_counts(flags.shards, (*ATEN_KEYS, *SOURCE_GROUPS, HEADERS), parser)
     # The rule gives a shard count for each key that it wants.
     keys = tuple(key for key in ATEN_KEYS if key in counts)
     ignored_keys = tuple(key.name for key in ATEN_KEYS.values() if key.opt_in and key.name not in keys)

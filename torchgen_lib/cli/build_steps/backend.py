@@ -12,8 +12,8 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from torchgen_lib.backend.model import BACKEND_KEYS
 from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
+from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, did_you_mean
 
 # `RegisterXLA_0.cpp` and `RegisterXLA.cpp` have the dispatch key `XLA` between these two parts.

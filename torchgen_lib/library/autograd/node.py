@@ -12,6 +12,7 @@ from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.autograd.formulas import gradient_formula, is_list, is_tensor_like, value_type
 from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable, gradients_read
 from torchgen_lib.support.code_template import indent
+from torchgen_lib.support.cpp_lexer import blanked
 
 NODE = "Node"
 """The name of every node's class. Each entry has a namespace of its own."""
@@ -121,9 +122,10 @@ def _asks_if_grad_is_defined(info: DifferentiabilityInfo, gradient: Gradient) ->
     """True if the formula calls `defined` on an output's gradient, as in `grad.defined()` or `grads[1].defined()`."""
     if "defined" not in gradient.formula:
         return False
+    code = blanked(gradient.formula)
     for variable in gradient_formula(info, gradient).variables:
         is_gradient = variable.role in (Role.grad, Role.grads)
-        if is_gradient and re.search(rf"\b{variable.name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", gradient.formula):
+        if is_gradient and re.search(rf"\b{variable.name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", code):
             return True
     return False
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.emit.output import Task, fill_own_template, writes_text
-from torchgen_lib.library.model import RANDOM_TAG, is_only_an_effect, returns_untraceable_values
+from torchgen_lib.library.model import is_only_an_effect, returns_untraceable_values
 from torchgen_lib.library.python_signatures import (
     Overload,
     docstring,
@@ -17,7 +17,7 @@ from torchgen_lib.library.python_signatures import (
     python_default,
     python_name,
 )
-from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.support.code_template import indent
 

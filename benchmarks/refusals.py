@@ -37,6 +37,7 @@ _FILES: dict[str, Callable[[], str]] = {
     "nesting": lambda: "[" * _ALMOST,
     "nesting after blank lines": lambda: "\n" * _ALMOST + "[" * 40,
     "nesting after odd bytes": lambda: "# \x01é😀\t\n" * (_ALMOST // 11) + "[" * 40,
+    "nesting after short comments": lambda: "#\x01\n" * (_ALMOST // 3) + "[" * 40,
     "aliases": lambda: _aliases("a"),
     "aliases of text": lambda: _aliases("a" * MAX_TEXT),
 }

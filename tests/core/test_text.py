@@ -89,22 +89,20 @@ def test_in_atens_listings(tmp_path):
 
 
 def test_unusual_characters_between_comments_that_do_not_decode(tmp_path):
-    text = "c\ufeffd\ufffd\U000f0000"
+    text = "a\u2028b\x85c\ufeffd\ufffd\U000f0000"
     (tmp_path / "ops.yaml").write_bytes(b"# \xe9\n" + f'- func: f(str s="{text}") -> ()'.encode() + b"  # \xe9")
     assert run_command("library", tmp_path, tmp_path / "out") == 0
     assert f's="{text}"'.encode() in (tmp_path / "out/ops.h").read_bytes()
 
 
-@pytest.mark.parametrize("separator", ["\x85", "\u2028", "\u2029"])
-def test_a_line_separator_is_refused_with_an_escape_that_works(separator, tmp_path, capsys):
-    operator = """- func: "f(str s='a{}b') -> ()\""""
-    (tmp_path / "ops.yaml").write_bytes(operator.format(separator).encode())
+def test_a_line_separator_beside_an_escaped_replacement_character_is_refused(tmp_path, capsys):
+    operator = """- func: "f(str s='\\uFFFD{}') -> ()\""""
+    (tmp_path / "ops.yaml").write_bytes(operator.format("\u2028").encode())
     assert run_command("library", tmp_path, tmp_path / "out") == 1
-    message = capsys.readouterr().err
-    assert f"ops.yaml:1:20: error: YAML would take the character U+{ord(separator):04X}" in message
-    (tmp_path / "ops.yaml").write_text(operator.format(message.split()[-1]))
+    escape = capsys.readouterr().err.split()[-1]
+    (tmp_path / "ops.yaml").write_text(operator.format(escape))
     assert run_command("library", tmp_path, tmp_path / "out") == 0
-    assert f"a{separator}b".encode() in (tmp_path / "out/ops.h").read_bytes()
+    assert "\ufffd\u2028".encode() in (tmp_path / "out/ops.h").read_bytes()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "utf-32-le"])

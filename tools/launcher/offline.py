@@ -10,7 +10,7 @@ from .installation import Installation
 from .steps import CACHE, ROOT, digest, once
 
 _STAND_INS = ROOT / "tools" / "offline"
-_WORKSPACE_REPOSITORIES = ("bazel_skylib", "rules_cc", "rules_python")
+_WORKSPACE_REPOSITORIES = ("bazel_skylib", "rules_cc", "rules_license", "rules_python")
 _PLATFORMS_MODULE = """\
 bazel_dep(name = "rules_license")
 use_repo(use_extension("//host:extension.bzl", "host_platform"), "host_platform")

@@ -7,8 +7,9 @@ import re
 from torchgen_lib.backend.lazy.load import read_non_native
 from torchgen_lib.backend.model import Backend, BackendKernel, NonNativeNode
 from torchgen_lib.load.aten_names import AtenNames
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
+from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_bool, as_cpp_name, as_list, as_text, as_word, check_cpp_name, expected
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.dispatch import BackendMetadata

@@ -15,8 +15,9 @@ from torchgen_lib.load.aten_names import AtenNames, written_name
 from torchgen_lib.load.entry_reader import unknown_key
 from torchgen_lib.load.kernels import DispatchLine, dispatch_lines
 from torchgen_lib.load.keys import KEYS, Taken
-from torchgen_lib.load.yaml.document import Document, Fault, Node
+from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import as_bool, as_text, entries_of
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.dispatch import ATEN_KEYS

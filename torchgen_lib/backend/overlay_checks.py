@@ -11,7 +11,7 @@ from torchgen_lib.backend.model import BackendKernel
 from torchgen_lib.backend.overlay import OverlayEntry, is_key_of
 from torchgen_lib.load.aten_names import AtenNames
 from torchgen_lib.load.keys import DECIDED_BY_ATEN, KEYS, Key, Warned
-from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_words
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import NativeFunction

@@ -11,7 +11,8 @@ from typing import NoReturn
 from torchgen_lib.backend import backend_file as backend
 from torchgen_lib.load import selection
 from torchgen_lib.load.failed_operators import field_of
-from torchgen_lib.load.yaml.document import Document, Fault, Node
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.support.diagnostics import InputError, did_you_mean

@@ -21,8 +21,8 @@ from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
 from torchgen_lib.load.keys import KEYS, Taken, Warned
 from torchgen_lib.load.reserved import why_no_inner_namespace
 from torchgen_lib.load.schema_checks import read_schema
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
-from torchgen_lib.load.yaml.node import raise_together
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.load.yaml.values import as_mapping, as_text, both, check_keys, entries_of, together
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at

@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeVar
 
 from torchgen_lib.executorch.model import DEFAULT_KEY, DTYPE_CODES, kernel_key
 from torchgen_lib.load.kernels import kernel_named
-from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import (
     all_among,
     as_list,

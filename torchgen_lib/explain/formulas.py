@@ -9,7 +9,8 @@ from torchgen_lib.aten_autograd.load import assign_derivatives
 from torchgen_lib.aten_autograd.model import AtenDerivatives, formula_root
 from torchgen_lib.explain.report import ANY_KEY, Formula, Overload
 from torchgen_lib.load.derivatives import DerivativesReader
-from torchgen_lib.load.yaml.document import Document, Node
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Node
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
 
 

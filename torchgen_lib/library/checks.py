@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.keys import KEYS, Refused
 from torchgen_lib.load.views import is_view
-from torchgen_lib.load.yaml.document import Fault
+from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.schema import SchemaKind

@@ -6,7 +6,8 @@ import dataclasses
 import re
 
 from torchgen_lib.load.schema_checks import parse_at
-from torchgen_lib.load.yaml.document import Document, Fault, Node
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.dispatch import ATEN_KEYS, BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet

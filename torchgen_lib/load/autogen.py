@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family
 from torchgen_lib.load.views import is_view
-from torchgen_lib.load.yaml.document import Fault
+from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.dispatch import EXPLICIT, BackendMetadata
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import FUNCTIONAL_SUFFIX, Argument, FunctionSchema, OperatorName, Return, SchemaKind

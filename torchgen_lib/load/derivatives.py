@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 from torchgen_lib.load.formulas import read_formulas
 from torchgen_lib.load.schema_checks import parse_at
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_mapping, as_text, as_word, entries_of
 from torchgen_lib.model.aten_exceptions import CONSTANT
 from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo, is_builtin, takes_formulas

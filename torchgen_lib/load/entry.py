@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import NativeFunction
 

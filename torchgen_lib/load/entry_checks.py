@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from torchgen_lib.load.entry import Entry
-from torchgen_lib.load.yaml.document import Fault
+from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.operator import ATEN, RANDOM_TAG, NativeFunction
 from torchgen_lib.model.types import TENSOR

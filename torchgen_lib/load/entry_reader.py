@@ -11,8 +11,8 @@ from torchgen_lib.load.dialect import Dialect
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.entry_checks import entry_faults
 from torchgen_lib.load.keys import KEYS, keys_with_tags
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
-from torchgen_lib.load.yaml.node import raise_together
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.load.yaml.values import as_mapping
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata

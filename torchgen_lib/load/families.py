@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from torchgen_lib.load.entry import Entry
-from torchgen_lib.load.yaml.document import Fault
+from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.aten_exceptions import DEFAULTS_FOR_GROUPING
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import SchemaKind

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from torchgen_lib.load.formula_syntax import syntax_fault
 from torchgen_lib.load.reserved import CPP_KEYWORDS
-from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from torchgen_lib.load.yaml.document import Fault, Node
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.support import cpp_lexer
 from torchgen_lib.support.cpp_lexer import Token

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from torchgen_lib.load.formula_checks import formula_faults
 from torchgen_lib.load.linear_tangents import linear_tangent
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
-from torchgen_lib.load.yaml.node import raise_together
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.load.yaml.values import IDENTIFIER, Word, as_bool, as_list, as_text, as_words, expected
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,

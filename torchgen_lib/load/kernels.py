@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import Word, all_among, as_mapping, as_words, both, check_cpp_name, each, expected
 from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.schema import FunctionSchema

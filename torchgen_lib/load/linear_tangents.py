@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from torchgen_lib.load.yaml.document import Fault, Node
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.model.derivative import (
     DifferentiabilityInfo,
     Gradient,

@@ -12,7 +12,8 @@ from torchgen_lib.load.failed_operators import FailedOperators, field_of
 from torchgen_lib.load.families import Family, find_families, group_of, structured_family_faults
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.views import find_view_groups
-from torchgen_lib.load.yaml.document import Document, Fault
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.load.yaml.values import entries_of
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, BackendIndex, BackendMetadata
 from torchgen_lib.model.operator import ATEN, OperatorSet

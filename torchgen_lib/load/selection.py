@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from torchgen_lib.load.selection_names import MOST_SEARCHES
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
+from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_bool, as_list, as_mapping, as_text, as_word, both, each
 from torchgen_lib.model.selection import SelectedName, Selection
 from torchgen_lib.support.diagnostics import Location, did_you_mean

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from torchgen_lib.load.reserved import why_reserved
-from torchgen_lib.load.yaml.document import Fault, Node, key_of
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import (
     Word,
     all_among,

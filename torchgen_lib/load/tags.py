@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from torchgen_lib.load.yaml.document import Document, Fault, Node
+from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import as_cpp_name, as_text, entries_of
 
 

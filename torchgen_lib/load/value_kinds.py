@@ -9,7 +9,7 @@ from torchgen_lib.load import json_shapes as shapes
 from torchgen_lib.load.kernels import KERNEL, read_dispatch
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.structured_keys import read_inner_loops, read_precomputed
-from torchgen_lib.load.yaml.document import Fault, Node
+from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import (
     BOOLEANS,
     all_among,

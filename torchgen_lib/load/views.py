@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family, Signature
-from torchgen_lib.load.yaml.document import Fault
+from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.aten_exceptions import NOT_VIEWS
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import ATEN, NativeFunction, NativeFunctionsViewGroup

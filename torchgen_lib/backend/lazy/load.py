@@ -5,9 +5,9 @@ from __future__ import annotations
 from torchgen_lib.backend.lazy.model import NON_NATIVE_PROPERTIES, PROPERTIES, with_properties
 from torchgen_lib.backend.model import NonNativeNode
 from torchgen_lib.load.schema_checks import read_node_schema
-from torchgen_lib.load.yaml.document import Document, Node
+from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
-from torchgen_lib.load.yaml.node import raise_together
+from torchgen_lib.load.yaml.node import Node, raise_together
 from torchgen_lib.load.yaml.values import all_among, as_word, as_words
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from torchgen_lib.aten.layout import HEADERS, SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
@@ -15,7 +15,7 @@ from torchgen_lib.aten.options import Options
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
 from torchgen_lib.aten.slicing import cut_into_slices
 from torchgen_lib.cli.aten_flags import checked_keys, union_of
-from torchgen_lib.cli.running import warn
+from torchgen_lib.cli.running import PROGRAM, exit_status, warn, write_outputs
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.emit.slices import encode_slice
 from torchgen_lib.load.selection import parse_selection_yaml
@@ -25,7 +25,22 @@ from torchgen_lib.model.operator import OperatorSet, fault_at
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 
-def plan_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
+def main(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
+    parser.add_argument("--templates", default="")
+    parser.add_argument("--native-functions")
+    parser.add_argument("--tags")
+    for flag in ("--shards", "--ufunc", "--selection", "--static-dispatch-backend"):
+        parser.add_argument(flag, action="append", default=[])
+    for flag in ("--force-schema-registration", "--skip-dispatcher-op-registration"):
+        parser.add_argument(flag, action="store_true")
+    parser.add_argument("--native-aot-ops", nargs="*")
+    parser.add_argument("-o", "-d", dest="folder", required=True)
+    flags = parser.parse_args(argv)
+    return exit_status(lambda: write_outputs(flags.folder, _slices(flags, parser)))
+
+
+def _slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
     """Returns the text of each slice, by its file name."""
     options = _options(flags, parser)
     plan = plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options)

@@ -15,6 +15,7 @@ from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
 
 # The steps that parse their own flags, each with the module in this folder that has its `main(argv)`.
 _MODULES = {
+    "plan": "aten_plan",
     "plan-library": "library_plan",
     "autograd": "autograd",
     "header-subset": "header_subset",
@@ -28,7 +29,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
     steps = parser.add_subparsers(dest="step", required=True, prog=PROGRAM)
-    _add_plan_flags(steps.add_parser("plan", allow_abbrev=False))
     _add_slice_flags(steps.add_parser("source", aliases=["headers"], allow_abbrev=False))
     for name in _MODULES:
         steps.add_parser(name, add_help=False)
@@ -39,27 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    if flags.step == "plan":
-        return exit_status(lambda: _write_plan(flags, parser))
     return exit_status(lambda: _write_from_slices(flags))
-
-
-def _add_plan_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--templates", default="")
-    parser.add_argument("--native-functions")
-    parser.add_argument("--tags")
-    for flag in ("--shards", "--ufunc", "--selection", "--static-dispatch-backend"):
-        parser.add_argument(flag, action="append", default=[])
-    for flag in ("--force-schema-registration", "--skip-dispatcher-op-registration"):
-        parser.add_argument(flag, action="store_true")
-    parser.add_argument("--native-aot-ops", nargs="*")
-    parser.add_argument("-o", "-d", dest="folder", required=True)
-
-
-def _write_plan(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    from torchgen_lib.cli.build_steps.aten_plan import plan_slices
-
-    write_outputs(flags.folder, plan_slices(flags, parser))
 
 
 def _add_slice_flags(parser: argparse.ArgumentParser) -> None:

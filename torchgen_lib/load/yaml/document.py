@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from torchgen_lib.load.yaml.node import Fault, Mark, Node, key_of
+from torchgen_lib.load.yaml.lines import Lines
+from torchgen_lib.load.yaml.node import Fault, Mark, Node
 from torchgen_lib.load.yaml.parser import YamlParser
 from torchgen_lib.load.yaml.text import without_file_marks
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
-
-__all__ = ["Document", "Fault", "Node", "key_of"]
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -31,8 +30,7 @@ class Document:
     def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
         self.path = path
         text = without_file_marks(read_source(path))
-        self._lines = text.split("\n")
-        self._lines.append("")  # The parser may put the end of the file on the line after the last.
+        self._lines = Lines(text)
         self.diagnostics: list[Diagnostic] = []
         self._parser = YamlParser(self._lines, self.report, self.location)
         self.root = self._parse(text, may_be_empty)
@@ -91,7 +89,7 @@ class Document:
         Quotes, escapes and folded lines make the file differ from the value. So each visible character up to that one
         is searched for in turn.
         """
-        source = "\n".join(self._lines[start.line : start.line + _LONGEST_VALUE_IN_LINES])[start.column :]
+        source = self._lines.between(start.line, start.line + _LONGEST_VALUE_IN_LINES)[start.column :]
         before = _BEFORE_TEXT.match(source)
         position = (before.end() if before else 0) - 1
         for character in "".join(value[: offset + 1].split()):

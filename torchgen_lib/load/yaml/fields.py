@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
-from torchgen_lib.load.yaml.document import Document, Fault, Node, key_of
+from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_mapping, as_word
 
 T = TypeVar("T")

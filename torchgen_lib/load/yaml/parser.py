@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import yaml
 
+from torchgen_lib.load.yaml.lines import Lines
 from torchgen_lib.load.yaml.node import Fault, Mark, Node, key_of
 from torchgen_lib.load.yaml.syntax import IN_QUOTES, MAX_DEPTH, TOO_DEEP, from_next_entry, syntax_fault
-from torchgen_lib.load.yaml.text import REPLACEMENT, character_fault, text_for_parser
+from torchgen_lib.load.yaml.text import REPLACEMENT, text_for_parser, value_as_written
 from torchgen_lib.support.diagnostics import Location, did_you_mean
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
@@ -36,9 +37,7 @@ class _Anchor(NamedTuple):
 class YamlParser:
     """The reader of one file. It reports each fault that it can read past, and raises a `Fault` at a limit."""
 
-    def __init__(
-        self, lines: Sequence[str], report: Callable[[Fault], None], locate: Callable[[Node], Location]
-    ) -> None:
+    def __init__(self, lines: Lines, report: Callable[[Fault], None], locate: Callable[[Node], Location]) -> None:
         self._lines = lines
         self._report = report
         self._locate = locate
@@ -106,7 +105,7 @@ class YamlParser:
             if len(text) > MAX_TEXT:
                 raise Fault(node, f"this value is longer than the limit of {MAX_TEXT:,} characters")
             if REPLACEMENT in text:
-                self._check_characters(node, event.end_mark)
+                self._restore_characters(node, text, event.end_mark)
         else:
             self._check_depth(node, depth + 1)
             if kind is yaml.SequenceStartEvent:
@@ -160,8 +159,10 @@ class YamlParser:
         elif name == "str" and node.value is None:
             node.value = event.value
 
-    def _check_characters(self, scalar: Node, end: Mark) -> None:
-        if fault := character_fault(self._lines, scalar.mark, end):
+    def _restore_characters(self, scalar: Node, text: str, end: Mark) -> None:
+        try:
+            scalar.value = value_as_written(text, self._lines, scalar.mark, end)
+        except Fault as fault:
             self._report(fault)
             self.unreadable.append(scalar)
 

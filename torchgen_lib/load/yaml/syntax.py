@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 import yaml
 
+from torchgen_lib.load.yaml.lines import Lines
 from torchgen_lib.load.yaml.node import Fault, Mark, Node
 
 MAX_DEPTH = 32
@@ -26,7 +26,7 @@ _UNCLOSED = {
 }
 
 
-def syntax_fault(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> Fault:
+def syntax_fault(error: yaml.MarkedYAMLError, lines: Lines) -> Fault:
     """Returns the fault for an error that the parser raised on a file with these lines."""
     problem = error.problem or ""
     context = error.context or ""
@@ -48,7 +48,7 @@ def syntax_fault(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> Fault:
     return Fault(Node(None, Mark(place.line, place.column)), f"invalid YAML: {problem}", help)
 
 
-def _missing_space_above(lines: Sequence[str], number: int) -> Fault | None:
+def _missing_space_above(lines: Lines, number: int) -> Fault | None:
     """Returns a fault if the line above is like `key:value`. YAML takes that for text, and fails a line later."""
     above = number - 1
     while above >= 0 and not lines[above].strip():

@@ -1,4 +1,4 @@
-"""`python -m torchgen_lib`, which is the same as `torchgen-lib`."""
+"""Runs `python -m torchgen_lib`, which is the same as `torchgen-lib`."""
 
 import sys
 

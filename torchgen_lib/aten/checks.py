@@ -16,12 +16,12 @@ from torchgen_lib.model.operator import ATEN, NativeFunction, fault_at, root_of
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.diagnostics import Diagnostic
 
-# The members and parameters of the struct in which functionalization records a view.
+# The names of the members and parameters of a `ViewMeta` struct. A view's arguments cannot have these names.
 _VIEW_STRUCT_NAMES = """
     name forward reverse to_out_index to_serializable_tuple SerializableTuple ViewMeta
     base has_symbolic_inputs inverse_return_mode mutated_view out_idx out_index reapply_views"""
 _TAKEN_IN_A_VIEW = frozenset(_VIEW_STRUCT_NAMES.split())
-# The namespaces inside `at`, beside those of the dispatch keys.
+# The namespaces that PyTorch has inside `at`. `_NAMESPACES` adds those of the dispatch keys, such as `at::cpu`.
 _NAMESPACE_NAMES = """
     _ops autocast blas detail functionalization functorch impl indexing internal
     native namedinference redispatch sparse sparse_csr symint tracer vec"""

@@ -19,7 +19,7 @@ SOURCE_GROUPS = (OPERATORS, SCHEMAS, COMPOSITES, FUNCTIONALIZATION)
 HEADERS = "headers"
 """The per-operator headers, which only the build rules cut into shards."""
 
-# With these, the files have the names that builds written for torchgen list.
+# These defaults give the file names that a build written for torchgen expects.
 _DEFAULT_COUNTS = {"CPU": 4, OPERATORS: 5, FUNCTIONALIZATION: 4}
 _UNNUMBERED_IF_ALONE = (SCHEMAS, COMPOSITES)
 
@@ -42,13 +42,13 @@ class Layout(NamedTuple):
     counts: Mapping[str, int]
     """The counts that differ from the defaults, by file group."""
     always_numbered: bool = False
-    """True if even an only shard has a number in its name, as under the build rules."""
+    """True if a group with one shard still numbers it, as in `RegisterSchema_0.cpp`. The build rules ask for this."""
 
     def count(self, group: str) -> int:
         return self.counts.get(group) or _DEFAULT_COUNTS.get(group, 1)
 
     def shards(self, group: str, items: Iterable[T], root_name: Callable[[T], str]) -> dict[str, list[T]]:
-        """Returns the items of each source in the group, by the source's path. An item goes by its root name."""
+        """Returns the items of each shard in the group, by the shard's path. An item's root name decides its shard."""
         stem = f"Register{group}" if group in DISPATCH_KEYS else group
         count = self.count(group)
         names = shard_names(stem, count, always_numbered=self.always_numbered or group not in _UNNUMBERED_IF_ALONE)

@@ -16,7 +16,10 @@ T = TypeVar("T")
 
 
 class OperatorIndex:
-    """What an output's `plan` gets. It is sorted by root name, so reordering the YAML changes no file."""
+    """The operators and options from which each output plans its files.
+
+    Everything is sorted by root name, so reordering the YAML changes no file.
+    """
 
     def __init__(self, operators: OperatorSet, options: Options, aot_stubs: Sequence[AotStub] = ()) -> None:
         self.operators = operators
@@ -36,7 +39,7 @@ class OperatorIndex:
         self.kernels_by_root = group_by_root(named, function_root)
         """The kernels that the YAML names, for any key."""
         self.registrations = {key: registration_index.for_key(key) for key in options.dispatch_keys}
-        """All that each generated key registers."""
+        """The registrations of each dispatch key that this build generates."""
 
         self.views = sorted(recorded_views(operators), key=function_root)
         """The views that functionalization records, so that it can replay them."""

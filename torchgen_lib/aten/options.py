@@ -12,7 +12,7 @@ from torchgen_lib.model.versions import TorchVersion
 
 
 class Options(NamedTuple):
-    """What a build asks for. A field with no description is the flag of the same name."""
+    """The settings of one ATen build. A field with no description holds the flag of the same name."""
 
     version: TorchVersion
     dispatch_keys: tuple[str, ...]
@@ -35,7 +35,7 @@ class Options(NamedTuple):
 
 
 def keys_not_asked_for(platforms: Collection[str], version: TorchVersion) -> tuple[str, ...]:
-    """Returns the keys that need a flag such as `--mps`, where `platforms` does not have that flag's name."""
+    """Returns the optional dispatch keys that the build leaves out, such as `MPS` unless `platforms` has `mps`."""
     keys = []
     for key in DISPATCH_KEYS.values():
         if key.opt_in and key.opt_in not in platforms and key.name not in version.opt_in_exceptions:

@@ -49,7 +49,7 @@ class AtenPlan(Plan):
 def plan_aten(inputs: AtenInputs, options: Options) -> AtenPlan:
     """Loads and checks the inputs, and returns a task for each file. Raises `InputError` with every fault."""
     operators, faults = read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
-    # The operator of a faulty entry is left out, and a stub that names it would be reported too.
+    # After a fault the stubs are not read: one that names the faulty operator would get a second, misleading error.
     stubs = [] if faults else load_aot_stubs(options.aot_declarations, operators)
     index = OperatorIndex(operators, options, stubs)
     tasks = plan_tasks(index)

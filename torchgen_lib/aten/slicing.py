@@ -39,7 +39,7 @@ def cut_into_slices(tasks: Sequence[AnyTask], layout: Layout, template_dir: str)
         "core_headers": Slice(None, list(core.values())),
         "umbrella_headers": Slice(None, [task for task in others if not task.root_name]),
         **_operator_header_slices([task for task in others if task.root_name], layout.count(HEADERS)),
-        # A rule declares this source before it can know whether the version has it.
+        # The rules always declare this source. In a version that has it, the loop below replaces the empty slice.
         "NativeAotStubs": Slice(None, ()),
     }
     for task in tasks:
@@ -53,7 +53,8 @@ def cut_into_slices(tasks: Sequence[AnyTask], layout: Layout, template_dir: str)
 def _operator_header_slices(headers: Iterable[AnyTask], count: int) -> dict[str, Slice]:
     """Returns the slices of the public headers under `ops/`.
 
-    Only `<op>_native.h` names kernels. With those apart, renaming a kernel does not recompile `Functions.cpp`.
+    The `<op>_native.h` headers get slices of their own, because only they name kernels. So renaming a kernel does not
+    recompile `Functions.cpp`, which needs only the other headers.
     """
     slices = {}
     for number, shard in enumerate(split_into_shards(headers, lambda task: task.root_name, count)):
@@ -67,7 +68,7 @@ def _operator_header_slices(headers: Iterable[AnyTask], count: int) -> dict[str,
 def _includes_of_source(source: AnyTask, template_dir: str) -> list[str]:
     """Returns the headers that a source needs in its own header set."""
     if source.output is functions.source:
-        # It includes an umbrella header, so the rules compile it against the public header sets.
+        # `Functions.cpp` includes an umbrella header, so the rules compile it against the public header sets.
         return []
     includes = list(source.includes)
     if isinstance(source.output, TemplateOutput):

@@ -11,7 +11,8 @@ from torchgen_lib.model.operator import NativeFunction
 class BuiltinCall(Call):
     """The C++ expressions for one call of an ATen operator.
 
-    Unlike a library's operator, it has as outputs only what it returns, and passes its arguments on unchanged.
+    It differs from `Call` in two ways: only the returned values count as outputs, and the arguments are passed on
+    unchanged.
     """
 
     def __init__(self, f: NativeFunction) -> None:

@@ -1,4 +1,4 @@
-"""What the parts of one Autograd kernel share: its operator, the entry that serves it, and the C++ for each name."""
+"""The facts that all parts of one Autograd kernel need: the operator, its derivatives entry, and the C++ for names."""
 
 from __future__ import annotations
 
@@ -28,9 +28,9 @@ class KernelContext:
         self.call = BuiltinCall(f)
         self.inplace = f.func.name.inplace
         self.by_item = self.inplace and is_foreach(f)
-        """Whether each item of `self` is differentiated as if by a call of its own, with its own node."""
+        """True for an in-place foreach operator. Each item of `self` then gets a backward node of its own."""
         self.edges = [a.name for a in inputs_with_gradients(self.info)] or list(self.info.inputs)
-        """The inputs to which the node leads. If no input has a formula, they are all the differentiable ones."""
+        """The names of the inputs that the node has edges to: those with a formula, or else all differentiable ones."""
         self.expressions = self._item_expressions() if self.by_item else self._output_expressions()
         """The C++ for each of the entry's arguments and outputs, where it is not simply the name."""
 
@@ -44,7 +44,7 @@ class KernelContext:
     def _item_expressions(self) -> dict[str, str]:
         if self.info.function is self.function:
             return {"self": "self.at(i)"}
-        # The entry is that of the operator for one item, whose arguments pair up with ours in order.
+        # The entry is the item operator's, such as `sin` for `_foreach_sin_`. The arguments correspond by position.
         expressions = {}
         for in_entry, own in zip(self.info.function.func.inputs, self.function.func.inputs, strict=False):
             expressions[in_entry.name] = f"{own.name}.at(i)" if own.type.is_list else own.name
@@ -56,22 +56,22 @@ class KernelContext:
         return self.expressions.get(name, name)
 
     def argument_list(self, names: Iterable[str]) -> str:
-        """Returns the C++ for several of them, with commas between."""
+        """Returns the C++ for several of the entry's arguments or outputs, separated by commas."""
         return ", ".join([self.expressions.get(name, name) for name in names])
 
     def where_differentiable(self, test: str) -> str:
-        """Returns a C++ test, joined with the entry's `output_differentiability` if that is a condition."""
+        """Returns the C++ condition `test`. If `output_differentiability` is a condition, that must hold too."""
         return f"({self.info.condition}) && {test}" if self.info.condition else test
 
     def declaration(self, cpp_type: str, name: str) -> str:
-        """Returns the declaration of a variable that lasts over the call. If `by_item`, each item has one."""
+        """Returns the declaration of a kernel's local variable. If `by_item`, it is a vector with one for each item."""
         name = self.call.local(name)
         if self.by_item:
             return f"std::vector<{cpp_type}> {name}(self.size());"
         return f"{cpp_type} {name};"
 
     def variable(self, name: str) -> str:
-        """Returns the C++ for a variable of `declaration`: `node`, or `node[i]` if `by_item`."""
+        """Returns the C++ that reads a variable made by `declaration`: `node`, or `node[i]` if `by_item`."""
         name = self.call.local(name)
         return f"{name}[i]" if self.by_item else name
 

@@ -11,17 +11,17 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# By name. PyTorch registers their Autograd, ADInplaceOrView and Tracer kernels by hand.
+# Listed by name. PyTorch registers their Autograd, ADInplaceOrView and Tracer kernels by hand.
 WRITTEN_BY_HAND = _names("""
     _backward _fw_primal _make_dual _version copy_ data detach detach_ is_leaf output_nr requires_grad_ resize_
     resize_as_ retain_grad set_data
 """)
 
-# By name. These give a tensor other storage, so its gradient accumulator, which knows the old shape, is dropped.
+# Listed by name. These give a tensor other storage, so its gradient accumulator, which knows the old shape, is dropped.
 RESETS_ACCUMULATOR = _names("set_")
 
-# By name and overload. They have no formula, but PyTorch's boxed kernel for such operators cannot serve them: in a
-# debug build it asserts that results are new tensors and that inputs keep their storage.
+# Listed by name and overload. They have no formula, but PyTorch's boxed kernel for such operators cannot serve them: in
+# a debug build it asserts that results are new tensors and that inputs keep their storage.
 SHARES_STORAGE = _names("""
     _cudnn_rnn_flatten_weight _embedding_bag_forward_only dequantize.self q_per_channel_scales q_per_channel_zero_points
 """)
@@ -30,28 +30,28 @@ SHARES_STORAGE = _names("""
 # together with the input from which it was computed, and that input's formula covers both.
 RECOMPUTABLE_ARGUMENT = "output"
 
-# By root name. Their schemas declare a view, but autograd does not tie the result to a base.
+# Listed by root name. Their schemas declare a view, but autograd does not tie the result to a base.
 UNTRACKED_VIEWS = _names("_sparse_broadcast_to lift_fresh")
 
-# By root name. `as_strided` cannot make these views again, so they are always replayed.
+# Listed by root name. `as_strided` cannot make these views again, so they are always replayed.
 NOT_STRIDED_VIEWS = _names("""
     _conj _neg_view _nested_get_values _nested_view_from_buffer _nested_view_from_jagged view_as_complex view_as_real
 """)
 
-# By root name. The tracer records the operators that these call, or nothing.
+# Listed by root name. The tracer does not record these, but only the operators that they call, if any.
 NOT_TRACED = _names("""
     _coalesced conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d convolution gru_cell lstm_cell
     rnn_relu_cell rnn_tanh_cell
 """)
 
-# By root name. A trace that writes no tensor records the factory in place of the operator.
+# Listed by root name. A trace that must not write tensors records the factory in place of the operator.
 TRACED_AS_FACTORY = {"fill": "full_like", "zero": "zeros_like"}
 
-# By root name. A trace takes the options of the out= tensor for every overload, even those with tensor inputs.
+# Listed by root name. A trace takes the options of the out= tensor for every overload, even those with tensor inputs.
 ALWAYS_FACTORY = _names("normal")
 
-# By root name. Their formulas are known to be right for a complex result. Any other operator raises an error if a
-# complex result requires a gradient.
+# Listed by root name. Their formulas are known to be right for a complex result. Any other operator raises an error if
+# a complex result requires a gradient.
 COMPLEX_GRADIENTS = _names("""
     _coalesce _conj _conj_physical _fft_c2c _fft_r2c _linalg_det _linalg_eigh _linalg_slogdet _linalg_solve_ex
     _linalg_svd _neg_view _reshape_alias _reshape_copy _sparse_addmm _sparse_coo_tensor_with_dims_and_tensors

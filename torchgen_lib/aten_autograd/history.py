@@ -12,7 +12,7 @@ from torchgen_lib.model.formula import renamed
 
 
 class History:
-    """Writes those statements. The public methods stand in the order in which a kernel runs them."""
+    """Writes the reverse-mode statements of one kernel. The public methods are in the order in which it runs them."""
 
     def __init__(self, kernel: KernelContext, out: Writer) -> None:
         self._kernel = kernel
@@ -25,7 +25,7 @@ class History:
         # A write to a view changes the history of its base too, which PyTorch calls rebasing.
         self._rebases = kernel.inplace and not is_inplace_view(kernel.function)
         self.reads_original_self = kernel.inplace and any(member.name == "self" for member in self._members)
-        """Whether the node saves the value that `self` had before it was written."""
+        """True if the node saves the value that `self` had before it was written."""
 
     def declare_variables(self) -> None:
         """Declares the pointer to the node, which stays null if no input requires a gradient."""
@@ -34,7 +34,7 @@ class History:
             self._out.line(self._kernel.declaration("c10::intrusive_ptr<Node>", "attached"))
 
     def decide_whether_to_record(self) -> None:
-        """Finds out whether the call needs a node, and checks that an in-place form may then write `self`."""
+        """Writes the test of whether the call needs a node, and the check that an in-place form may write `self`."""
         kernel = self._kernel
         requires_grad = kernel.where_differentiable(f"compute_requires_grad({kernel.argument_list(kernel.edges)})")
         self._out.line(f"const bool {self._needs_node} = {requires_grad};")
@@ -42,7 +42,7 @@ class History:
             self._out.line(f"check_inplace({kernel.expression('self')}, {self._needs_node});")
 
     def refuse_inputs_without_formulas(self) -> None:
-        """Raises an error if an input requires a gradient that the node cannot give."""
+        """Writes a check that raises if an input requires a gradient but has no formula."""
         kernel = self._kernel
         operator = kernel.function.func.kernel_name
         for name in kernel.info.inputs:
@@ -50,7 +50,7 @@ class History:
                 self._out.line(f'check_no_requires_grad({kernel.expression(name)}, "{name}", "{operator}");')
 
     def make_node(self) -> None:
-        """Makes the node, connects it to the inputs' nodes, and saves what its formulas read of the arguments."""
+        """Writes code that makes the node, connects it to the inputs' nodes, and saves the arguments that it needs."""
         kernel, out, node = self._kernel, self._out, self._node
         # `NotImplemented` takes the operator's name, for its message.
         constructor_arguments = "" if kernel.node_class else f'"{kernel.function.func.kernel_name}"'
@@ -70,7 +70,7 @@ class History:
                     out.line(f"{node}->{a.name}_size_ = {a.name}.size();")
 
     def attach_outputs(self) -> None:
-        """Makes the node the `grad_fn` of each differentiable output."""
+        """Writes code that makes the node the `grad_fn` of each differentiable output."""
         kernel, out, node = self._kernel, self._out, self._node
         if self._rebases:
             out.line(f"if ({node}) {kernel.variable('attached')} = rebase({kernel.expression('self')}, {node});")
@@ -80,7 +80,7 @@ class History:
                 out.line(f"set_history({kernel.call.outputs[position]}, {node});")
 
     def finish_node(self) -> None:
-        """Saves the outputs that the formulas read, and announces the node to PyTorch's hooks.
+        """Writes code that saves the outputs that the formulas read, and announces the node to PyTorch's hooks.
 
         This comes last, so that an output is saved with its tangent.
         """

@@ -40,7 +40,7 @@ class AutogradLayout(NamedTuple):
     counts: Mapping[str, int] = DEFAULT_COUNTS
     """The number of shards in each file group."""
     always_numbered: bool = False
-    """Whether an only shard of `Functions` is called `Functions_0.cpp`. The other groups always have numbers."""
+    """True if a single shard of `Functions` is called `Functions_0.cpp`. The other groups always have numbers."""
 
     def paths(self, file_group: str) -> list[str]:
         """Returns the file name of each shard of a group."""

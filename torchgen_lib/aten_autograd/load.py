@@ -32,7 +32,7 @@ def assign_derivatives(
     functions: Sequence[NativeFunction],
     view_groups: Iterable[NativeFunctionsViewGroup],
 ) -> AtenDerivatives:
-    """Returns the entries that were read, `infos`, with their nodes named and their formulas shared out.
+    """Names the node of each entry in `infos`, and returns the entries with the operators that each serves.
 
     The entry of `sin` also serves `sin_`, `sin.out` and `_foreach_sin`, and the entry of `t` also serves `t_copy`.
     """
@@ -113,7 +113,7 @@ def _view_copy_derivative(of_view: Derivative, copy: NativeFunction) -> Derivati
 
 
 def _shared_within_families(functions: Iterable[NativeFunction], entries: _Entries) -> _Entries:
-    """Returns the entries, and one for each other operator that can use the entry of another form.
+    """Returns the entries by operator, adding each form that has no entry but can use that of another form.
 
     A form that writes uses the functional form's entry. A form that `autogen` made uses that of the form it was made
     from, unless it is an out= form.
@@ -139,7 +139,7 @@ def _shared_within_families(functions: Iterable[NativeFunction], entries: _Entri
 
 
 def _family_key(f: NativeFunction) -> Hashable:
-    """Returns what the forms of one operation have in common. Their defaults may differ, and are left out."""
+    """Returns a key that is equal for all forms of one operation. It leaves out their defaults, which may differ."""
     signature = signature_of(f)
     parameters = [(name, type) for name, type, _default in signature.positional + signature.keyword_only]
     return signature.name, tuple(parameters), signature.returns

@@ -45,8 +45,8 @@ ACCESSORS = {
     "zeros_like": MetadataAccessor("info", "torch::autograd::generated::TypeAndSize", "{0}", read_back="{0}.zeros()"),
 }
 
-# Matches what may be a call of an accessor. It searches plain text and not tokens, because the members must be those
-# that PyTorch's Python bindings expect, and PyTorch does not allow for spaces or comments.
+# Matches what may be a call of an accessor. It searches plain text and not tokens, as PyTorch does, so a call with
+# spaces or comments in it does not match. A node must have exactly the members that PyTorch's Python bindings expect.
 POSSIBLE_ACCESS = re.compile(
     r"""(?<![\w.]) (?:
           (?P<object>\w+) (?P<method>(?:\.|->)\w+) \( (?P<index>-?\w*) \)  # self.sym_size(-1)

@@ -21,14 +21,14 @@ class Derivative(NamedTuple):
 
 
 class AtenDerivatives(NamedTuple):
-    """All that `derivatives.yaml` says or implies about ATen's operators."""
+    """The derivatives of ATen's operators: those that `derivatives.yaml` gives, and those derived from them."""
 
     with_nodes: Sequence[Derivative]
     """One derivative for each backward node."""
     by_function: Mapping[NativeFunction, Sequence[Derivative]]
     """The derivatives that serve each operator, one for each dispatch key. `add_` has those of `add`."""
     origins: Mapping[NativeFunction, NativeFunction]
-    """The operator from whose entry another's is derived: `t` for `t_copy`, and `sin` for `_foreach_sin`."""
+    """The source of each operator's derived entry: `t_copy` maps to `t`, and `_foreach_sin` to `sin`."""
 
 
 class AutogradOperator(NamedTuple):
@@ -36,7 +36,7 @@ class AutogradOperator(NamedTuple):
 
     function: NativeFunction
     derivatives: Sequence[Derivative]
-    """One for each dispatch key, or none if no entry serves the operator."""
+    """The operator's derivative for each dispatch key. It is empty if no entry serves the operator."""
 
 
 def inputs_with_gradients(info: DifferentiabilityInfo) -> list[Argument]:

@@ -25,13 +25,13 @@ class Member(NamedTuple):
     """One value that a node saves."""
 
     name: str
-    """What the node's formulas call it: `other`, or `self_sym_sizes`."""
+    """The name by which the node's formulas read the value, such as `other` or `self_sym_sizes`."""
     type: str
     """The C++ type of its field."""
     value: str
     """The C++ that computes it in the kernel. A tensor has yet to be wrapped in a `SavedVariable`."""
     is_output: bool
-    """Whether it comes from an output, and so is saved after the call."""
+    """True if the value comes from an output, and so is saved after the call."""
     source_type: Type
     """The schema's type of the argument or output that it comes from."""
 
@@ -41,7 +41,10 @@ class Member(NamedTuple):
 
     @property
     def field(self) -> str:
-        """Returns the name of its field. That of a tensor ends in `_`, which leaves `name` for the unpacked tensor."""
+        """Returns the name of the C++ field.
+
+        A tensor's field ends in `_`, so that `name` can be the unpacked tensor.
+        """
         return f"{self.name}_" if self.holds_tensors else self.name
 
     @property
@@ -66,7 +69,7 @@ class SavedState(NamedTuple):
 
     formulas: Sequence[NodeFormula]
     members: Sequence[Member]
-    """Those that come from arguments, then those from outputs. Each part is sorted by name."""
+    """The saved values: first those from arguments, then those from outputs. Each part is sorted by name."""
 
 
 class _Source(NamedTuple):
@@ -78,7 +81,7 @@ class _Source(NamedTuple):
 
 @cache
 def saved_state(info: DifferentiabilityInfo) -> SavedState:
-    """Returns what the node of this entry saves, with its formulas rewritten to read that."""
+    """Returns the values that this entry's node saves, and its formulas rewritten to read those values."""
     sources = _sources(info.function)
     formulas = []
     members_by_name = {}

@@ -14,7 +14,7 @@ from torchgen_lib.model.formula import renamed, variable_names
 
 
 class Tangents:
-    """Writes those statements. The public methods stand in the order in which a kernel runs them."""
+    """Writes the forward-mode statements of one kernel. The public methods are in the order in which it runs them."""
 
     def __init__(self, kernel: KernelContext, out: Writer) -> None:
         self._kernel = kernel
@@ -23,18 +23,18 @@ class Tangents:
         """The operator that the entry is written for, whose names the formulas use."""
         self._formulas = {tangent: tangent_expression(kernel.info, tangent) for tangent in kernel.info.tangents}
         self._has_foreach_entry = is_foreach(self._entry_function)
-        """Whether the entry is a foreach operator's, in which a formula is for item `i` of each list."""
+        """True if the entry is a foreach operator's own. Its formulas are then written for item `i` of each list."""
         self._borrows_functional_entry = kernel.inplace and not self._entry_function.func.name.inplace
-        """Whether an in-place form uses the functional form's formula, which makes a new tangent from the old one."""
+        """True if an in-place form uses the functional form's formula, which makes a new tangent from the old one."""
         self.reads_original_self = kernel.inplace and self._any_formula_reads_old_self()
-        """Whether a formula needs the value that `self` had before it was written."""
+        """True if a formula needs the value that `self` had before it was written."""
 
     def _any_formula_reads_old_self(self) -> bool:
         names = {"self_p"} if self._borrows_functional_entry else {f"{ORIGINAL_SELF}_p", f"{ORIGINAL_SELF}_t"}
         return any(names & variable_names(formula) for formula in self._formulas.values())
 
     def check_list_lengths(self) -> None:
-        """Checks that a foreach operator's lists have one length, since the formulas walk them together."""
+        """Writes a check that a foreach operator's lists have one length, since the formulas walk them together."""
         f = self._kernel.function
         if not (self._formulas and is_foreach(f)):
             return
@@ -43,7 +43,7 @@ class Tangents:
             self._out.line(f"check_same_length({lists[0]}, {name});")
 
     def copy_original_self(self) -> None:
-        """Copies `self` before it is written, if a formula that is going to run needs its old value."""
+        """Writes code that copies `self` before it is written, if a formula that will run needs its old value."""
         if not self.reads_original_self:
             return
         copy = f"copy_once({self._kernel.variable(ORIGINAL_SELF)}, {self._input('self')});"
@@ -51,7 +51,7 @@ class Tangents:
             self._out.line(f"if ({self._any_input_is_dual(formula)}) {copy}")
 
     def compute_and_set(self) -> None:
-        """Computes every tangent and only then sets them, so that no formula sees a dual output."""
+        """Writes code that computes every tangent and only then sets them, so that no formula sees a dual output."""
         out = self._out
         items = self._list_of_outputs()
         variables = {}
@@ -100,12 +100,12 @@ class Tangents:
         """Returns the formula as a C++ expression of the kernel's own variables."""
         expressions = dict(self._kernel.expressions)
         if self._kernel.inplace:
-            del expressions["result"]  # It is a local variable there.
+            del expressions["result"]  # In an in-place kernel, `result` is a local variable.
         elif self._has_foreach_entry and "result[" not in formula:
             expressions["result"] += "[i]"
         value = renamed(formula, expressions)
         if "//" in formula:
-            value += "\n"  # Or the comment would swallow the rest of the statement.
+            value += "\n"  # Otherwise the formula's comment would swallow the rest of the statement.
         if self._borrows_functional_entry:
             return f"written_over_tangent({self._input('self')}, {value})"
         return value
@@ -154,7 +154,7 @@ class Tangents:
         return variables
 
     def _variables_of_written_self(self) -> dict[str, str]:
-        """Returns those variables for the `self` of an in-place form, which by now holds the result."""
+        """Returns the formula's variables for the `self` of an in-place form, which by now holds the result."""
         written = self._input("self")
         original = self._kernel.variable(ORIGINAL_SELF)
         variables = {"result": f"toNonOptPrimal({written})"}

@@ -1,4 +1,4 @@
-"""What is kept of a call of a view operator, so that the view can be made again from another base."""
+"""The values that a view operator's call keeps, so that the view can be made again from another base."""
 
 from __future__ import annotations
 

@@ -17,12 +17,12 @@ from torchgen_lib.support.diagnostics import Diagnostic
 
 
 class _CppIdentity(NamedTuple):
-    """What C++ tells two kernels apart by."""
+    """The parts of a declaration by which C++ tells one kernel from another."""
 
     namespace: str
     name: str
     parameter_types: tuple[str, ...] | None
-    """None for a structured kernel, which is a class and so has no overloads."""
+    """The kernel's parameter types, or None for a structured kernel, which is a class and so has no overloads."""
 
 
 def name_clashes(backend: Backend) -> list[Diagnostic]:
@@ -72,7 +72,7 @@ def missing_kernels(
     defined_members, defined_others = user_code.count_definitions(code, backend.class_name)
     defined_structured = user_code.structured_kernels(code)
 
-    # The key is whether the kernel is in the class, and its name. The value has its overloads by their declarations.
+    # Maps (whether the kernel is in the class, its name) to its overloads, which are keyed by their declarations.
     needed: dict[tuple[bool, str], dict[str, BackendKernel]] = {}
     for kernel in backend.kernels:
         metadata = _own_cpp_kernel(kernel)

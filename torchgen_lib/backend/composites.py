@@ -20,12 +20,12 @@ def support_code() -> str:
 
 
 def tracked(pointer: str) -> str:
-    """Returns what to register in place of a wrapper, so that autograd learns of its writes and views."""
+    """Returns the C++ to register for the wrapper at `pointer`, so that autograd learns of its writes and views."""
     return f"torch::CppFunction::makeFromBoxedFunction<&composites::tracked<{pointer}>>()"
 
 
 def registrations_by_key(choices: Sequence[AutogradChoice]) -> dict[str, list[str]]:
-    """Returns, for each autograd key, the statements that register its choices with the `torch::Library` named `m`."""
+    """Returns the statements that register each `AutogradChoice`, by autograd key. They use a `torch::Library m`."""
     statements: dict[str, list[str]] = {}
     for choice in choices:
         uses_formula = "true" if choice.uses_atens_formula else "false"

@@ -15,14 +15,14 @@ from torchgen_lib.support.diagnostics import Diagnostic, Location
 
 
 class BackendKernel(NamedTuple):
-    """A kernel of the backend. Its author writes it, or for an operator under `full_codegen`, the lazy generator."""
+    """One kernel of the backend. Its author writes it, unless the operator is under `full_codegen`."""
 
     registration: Registration
     place: Location
     in_class: bool = False
     """True if the kernel is a static member of the backend's class, with the dispatcher's signature."""
     guarded: bool = True
-    """True if the kernel's wrapper checks the arguments' devices and switches to them."""
+    """True if the kernel's wrapper gets a device check and a device guard."""
     from_aten: bool = False
     """True if this is ATen's own kernel for the operator, which PyTorch declares and defines."""
     wrapper_settings: Mapping[str, bool] = {}
@@ -46,14 +46,17 @@ class CopiedForm(NamedTuple):
 
 
 class AutogradChoice(NamedTuple):
-    """A kernel for the autograd key that runs ATen's decomposition if a derivative is needed, or else the backend's."""
+    """A generated kernel on the autograd key, for an operator that ATen decomposes and the backend implements.
+
+    For each call it chooses: ATen's decomposition if a derivative is needed, and otherwise the backend's kernel.
+    """
 
     key: str
     """The dispatch key of the backend's kernel. That key's source file registers the choice."""
     autograd_key: str
     function: NativeFunction
     uses_atens_formula: bool
-    """True if the backend's kernel runs for reverse mode too, since the backend has what ATen's formula calls."""
+    """True if the backend implements the operator that ATen's formula calls. Reverse mode then uses its kernel too."""
 
 
 class NonNativeNode(NamedTuple):
@@ -120,11 +123,11 @@ def replaces_decomposition(key: str, f: NativeFunction) -> bool:
 
 
 def autograd_choices(backend: Backend, copies: Sequence[CopiedForm]) -> list[AutogradChoice]:
-    """Returns a choice for each operator that would lose its derivative to one of the backend's kernels."""
+    """Returns an `AutogradChoice` for each operator whose decomposition one of the backend's kernels would hide."""
     served = [(kernel.key, kernel.function) for kernel in backend.kernels]
     served += [(copy.key, copy.function) for copy in copies]
     served_names = {(key, str(f.func.name)) for key, f in served}
-    # Dense and sparse tensors share one autograd key. The first choice for it wins, so the backend's own key leads.
+    # Dense and sparse tensors share one autograd key, which takes one choice. The backend's own key has priority.
     on_own_key = [(key, f) for key, f in served if key == backend.name]
     on_other_keys = [(key, f) for key, f in served if key != backend.name]
 
@@ -136,7 +139,7 @@ def autograd_choices(backend: Backend, copies: Sequence[CopiedForm]) -> list[Aut
         name = str(f.func.name)
         if (autograd_key, name) in served_names:
             continue
-        # All devices share the autograd key of nested tensors, and ATen has arranged it for its own nested kernels.
+        # All devices share one autograd key for nested tensors. Leave it alone if ATen has nested kernels there.
         if key.startswith("NestedTensor") and any("NestedTensor" in aten_key for aten_key in f.dispatch_keys):
             continue
         has_backward = (key, BACKWARD_OF_COMPOSITE.get(name)) in served_names

@@ -42,11 +42,11 @@ class OverlayEntry(NamedTuple):
     function: NativeFunction | None
     """ATen's operator, or None if this torch lacks it."""
     lines: Sequence[DispatchLine]
-    """What it has under `dispatch`."""
+    """The lines under the entry's `dispatch`."""
     structured: Node | None
-    """The value of the entry's `structured` key, if that is true."""
+    """The YAML node of `structured: True`, or None if the entry does not say that."""
     wrapper_settings: Mapping[str, bool]
-    """The values of those `WRAPPER_KEYS` that it has."""
+    """The values that the entry gives for the keys in `WRAPPER_KEYS`."""
     is_faulty: bool
 
 

@@ -16,7 +16,7 @@ from torchgen_lib.load.yaml.values import as_words
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import NativeFunction
 
-# Some vendors drop the operators that they do not serve, so a copy need not have all of ATen's.
+# An overlay with this share of ATen's operators counts as a copy of ATen's file. Vendors drop some operators.
 _SHARE_OF_ATEN_IN_A_COPY = 1 / 3
 
 
@@ -52,7 +52,7 @@ def _is_served_by_its_group(f: NativeFunction, served: Collection[str], names: A
 def _check_without_kernel(
     entry: OverlayEntry, f: NativeFunction, backend: str, is_copy: bool, names: AtenNames
 ) -> None:
-    """Reports an entry that gives the backend no kernel, unless it is a faithful part of a copy of ATen's file."""
+    """Reports an entry that gives the backend no kernel, unless it just repeats ATen's in a copy of that file."""
     if not all(names.has_kernel(f, line.key.text, line.kernel) for line in entry.lines):
         return  # `overlay_kernels` has reported that line.
     message = f"this entry gives '{entry.name}' no {backend} kernel"
@@ -62,7 +62,7 @@ def _check_without_kernel(
         return
     says_it_decomposes = "dispatch" not in entry.nodes and "ufunc_inner_loop" not in entry.nodes
     if says_it_decomposes and f.dispatch_keys and not f.has_fallback:
-        # It may well decompose in the version that the fork copied.
+        # This counts as drift: the operator may decompose in the version of PyTorch that the fork copied.
         fault.message = f"'{entry.name}' has no {IMPLICIT} kernel in this torch, and this entry names no other"
         names.report_drift(fault, entry.document)
 

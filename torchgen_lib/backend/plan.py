@@ -30,7 +30,10 @@ class BackendOptions(NamedTuple):
     impl_paths: Sequence[str] = ()
     """The C++ files that must define the kernels. If there are none, the definitions are not checked."""
     registrar_name: str | None = None
-    """With `Mine`, a call of `RegisterMine<key>NativeFunctions()` registers the kernels. With None, loading does."""
+    """The `Mine` of `RegisterMine<key>NativeFunctions()`, the function that registers the kernels.
+
+    If it is None, the kernels are registered when the library loads.
+    """
 
     def generated_include(self, header: str) -> str:
         """Returns what follows `#include` for a generated header, such as `"prefix/LazyIr.h"`."""

@@ -24,13 +24,13 @@ def wrapper_name(key: str, f: NativeFunction) -> str:
 
 
 def is_guarded(kernel: BackendKernel) -> bool:
-    """True if the kernel's wrapper checks the arguments' devices and switches to them."""
+    """True if the kernel's wrapper gets a device check and a device guard."""
     # The copy operators take tensors of two devices, though their entries in ATen ask for the check.
     return kernel.guarded and kernel.function.root_name not in COPY_OPERATORS
 
 
 def kernel_wrapper(kernel: BackendKernel) -> str:
-    """Returns the definition of the function that calls a kernel."""
+    """Returns the definition of a kernel's wrapper. `emit/dispatch.py` writes it, with its device check and guard."""
     registration = kernel.registration
     settings = kernel.wrapper_settings
     if settings:
@@ -94,7 +94,7 @@ def _copy_tensor(out: Writer, key: str, target: str, value: str, resizes: bool) 
         if resizes:
             with out.block(f"if ({target}.sizes() != {value}.sizes())"):
                 out.line(f"at::_ops::_copy_from_and_resize::call({value}.detach(), {target});")
-        # Only `copy_` passes the gradient on and counts the write.
+        # Only `copy_` passes the gradient on and bumps the version counter.
         out.line(f"{target}.copy_({value});")
     elif resizes:
         out.line(f"at::_ops::_copy_from_and_resize::call({value}, {target});")

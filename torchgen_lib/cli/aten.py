@@ -72,7 +72,7 @@ def _by_owner(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir
     """Gives each part an owner of its own, so that a run for one part does not remove another's files as stale."""
     generated = []
     for name, files in parts.items():
-        # The tags' header is shared: it changes owners if --headeronly-install-dir names its usual place.
+        # `enum_tag.h` is shared: if --headeronly-install-dir names its usual folder, another owner takes it over.
         generated.append(Generated(install_dir, f"aten_{name}", files, shared=[TAG_ENUM]))
     if headeronly_dir is not None and "headers" in parts:
         tag_enum = {os.path.basename(TAG_ENUM): parts["headers"].pop(TAG_ENUM)}

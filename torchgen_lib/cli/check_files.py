@@ -37,7 +37,7 @@ _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cuh")
 
 
 def _suits_a_library(inputs: AtenInputs) -> bool:
-    """True if the operators would have no fault as those of a library."""
+    """True if the file would load without a fault as a library's operator file."""
     library = LibraryInputs("myops", "myops", {"ops": inputs.native_functions}, (), {}, inputs.tags)
     try:
         plan_library(library, reads_headers=False)
@@ -116,7 +116,7 @@ class Checker:
 
     @cached_property
     def _installed(self) -> AtenInputs:
-        """The files of the ATen that --aten names, or else of the installed torch."""
+        """Returns the paths of ATen's files: under --aten if that is given, or else in the installed torch."""
         return AtenInputs.under(self._flags.aten or aten_folder(self._parser, "--aten"))
 
     @cached_property
@@ -124,7 +124,10 @@ class Checker:
         return parse_native_yaml(self._installed.native_functions, self._installed.tags)
 
     def _inputs_around(self, path: str) -> AtenInputs:
-        """Returns an ATen file with its tags and templates. A file in PyTorch's tree has those of that tree."""
+        """Returns the ATen file `path` with the tags and templates to use.
+
+        A file in PyTorch's tree uses that tree's.
+        """
         folder = os.path.dirname(path)
         tags = os.path.join(folder, "tags.yaml")
         templates = os.path.join(folder, os.pardir, "templates")

@@ -24,7 +24,7 @@ from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.model.operator import ATEN, OperatorSet
 
-# `--generate` chooses among these parts. Each has the suffix of its files here.
+# The values of `--generate`, each with the suffix of the files that it writes.
 _SUFFIXES = {"headers": ".h", "sources": ".cpp"}
 _PARTS = tuple(_SUFFIXES)
 
@@ -113,7 +113,10 @@ def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> EtOp
 
 
 def _needs_aten(flags: argparse.Namespace, options: EtOptions) -> bool:
-    """True if ATen's file has to be read. That is most of a run, and custom operators alone need no torch."""
+    """True if ATen's file has to be read.
+
+    Reading it takes most of a run, and needs torch, so it is skipped if it can be.
+    """
     if flags.functions_yaml_path or flags.fallback_yaml_path or flags.use_aten_lib:
         return True
     # A selection's names in `aten` are checked if ATen's file is at hand.

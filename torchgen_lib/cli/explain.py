@@ -44,9 +44,9 @@ class _Explained(NamedTuple):
 
     report: Report
     searched: Sequence[NativeFunction]
-    """The overloads whose code to find."""
+    """The overloads whose code is searched for."""
     noted_calls: set[str]
-    """The names of the operators whose calls in C++ are worth a note."""
+    """The names of the operators that the report mentions when a C++ function calls them."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -98,7 +98,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:
 
 
 def _as_in_yaml(name: str) -> str:
-    """Returns an operator's name as the YAML has it, given that or the name in Python or in a printed graph."""
+    """Returns an operator's name as the YAML spells it. `name` may also be spelt as in Python or in a printed graph."""
     # `torch.ops.myops.f` becomes `myops::f`, and `aten.add.Tensor` becomes `aten::add.Tensor`.
     name = re.sub(r"^(?:torch\.ops\.(\w+)|(aten))\.", r"\1\2::", name)
     # `torch.linalg.svd` becomes `linalg_svd`.
@@ -108,7 +108,7 @@ def _as_in_yaml(name: str) -> str:
 
 
 def _with_advice_on_version(error: InputError, aten: str) -> InputError:
-    """Returns the error with advice, if it is in a checkout's YAML.
+    """Returns the error with advice on `--aten` added, if the error is in a checkout's YAML.
 
     The C++ of a checkout can be searched even if its YAML is too old or too new to be read.
     """

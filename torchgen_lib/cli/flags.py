@@ -34,9 +34,9 @@ class HelpFormatter(argparse.RawDescriptionHelpFormatter):
 
 
 class StoreWithoutLoss(argparse.Action):
-    """The action of a flag that is given twice: it joins lists and refuses a second file. argparse would drop one.
+    """The default action of every flag. Unlike argparse's, it loses no input when a flag is given twice.
 
-    A second value of any other flag overrides the first, as scripts expect.
+    Two lists are joined, and a second file is refused. For any other flag the last value wins, as scripts expect.
     """
 
     def __call__(

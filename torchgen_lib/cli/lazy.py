@@ -25,7 +25,7 @@ from torchgen_lib.support.cpp_lexer import includes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
-# Each C++ name that the kernel generator has a default for is a flag. This has the defaults by the fields' names.
+# The fields of the kernel generator that hold a C++ name, with their defaults. Each is also a flag.
 _KERNEL_NAME_FLAGS = {
     field.name: field.default
     for field in dataclasses.fields(GenLazyNativeFuncDefinition)
@@ -138,7 +138,7 @@ def _as_included(path: str) -> str:
 
 
 def _shape_files(flags: argparse.Namespace) -> list[str]:
-    """Returns the files that declare the shape functions. A header that includes PyTorch's has PyTorch's too."""
+    """Returns the files that declare the shape functions: the user's header, and PyTorch's if that includes it."""
     if flags.shape_inference_file:
         return list(flags.shape_inference_file)
     path = _header_file(flags.shape_inference_hdr)

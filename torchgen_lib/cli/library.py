@@ -28,7 +28,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
 
 
 def library_files(inputs: LibraryInputs, tasks: Iterable[AnyTask], folder: str) -> Generated:
-    """Returns the text of the tasks and of the support headers, which all libraries in a folder share."""
+    """Renders the tasks, and returns their files with the support headers, which all libraries in a folder share."""
     support = support_headers()
     return Generated(
         folder=folder,

@@ -1,4 +1,4 @@
-"""What every command shares: faults become messages and an exit status."""
+"""Runs a command, and turns its faults into messages and an exit status."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ PROGRAM = "torchgen-lib"
 FORMATS = ("text", "json")
 # Ctrl-C, a build that is cancelled, and a terminal that is closed.
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-# A shell gives this plus the signal's number as the status of a process that a signal has ended.
+# A shell reports a process that signal N has ended with the status 128 + N.
 _SIGNALLED = 128
 _SIGPIPE = 13
 
@@ -52,7 +52,7 @@ def exit_status(command: Callable[[], str | None], format: Callable[[], str] = l
     The command may return text for stdout. `format` is called after the command, which may have parsed `--format`.
     Garbage collection stays off, so the process should end next.
     """
-    # The model has no reference cycles, and searching it for some would take a fifth of the run.
+    # The model has no reference cycles, and the collector's search for them would take a fifth of the run.
     gc.disable()
     _warnings.clear()
     with _interrupts_as_exceptions():

@@ -1,4 +1,4 @@
-"""How a command writes what it has generated."""
+"""Writes the files that a command has generated."""
 
 from __future__ import annotations
 

@@ -43,6 +43,6 @@ def default_value(default: str, type: Type, symint: bool) -> str:
 
 
 def _with_double_quotes(single_quoted: str) -> str:
-    """Returns a schema's `'text'` as C++'s `"text"`. Other escapes than those of quotes stay as they are."""
+    """Returns a schema's `'text'` as C++'s `"text"`. Only the escapes of quotes change."""
     inside = re.sub(r'\\.|"', lambda match: _REQUOTED.get(match[0], match[0]), single_quoted[1:-1])
     return f'"{inside}"'

@@ -58,11 +58,11 @@ class Signature:
 
     @property
     def function_type(self) -> str:
-        """The C++ type of the function: `at::Tensor (const at::Tensor &, int64_t)`."""
+        """Returns the C++ type of the function: `at::Tensor (const at::Tensor &, int64_t)`."""
         return f"{self.returns} ({', '.join(self.types)})"
 
     def local(self, name: str) -> str:
-        """Returns a name for a local variable: `name`, with as many `_` added as make it differ from the parameters."""
+        """Returns `name` for use as a local variable. Underscores are appended until no parameter has that name."""
         while name in self.names:
             name += "_"
         return name

@@ -26,7 +26,7 @@ _BASE_TYPES = {
     "SymInt": "c10::SymInt",
     "SymBool": "c10::SymBool",
 }
-# The exceptions to the general rules in `_parameter_type`. A key has no list size: `int[2]` is `int[]`.
+# The exceptions to the general rules in `_parameter_type`. List sizes are left out: `int[2]` is found under `int[]`.
 _ARGUMENT_TYPES = {
     "Tensor": CONST_TENSOR,
     "Tensor?": "const ::std::optional<at::Tensor> &",
@@ -57,7 +57,7 @@ _STRUCTURED_TYPES = {
 
 
 class TypeStyle(NamedTuple):
-    """The choices in which the argument types of the calling conventions differ. Structured kernels have their own."""
+    """The ways in which argument types differ between calling conventions. `structured_type` does not use these."""
 
     symint: bool
     """True if SymInt is `c10::SymInt`, and false if it is `int64_t`."""

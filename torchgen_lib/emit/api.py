@@ -61,7 +61,10 @@ def redispatch_functions(operators: Iterable[NativeFunction]) -> str:
 
 
 def api_name(f: NativeFunction, overload: ApiOverload) -> str:
-    """Returns the name of the generated function. With `manual_cpp_binding`, ATen's own code takes the plain name."""
+    """Returns the name of the generated function.
+
+    With `manual_cpp_binding` it gets a prefix, because ATen's hand-written function has the plain name.
+    """
     return f"__dispatch_{overload.name}" if f.manual_cpp_binding else overload.name
 
 

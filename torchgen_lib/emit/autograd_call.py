@@ -48,7 +48,7 @@ class Call:
         return position >= self._new_result_count
 
     def redispatch(self, below: str, first: Sequence[str] = ()) -> list[str]:
-        """Returns a block that calls the kernels under the key `below`, which is Autograd or ADInplaceOrView.
+        """Returns a block that calls the kernels after the dispatch key `below`: Autograd or ADInplaceOrView.
 
         If there are new results, the block is a lambda whose value is stored in `self.result`. The statements `first`
         start the block, and may return a value in place of the call.

@@ -31,7 +31,7 @@ def definitions(factories: Iterable[NativeFunction]) -> str:
 
 
 def registrations(factories: Iterable[NativeFunction]) -> list[str]:
-    """Returns the `m.impl` line that registers each of those kernels."""
+    """Returns the `m.impl` line that registers each factory's BackendSelect kernel."""
     return [f'm.impl("{f.func.name}", TORCH_FN({_kernel_name(f)}));' for f in factories]
 
 

@@ -50,7 +50,8 @@ def _distinct_kernels(registrations: Iterable[Registration]) -> dict[str, dict[H
         distinct = by_namespace.setdefault(kernel.cpp_namespace, {})
         key = _declaration_key(registration, kernel)
         first = distinct.setdefault(key, registration)
-        # A kernel that an accelerator shares with another backend is in the CPU library, so it takes that export macro.
+        # If an accelerator shares a kernel with another backend, the kernel is in the CPU library. So the other
+        # backend's registration declares it, with the CPU library's export macro.
         if first.key in _ACCELERATOR_OF_KEY and registration.key not in _ACCELERATOR_OF_KEY:
             distinct[key] = registration
     return by_namespace

@@ -56,9 +56,9 @@ class Task(Generic[Content]):
     content: Content
     """What the file is about, in the type that its output takes."""
     includes: Sequence[str] = ()
-    """The headers that the planner has chosen for it. The build rules give a compile these generated headers only."""
+    """The headers that the file includes. Under the build rules, its compile gets only these generated headers."""
     root_name: str = ""
-    """The root name of its operators, if it is one of the headers that ATen has for each root name."""
+    """The root name that a per-operator header is for: `add` for `ops/add.h`. It is empty for any other file."""
 
 
 AnyTask = Task[Any]

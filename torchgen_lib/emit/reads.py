@@ -4,16 +4,16 @@ CPP_TYPES = frozenset(("use_const_ref_for_mutable_tensors", "structured", "struc
 """The fields that decide the C++ types in an operator's signature."""
 
 DIRECT_API = CPP_TYPES | {"cpp_no_default_args"}
-"""The fields behind a function that calls one key's kernel directly, such as `at::cpu::add`."""
+"""The fields read to write a function that calls one key's kernel directly, such as `at::cpu::add`."""
 
 API = DIRECT_API | {"variants", "manual_cpp_binding"}
-"""The fields behind an operator's C++ function and its Tensor method."""
+"""The fields read to write an operator's C++ function and its Tensor method."""
 
 KERNELS = CPP_TYPES | {"precomputed", "structured_inherits"}
-"""The fields behind the declaration of a kernel or of a meta function."""
+"""The fields read to declare a kernel or a meta function."""
 
 WRAPPERS = KERNELS | DIRECT_API | {"device_check", "device_guard"}
-"""The fields behind the wrapper that the dispatcher calls around a kernel, and behind its direct functions."""
+"""The fields read to write a kernel's wrapper and its direct functions."""
 
 UFUNCS = KERNELS | {"ufunc_inner_loop"}
-"""The fields behind a ufunc's loops."""
+"""The fields read to write a ufunc's loops."""

@@ -9,7 +9,7 @@ from torchgen_lib.model.operator import NativeFunction
 
 
 def definitions(functions: Sequence[NativeFunction]) -> list[str]:
-    """Returns a line such as `m.def("relu(Tensor self) -> Tensor", tags_0);` for each operator, after those tags."""
+    """Returns lines that define the tag lists, and then each schema: `m.def("relu(...) -> Tensor", tags_0);`."""
     # Operators with the same tags share a vector. A few dozen vectors compile much faster than one for each operator.
     distinct_tags = sorted({f.tags for f in functions if f.tags})
     variable_of = {tags: f"tags_{number}" for number, tags in enumerate(distinct_tags)}

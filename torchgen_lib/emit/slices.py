@@ -25,7 +25,7 @@ from torchgen_lib.model.versions import VERSIONS, TorchVersion
 Key = TypeVar("Key", bound=Hashable)
 
 _JSON_SCALARS = frozenset((str, bool, int, type(None)))
-# Every field of an operator but `namespace` and `func`, which each slice has.
+# The default of each field of an operator. `namespace` and `func` have none, and are in every slice.
 _DEFAULTS = {
     field.name: field.default
     for field in dataclasses.fields(NativeFunction)
@@ -38,7 +38,7 @@ class Slice(NamedTuple):
 
     source: AnyTask | None
     headers: Sequence[AnyTask]
-    """The generated headers that the source includes. Without a source, they are a part of the public headers."""
+    """The generated headers that the source includes. If there is no source, they are some of the public headers."""
 
 
 class UndeclaredRead(RuntimeError):
@@ -133,7 +133,10 @@ class _Encoder:
 
 @cache
 def _schema_and_changed_fields(f: NativeFunction) -> tuple[str, list[tuple[str, object]]]:
-    """Returns the schema's text, and the fields that differ from their defaults. Many slices hold one operator."""
+    """Returns the schema's text, and the fields that differ from their defaults.
+
+    The result is cached, because one operator appears in many slices.
+    """
     values = vars(f)
     return str(f.func), [(name, values[name]) for name, default in _DEFAULTS.items() if values[name] != default]
 
@@ -182,7 +185,7 @@ class _SlicedFunction(NativeFunction):
 
 
 class _MissingField:
-    """Takes the place of a field's default value. Python comes here only if the operator itself lacks the field."""
+    """A descriptor that raises `UndeclaredRead`. Python uses it only for a field that the sliced operator lacks."""
 
     def __init__(self, name: str) -> None:
         self._name = name

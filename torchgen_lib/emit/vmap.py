@@ -26,7 +26,7 @@ def has_plumbing(f: NativeFunction) -> bool:
     if "inplace_view" in f.tags:
         return False
     if func.kind is SchemaKind.inplace:
-        # It must write its first argument and no other.
+        # An in-place form must write its first argument and no other.
         return func.mutations == func.positional[:1]
     return func.kind is SchemaKind.functional and any(r.type.is_tensor_like for r in func.returns)
 

@@ -43,7 +43,10 @@ def name_clashes(operators: Sequence[EtOperator], *, aten_mode: bool) -> list[Di
 
 
 def unserved_calls(operator: EtOperator, needed_keys: Collection[str]) -> list[Diagnostic]:
-    """Returns a fault for each needed kernel key that the operator lacks, unless it has no kernel here at all."""
+    """Returns a fault for each kernel key that the selection needs and the operator lacks.
+
+    An operator that has no kernel at all in this library gets none.
+    """
     if not operator.kernels:
         return []
     f = operator.function

@@ -134,7 +134,7 @@ class _Reader:
         For one of ATen's operators it takes only the schema, since a kernel's types follow from that alone.
         """
         if "op" in fields:
-            # A name with no kernels is an item of an operator list, and such lists serve several versions of torch.
+            # An `op` with no `kernels` is an item of an operator list. Such lists serve several versions of torch.
             found = self.names.find(fields["op"], document, skip_unknown="kernels" not in fields)
             if found is None:
                 return None
@@ -150,7 +150,7 @@ class _Reader:
 
 
 def _taken_values(fields: dict[str, Node]) -> dict[str, Any]:
-    """Returns the values of the keys that ExecuTorch takes as they are. Each has the type of its field."""
+    """Returns the values of the entry's keys that `keys.py` marks as `Taken` for ExecuTorch, by field name."""
     values = {}
     for key in KEYS.values():
         if key.name in fields and isinstance(key.executorch, Taken) and key.name not in ("func", "dispatch"):

@@ -183,7 +183,7 @@ def _tensor_sequences(lines: Mapping[str, Node], func: FunctionSchema) -> list[l
         if _missing_tensors(lines, func):
             message = f"'{func.name}' has no tensor argument named '{extra[0]}'"
             raise Fault(key_of(lines[extra[0]]), message, did_you_mean(extra[0], arguments))
-        # The file names all the arguments and more, so it has spelt out the key itself.
+        # `arg_meta` names every tensor argument and more, so it is taken to spell out the whole key, in order.
         return [list(lines)]
 
     named = [a.name for a in func.arguments if a.name in lines and not a.type.is_list]

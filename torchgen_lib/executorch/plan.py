@@ -103,7 +103,7 @@ def plan_executorch(files: EtFiles, aten: OperatorSet, options: EtOptions) -> Pl
 
 
 def _rest_of_aten(aten: OperatorSet, declared: Sequence[EtOperator]) -> list[EtOperator]:
-    """Returns those of ATen's operators that no file lists and that the runtime can call."""
+    """Returns the ATen operators that no file lists and that the runtime can call."""
     listed = {operator.function.qualified_name for operator in declared}
     operators = []
     for f in aten.native_functions:
@@ -151,7 +151,7 @@ def _selected_dtypes(selected: Sequence[EtOperator], options: EtOptions) -> Sele
     allowed = [DTYPE_CODES[dtype] for dtype in options.dtypes]
     by_operator = {}
     for name, keys in keys_by_name.items():
-        if DEFAULT_KEY in keys:  # Some call may have any dtypes.
+        if DEFAULT_KEY in keys:  # The selection does not know this operator's dtypes, so it keeps all.
             continue
         codes: set[int] = set()
         for key in keys:

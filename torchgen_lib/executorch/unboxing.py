@@ -49,7 +49,7 @@ def unboxing_wrapper(name: str, operator: EtOperator, key: str, *, aten_mode: bo
 
 
 def _result_place_count(f: NativeFunction) -> int:
-    """Returns how many places the stack has after the arguments. An out= form has one for all its results."""
+    """Returns how many stack slots follow the arguments. An out= form has one slot for all its results."""
     if f.func.out or not f.func.returns:
         return 1
     return len(f.func.returns)
@@ -90,7 +90,7 @@ def _call_and_store(f: NativeFunction, call: str, stack: str, result: str, aten_
 
 
 def _written_places(f: NativeFunction) -> list[int]:
-    """Returns the places on the stack that the call has written."""
+    """Returns the stack slots that the call has written."""
     arguments = f.func.arguments
     if f.func.out:
         return [arguments.index(argument) for argument in f.func.out]

@@ -8,15 +8,16 @@ from pyre_extensions import none_throws
 
 from torchgen_lib.explain.cpp_file import Definition
 
-# A name that is not a member, and whether a `(` follows it, perhaps after template arguments. Their length has a limit
-# here and below: a `<` may be a comparison, and its `>` would then be sought to the end of the body.
+# Matches a name that is not a member. The group `call` matches if a `(` follows, perhaps after template arguments.
+# Those have a length limit here and below: a `<` may be a comparison, and the search for its `>` would read the whole
+# body.
 _NAME = re.compile(
     r"(?<![\w.:])(?<!->)(?:(?<!>)::)?(?P<name>(?:\w+::)*\w+)(?=(?P<call>\s*(?:<[^;(){}]{0,300}>\s*)?\()?)"
 )
 _TEMPLATE_ARGUMENTS = r"<(?:[^;(){}]|\([^;(){}]{0,300}\)){0,300}?>"
 # `gpu_kernel`, `gpu_reduce_kernel` and their variants launch a loop over a TensorIterator.
 _GPU_LOOP = r"(?:\w{1,100}_)?gpu_(?:reduce_)?kernel\w{0,100}"
-# The words that start each kind of note, and its pattern. The one group that matches is the name to show.
+# The pattern for each kind of note, by the words that start the note. The group that matches is the name to show.
 _NOTES = {
     "launches": re.compile(rf"\b(\w+)\s*(?:{_TEMPLATE_ARGUMENTS}\s*)?<<<|\b({_GPU_LOOP})\s*[<(]"),
     "calls cuDNN:": re.compile(r"\b(cudnn(?!Get|Set|Create|Destroy)[A-Z]\w+(?<!_t))\s*\("),
@@ -58,7 +59,7 @@ def launches_and_library_calls(function: Definition) -> list[str]:
 
 
 def gets_a_note(name: str) -> bool:
-    """True if this is a function of ATen's own whose call gets such a note, so that its body need not be read."""
+    """True if `launches_and_library_calls` already notes a call of this ATen function, so its body need not be read."""
     return _NOTED_FUNCTION.search(name) is not None
 
 

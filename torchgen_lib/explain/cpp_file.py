@@ -38,11 +38,14 @@ class Definition(NamedTuple):
     """The definition of one function."""
 
     name: str
-    """Its unqualified name. If a macro gives it, this is the call without spaces: `TORCH_META_FUNC2(add,Tensor)`."""
+    """The function's unqualified name.
+
+    If a macro defines it, this is the macro's call: `TORCH_META_FUNC2(add,Tensor)`.
+    """
     namespace: tuple[str, ...]
     """The namespaces around it, without the anonymous and inline ones."""
     is_local: bool
-    """Whether only its own file can call it."""
+    """True if only the function's own file can call it."""
     file: CppFile
     start: int
     """The offset of its name in the file's code."""
@@ -99,9 +102,9 @@ class _Parser:
         self._text = file.code.text
         self._scope = _Scope(parent=None, namespace=())
         self._earliest_head = 0
-        """The offset before which the next head cannot start."""
+        """The lowest offset at which the next head can start."""
         self._functions: dict[int, Definition] = {}
-        """The functions by their start. If one ends once in each branch of an `#if`, its last end counts."""
+        """The functions by their start offsets. If one is closed in several branches of an `#if`, the last counts."""
 
     def functions(self) -> list[Definition]:
         """Returns the functions that are defined directly in a namespace or at the top of the file."""

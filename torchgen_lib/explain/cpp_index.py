@@ -64,7 +64,7 @@ class CppIndex:
         return found
 
     def exported(self, name: str) -> Sequence[Definition]:
-        """Returns the definitions that other files can call. To be quick, it misses one that starts indented."""
+        """Returns the definitions of `name` that other files can call. For speed, indented ones are not looked for."""
         found = []
         for file in self._files_by_unindented_name.get(name, []):
             found += [definition for definition in file.definitions.get(name, []) if not definition.is_local]

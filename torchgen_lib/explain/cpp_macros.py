@@ -59,7 +59,10 @@ class _Expander:
         """How many more characters macros may write."""
 
     def expand(self, code: str, depth: int) -> str:
-        """Returns the code with each use of a macro replaced. All that it writes goes on the use's first line."""
+        """Returns the code with each use of a macro expanded.
+
+        An expansion is put on one line, so lines keep their numbers.
+        """
         if depth == 0 or not self.macros:
             return code
         uses = [use for use in _POSSIBLE_USE.finditer(code) if use["name"] in self.macros]
@@ -109,7 +112,10 @@ def _arguments(code: str, start: int, ends: list[int]) -> list[str]:
 
 
 def _argument_ends(code: str) -> dict[int, list[int]]:
-    """Returns the offsets of each list's commas and closing parenthesis, by the offset after its opening one."""
+    """Returns where the arguments of each pair of parentheses end: the offsets of its commas and of its `)`.
+
+    The key is the offset just after the `(`.
+    """
     closed_lists = {}
     open_lists: list[tuple[int, list[int]]] = []
     for mark in _PARENTHESIS_OR_COMMA.finditer(code):

@@ -15,7 +15,7 @@ from torchgen_lib.explain.cpp_file import CppFile, Definition
 from torchgen_lib.explain.cpp_index import CppIndex, StubRegistration
 from torchgen_lib.explain.report import Finding
 
-# How many calls deep a kernel is followed. Behind a stub it goes on for some more, however deep the stub was.
+# How many calls deep a kernel is followed, and the least depth that is left for the code behind a dispatch stub.
 _DEEPEST = 7
 _DEPTH_BEHIND_STUB = 5
 _SHOWN_ALREADY = "as above"
@@ -27,9 +27,9 @@ class CppSources:
     def __init__(self, index: CppIndex, operators: Collection[str]) -> None:
         self._index = index
         self._operators = operators
-        """The operators whose calls get a note, since those are where a composite kernel goes on."""
+        """The operators whose calls get a note, since a composite kernel does its work by calling them."""
         self._leads_somewhere: dict[Definition, bool] = {}
-        """Whether each function that was followed reaches a stub, a launch or a library."""
+        """The functions followed so far, each with True if it reaches a stub, a kernel launch or a library."""
         self._stubs_shown: set[str] = set()
 
     def kernels(self, qualified_name: str) -> list[Finding]:
@@ -55,7 +55,7 @@ class CppSources:
         return self._follow_each("ufunc", definitions)
 
     def written_with(self, kind: str, macros: Iterable[str], *arguments: str) -> list[Finding]:
-        """Follows the functions whose head is one of these macros with these arguments: `TORCH_IMPL_FUNC(add_out)`."""
+        """Follows the functions defined by one of `macros` with these arguments, such as `TORCH_IMPL_FUNC(add_out)`."""
         definitions = []
         for macro in macros:
             definitions += self._index.definitions(f"{macro}({','.join(arguments)})")
@@ -134,7 +134,10 @@ class CppSources:
         return [name for name in at_functions_called(function) if name in self._operators]
 
     def _in_other_files(self, qualified_name: str, caller: Definition) -> list[Definition]:
-        """Returns the definitions that a call may mean. As in C++, those of the innermost namespace with any win."""
+        """Returns the definitions in other files that a call may mean.
+
+        As in C++, an inner namespace hides outer ones.
+        """
         *qualifiers, name = qualified_name.split("::")
         is_cuda = caller.file.source.path.endswith((".cu", ".cuh"))
         candidates = []

@@ -1,4 +1,4 @@
-"""What the YAML says of an operator: its overloads and their kernels."""
+"""Reports what the YAML says of an operator: its overloads and their kernels."""
 
 from __future__ import annotations
 

@@ -19,7 +19,7 @@ class _Entry(NamedTuple):
 
     node: Node
     lines: Mapping[str, Node]
-    """The node's value."""
+    """The entry's lines by their keys, which is `node.value`."""
     document: Document
 
 
@@ -54,7 +54,8 @@ class DerivativeEntries:
         for f, overload in overloads.items():
             own = () if f.func.out else derivatives.by_function.get(f, ())
             owner = own[0].info.function if own else f
-            # The entry of a view's copy or a foreach operator is in no file, so show the one that it is derived from.
+            # A view copy's or a foreach operator's entry is derived and in no file, so show the entry that it comes
+            # from.
             origin = derivatives.origins.get(owner, owner)
             nodes = [derivative.node for derivative in own if derivative.node]
             reports.append(self.with_formulas(overload, f, origin)._replace(nodes=nodes))

@@ -56,7 +56,9 @@ def _files(tree: SourceTree, paths: Sequence[str]) -> Iterator[SourceFile]:
 
 
 def _callers(files: Iterable[SourceFile], attribute_pattern: str, call_pattern: str, kind: str) -> list[Finding]:
-    """Returns the definitions with an attribute that matches `call_pattern`: classes for "module", else the others.
+    """Returns the definitions that use an attribute matching `call_pattern`.
+
+    If `kind` is "module" it searches classes, and otherwise functions and variables.
 
     To be quick, it parses a file only if `attribute_pattern` matches after a dot somewhere in its text.
     """
@@ -90,7 +92,7 @@ def _made_for(callers: list[Finding], operator: str, is_method: bool) -> list[Fi
 
 
 def _implementations(file: SourceFile, operator: str, kind: str) -> list[Finding]:
-    """Returns the functions whose decorator names the operator, and a reference that has the operator's name."""
+    """Returns the functions whose decorator names the operator, and any under `_refs` that has its name."""
     subpackage, own_name = _split_subpackage(operator)
     if own_name not in file.text:
         return []

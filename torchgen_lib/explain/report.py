@@ -1,4 +1,4 @@
-"""What `explain` reports about an operator. With `--json`, each record is an object with these fields."""
+"""The records that `explain` reports about an operator. With `--json`, each is an object with these fields."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class Kernel(NamedTuple):
     name: str | None
     """The qualified C++ name, or None for a kernel that is generated and has no name."""
     why: str
-    """Its origin: direct, structured, structured delegate, ufunc, composite, autogen, view copy or generated."""
+    """The origin: direct, structured, structured delegate, ufunc, composite, autogen, view copy or generated."""
 
 
 class Formula(NamedTuple):
@@ -28,7 +28,7 @@ class Formula(NamedTuple):
     key: str
     """The dispatch key, or `Default`."""
     place: str
-    """Where it stands. Every place in a report has the form `file:line`."""
+    """The formula's place. Every place in a report has the form `file:line`."""
 
 
 class Overload(NamedTuple):
@@ -54,7 +54,7 @@ class Finding(NamedTuple):
     """A piece of code in the source tree, and what it leads to."""
 
     kind: str
-    """What it is, such as `kernel`, `helper`, `stub` or `module`."""
+    """The kind of code, such as `kernel`, `helper`, `stub` or `module`."""
     name: str
     place: str
     notes: Sequence[str] = ()
@@ -64,14 +64,14 @@ class Finding(NamedTuple):
 
 
 class Report(NamedTuple):
-    """All that is known of the overloads that the user asked about."""
+    """The whole report on the overloads that the user asked about."""
 
     operator: str
     overloads: Sequence[Overload]
     files: Sequence[str]
     """The generated files that an edit of these overloads can change."""
     changes_core: bool
-    """Whether a new signature changes the headers that nearly every source reads."""
+    """True if a new signature would change the core headers, which nearly every source includes."""
     autograd_files: Sequence[str] = ()
     """The files of the `autograd` command that such an edit can change."""
     python: Sequence[Finding] = ()

@@ -1,4 +1,4 @@
-"""Finds what an entry of ATen's file may say, but a library's cannot."""
+"""Finds the things that an entry may say in ATen's file, but not in a library's."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _REFUSED_KEYS = [(key, key.library) for key in KEYS.values() if isinstance(key.l
 
 
 def library_faults(entry: Entry, namespace: str) -> Iterator[Fault]:
-    """Yields the faults of an entry in a library of this namespace, apart from those that it would have in ATen too."""
+    """Yields the faults that an entry has only because it is in a library. The shared loader finds the others."""
     f = entry.function
     yield from _schema_faults(entry, namespace)
     yield from _key_faults(entry, namespace)

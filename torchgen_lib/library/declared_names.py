@@ -137,7 +137,7 @@ def _read_to_closer(opener: str, words: Iterator[str]) -> list[str]:
 
 
 def _without_uses(statement: list[_Piece]) -> list[_Piece]:
-    """Returns the statement without what only uses names: template arguments, initial values, and a type after `->`."""
+    """Returns the statement without the parts that declare nothing: template arguments, initialisers and `-> type`."""
     kept = []
     template_depth = 0
     is_skipping = False

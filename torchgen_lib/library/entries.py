@@ -71,7 +71,10 @@ def _with_mutation_tags(entry: Entry, known_tags: Collection[str]) -> Entry:
 
 
 def _ufunc_forms(entry: Entry) -> list[Entry]:
-    """Returns the forms of a ufunc. A functional entry stands for all; an out= entry, as in ATen, for itself."""
+    """Returns the forms of a ufunc.
+
+    A functional entry gives the functional, out= and in-place forms. An out= entry gives only itself, as in ATen.
+    """
     f = entry.function
     entry = _changed(entry, tags=(*f.tags, "pointwise"))
     if f.func.out:
@@ -106,7 +109,7 @@ def _ufunc_forms(entry: Entry) -> list[Entry]:
 
 
 def _check_short_ufunc(entry: Entry, derived_names: list[str]) -> None:
-    """Raises a `Fault` if a ufunc's functional entry cannot stand for the forms of these names too."""
+    """Raises a `Fault` if the forms `derived_names` cannot be derived from a ufunc's functional entry."""
     f = entry.function
     if "out" in [a.name for a in f.func.inputs]:
         raise entry.fault("func", "the ufunc's out= form would have two arguments named 'out'", "rename the input")
@@ -159,7 +162,7 @@ def _missing_forms(base: FunctionSchema, family: Family) -> Iterator[FunctionSch
     if SchemaKind.functional not in family and not base.out:
         yield autogen.functional_form(base)
     elif base.kind is SchemaKind.functional and base.mutations:
-        return  # It writes `self` without being in place, and so has no other forms.
+        return  # `base` writes `self` but is not an in-place form, so no other form can be derived.
     if not base.out:
         out = autogen.out_form(base)
         if out and out.kind not in family:

@@ -1,4 +1,4 @@
-"""What a library's wrappers do around a hand-written kernel, so that eager, compiled and differentiated calls agree."""
+"""The checks and copies around a library's kernels that make eager, compiled and differentiated calls agree."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def before_kernel(registration: Registration) -> list[str]:
 
 
 def returning(registration: Registration, call: str) -> list[str]:
-    """Returns a wrapper's last statements. They make the `call`, and copy a new result that shares another's memory."""
+    """Returns a wrapper's last statements, which make the `call` and copy any new result that is an alias."""
     f = registration.function
     has_new_tensors = any(r.type.is_tensor_like and not r.annotation for r in f.func.returns)
     if not has_new_tensors or not _needs_guards(registration):
@@ -51,7 +51,10 @@ def written_apart_check(f: NativeFunction) -> list[str]:
 
 
 def _needs_guards(registration: Registration) -> bool:
-    """True for a hand-written kernel, unless the operator only decomposes: then PyTorch sees all that it does."""
+    """True for a hand-written kernel, unless the operator only decomposes.
+
+    PyTorch then sees all that the kernel does.
+    """
     f = registration.function
     if f.generated or is_ufunc(registration):
         return False
@@ -59,7 +62,7 @@ def _needs_guards(registration: Registration) -> bool:
 
 
 def _copy_overwritten_inputs(out: Writer, registration: Registration) -> None:
-    """Writes, for each input that may overlap a written argument, a second call of the wrapper with a copy of it.
+    """Writes code that calls the wrapper again with a copy of an input, if that input overlaps a written argument.
 
     Formulas and compiled graphs use an input's value before the call, so the kernel has to see that value too.
     """

@@ -1,4 +1,4 @@
-"""An operator library, and the kernels that its operators get without asking."""
+"""An operator library, and the kernels that are generated for its operators although the YAML does not name them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
 
 
 class Library(NamedTuple):
-    """All that a library's YAML files declare."""
+    """The operators and derivatives that a library's YAML files declare."""
 
     namespace: str
     files: Mapping[str, OperatorSet]
@@ -32,7 +32,7 @@ class PointwiseShape(NamedTuple):
 
     function: NativeFunction
     is_ufunc: bool
-    """A ufunc's result follows TensorIterator's rules. For another operator, the real kernel is run on a sample."""
+    """True if the result follows TensorIterator's rules. Otherwise the real kernel is run on a small sample."""
     integers_become_float: bool
     """True if integer inputs give a floating-point result, as for `torch.sin`."""
 
@@ -86,7 +86,7 @@ def is_only_an_effect(f: NativeFunction) -> bool:
 
 
 def is_composite_effect(f: NativeFunction) -> bool:
-    """True if the operator is only an effect, and its only kernel is CompositeExplicitAutograd.
+    """True if the operator has only side effects, and its only kernel is CompositeExplicitAutograd.
 
     That kernel gets the tensors as the caller passed them, like the kernel of an operator that decomposes.
     """
@@ -94,7 +94,7 @@ def is_composite_effect(f: NativeFunction) -> bool:
 
 
 def returns_untraceable_values(f: NativeFunction) -> bool:
-    """True if the operator returns something besides tensors and sizes that a call with fake tensors may get wrong.
+    """True if the operator returns a plain value, such as a float, that tracing with fake tensors may get wrong.
 
     A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
     """
@@ -185,9 +185,9 @@ def batch_kernels(forms: Forms) -> list[BatchKernel]:
 
 
 def _is_auto_functionalized(f: NativeFunction) -> bool:
-    """True if `torch.compile` should functionalize an operator that writes by itself, with no kernel of ours."""
+    """True if we leave it to `torch.compile` to functionalize this mutating operator, with no kernel of ours."""
     if draws_random_numbers(f) and f.func.kind is not SchemaKind.functional:
-        # PyTorch's form hides the tag, so activation checkpointing would repeat the call with other numbers.
+        # PyTorch's functionalized call hides the random tag, so activation checkpointing would draw other numbers.
         return False
     return "inplace" in f.tags or all(r.type == TENSOR and not r.annotation for r in f.func.returns)
 
@@ -214,7 +214,7 @@ def mutation_kernels(forms: Forms) -> list[MutationKernel]:
 
 
 def schema_tags(f: NativeFunction, functionalized: Collection[NativeFunction]) -> tuple[str, ...]:
-    """Returns the tags with which the operator is defined to the dispatcher: its own, but `out` only where needed.
+    """Returns the tags to register with the operator's schema: its own tags, keeping `out` only where it is needed.
 
     The tag `out` lets PyTorch functionalize an out= form that has no functional one. On any other out= form, it makes
     Inductor call that form in place of the functional one, with the wrong arguments.

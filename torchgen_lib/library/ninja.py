@@ -150,7 +150,7 @@ class _Build:
     def _has_cuda_code(self) -> bool:
         if self._sources.cuda:
             return True
-        # Every CUDA kernel has a wrapper in such a source, a ufunc's too.
+        # Every CUDA kernel, even a ufunc's, has a wrapper in a `<shard>_cuda.cpp`.
         return any(task.output is cuda_source and task.content for task in self._generation.tasks)
 
     def _write_generation(self) -> None:
@@ -253,7 +253,7 @@ class _Build:
 
     def _compile(self, source: str, rule: str, flags: Sequence[str] = (), suffix: str = "") -> str:
         """Writes the target that compiles one source, and returns its object's path, escaped for Ninja."""
-        # The source's whole path is in the object's, to keep two sources of one name apart.
+        # The object's path contains the source's whole path, so two sources of one name do not collide.
         relative = source.lstrip("/").replace("../", "__/")
         path = f"objects/{relative}{suffix}.o"
         self.products.append(path)

@@ -23,7 +23,7 @@ class Shard(NamedTuple):
 
     @property
     def header(self) -> str:
-        """The name of the header that declares its operators."""
+        """Returns the name of the header that declares the shard's operators."""
         return f"{self.name}.h"
 
 

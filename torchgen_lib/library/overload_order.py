@@ -40,7 +40,10 @@ def _strictest_first(overloads: Sequence[NativeFunction]) -> list[NativeFunction
 
 
 def _looseness(f: NativeFunction, strictest: Mapping[_Place, int]) -> tuple[list[int], int]:
-    """Returns a sort key: how much looser than the strictest overload `f` is at each position, then over all names."""
+    """Returns a sort key that is larger the more loosely `f` accepts arguments, compared with its other overloads.
+
+    The key compares the arguments position by position, and then as a sum over their names.
+    """
     by_position = []
     for position, a in enumerate(f.func.positional):
         by_position.append(strictest[position] - _strictness(a.type))

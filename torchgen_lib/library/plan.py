@@ -97,7 +97,7 @@ def _file_tasks(file: OperatorFile, derivatives: model.Derivatives, includes: In
     header = f"{file.stem}.h"
     tasks: list[AnyTask] = []
     if len(file.shards) > 1:
-        # Callers include this header, which only includes those of the shards. An only shard has this name itself.
+        # `<stem>.h` only includes the shards' headers. If there is one shard, its header has this name itself.
         tasks.append(Task(header, api_header, (), [shard.header for shard in file.shards]))
     to_define = NativeHeader(file.functions, file.users_kernels())
     tasks.append(Task(f"{file.stem}_native.h", native_header, to_define, [header]))
@@ -138,7 +138,7 @@ def _is_on_cuda(registration: Registration) -> bool:
 
 
 def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Registration]) -> OpsSource:
-    """Returns what `<shard>_ops.cpp` holds: the registrations, and the kernels that operators get without asking."""
+    """Returns the content of `<shard>_ops.cpp`: the registrations, and the generated kernels."""
     shapes: list[model.ShapeKernel] = []
     batched: list[model.BatchKernel] = []
     mutations: list[MutationKernel] = []

@@ -47,7 +47,7 @@ def definitions(kernels: Sequence[ShapeKernel]) -> str:
 
 
 def _is_sampled(kernel: ShapeKernel) -> bool:
-    """True if the operator uses the one boxed kernel that runs the real kernel on a sample, and needs no code."""
+    """True if the Meta kernel is the shared boxed one, which runs the real kernel on a sample. No code is generated."""
     return isinstance(kernel, PointwiseShape) and not kernel.is_ufunc
 
 

@@ -15,7 +15,7 @@ from torchgen_lib.library.model import integers_become_float
 from torchgen_lib.model.registration import Registration
 
 STUB_NAMESPACE = "at::native"
-"""PyTorch's macros allow a stub only here. The loops are in the library's own namespace."""
+"""The namespace of the stubs, the only one that PyTorch's macros allow. The loops are in the library's namespace."""
 
 ENTRY_HEADERS = ("ATen/native/DispatchStub.h", "torchgen_lib/detail/shapes.h")
 """The headers that `entry_points` needs."""

@@ -52,7 +52,7 @@ class _Header(NamedTuple):
     has_code: bool
     """False if it has only preprocessor lines and comments."""
     has_unnamed_effects: bool
-    """See `DeclaredNames`."""
+    """True if the header can change the meaning of code that uses none of its names, as `using namespace` can."""
 
 
 class UserHeaders:
@@ -66,7 +66,7 @@ class UserHeaders:
         self._mentioning: _Index = {}
         self._declaring: _Index = {}
         self._extending: _Index = {}
-        """For each C++ name, the headers that may have an operator or a specialisation for it."""
+        """The headers that may have an operator or a specialisation for each C++ name."""
         self._always: set[str] = set()
         """The headers with only preprocessor lines, which may set up anything."""
         for name, header in self._headers.items():

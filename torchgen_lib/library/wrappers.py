@@ -60,7 +60,7 @@ def _definitions_for_key(key: str, registrations: Sequence[Registration]) -> str
     elif key == EXPLICIT:
         effects = [f for f in functions if is_composite_effect(f)]
     on_other_keys = {
-        # vmap does not look at the composite key, and would loop over the batch.
+        # vmap ignores the composite key. Without this registration it would loop over the batch.
         "FuncTorchBatchedDecomposition": [f for f in decomposing + effects if not f.vmap],
         IMPLICIT_NESTED: effects,
     }

@@ -53,7 +53,7 @@ def underivable(entry: Entry, name: str, derivable: list[str]) -> Fault:
 
 
 def _needs_no_derived_forms(functions: list[NativeFunction]) -> bool:
-    """True if functionalization never sees the operation. In ATen, that is all that derived forms are for."""
+    """True if functionalization never sees the operation. ATen derives forms only for functionalization's sake."""
     if all(f.decomposes and "core" not in f.tags for f in functions):
         return True
     return all(f.manual_cpp_binding for f in functions) or any(is_view(f) for f in functions)

@@ -60,7 +60,7 @@ class DerivativesReader:
         linear = self._linear_form(f)
         infos = [read_formulas(f, key, lines, linear, document) for key, lines in _lines_by_key(fields).items()]
         has_gradients = any(info.gradients for info in infos)
-        # ATen's file marks some such operators as having no gradient, to no effect.
+        # An operator that decomposes cannot have an entry. ATen's file has some with no gradients, which do no harm.
         if not takes_formulas(f) and (has_gradients or not is_builtin(f)):
             help = "remove this entry, or give it a CompositeExplicitAutograd kernel under `dispatch`"
             raise Fault(name, f"'{f.func.name}' gets its derivative from the operators that its kernel calls", help)

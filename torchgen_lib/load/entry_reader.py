@@ -85,7 +85,7 @@ class EntryReader:
 
     def _dispatch_faults(self, fields: dict[str, Node]) -> list[Fault]:
         """Returns the faults in `dispatch`, for an entry that will be read no further."""
-        # If its lines lack their indentation, they have been reported as unknown keys.
+        # If the lines of `dispatch` lack their indentation, they have been reported already, as unknown keys.
         if "dispatch" not in fields or any(_starts_with_dispatch_key(key) for key in fields):
             return []
         try:

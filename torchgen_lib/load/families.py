@@ -60,7 +60,9 @@ def group_of(family: Family) -> NativeFunctionsGroup | None:
 
 
 def structured_family_faults(family: Family, declared: dict[tuple[str, str], Entry]) -> Iterator[Fault]:
-    """Yields the breaches of this rule: if the out= form is structured, every other form delegates to it; if not, none.
+    """Yields a fault for each form whose `structured_delegate` is wrong or missing.
+
+    If the out= form is structured, every other form must delegate to it. Otherwise no form may delegate.
 
     `declared` has every entry of the file, by its namespace and name.
     """

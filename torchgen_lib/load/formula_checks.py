@@ -72,7 +72,7 @@ class _NameChecker:
 
     @cached_property
     def _backward_names(self) -> set[str]:
-        """The names that a backward formula could read if every output were differentiable."""
+        """Returns the names that a backward formula could read if every output were differentiable."""
         return {variable.name for variable in backward_scope(DifferentiabilityInfo.without_formulas(self._function))}
 
     @cached_property
@@ -133,7 +133,7 @@ class _NameChecker:
         return None
 
     def _is_meant_as_variable(self, name: Name) -> bool:
-        """True for a lower-case word that can be nothing else. PyTorch's own constants have capitals."""
+        """True if the name can only be meant as a variable: it is in lower case, and is no type, keyword or local."""
         if not name.text.islower() or name.text in _OTHER_WORDS or self._is_local(name):
             return False
         is_type = _AFTER_A_TYPE.match(self._formula, name.offset + len(name.text))

@@ -12,7 +12,7 @@ from torchgen_lib.support.cpp_lexer import Token
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _FROM_PYTHON = {"**": "write `x.pow(n)`", "@": "write `a.matmul(b)`"}
 _NEED_MORE = frozenset((*"+-*/,.?:&|=", "::", "->"))
-# With no space or digit after them, two stars may multiply by what a pointer holds.
+# Matches Python's `**`. Without a space or a digit after it, `a**p` may be C++ for `a * (*p)`.
 _POWER = re.compile(r"\*\*[\s\d]", re.A)
 
 

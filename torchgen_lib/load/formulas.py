@@ -31,7 +31,7 @@ _LINEAR = "auto_linear"
 
 
 class _Lines(NamedTuple):
-    """The formulas of an entry, sorted by their direction."""
+    """The formulas of an entry, split into backward and forward ones."""
 
     backward: dict[tuple[str, ...], Node]
     """The formulas for gradients, by the names of their inputs."""
@@ -117,7 +117,7 @@ def _formula(node: Node) -> str:
 
 
 def _sort_lines(f: NativeFunction, lines: Sequence[Node]) -> _Lines:
-    """Tells each line's direction from the names before its colon: inputs mean backward, and outputs forward."""
+    """Splits the lines by the names before their colons: inputs mean a backward formula, and outputs a forward one."""
     inputs = [a.name for a in f.func.tensors]
     output_positions = {}
     for position, output in enumerate(outputs_of(f)):
@@ -140,7 +140,7 @@ def _sort_lines(f: NativeFunction, lines: Sequence[Node]) -> _Lines:
         for word in words:
             if (word.text in inputs) != is_backward:
                 raise word.fault("a formula is either for inputs or for outputs", "give each a line of its own")
-            # An output has several names, so it goes by its position.
+            # An output has several names, so it is identified by its position.
             target = word.text if is_backward else output_positions[word.text]
             if target in seen:
                 raise word.fault(f"'{word.text}' has two formulas")
@@ -212,7 +212,7 @@ def _flagged_outputs(info: DifferentiabilityInfo, node: Node) -> tuple[int, ...]
 def _tangents(
     info: DifferentiabilityInfo, positions: tuple[int, ...], node: Node, linear: NativeFunction | None
 ) -> list[Tangent]:
-    """Returns the tangents that one forward line gives. `auto_linear` gives one for each output, any other line one."""
+    """Returns the tangents of one forward line: one for each output with `auto_linear`, and otherwise just one."""
     formula = _formula(node)
     for position in sorted(positions):
         if position not in info.outputs:

@@ -77,11 +77,11 @@ class Key(NamedTuple):
 
     @property
     def default(self) -> object:
-        """The value of the field where an entry lacks the key. `func` and `dispatch` have none."""
+        """Returns the field's value for an entry that lacks this key. `func` and `dispatch` have no default."""
         return getattr(NativeFunction, self.name)
 
     def is_set_in(self, f: NativeFunction) -> bool:
-        """True if the operator's value is not the default."""
+        """True if the operator has a value other than the default for this key."""
         return bool(getattr(f, self.name) != self.default)
 
 

@@ -20,7 +20,7 @@ from torchgen_lib.model.formula import Name, names_in
 from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 
 _HELP = "write the tangent as a formula, or use `auto_element_wise` for a pointwise operator"
-# How many characters beside a name are searched for an operator.
+# How many characters on each side of a name are searched for an arithmetic operator.
 _CONTEXT = 8
 _METHODS = "abs conj cos cosh exp ge gt le log lt pow reciprocal rsqrt sgn sigmoid sign sin sinh sqrt square tan tanh"
 _POINTWISE_METHODS = frozenset(_METHODS.split())
@@ -57,7 +57,7 @@ def linear_tangent(info: DifferentiabilityInfo, position: int, functional: Nativ
 
 
 def _values_read(info: DifferentiabilityInfo, gradient: Gradient, varied: Collection[str]) -> list[Variable]:
-    """Returns those varied inputs and tensor outputs of which the formula reads more than the shape and dtype."""
+    """Returns the inputs in `varied` and the tensor outputs whose data the formula reads, not just their metadata."""
     found = []
     for variable in variables_read(gradient.formula, list(backward_scope(info))):
         is_tensor_output = variable.role is Role.output and variable.type and variable.type.is_tensor_like

@@ -22,12 +22,12 @@ _NUMBER = re.compile(r"-?([0-9.]+)([eE].*)?")
 def is_readable_type(type: Type) -> bool:
     """True if PyTorch can register an operator that has this type in its schema."""
     if type.base == "Generator" and not type.text.startswith("Generator?"):
-        return False  # A C++ generator may always be undefined, so no kernel would match the schema.
+        return False  # In C++ a generator is always optional, so no kernel would match this schema.
     return type.base != "DimVector" and not _LIST_OF_SIZED_LISTS.search(type.text)
 
 
 def default_problem(default: str, type: Type) -> str | None:
-    """Returns why PyTorch cannot read a default that is right for its type, or None if it can."""
+    """Returns why PyTorch's parser would refuse or misread a default that suits its type, or None if it would not."""
     if default == "None":
         return None
     if type.base == "SymBool" or ("[" in type.text and not _LISTS_WITH_DEFAULTS.fullmatch(type.text)):

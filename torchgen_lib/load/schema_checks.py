@@ -20,7 +20,7 @@ from torchgen_lib.model.types import TENSOR
 
 _LONGEST_NAME = 128
 _LARGEST_SIZE = 1024
-# The members of an operator's struct, and the namespaces that it would hide from its neighbours.
+# The names that an operator's `_ops` struct cannot have: those of its members, and namespaces that it would hide.
 _TAKEN_BY_STRUCT = ("call", "name", "overload_name", "ptr_schema", "redispatch", "schema", "schema_str", "at", "c10")
 _SUPPORTED_TENSOR_OR_SYMINT = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\])?")
 # Sized lists, lists of bool, optional lists, and an optional Scalar or a list of them.
@@ -57,7 +57,7 @@ def read_schema(node: Node) -> FunctionSchema:
     problems = [*_name_problems(func), *_argument_problems(func), *_return_problems(func)]
     if problems:
         raise_together(_fault(node, problem) for problem in dict.fromkeys(problems))
-    # A problem with what is written often follows from another problem, so it is reported only alone.
+    # A problem with the written arguments often follows from another problem, so it is checked only if there is none.
     if problem := _mutation_problem(func):
         raise _fault(node, problem)
     return func

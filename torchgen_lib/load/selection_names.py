@@ -16,7 +16,7 @@ from torchgen_lib.model.selection import SelectedName, Selection
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
 
 _IF_IT_IS_RIGHT = "if the name is right and another library defines it, list it under `external_ops` or --external-ops"
-# ATen's namespaces in C++ and in Python.
+# The names that people write for the namespace `aten` by mistake: its names in C++ and in Python.
 _TAKEN_FOR_ATEN = ("at", "torch")
 _MOST_FAULTS = 100
 # A search for the nearest name reads thousands of names, so only this many faults get such advice.
@@ -134,7 +134,10 @@ class _Checker:
 
     @cached_property
     def _left_out(self) -> dict[str, list[str]]:
-        """The library's operators that nothing selects, by the `typo_keys` of their names with and without overload."""
+        """Returns the library's operators that nothing selects, indexed by the `typo_keys` of their names.
+
+        Each name is indexed both with and without its overload.
+        """
         names: dict[str, list[str]] = {}
         for name, f in self._own.items():
             if not any(selection.has(f) for selection in self._selections):

@@ -1,4 +1,7 @@
-"""Tells whether one operator's name is a typo of another."""
+"""Tells whether one operator's name is a typo of another.
+
+The "did you mean" for keys and other words is `did_you_mean` in `support/diagnostics.py`.
+"""
 
 from __future__ import annotations
 

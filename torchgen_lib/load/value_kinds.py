@@ -90,7 +90,7 @@ DISPATCH_TABLE = ValueKind(
         "patternProperties": {_SEVERAL_DISPATCH_KEYS: shapes.reference("kernel")},
     },
 )
-"""This kind's reader only finds faults, since the real kernels depend on the entry's namespace and other keys."""
+"""The kind of `dispatch`. Its reader only finds faults: the real kernels depend on the entry's other keys."""
 
 _PRECOMPUTED_LINE = rf"(?:{shapes.NAME}\s*->)?{shapes.ARGUMENT}(?:,{shapes.ARGUMENT})*"
 PRECOMPUTED = ValueKind(

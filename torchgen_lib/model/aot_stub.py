@@ -21,5 +21,5 @@ class AotStub(NamedTuple):
 
     @property
     def served(self) -> list[NativeFunction]:
-        """The operators whose wrappers try this stub."""
+        """Returns the operators whose wrappers try this stub."""
         return self.group.functions if self.group else [self.function]

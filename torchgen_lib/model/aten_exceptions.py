@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from torchgen_lib.model.operator import ATEN
 
-# The defaults that an overload is taken to have when its other forms are looked for. `bernoulli.p` is the functional
-# form of `bernoulli_.float`, but lacks that form's default, with which the call `bernoulli(x)` would be ambiguous.
+# Defaults that are assumed only while forms are grouped into families. `bernoulli.p` is the functional form of
+# `bernoulli_.float`, but lacks that form's default, because it would make the call `bernoulli(x)` ambiguous.
 DEFAULTS_FOR_GROUPING: Mapping[tuple[str, str, str], Mapping[str, str]] = {(ATEN, "bernoulli", "p"): {"p": "0.5"}}
 
 # These are tagged `inplace_view` because they change sizes and strides, but they are not views.
@@ -22,8 +22,8 @@ ACCUMULATE_IN_OUT_DTYPE = frozenset((ATEN, name) for name in ("cumprod.out", "cu
 # The functional form of these pads the rows of its result, but `out` must keep the strides that it has.
 KEEP_OUT_STRIDES = frozenset([(ATEN, "_grouped_mm.out")])
 
-# Each key decomposes, but also has a formula in derivatives.yaml for the backends that have a kernel for it. The value
-# is the operator that this formula calls.
+# These operators decompose, but also have a formula in derivatives.yaml for the backends that have a kernel for them.
+# Each maps to the operator that its formula calls.
 BACKWARD_OF_COMPOSITE: Mapping[str, str] = {
     "_fused_rms_norm": "_fused_rms_norm_backward",
     "linear": "linear_backward",

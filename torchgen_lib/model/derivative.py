@@ -147,7 +147,7 @@ def tangent_expression(info: DifferentiabilityInfo, tangent: Tangent) -> str:
     replacements["grad"] = f"{only_input}_t.conj()"
     formula = renamed(gradient.formula, replacements)
     if "//" in gradient.formula:
-        formula += "\n"  # A comment at its end would swallow the closing parenthesis.
+        formula += "\n"  # A comment at the formula's end would swallow the closing parenthesis.
     return f"({formula}).conj()"
 
 
@@ -231,9 +231,12 @@ class GradientRead(NamedTuple):
     """A gradient that a formula reads: `grad_x`, `grad_x[2]` of a list, or `grads[2]`."""
 
     output: int | None
-    """The position of the output. It is None for an item of `grads` that cannot be traced to one output."""
+    """The output whose gradient is read, by position. It is None for a `grads[i]` that cannot be tied to one output."""
     item: int | None
-    """The subscript in the output's list, or in `grads` if `output` is None. It is None if the whole is read."""
+    """The subscript: the 2 of `grad_x[2]`, or of `grads[2]` if `output` is None.
+
+    It is None for a whole gradient.
+    """
 
 
 def gradients_read(info: DifferentiabilityInfo) -> list[GradientRead]:

@@ -21,13 +21,16 @@ class ViewKernel(NamedTuple):
     """The kernel of a view. It records the view, so that the view can be replayed after a write to its base."""
 
     function: NativeFunction
-    """The operator that gets the kernel. It is `view`, or the in-place form of `view`."""
+    """The operator that gets the kernel: the same as the field `view`, or that operator's in-place form."""
     view: NativeFunction
     view_copy: NativeFunction
 
 
 class DecomposedView(NamedTuple):
-    """A view whose composite kernel calls other views. That kernel is registered as it is, and they are recorded."""
+    """A view whose composite kernel calls other views.
+
+    That kernel is registered unchanged, and those views are recorded.
+    """
 
     function: NativeFunction
     kernel: BackendMetadata

@@ -70,7 +70,7 @@ class NativeFunction:
 
     @property
     def root_name(self) -> str:
-        """The name that all its forms and overloads share: `add` for `add_.Tensor`."""
+        """Returns the name that all forms and overloads share: `add` for `add_.Tensor`."""
         return self.func.name.root
 
     @cached_property
@@ -79,7 +79,7 @@ class NativeFunction:
 
     @property
     def qualified_name(self) -> str:
-        """The name with its namespace and overload: `aten::add.Tensor`."""
+        """Returns the name with its namespace and overload: `aten::add.Tensor`."""
         return f"{self.namespace}::{self.func.name}"
 
     @property
@@ -114,7 +114,7 @@ class NativeFunctionsGroup(NamedTuple):
 
     @property
     def functions(self) -> list[NativeFunction]:
-        """The forms that exist, in the order of the fields."""
+        """Returns the forms that exist, in the order of the fields."""
         return [f for f in self if f is not None]
 
     @property

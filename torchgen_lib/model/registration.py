@@ -151,7 +151,7 @@ class StaticRoute(NamedTuple):
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """The dispatch keys that a call can reach."""
+        """Returns the dispatch keys that a call can reach."""
         if self.fallback is None or len(self.backends) == 1:
             return self.backends
         return (*self.backends, self.fallback)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from torchgen_lib.model.types import Annotation, Type, annotated
 
 FUNCTIONAL_SUFFIX = "_functional"
-"""The suffix that a derived functional form gets where the form that writes its arguments has the plain name."""
+"""The suffix of a derived functional form whose plain name is taken by the form that writes its arguments."""
 
 # Python's augmented assignments: `__iand__` is the in-place form of `__and__`.
 _AUGMENTED_ASSIGNMENTS = frozenset(
@@ -56,7 +56,7 @@ class OperatorName(NamedTuple):
 
     @property
     def plain_name(self) -> str:
-        """The name without the mark of an in-place or a derived form: `add` for `add_`, `__and__` for `__iand__`."""
+        """Returns the name without its in-place or derived marker: `add` for `add_`, `__and__` for `__iand__`."""
         return f"__{self.root}__" if _is_dunder(self.name) else self.root
 
 
@@ -161,7 +161,7 @@ class FunctionSchema:
 
     @cached_property
     def text(self) -> str:
-        """The schema as text, with canonical spacing."""
+        """Returns the schema as text, with canonical spacing."""
         arguments = [_text_of(a) for a in self.arguments]
         if self.keyword_only or self.out:
             arguments.insert(len(self.positional), "*")
@@ -178,12 +178,12 @@ class FunctionSchema:
 
     @property
     def kernel_name(self) -> str:
-        """The name of the operator's kernel if its entry names none: `add`, `add_` or `add_out`."""
+        """Returns the kernel's name for an entry that names none: `add`, `add_` or `add_out`."""
         return f"{self.name.name}_out" if self.out else self.name.name
 
     @property
     def self_argument(self) -> Argument | None:
-        """The positional argument called `self`, if there is one."""
+        """Returns the positional argument called `self`, or None if there is none."""
         for argument in self.positional:
             if argument.name == "self":
                 return argument
@@ -191,18 +191,18 @@ class FunctionSchema:
 
     @property
     def tensors(self) -> list[Argument]:
-        """The inputs that are tensors, optional tensors, or lists of either."""
+        """Returns the inputs that are tensors, optional tensors, or lists of either."""
         return [a for a in self.inputs if a.type.is_tensor_like]
 
     @property
     def returned_mutations(self) -> tuple[Argument, ...]:
-        """The written arguments that the operator also returns."""
+        """Returns the written arguments that the operator also returns."""
         written_returns = [r for r in self.returns if r.is_write]
         return self.mutations[: len(written_returns)]
 
     @property
     def unreturned_mutations(self) -> tuple[Argument, ...]:
-        """The written arguments that the operator does not return, such as a running mean."""
+        """Returns the written arguments that the operator does not return, such as a running mean."""
         if not self.mutations:
             return ()
         return self.mutations[len(self.returned_mutations) :]

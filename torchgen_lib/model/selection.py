@@ -35,7 +35,7 @@ class Selection(NamedTuple):
     external: frozenset[str] = frozenset()
     """The names that are accepted as they are written, although this run does not know their operators."""
     only_with_kernel_keys: tuple[SelectedName, ...] = ()
-    """The names that are written only for their kernel keys. A wider name selects their operators."""
+    """The names that stand only under `et_kernel_metadata`. Something wider, such as `aten::add`, selects them."""
 
     def has(self, f: NativeFunction) -> bool:
         """True if the operator is selected."""

@@ -13,7 +13,7 @@ class TorchVersion(NamedTuple):
 
     name: str
     marker: tuple[str, str] | None
-    """The name of a template, and a text that it holds in this version, by which the version is recognised.
+    """A template's file name and a text in it, by which this version is recognised.
 
     It is None for the version that is assumed if no marker is found.
     """

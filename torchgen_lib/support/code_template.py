@@ -20,7 +20,7 @@ class _Placeholder:
         self.name: str = match["bare"] or match["braced"]
         self.text_before = match.string[end_of_previous : match.start()]
         self.indentation: str | None = None
-        """The blanks before a placeholder that takes a block, which are then not part of `text_before`."""
+        """The indentation of a placeholder that starts its line, or None. It is left out of `text_before`."""
         _, line_break, line_so_far = self.text_before.rpartition("\n")
         is_first_on_its_line = bool(line_break) or end_of_previous == 0
         has_comma = match["comma_before"] or match["comma_after"]

@@ -35,7 +35,7 @@ class Diagnostic(NamedTuple):
     message: str
     help: str | None = None
     width: int | None = None
-    """How many characters are at fault. By default, the name that starts at the location."""
+    """The number of characters at fault. If it is None, the fault covers the name that starts at the location."""
     severity: str = "error"
 
     def __str__(self) -> str:
@@ -43,7 +43,7 @@ class Diagnostic(NamedTuple):
 
     @property
     def end_column(self) -> int:
-        """The column after the last character at fault on this line."""
+        """Returns the column after the last character at fault on this line."""
         line, column = self.location.source_line, self.location.column
         width = self.width
         if width is None:

@@ -28,7 +28,7 @@ def fingerprint(data: bytes) -> str:
 
 
 def is_listed(data: bytes, fingerprints: Collection[str]) -> bool:
-    """Returns whether the bytes are as they were written, but for the line ends that git may give them."""
+    """Returns whether the bytes match one of the fingerprints, even if git has changed the line ends to CRLF."""
     return fingerprint(data) in fingerprints or fingerprint(data.replace(b"\r\n", b"\n")) in fingerprints
 
 

@@ -17,7 +17,7 @@ class _ManifestAbove(NamedTuple):
     path: str
     manifest: Manifest
     prefix: str
-    """The way from the manifest down to that folder, such as `ops/`."""
+    """The path from the manifest's folder down to the folder in question, such as `ops/`."""
 
 
 class OtherOwners:

@@ -94,7 +94,7 @@ class OutputFolder:
 
     @cached_property
     def _earlier_text(self) -> bytes:
-        """The manifest as the last run left it. It is read on first use, when the caller has the folder's lock."""
+        """Returns the manifest as the last run left it. It is read on first use, when the caller holds the lock."""
         return read_plain_file(self._manifest) or b""
 
     @cached_property
@@ -125,7 +125,7 @@ class OutputFolder:
         return Changes(files, different, replaced)
 
     def check_folders_of(self, names: Iterable[str]) -> None:
-        """Raises `FileExistsError` if the way to one of these files leads outside, or is blocked."""
+        """Raises `FileExistsError` if a file's folder links out of the output folder, or a file is in its place."""
         for folder in _by_folder(names):
             parts = folder.split("/") if folder else []
             for step in itertools.accumulate(parts, os.path.join):
@@ -240,7 +240,7 @@ class OutputFolder:
     def _record(self, changes: Changes) -> None:
         """Adds the files to the manifest before they are written, so that a killed run leaves none unlisted."""
         marks = {name: fingerprint(data) for name, data in changes.files.items()}
-        # A file that is taken over must not look edited if the run stops before it is replaced.
+        # Record the old bytes too. If the run stops before it replaces a file, that file must not look edited.
         taken_over = [(name, fingerprint(data)) for name, data in changes.replaced.items()]
         known = self._earlier.fingerprints
         new = [(name, mark) for name, mark in (*taken_over, *marks.items()) if mark not in known.get(name, ())]

@@ -33,7 +33,7 @@ def shard_name(stem: str, number: int) -> str:
 
 
 def shard_names(stem: str, count: int, *, always_numbered: bool) -> list[str]:
-    """Returns the names of all the shards. An only shard is called just `stem`, unless `always_numbered`."""
+    """Returns the names of all the shards. A single shard is called just `stem`, unless `always_numbered`."""
     if count == 1 and not always_numbered:
         return [stem]
     return [shard_name(stem, number) for number in range(count)]

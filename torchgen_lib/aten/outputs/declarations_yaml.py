@@ -207,7 +207,7 @@ def _list_item(fields: Mapping[str, str]) -> str:
 
 
 def _default(cpp: str) -> str:
-    """Returns a default value as YAML: a boolean or a number as such, and anything else as a string of C++."""
+    """Returns a C++ default value as YAML. A boolean or a number keeps its type, and anything else becomes a string."""
     if cpp in ("true", "false"):
         return cpp
     if not _NUMBER.fullmatch(cpp):
@@ -237,5 +237,8 @@ def _quoted(text: str) -> str:
 
 
 def _users_text(text: str) -> str:
-    """Returns `text` in quotes, escaped so that `declarations_file` does not respell a string type inside it."""
+    """Returns `text` as a quoted YAML string, in which any `string_view` is hidden by an escape.
+
+    `declarations_file` replaces that type's name throughout the file, and must not change text that a user wrote.
+    """
     return _quoted(text).replace(STRING, STRING.replace("_", "\\x5f"))

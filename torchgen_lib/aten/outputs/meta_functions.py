@@ -36,7 +36,10 @@ def header_of_root(task: Task[Sequence[NativeFunctionsGroup]]) -> Placeholders:
 
 @fills_template("NativeMetaFunctions.h")
 def umbrella_of_headers(task: Task[Sequence[str]]) -> Placeholders:
-    """Names a header for every root name in the content, as torchgen does, though only structured ones have one."""
+    """Includes the meta header of each root name, as torchgen does.
+
+    Only structured operators have such a header, so the others are included under `__has_include`.
+    """
     existing = set(task.includes)
     lines = []
     for root in task.content:

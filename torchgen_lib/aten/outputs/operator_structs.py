@@ -82,7 +82,7 @@ def method_umbrella(task: Task[Sequence[NativeFunction]]) -> Placeholders:
 @fills_template("Operators.cpp", reads.DIRECT_API)
 def source(task: Task[Sequence[NativeFunction | StaticRoute]]) -> Placeholders:
     """Defines each struct's `call` and `redispatch`. An operator with a `StaticRoute` bypasses the dispatcher."""
-    # The template includes the first list only under AT_PER_OPERATOR_HEADERS.
+    # The template includes `operator_headers` only under AT_PER_OPERATOR_HEADERS, so the two lists are kept apart.
     own_headers = [header for header in task.includes if header.endswith("_ops.h")]
     backend_headers = [header for header in task.includes if not header.endswith("_ops.h")]
     return {

@@ -35,9 +35,10 @@ def header(task: Task[Listing]) -> Placeholders:
 
 
 def _line(f: NativeFunction, version: TorchVersion) -> str:
-    """Returns a declaration, and a comment in JSON.
+    """Returns the operator's line: its C++ declaration, followed by a comment that holds JSON.
 
-    There, `dispatch` says whether a backend may need a kernel of its own, and `default` whether one kernel serves all.
+    In the JSON, `dispatch` says whether a backend may need a kernel of its own, and `default` whether the operator has
+    a kernel that serves every backend.
     """
     declaration = dispatcher_signature(f).definition(f.func.kernel_name).replace(STRING, version.string_type)
     only_decomposes = f.decomposes and {IMPLICIT, IMPLICIT_NESTED}.issuperset(f.dispatch_keys)

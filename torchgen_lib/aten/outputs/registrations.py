@@ -30,12 +30,12 @@ _ALL_KERNELS = "ATen/NativeFunctions.h"
 
 
 class RegistrationShard(NamedTuple):
-    """What one source registers."""
+    """The registrations of one dispatch key that go into one source file."""
 
     key: str
     registrations: Sequence[Registration]
     stubs: Sequence[AotStub]
-    """The ahead-of-time stubs to which its wrappers offer a call first."""
+    """The ahead-of-time stubs that the shard's wrappers try before their kernels."""
     version: TorchVersion
 
 
@@ -52,7 +52,7 @@ def plan(index: OperatorIndex) -> Iterator[AnyTask]:
 
 
 def _wanted_registrations(options: Options, key: str, registrations: Iterable[Registration]) -> list[Registration]:
-    """Returns those that need a wrapper: for the dispatcher, for a direct function such as `at::cpu::add`, or both."""
+    """Returns the registrations that need a wrapper: for the dispatcher, or for a function such as `at::cpu::add`."""
     direct = options.has_direct_api(key)
     wanted = []
     for each in registrations:
@@ -114,8 +114,8 @@ def source(task: Task[RegistrationShard]) -> Placeholders:
 def _kernel_declarations(shard: RegistrationShard) -> str:
     """Returns the declarations of the shard's own kernels.
 
-    It does not include `<op>_native.h`, which changes with the kernels of every other backend too. Without the macro
-    below, ATen's own headers have declared all kernels already.
+    The source does not include `<op>_native.h`, because that header changes with the kernels of every other backend
+    too. A build without AT_PER_OPERATOR_HEADERS includes the umbrella header instead, as ATen's own headers do.
     """
     declarations = kernels.declarations(shard.registrations, shard.version, with_defaults=False)
     if not declarations:

@@ -39,7 +39,10 @@ def _defined_functions(index: OperatorIndex) -> list[NativeFunction]:
 
 
 def _with_out_tag(f: NativeFunction) -> NativeFunction:
-    """Adds the tag `out` to a derived out= form. A backend's tags file may lack it, but PyTorch's C++ has it."""
+    """Returns the operator with the tag `out` added, if it is a derived out= form.
+
+    A backend's tags file may lack that tag, but PyTorch's C++ has it.
+    """
     if f.generated and f.func.out and "out" not in f.tags:
         return replace(f, tags=tuple(sorted((*f.tags, "out"))))
     return f

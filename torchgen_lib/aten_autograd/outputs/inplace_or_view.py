@@ -53,7 +53,7 @@ def _kernel(operator: AutogradOperator) -> str:
 
 
 def _track_view(out: Writer, f: NativeFunction, view: str, creation_meta: str) -> None:
-    """Ties the tensor `view` to its base, `self`."""
+    """Writes code that ties the tensor `view` to its base, `self`."""
     out.line("Replay replay;")
     if f.root_name in NOT_STRIDED_VIEWS:
         _fill_replay(out, f)
@@ -64,7 +64,7 @@ def _track_view(out: Writer, f: NativeFunction, view: str, creation_meta: str) -
 
 
 def _fill_replay(out: Writer, f: NativeFunction) -> None:
-    """Gives `replay` its two functions: one makes the view from a base, and the other a base from the view."""
+    """Writes code that gives `replay` two functions: one makes the view from a base, and the other does the reverse."""
     names = []
     captures = ["self"]
     for value in kept_values(f):

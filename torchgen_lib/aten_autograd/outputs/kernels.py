@@ -26,7 +26,7 @@ from torchgen_lib.model.operator import ATEN, NativeFunction
 
 
 class KernelShard(NamedTuple):
-    """What one `VariableType_<i>.cpp` is made from."""
+    """The content of one `VariableType_<i>.cpp`."""
 
     operators: Sequence[AutogradOperator]
     complex_roots: Collection[str]
@@ -88,7 +88,7 @@ def _is_differentiable(kernel: KernelContext) -> bool:
 
 
 def _call_out_form(out: Writer, kernel: KernelContext) -> None:
-    """Calls an out= form. It has no derivative, so it refuses tensors that require a gradient or have a tangent."""
+    """Writes the call of an out= form, which has no derivative and so refuses tensors that would need one."""
     f, info, call = kernel.function, kernel.info, kernel.call
     if _is_differentiable(kernel):
         outputs = [call.outputs[position] for position in info.outputs if position < len(call.outputs)]
@@ -100,7 +100,7 @@ def _call_out_form(out: Writer, kernel: KernelContext) -> None:
 
 
 def _call_and_differentiate(out: Writer, kernel: KernelContext, supports_complex: bool) -> None:
-    """Calls a functional or in-place form, with the code for both modes of differentiation around the call."""
+    """Writes the call of a functional or in-place form, with the code for reverse and forward mode around it."""
     f, info = kernel.function, kernel.info
     history = History(kernel, out)
     tangents = Tangents(kernel, out)
@@ -145,7 +145,10 @@ def _decomposition(kernel: KernelContext) -> list[str]:
 
 
 def _refuse_complex_outputs(out: Writer, kernel: KernelContext) -> None:
-    """Raises an error if a new tensor is complex and requires a gradient. Lists and written tensors are not checked."""
+    """Writes a check that raises if a new tensor is complex and requires a gradient.
+
+    Lists and written tensors are not checked.
+    """
     if kernel.inplace:
         return
     f = kernel.function

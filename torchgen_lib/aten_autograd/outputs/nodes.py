@@ -162,14 +162,14 @@ class _Definition:
                 out.line(f"const auto& {name} = grads[{index}];")
 
     def _run_formula(self, out: Writer, formula: NodeFormula) -> None:
-        """Computes the gradients that one formula gives, if any of them is needed."""
+        """Writes code that computes the gradients of one formula, if any of them is needed."""
         input_names = [a.name for a in self._inputs]
         indices = [input_names.index(name) for name in formula.inputs]
         needs = [f"needed[{index}]" for index in indices]
         condition = " || ".join(needs)
         text = formula.text
         if "//" in text:
-            text += "\n"  # Or the comment would swallow the rest of the statement.
+            text += "\n"  # Otherwise the formula's comment would swallow the rest of the statement.
 
         if len(indices) > 1:
             statement = f"gradients.set_each<{', '.join(map(str, indices))}>({text});"
@@ -206,7 +206,7 @@ class _Definition:
         )
 
     def _compiled_args(self) -> str:
-        """Returns the method that shows compiled autograd all that the node has saved."""
+        """Returns the method that passes each of the node's saved values to compiled autograd."""
         statements = []
         for member in self._state.members:
             if member.holds_tensors:

@@ -65,7 +65,7 @@ def _is_python_operator(f: NativeFunction) -> bool:
 
 
 def _recorded_names(f: NativeFunction) -> str:
-    """Returns the arguments of `Trace`: the operator's name, then its functional form's if that has another."""
+    """Returns the arguments of `Trace`: the operator's name, and then its functional form's name if that differs."""
     names = [f.func.name.name]
     if f.func.kind in (SchemaKind.inplace, SchemaKind.mutable) and not _is_python_operator(f):
         names.append(f.root_name)
@@ -86,7 +86,7 @@ def _record_arguments(out: Writer, f: NativeFunction, trace: str) -> None:
 
 
 def _start_node(out: Writer, f: NativeFunction, trace: str) -> None:
-    """Adds the node to the trace, and pauses tracing while the operator runs."""
+    """Writes code that adds the node to the trace, and pauses tracing while the operator runs."""
     if not writes_results(f) or _is_python_operator(f):
         out.line(f"{trace}.start();")
         return

@@ -44,7 +44,7 @@ def view_funcs_header(task: Task[Sequence[NativeFunction]]) -> Placeholders:
 
 @fills_template("ViewFuncs.cpp")
 def view_funcs_source(task: Task[Sequence[NativeFunction]]) -> Placeholders:
-    """Defines the methods of those classes."""
+    """Defines the methods of each view operator's class."""
     return {"view_func_definitions": after_helpers("view_funcs.inc", [_definition(f) for f in task.content])}
 
 

@@ -37,7 +37,7 @@ class LazyArgument(NamedTuple):
 
 
 class LazyIrSchema:
-    """A node, as the methods of the lazy generators are given it. `docs/lazy.md` describes the attributes."""
+    """The description of one IR node, which the lazy generators' methods receive. See `docs/lazy.md`."""
 
     def __init__(
         self,

@@ -128,7 +128,7 @@ class GenTSLazyIR(GenLazyIR):
 
     def can_be_reused_function(self, schema: LazyIrSchema, node_ctor_args: str) -> str:
         conditions = []
-        # A node drops its absent operands, so `clamp(min=x)` and `clamp(max=x)` have the same ones.
+        # A node drops its absent operands, so the operands alone cannot tell `clamp(min=x)` from `clamp(max=x)`.
         for operand in optional_operands_of(schema):
             conditions.append(f"has_{operand.name} == {operand.name}.has_value()")
         operand_names = ", ".join(operand.name for operand in operands_of(schema))
@@ -140,7 +140,10 @@ class GenTSLazyIR(GenLazyIR):
 
 
 def _method(schema: LazyIrSchema, property_name: str, head: str, statements: list[str]) -> str:
-    """Returns a method's definition if the node has the property, its declaration for `<property>DeclOnly`, or ''."""
+    """Returns a method of the node, as far as the node's properties ask for it.
+
+    That is its definition for `property_name`, its declaration for `<property_name>DeclOnly`, and '' for neither.
+    """
     if property_name in schema.properties:
         return function(head, statements)
     if f"{property_name}DeclOnly" in schema.properties:

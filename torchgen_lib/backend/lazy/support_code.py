@@ -1,4 +1,4 @@
-"""Returns the fixed C++ that a lazy backend's files have around their nodes and kernels."""
+"""The fixed C++ that a lazy backend's files have around their nodes and kernels."""
 
 from __future__ import annotations
 

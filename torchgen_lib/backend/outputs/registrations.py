@@ -30,7 +30,10 @@ class RegistrationShard(NamedTuple):
     copies: Sequence[CopiedForm]
     choices: Sequence[AutogradChoice]
     entry_points: Sequence[str]
-    """The function that registers this shard when called, then those that it calls. If empty, loading registers."""
+    """The name of this shard's registration function, then those of the other shards that it calls.
+
+    If it is empty, the shard is registered when the library loads.
+    """
     declarations_include: str
     """The header that declares the kernels, with its quotes or brackets."""
 

@@ -44,7 +44,7 @@ def _check_declared_files(files: Mapping[str, str], declared: Sequence[str], sou
     header = next(iter(files))
     for name in files:
         if name not in declared:
-            # The header is named for the backend, so if that is declared, the backend is right and a key is missing.
+            # The header is named after the backend. If it is declared, `backend` is right and a key must be missing.
             attribute = "dispatch_keys" if header in declared else "backend"
             message = f"this backend needs {name}, which the rule does not declare"
             raise InputError(Diagnostic(Location(source_yaml), message, f"change the attribute `{attribute}`"))

@@ -1,4 +1,4 @@
-"""The parts of one shard of `RegisterFunctionalization.cpp`."""
+"""Writes the declarations, kernels and registrations of one shard of `RegisterFunctionalization.cpp`."""
 
 from __future__ import annotations
 

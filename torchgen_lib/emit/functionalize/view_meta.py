@@ -29,7 +29,7 @@ OWNING_LISTS = {"at::IntArrayRef": "::std::vector<int64_t>", "c10::SymIntArrayRe
 
 
 class _PartView(NamedTuple):
-    """A view that gives just the output `out_index` of a view with many outputs."""
+    """A call that computes just one result of a multi-output view: `select` gives one result of `unbind`."""
 
     name: str
     overload_name: str
@@ -85,7 +85,7 @@ def declarations(views: Iterable[ViewKernel], version: TorchVersion) -> str:
 
 
 def definitions(views: Iterable[ViewKernel], version: TorchVersion) -> str:
-    """Returns the definitions of the methods that those classes declare."""
+    """Returns the definitions of the methods of each view's class."""
     texts = []
     for kernel in views:
         texts.append(_forward_method(kernel, version))

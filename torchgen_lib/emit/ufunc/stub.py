@@ -34,7 +34,10 @@ class Stub:
         self.operator = operator or group.out.func.name.name
         """The word with which the generated C++ names start."""
         self.is_generic = is_generic
-        """True for a library, whose function is one template that need not handle Half. ATen's are overloaded."""
+        """True for a library's ufunc, whose function is one template that need not handle Half.
+
+        ATen's has overloads.
+        """
         self.name = f"{self.operator}_stub"
         self.switch_name = f"{self.operator}_kernel"
         self.inputs = group.functional.func.inputs

@@ -26,7 +26,10 @@ class RegistrationShard(NamedTuple):
     aten_mode: bool
     catches_exceptions: bool
     entry_points: Sequence[str]
-    """The function that registers this shard when called, then those that it calls. If empty, start-up registers."""
+    """The name of this shard's registration function, then those of the other shards that it calls.
+
+    If it is empty, the shard is registered at start-up.
+    """
 
 
 @writes_text()

@@ -37,19 +37,20 @@ class ForwardMode:
     """Writes forward mode into one autograd kernel: a part before the operator's call, and a part after it."""
 
     def __init__(self, call: Call, info: DifferentiabilityInfo, is_dual: str) -> None:
-        """`is_dual` names the kernel's variable that says whether any input has a tangent."""
+        """Prepares the code. `is_dual` names the kernel's variable that says whether any input has a tangent."""
         self._call = call
         self._info = info
         self._if_dual = f"if ({is_dual})"
         self._parts: dict[str, _DualPart] = {}
         """The parts that the formulas read, by the local variable that holds each."""
-        # The formulas' calls are written ahead, since that fills `_parts`, which the code before them needs.
+        # The formulas' calls are written now and inserted later. Writing them fills `_parts`, which `before_call`
+        # needs.
         self._computation = Writer()
         for number, tangent in enumerate(info.tangents):
             self._compute(self._computation, self._tangent_variable(number), tangent)
 
     def before_call(self, out: Writer) -> None:
-        """Refuses tangents that no formula reads. If the operator writes, also copies what the formulas do read."""
+        """Writes code that refuses tangents that no formula reads, and copies values that the call would overwrite."""
         name = self._info.function.qualified_name
         statements = []
         for argument in self._inputs_with_unread_tangents():
@@ -63,7 +64,7 @@ class ForwardMode:
                 out.extend(statements)
 
     def after_call(self, out: Writer) -> None:
-        """Computes the tangents and sets them on the outputs."""
+        """Writes code that computes the tangents and sets them on the outputs."""
         call = self._call
         fail_now, fail_when_read = self._outputs_without_formula()
         with out.block(self._if_dual):
@@ -94,8 +95,8 @@ class ForwardMode:
     def _outputs_without_formula(self) -> tuple[list[int], list[int]]:
         """Returns the positions of the differentiable outputs that have no tangent formula, in two lists.
 
-        Those of the first make the call fail. Those of the second are new tensors that backward ignores too, and they
-        fail only when their tangent is used.
+        An output in the first list makes the call fail. An output in the second is a new tensor that the backward
+        formulas ignore too, and raises an error only when its tangent is used.
         """
         covered: set[int] = set()
         for tangent in self._info.tangents:

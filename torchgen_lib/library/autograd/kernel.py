@@ -24,9 +24,9 @@ def records_history(kernel: AutogradKernel) -> bool:
 
 
 def version_kernel(f: NativeFunction) -> str:
-    """Returns the ADInplaceOrView kernel, which advances the version counters of the written tensors.
+    """Returns the ADInplaceOrView kernel, which bumps the version counters of the written tensors.
 
-    So autograd sees that a tensor which it saved has been written, even by a call that skips the Autograd key.
+    That is how autograd notices a write to a tensor that it saved, even by a call that skips the Autograd key.
     """
     call = Call(f)
     statements = [*call.redispatch(VERSION_KEY), _bump_versions(call), *call.return_statement()]
@@ -62,7 +62,7 @@ def _redispatch(out: Writer, call: Call) -> None:
     if not call.written:
         out.extend(call.redispatch("Autograd"))
         return
-    # The version kernel would come next. Doing its work here saves a trip through the dispatcher.
+    # The ADInplaceOrView kernel would come next. Bumping the versions here saves a trip through the dispatcher.
     out.extend(call.redispatch(VERSION_KEY))
     out.line(f"if (dispatchKeySet.has(c10::DispatchKey::{VERSION_KEY})) {_bump_versions(call)}")
 
@@ -103,7 +103,7 @@ def _check_written_apart(out: Writer, call: Call) -> None:
 
 
 def _call_with_history(out: Writer, call: Call, info: DifferentiabilityInfo) -> None:
-    """Writes the call, and around it the making of the backward node and of the tangents."""
+    """Writes the call, with the code around it that makes the backward node and the tangents."""
     node = call.local("node")
     is_dual = call.local("is_dual")
     node_class = f"{namespace_of(info)}::{NODE}"

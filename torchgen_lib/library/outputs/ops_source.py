@@ -31,7 +31,7 @@ class OpsSource(NamedTuple):
 
     functions: Sequence[NativeFunction]
     schemas: Sequence[NativeFunction]
-    """The same operators as they are defined to the dispatcher: in that order, and with those tags."""
+    """The same operators, in the order and with the tags with which their schemas are registered."""
     registrations: Sequence[Registration]
     """The kernels and meta functions that get a wrapper."""
     derived: Sequence[DerivedKernel]
@@ -101,7 +101,7 @@ def _backend_select_kernels(functions: Sequence[NativeFunction], namespace: str)
 def _is_factory(f: NativeFunction) -> bool:
     if not f.func.tensor_options or f.manual_kernel_registration:
         return False
-    # ATen's rule goes by the name too. But an operator that takes no tensor has nothing else to choose a backend by.
+    # ATen skips `new_*` and `*_like` by name. But an operator with no tensor argument needs this, whatever its name.
     return backend_select.needs_backend_select(f) or not f.func.tensors
 
 

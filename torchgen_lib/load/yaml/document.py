@@ -37,7 +37,7 @@ class Document:
 
     @property
     def is_whole(self) -> bool:
-        """False if the root lacks the entries that have a syntax error."""
+        """False if entries were left out of the root because of syntax errors."""
         return self._parser.is_whole
 
     def location(self, node: Node) -> Location:
@@ -96,7 +96,8 @@ class Document:
             position = source.find(character, position + 1)
             if position < 0:
                 return None
-        if not value[offset : offset + 1].strip():  # A space or the end of the value comes after the last one found.
+        # For a space or the value's end, point just past the last character found.
+        if not value[offset : offset + 1].strip():
             position += 1
         lines_down = source.count("\n", 0, position)
         if lines_down == 0:

@@ -1,4 +1,4 @@
-"""A mapping whose values are read one by one, so that a fault in one hides none in another."""
+"""A mapping whose values are read one by one, so that a fault in one value does not hide those in the others."""
 
 from __future__ import annotations
 

@@ -133,7 +133,7 @@ class YamlParser:
         return node
 
     def _alias(self, event: Any, depth: int) -> Node:
-        """Returns a node that shares the anchor's value. It counts as a copy, since the loaders read it again."""
+        """Returns a node that shares the anchor's value. It counts against the size limits, since it is read again."""
         alias = Node(f"*{event.anchor}", event.start_mark)
         anchor = self._anchors.get(event.anchor)
         if anchor is None:
@@ -180,7 +180,7 @@ class YamlParser:
                     break
                 items.append(self._node(event, events, depth))
         except yaml.MarkedYAMLError as error:
-            # An entry ends early at a line that is indented too little, and would then seem to lack something.
+            # A line with too little indentation has cut the last entry short. Drop it, or it would get false errors.
             if items and error.context == "while parsing a block collection":
                 items.pop()
             raise

@@ -16,8 +16,8 @@ IN_QUOTES = "put the whole value in quotes"
 _ENTRY_START = re.compile(r"^-(?=\s)", re.M)
 _KEY_WITHOUT_SPACE = re.compile(r"[ -]*\w[\w, ]*:(?=[^ \t:])(?!.*: )")
 _UNCLOSED_BRACKET = ("this bracket is not closed, or lacks a comma", f"if it is text, {IN_QUOTES}")
-# The message and the help for what is left open, by the parser's words for what it was doing. The parser notices these
-# late, often at the end of the file, so they are reported where they start.
+# The message and the help for an unclosed quote, key or bracket, by the context in the parser's error. The parser
+# notices these late, often at the end of the file, so they are reported where they start.
 _UNCLOSED = {
     "while scanning a quoted scalar": ("this quote is never closed", None),
     "while scanning a simple key": ("this line has no ': '", "write `key: value`, with a space after the colon"),

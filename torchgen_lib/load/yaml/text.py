@@ -19,7 +19,7 @@ _TABS_BEFORE_NOTHING = re.compile(r"^ *[\t\f][ \t\f]*(?=#|$)", re.M)
 
 
 def without_file_marks(text: str) -> str:
-    """Returns the text without the byte order marks of files that were joined, and DOS's closing Ctrl-Z."""
+    """Returns the text without the byte order marks left by joining files, and without DOS's closing Ctrl-Z."""
     return text.replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 

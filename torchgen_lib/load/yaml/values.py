@@ -16,7 +16,7 @@ U = TypeVar("U")
 
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-# C++ would take them, but whoever writes `vmap: False` means no function.
+# These are valid C++ names, but whoever writes `vmap: False` does not mean a function.
 _NOT_NAMES = ("True", "False", "None")
 _MOST_CHOICES_LISTED = 8
 

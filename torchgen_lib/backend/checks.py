@@ -35,7 +35,7 @@ def name_clashes(backend: Backend) -> list[Diagnostic]:
             continue
         if kernel.in_class and metadata.kernel == backend.class_name:
             message = f"this kernel has the name of its class, {metadata.kernel}"
-            faults.append(Diagnostic(kernel.place, message, "rename that"))
+            faults.append(Diagnostic(kernel.place, message, "give the backend another `class_name`"))
 
         # Two operators may share a kernel only if they agree in `must_agree`.
         f = kernel.function

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from torchgen_lib.load.typos import differ_by_one_letter, is_typo_of, typo_keys
+from torchgen_lib.load.operator_typos import differ_by_one_letter, is_typo_of, typo_keys
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.runtime_operators import RUNTIME_OPERATORS
 from torchgen_lib.model.selection import SelectedName, Selection

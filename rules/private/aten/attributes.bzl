@@ -19,18 +19,19 @@ _GENERATING = {
     ),
     "native_aot_ops": optional(
         None,
-        """A list of the `aot.py` files in `torch/_native/ops`, which declare `NativeAotStubs`. With the wheel's
-        `native_functions`, the default is the wheel's files. From torch 2.15, you must give it if you give your own
-        `native_functions` with CUDA kernels; `[]` says that there are no such files.""",
+        """A list of the `aot.py` files in `torch/_native/ops`, which declare `NativeAotStubs`. If you leave
+        `native_functions` unset, the default is the torch wheel's files. From torch 2.15, you must set this if your own
+        `native_functions` has CUDA kernels. Write `[]` if there are no such files.""",
         configurable = True,
     ),
     "dispatch_keys": optional(
         None,
-        """The keys to generate. The default is every key except the opt-in keys, which end in `MPS`, `MTIA` or `XPU`. The
-        entries of an opt-in key that you do not list are ignored. Every other key that the YAML uses must be listed.""",
+        """The dispatch keys to generate. The default is every key except those that end in `MPS`, `MTIA` or `XPU`. You may
+        leave those out of your own list too, and their kernels are then ignored. You must list every other key that the
+        YAML uses.""",
     ),
     "shards": optional({}, 'The shard counts that differ from [the defaults](#shards), such as `{"CPU": 4}`.'),
-    "ufuncs": optional(["add"], "Exactly those operators of the YAML that have a `ufunc_inner_loop`."),
+    "ufuncs": optional(["add"], "The operators that have a `ufunc_inner_loop` in the YAML. List all of them, and no others."),
     "selection": optional(
         None,
         "A [`torch_op_selection`](#torch_op_selection) of the operators to register. By default, all are registered.",
@@ -76,8 +77,12 @@ _COMPILING = {
         configurable = True,
     ),
     "deps": optional([], "Further libraries, for every compile and link.", configurable = True),
-    "copts": optional([], "Options for the C++ compiler, one word each. They come after `-std=c++20`.", configurable = True),
-    "nvcc_opts": optional([], "Options for nvcc, one word each, such as `-arch=sm_90`.", configurable = True),
+    "copts": optional(
+        [],
+        "Options for the C++ compiler, one argument in each string. They come after `-std=c++20`.",
+        configurable = True,
+    ),
+    "nvcc_opts": optional([], "Options for nvcc, one argument in each string, such as `-arch=sm_90`.", configurable = True),
 }
 
 ATEN_SOURCES = signature("aten_sources", _GENERATING)

@@ -6,14 +6,14 @@ _GENERATING = {
     "name": required("The target's name. It must be an identifier."),
     "yaml": required("The backend's YAML file. It may be an overlay.", configurable = True),
     "backend": required(
-        "The backend's dispatch key, as in the YAML. The outputs are named after it before the YAML is read.",
+        "The backend's dispatch key, as in the YAML. The rule needs it to name its files before the YAML is read.",
     ),
     "overlays": optional([], "[Overlays](backends.md#overlays) with more of the backend's kernels.", configurable = True),
     "dispatch_keys": optional([], "The keys that the overlays use, besides `backend` and its autograd key."),
-    "shards": optional(1, "The number of parts into which each source is split."),
+    "shards": optional(1, "The number of shards into which each generated source is split."),
     "include_prefix": optional(
         "",
-        'The folder by which the generated headers are included. With `a/b`, write `"a/b/XLANativeFunctions.h"`.',
+        'The path before the name of a generated header in `#include` lines. With `a/b`, write `"a/b/XLANativeFunctions.h"`.',
     ),
     "skip_unknown": optional(False, "Whether an operator that this torch lacks is left out, with a warning."),
     "srcs": optional(
@@ -38,10 +38,10 @@ _COMPILING = {
         List the YAML's `extra_headers` here, or in a library of `deps`.""",
         configurable = True,
     ),
-    "deps": optional([], "C++ libraries. PyTorch is always added.", configurable = True),
+    "deps": optional([], "The C++ libraries that your kernels use. You need not list PyTorch.", configurable = True),
     "copts": optional(
         [],
-        "Options for the C++ compiler, one word each. They come after [ours](#compiling), and so override them.",
+        "Options for the C++ compiler, one argument in each string. They come after [ours](#compiling), and so override them.",
         configurable = True,
     ),
     "linkopts": optional([], "Options for linking the shared library, as in `cc_binary`.", configurable = True),
@@ -55,13 +55,13 @@ _LAZY = {
     ),
     "shape_inference": optional(
         None,
-        """A header that declares shape functions. It is included in place of PyTorch's, so it must include that one if it
-        needs PyTorch's functions too. It is included by its path in the package, or, if it is in another package, by its
-        path in its repository. To compile, list it in `hdrs` or in a library of `deps` as well.""",
+        """A header that declares shape functions. It replaces PyTorch's header, so include that from it if you need
+        PyTorch's functions too. List it in `hdrs` or in a library of `deps` as well. The generated code includes it by its
+        path in this package. A header of another package is included by its path in its repository.""",
         configurable = True,
     ),
-    "backend_name": optional("TorchScript", "A part of the name of the function that registers the kernels."),
-    "gen_ts_lowerings": optional(False, "Whether the nodes lower to TorchScript, and are reused."),
+    "backend_name": optional("TorchScript", "The `NAME` in `Register<NAME><key>NativeFunctions`, which registers the kernels."),
+    "gen_ts_lowerings": optional(False, "Whether the nodes lower to TorchScript, and can be reused."),
     "node_base": optional("Node", "The nodes' parent class."),
     "node_base_hdr": optional("", "The header of `node_base`, spelt as it is included."),
     "options": optional(

@@ -42,7 +42,11 @@ _COMPILING = {
         configurable = True,
     ),
     "hdrs": optional([], "Headers that every source and every dependent may include.", configurable = True),
-    "deps": optional([], "C++ libraries, which may have kernels too, and other kernel libraries.", configurable = True),
+    "deps": optional(
+        [],
+        "The C++ libraries and other kernel libraries that this one uses. They may define some of its kernels.",
+        configurable = True,
+    ),
     "runtime": optional(
         None,
         """A library with ExecuTorch's headers and runtime, such as your build for a device. The default is the ExecuTorch
@@ -55,13 +59,13 @@ _COMPILING = {
     ),
     "export_deps": optional(
         [],
-        """C++ libraries for the kernels for PyTorch. If this and `export_srcs` are both empty, those kernels are stubs that
-        raise `NotImplementedError`.""",
+        """C++ libraries that `export_srcs` use, or that define those kernels. If this and `export_srcs` are both empty, the
+        kernels for PyTorch only raise `NotImplementedError`.""",
         configurable = True,
     ),
     "copts": optional(
         [],
-        "Options for the C++ compiler, one word each. They come after [ours](#compiling), and so override them.",
+        "Options for the C++ compiler, one argument in each string. They come after [ours](#compiling), and so override them.",
         configurable = True,
     ),
     "linkopts": optional([], "Options for linking the library's dependents, as in `cc_library`.", configurable = True),

@@ -7,8 +7,8 @@ _GENERATING = {
     "name": required("The name of the target and of the Python module. It must be an identifier."),
     "namespace": required("The operators' namespace, in PyTorch and in C++."),
     "ops": required(
-        """The YAML files that declare the operators. `foo.yaml` gives the headers `foo.h` and `foo_native.h`, and so does
-        a rule `:foo` that makes one file.""",
+        """The YAML files that declare the operators. `foo.yaml` gives the headers `foo.h` and `foo_native.h`. You can
+        also list a rule that generates one YAML file: `:foo` gives the same headers.""",
     ),
     "derivatives": optional(None, "The YAML file with the derivatives, or a list of such files.", configurable = True),
     "hdrs": optional(
@@ -19,7 +19,8 @@ _GENERATING = {
     ),
     "shards": optional(
         1,
-        "The number of parts into which the sources of each file of `ops` are split. Each part parses torch's headers again.",
+        """The number of shards into which each generated source is split. Shards compile separately, but each one parses
+        torch's headers again.""",
     ),
 }
 
@@ -30,14 +31,18 @@ _COMPILING = {
         "Files with the CUDA kernels, and headers that only they include. nvcc compiles the `.cu` files.",
         configurable = True,
     ),
-    "deps": optional([], "C++ libraries, and other operator libraries. PyTorch is always added.", configurable = True),
+    "deps": optional(
+        [],
+        "The C++ libraries and other operator libraries that your code uses. You need not list PyTorch.",
+        configurable = True,
+    ),
     "cuda_deps": optional([], "Further libraries for the CUDA kernels.", configurable = True),
     "copts": optional(
         [],
-        "Options for the C++ compiler, one word each. They come after [ours](#compiling), and so override them.",
+        "Options for the C++ compiler, one argument in each string. They come after [ours](#compiling), and so override them.",
         configurable = True,
     ),
-    "nvcc_opts": optional([], "Options for nvcc, one word each, such as `-arch=sm_90`.", configurable = True),
+    "nvcc_opts": optional([], "Options for nvcc, one argument in each string, such as `-arch=sm_90`.", configurable = True),
     "linkopts": optional([], "Options for linking the shared libraries, as in `cc_binary`.", configurable = True),
 }
 

@@ -19,7 +19,7 @@ TORCH_OP_SELECTION = signature("torch_op_selection", {
     "external_ops": optional(
         [],
         """Selected names that look [misspelt](command-line.md#names-in-a-selection) but are right, because another
-        library defines them. The list applies to the whole union.""",
+        library defines them. The list also covers the names in `srcs` and `deps`.""",
         configurable = True,
     ),
 })

@@ -11,6 +11,7 @@ import yaml
 from tests.support.compiler import LINKED, compile_cpp
 from tests.support.libraries import run_command, write_files
 from tests.support.trees import run_aten, source_tree
+from torchgen_lib import parse_native_yaml
 
 # Each default as the schema spells it, with its value.
 STRINGS = {
@@ -121,3 +122,10 @@ def test_utf_16_that_is_cut_short(tmp_path, capsys):
     (tmp_path / "ops.yaml").write_bytes("- func: f() -> ()".encode("utf-16")[:-1])
     assert run_command("library", tmp_path, tmp_path / "out") == 1
     assert "starts as UTF-16, but is damaged at byte 35" in capsys.readouterr().err
+
+
+def test_a_comment_before_a_block_of_text_is_no_part_of_it(tmp_path):
+    text = "one\u2028two\ufffd"
+    (tmp_path / "ops.yaml").write_bytes(b"- func: f() -> ()\n  doc: | # \xe9\n    " + text.encode())
+    operators = parse_native_yaml(tmp_path / "ops.yaml", namespace="myops")
+    assert [f.doc for f in operators.native_functions] == [text]

@@ -117,6 +117,14 @@ def test_links_lead_somewhere():
     assert not broken, "\n".join(broken)
 
 
+def test_bazel_commands_name_packages_that_exist():
+    packages = set()
+    for page in PAGES:
+        packages.update(re.findall(r"tools/bazel \w+ //([\w/]*\w)", page.read_text()))
+    assert packages
+    assert [package for package in packages if not (ROOT / package / "BUILD.bazel").exists()] == []
+
+
 def test_the_readmes_example_is_the_quickstart():
     blocks = code_blocks(ROOT / "README.md")
     for name in ("softclip.yaml", "derivatives.yaml", "softclip_math.h"):

@@ -105,7 +105,7 @@ class YamlParser:
             if len(text) > MAX_TEXT:
                 raise Fault(node, f"this value is longer than the limit of {MAX_TEXT:,} characters")
             if REPLACEMENT in text:
-                self._restore_characters(node, text, event.end_mark)
+                self._restore_characters(node, event)
         else:
             self._check_depth(node, depth + 1)
             if kind is yaml.SequenceStartEvent:
@@ -159,9 +159,12 @@ class YamlParser:
         elif name == "str" and node.value is None:
             node.value = event.value
 
-    def _restore_characters(self, scalar: Node, text: str, end: Mark) -> None:
+    def _restore_characters(self, scalar: Node, event: Any) -> None:
+        start = scalar.mark
+        if event.style in ("|", ">"):
+            start = Mark(start.line + 1, 0)  # The line of the `|` has no text of the value, but may have a comment.
         try:
-            scalar.value = value_as_written(text, self._lines, scalar.mark, end)
+            scalar.value = value_as_written(event.value, self._lines, start, event.end_mark)
         except Fault as fault:
             self._report(fault)
             self.unreadable.append(scalar)

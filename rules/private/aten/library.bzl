@@ -42,7 +42,8 @@ def aten_library(*, name, **kwargs):
     The libraries are `alwayslink` and position-independent. They call kernels that they do not define, so link them with
     your own kernels or with `@rules_torchgen//third_party/torch:libraries`.
 
-    On x86-64, a ufunc's CPU kernel is compiled for DEFAULT, AVX2 and AVX512. Elsewhere it is compiled for DEFAULT alone.
+    On x86-64, a ufunc's CPU kernel is compiled for three instruction sets: the baseline, which PyTorch calls DEFAULT, AVX2
+    and AVX512. Elsewhere it is compiled for the baseline alone.
     nvcc compiles only the ufuncs' `.cu` files. Without a CUDA toolkit, `:aten` and the libraries of the `*CUDA` keys are
     incompatible, so `bazel build //...` skips them.
 

@@ -41,7 +41,7 @@ def aten_sources(*, name, **kwargs):
 
     ### Shards
 
-    More shards make an edit cheaper. They make a cold build dearer, since every compile parses torch's headers again.
+    More shards make an edit cheaper. They make a cold build slower, since every compile parses torch's headers again.
 
     | Name in `shards` | Default |
     |---|---|
@@ -52,8 +52,8 @@ def aten_sources(*, name, **kwargs):
     |---|---|
     ${DEFAULT_AUTOGRAD_SHARDS}
 
-    The shards of `shards` are generated in four batches, by their number modulo 4. If the counts are multiples of 4, all
-    shards of one operator are in the same batch.
+    Four actions generate the sources that `shards` counts, and each writes every fourth shard. If the counts are
+    multiples of 4, all of an operator's code comes from one of those actions.
     """
     _aten_sources(read_attributes(ATEN_SOURCES, name, kwargs))
 

@@ -63,11 +63,11 @@ def torch_op_library(*, name, **kwargs):
     |---|---|
     | all | `-std=c++20`. In Bazel's default `fastbuild` mode, also `-O2 -DNDEBUG`. |
     | C++ in `srcs` and `cuda_srcs` | `-Werror=missing-declarations`, so that a kernel with a wrong signature is an error and not an overload. Make your helpers `static`, or declare them. |
-    | ufuncs, for the CPU | `${UFUNC_COPTS}`, after `copts`. These check integer division, and link no sanitizer. On x86-64, each file is compiled for DEFAULT, AVX2 and AVX512. |
+    | ufuncs, for the CPU | `${UFUNC_COPTS}`, after `copts`. These check integer division, and link no sanitizer. On x86-64, each file is compiled for the baseline instruction set, AVX2 and AVX512. |
     | ufuncs, for CUDA | `${UFUNC_NVCC_OPTS}` |
 
-    Editing one YAML file recompiles nothing that belongs to another, locally or against a [cache](caching.md). That is
-    because a compile's inputs hold only the generated headers that its source includes.
+    A compile's inputs hold only the generated headers that its source includes. So an edit of one YAML file recompiles
+    only that file's sources and those that include its headers, locally or against a [cache](caching.md).
 
     A generated source gets copies of just those `hdrs` that it includes. The copies can include each other by a path from
     the header, from the package or from the workspace. A header that needs an include directory of its own belongs in a

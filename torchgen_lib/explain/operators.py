@@ -10,8 +10,10 @@ from torchgen_lib.explain import declarations
 from torchgen_lib.explain.aten_files import files_with_code_of
 from torchgen_lib.explain.formulas import DerivativeEntries
 from torchgen_lib.explain.report import Kernel, Overload, Report
-from torchgen_lib.library.model import Library, autograd_kernels, batch_kernels, mutation_kernels, shape_kernels
+from torchgen_lib.library.autograd.model import autograd_kernels
+from torchgen_lib.library.model import Library, batch_kernels, mutation_kernels
 from torchgen_lib.library.plan import shard_name_of
+from torchgen_lib.library.shapes.model import shape_kernels
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL, META
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
 

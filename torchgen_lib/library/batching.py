@@ -10,6 +10,7 @@ from torchgen_lib.emit import vmap
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs, tuple_parts
 from torchgen_lib.library.kernel_declarations import batch_rule_declarations
 from torchgen_lib.library.model import BatchKernel, draws_random_numbers
+from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.model.operator import NativeFunction
 
 _RANDOMNESS_CHECK = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::batching::check_randomness>()"
@@ -28,7 +29,7 @@ def definitions(kernels: Sequence[BatchKernel]) -> str:
             parts.append(_pointwise_rule(kernel.function))
         callables[kernel.function] = _kernel_pointer(kernel)
     parts.append(vmap.plumbing(functions))
-    parts.append(library_block(namespace, "FuncTorchBatched", callables))
+    parts.append(replaceable_block(namespace, "FuncTorchBatched", callables))
     private = in_namespace(namespace, in_namespace("", paragraphs(parts)))
     return paragraphs([batch_rule_declarations(functions), private])
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from torchgen_lib.cpp.clashes import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
 from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.library import model
+from torchgen_lib.library.autograd.model import autograd_kernels
 from torchgen_lib.library.includes import IncludeChooser
 from torchgen_lib.library.load import read_library
 from torchgen_lib.library.operator_file import OperatorFile, Shard
@@ -27,6 +28,7 @@ from torchgen_lib.library.outputs.python_stub import python_stub
 from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
 from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.library.overload_order import in_definition_order
+from torchgen_lib.library.shapes.model import ShapeKernel, shape_kernels
 from torchgen_lib.library.user_headers import UserHeaders
 from torchgen_lib.model.derivative import AutogradKernel
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, META
@@ -120,7 +122,7 @@ def _shard_tasks(
 
     autograd: list[AutogradKernel] = []
     for forms in shard.families:
-        autograd += model.autograd_kernels(forms, derivatives)
+        autograd += autograd_kernels(forms, derivatives)
 
     name = shard.name
     return [
@@ -139,11 +141,11 @@ def _is_on_cuda(registration: Registration) -> bool:
 
 def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Registration]) -> OpsSource:
     """Returns the content of `<shard>_ops.cpp`: the registrations, and the generated kernels."""
-    shapes: list[model.ShapeKernel] = []
+    shapes: list[ShapeKernel] = []
     batched: list[model.BatchKernel] = []
     mutations: list[MutationKernel] = []
     for forms in shard.families:
-        shapes += model.shape_kernels(forms)
+        shapes += shape_kernels(forms)
         batched += model.batch_kernels(forms)
         mutations += model.mutation_kernels(forms)
 

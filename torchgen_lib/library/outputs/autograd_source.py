@@ -11,6 +11,7 @@ from torchgen_lib.emit.text import in_namespace, library_block, paragraphs
 from torchgen_lib.library.autograd import formulas, node
 from torchgen_lib.library.autograd.kernel import autograd_kernel, records_history, version_kernel
 from torchgen_lib.library.file_text import empty_source_text, source_text
+from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, gradients_read
 from torchgen_lib.model.operator import NativeFunction
 
@@ -26,7 +27,7 @@ def autograd_source(task: Task[Sequence[AutogradKernel]]) -> str:
 
 def _headers(kernels: Sequence[AutogradKernel]) -> list[str]:
     infos = [kernel.info for kernel in kernels]
-    headers = ["torch/library.h", "torchgen_lib/detail/forward.h"]
+    headers = ["torchgen_lib/detail/forward.h", "torchgen_lib/detail/replaceable.h"]
     if any(_has_linear_tangent(info) for info in infos):
         headers.append("torchgen_lib/detail/linear.h")
     if any(gradients_read(info) for info in infos):
@@ -65,7 +66,10 @@ def _definitions(kernels: Sequence[AutogradKernel]) -> str:
 
     for key, functions in functions_by_key.items():
         callables = {f: f"TORCH_FN({kernel_name(f, key)})" for f in functions}
-        parts.append(library_block(namespace, key, callables))
+        if key == VERSION_KEY:
+            parts.append(library_block(namespace, key, callables))
+        else:
+            parts.append(replaceable_block(namespace, key, callables))
     return in_namespace(namespace, in_namespace("", paragraphs(parts)))
 
 

@@ -9,10 +9,12 @@ from torchgen_lib.emit import backend_select, composites, operators, reads, sche
 from torchgen_lib.emit.functionalize import source as functionalize
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
-from torchgen_lib.library import batching, guards, shapes, ufunc_stubs, wrappers
+from torchgen_lib.library import batching, guards, ufunc_stubs, wrappers
 from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.kernel_declarations import kernel_declarations
-from torchgen_lib.library.model import BatchKernel, ShapeKernel, draws_random_numbers
+from torchgen_lib.library.model import BatchKernel, draws_random_numbers
+from torchgen_lib.library.shapes import kernels as shapes
+from torchgen_lib.library.shapes.model import ShapeKernel
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration

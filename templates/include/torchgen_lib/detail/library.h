@@ -8,6 +8,7 @@
 #include <torch/library.h>
 #include <torchgen_lib/detail/aliasing.h>
 #include <torchgen_lib/detail/key_guards.h>
+#include <torchgen_lib/detail/replaceable.h>
 
 // The Python module looks for this text in the shared library before it loads it.
 extern "C" {

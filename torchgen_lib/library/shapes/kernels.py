@@ -8,8 +8,9 @@ from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.translate import options_of_out, translate
 from torchgen_lib.emit.dispatch import SELF_IS_META
-from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs, return_statement, tuple_parts
-from torchgen_lib.library.model import PointwiseShape, ShapeKernel, WrittenShape
+from torchgen_lib.emit.text import function, in_namespace, paragraphs, return_statement, tuple_parts
+from torchgen_lib.library.replaceable import replaceable_block
+from torchgen_lib.library.shapes.model import PointwiseShape, ShapeKernel, WrittenShape
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunction
 
@@ -42,7 +43,7 @@ def definitions(kernels: Sequence[ShapeKernel]) -> str:
         statements = _ufunc_statements(kernel) if isinstance(kernel, PointwiseShape) else _written_statements(kernel)
         parts.append(function(dispatcher_signature(f).definition(name), statements))
     namespace = kernels[0].function.namespace
-    parts.append(library_block(namespace, META, callables))
+    parts.append(replaceable_block(namespace, META, callables))
     return in_namespace(namespace, in_namespace("", paragraphs(parts)))
 
 

@@ -1,0 +1,1 @@
+"""The generated Meta kernels, which give an operator's results their shapes."""

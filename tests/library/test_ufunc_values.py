@@ -5,13 +5,12 @@ import os
 import platform
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support import random_ufuncs
+from tests.support.built_library import NINJA, run, run_checks
 from tests.support.libraries import run_command, write_files
 from tests.support.skips import needs_nvcc
 from tests.support.trees import ROOT
@@ -20,18 +19,11 @@ from torchgen_lib.cli.installed_torch import package_folder
 pytestmark = pytest.mark.cpp
 
 CHECKS = ROOT / "tests/library/ufuncs"
-NINJA = Path(sys.executable).with_name("ninja")
 # The processor's flag for each instruction set.
 CAPABILITIES = {"default": None, "avx2": "avx2", "avx512": "avx512dq"}
 # Only the loops need the default flags. The other sources take a third of the time without optimisation.
 COMPILER = 'case "$*" in *_ufunc.cpp*) exec "$@";; *) exec "$@" -O0;; esac'
 LIBRARIES = [(0, 6), *(pytest.param((seed, 60), marks=pytest.mark.slow) for seed in (1, 2))]
-
-
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, (done.stdout + done.stderr)[-8000:]
-    return done.stdout + done.stderr
 
 
 def includes(build):
@@ -68,11 +60,7 @@ def build(request, tmp_path_factory):
 def test_values(build, capability):
     if CAPABILITIES[capability] not in [None, *Path("/proc/cpuinfo").read_text().split()]:
         pytest.skip(f"this processor has no {capability}")
-    environment = os.environ | {"ATEN_CPU_CAPABILITY": capability, "PYTHONPATH": str(build)}
-    # Or an idle thread spins on a busy machine.
-    environment["OMP_WAIT_POLICY"] = "passive"
-    options = ["-q", "--tb=short", "-p", "no:cacheprovider", "--noconftest", "-c", os.devnull, "--rootdir", CHECKS]
-    run(sys.executable, "-m", "pytest", *options, CHECKS / "value_checks.py", env=environment)
+    run_checks(CHECKS / "value_checks.py", build, ATEN_CPU_CAPABILITY=capability)
 
 
 @pytest.mark.parametrize(("capability", "floats", "doubles"), [("AVX2", "f8", "d4"), ("AVX512", "f16", "d8")])

@@ -1,4 +1,4 @@
-"""Times both generators on the wheel's operators with every output on, and ours on ten times as many."""
+"""Times both generators on the wheel's operators with every output on, and ours on five times as many."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def main() -> None:
         both = _medians({generator: (generator, wheel_aten()) for generator in GENERATORS}, scratch, rounds)
         print_table(both, "torchgen", "ours")
         _write_scaled_inputs(scratch)
-        print_table(_medians({size: ("ours", scratch / size) for size in ("1x", "10x")}, scratch, rounds), "10x", "1x")
+        print_table(_medians({size: ("ours", scratch / size) for size in ("1x", "5x")}, scratch, rounds), "5x", "1x")
 
 
 def _write_scaled_inputs(scratch: Path) -> None:
@@ -35,7 +35,7 @@ def _write_scaled_inputs(scratch: Path) -> None:
 
 
 def write_copies(folder: str) -> None:
-    for count in (1, 10):
+    for count in (1, 5):  # Eight copies would be past the limit on the values in a file.
         source_folder(Path(folder, f"{count}x"), renamed_copies(count))
 
 

@@ -22,6 +22,8 @@ _STARLARK_SUFFIXES = (".bazel", ".bzl")
 _PYTEST = (PYTHON, "-m", "pytest", "-q")
 # Each worker collects the tests and loads ATen for itself, so more than a few gain little.
 _IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+# A build uses several cores and much memory, so two at a time are enough. The tests of a file share their builds.
+_TWO_FILES_AT_A_TIME = ("--numprocesses=2", "--dist=loadfile")
 
 
 class _Result(NamedTuple):
@@ -62,14 +64,14 @@ def _checks(level: str, bazel: Installation) -> dict[str, Command]:
         checks["pytest"] = [*_PYTEST, *_IN_PARALLEL, "-m", "not (cpp or slow or reference or long)"]
         return checks
 
-    # The second run takes its tests one at a time: compilers and Bazel servers use every core, and much memory.
     checks["pytest"] = [*_PYTEST, *_IN_PARALLEL, "-m", "not (cpp or slow)"]
     bazel_test: Command = [PYTHON, ROOT / "tools" / "bazel", "test"]
     if level == "all":
+        # One at a time, since a single compile of a slow test can take several gigabytes.
         checks["pytest, builds"] = [*_PYTEST, "-m", "cpp or slow"]
         checks["bazel test"] = [*bazel_test, "//..."]
     else:
-        checks["pytest, builds"] = [*_PYTEST, "-m", "cpp and not slow"]
+        checks["pytest, builds"] = [*_PYTEST, *_TWO_FILES_AT_A_TIME, "-m", "cpp and not slow"]
         checks["bazel test"] = [*bazel_test, "--build_tag_filters=-slow", "--test_tag_filters=-slow", "//..."]
     return checks
 

@@ -10,7 +10,8 @@ A case is a folder `tests/PRODUCT/golden/CASE/` that holds
 writes `expected/` again.
 
 The templates under `golden/` stand in for PyTorch's. They hold only the placeholders, each under a comment with its
-name, so the expected files show just the generated code.
+name, so the expected files show just the generated code. For the same reason, `expected/` leaves out a library's copies
+of the support headers.
 """
 
 import contextlib
@@ -23,6 +24,7 @@ from pathlib import Path
 from torchgen_lib.cli.main import main
 
 TESTS = Path(__file__).resolve().parents[1]
+SUPPORT_HEADERS = TESTS.parent / "templates/include"
 EXPECTED = "expected"
 
 
@@ -39,7 +41,14 @@ def generate(case):
             words = shlex.split(line, comments=True)
             if words:
                 _run([_redirected(word, output) for word in words])
-        return read_files(Path(output))
+        files = read_files(Path(output))
+    return {path: data for path, data in files.items() if not _is_copy_of_a_support_header(path, data)}
+
+
+def _is_copy_of_a_support_header(path, data):
+    _, folder, name = path.rpartition("include/")
+    original = SUPPORT_HEADERS / name
+    return bool(folder) and original.is_file() and original.read_bytes() == data
 
 
 def read_files(folder):

@@ -19,6 +19,7 @@ from tests.support.compiler import compile_cpp
 from tests.support.libraries import write_files
 from tests.support.samples import run
 from tests.support.trees import ATEN, ROOT, SITE, TAGS, contents, run_aten, source_tree
+from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.load.reserved import CPP_KEYWORDS, why_reserved
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.yaml.node import Fault, Node
@@ -43,6 +44,21 @@ def test_refused_by_name(marked, flags, tmp_path, capsys):
     lines = marked.partition("^")[0].split("\n")
     name = re.search(r"\^([\w.]+)", marked)[1].replace(".", "_")
     assert re.search(rf"a.yaml:{len(lines)}:{len(lines[-1]) + 1}: error: '{name}'", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("namespace", ["_C", "_C_cache_ops", "_C_AR", "_moe_C"])
+def test_a_leading_underscore_and_a_capital_are_no_macro(namespace, tmp_path):
+    write_files(tmp_path, {"a.yaml": "- func: _Go(Tensor _X) -> Tensor\n  dispatch: {CPU: _CheckLater}\n"})
+    assert run("library", tmp_path / "a.yaml", "--namespace", namespace, "-d", tmp_path / "out") == 0
+    assert f"{namespace}::native::_CheckLater(_X)" in (tmp_path / "out/a_ops.cpp").read_text()
+
+
+@pytest.mark.parametrize("name", ["_GNU_SOURCE", "_LP64", "_STDIO_H", "_Pragma", "_Bool"])
+def test_a_real_macro_is_no_namespace_and_no_kernel(name, tmp_path, capsys):
+    write_files(tmp_path, {"a.yaml": f"{F}  dispatch: {{CPU: {name}}}\n"})
+    assert run("check", tmp_path / "a.yaml", "--namespace", "myops") == 1
+    assert f"'{name}' is kept for a C++ macro" in capsys.readouterr().err
+    assert namespace_problem(name)
 
 
 def is_valid(schema):
@@ -103,7 +119,7 @@ def test_defaults_clash_although_the_first_operator_has_none(tmp_path, capsys):
 def test_every_macro_under_generated_code_is_reserved(tmp_path):
     (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sorted(INCLUDE.rglob("*.h"))))
     macros = compile_cpp(tmp_path / "all.cpp", "-std=gnu++20", "-E", "-dM", "-DCPU_CAPABILITY=DEFAULT", "-I", INCLUDE)
-    names = re.findall(r"^#define ([A-Za-z]\w*)(?: (?!\1$)|$)", macros, re.M)
+    names = re.findall(r"^#define ([A-Za-z]\w*|_[A-Z]\w*)(?: (?!\1$)|$)", macros, re.M)
     assert len(names) > 500
     assert [name for name in names if not why_reserved(name)] == []
 

@@ -19,7 +19,7 @@ CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
 
 # The macros of C, POSIX, the compiler and PyTorch. tests/core/test_names.py compares this with the preprocessor's list.
 _MACRO = re.compile(
-    r"""_[A-Z]\w* | __(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
+    r"""__(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
     | errno | linux | unix | typeof | int_vector | math_errhandling | sched_priority | MaxTypeIndex
     | BUFSIZ | CSIGNAL | W?EOF | EHWPOISON | INFINITY | MAXFLOAT | S?NAN | SNAN[FL]\w* | NDEBUG | NFDBITS | NULL | NZERO
     | W(?:CONTINUED|EXITED|NOHANG|NOWAIT|STOPPED|UNTRACED) | (?:PRI|SCN)[diouxX]\w+ | [FRWX]_OK | MAX_(?:CANON|INPUT)
@@ -32,6 +32,18 @@ _MACRO = re.compile(
         |EXPR|FD|FLT|FP|HAS|HOST|HUGE|I?TIMER|JITERATOR|LC|LEGACY|MATH|MB|MOD|MQ|NL|PTHREAD|RE|RENAME|SCHED|SEEK|SEM|SIG
         |SLEEF|Sleef|STA|SYS|TENSORIMPL|TORCH|TORCHGEN|XATTR)_\w+
     | (?:EXP|MAN)_(?:BIAS|BITS|WIDTH)\w* | VECTOR_WIDTH""",
+    re.X,
+)
+# The compiler and its libraries may take any name that starts with `_` and a capital. These are the ones that they do
+# take, which leaves names such as `_C`, `_C_cache_ops` and `_CheckLater` to a library.
+_UNDERSCORE_MACRO = re.compile(
+    r"""_[A-Z0-9_]+_(?:H_*|H_INCLUDED|H_DECLS|TCC|SOURCE|TRAITS|T_?|DECLARED|DEFINED_?)
+    | _(?:BITS|C10|CMP|CS|G|GLIBC?XX\d*|GTHREAD|HIDDEN_NS|IO|JOIN|LFS\d*|LIBCPP|MM|NL|PC|POSIX2?|PSTL|SC|SIDD|T|TORCH
+        |XABORT|XBEGIN|XBS5|XOPEN)_[A-Z0-9]\w*
+    | _(?:COMPARE|EXPAND|INITIALIZER_LIST|IO[FLN]BF|ISw?bit|LP64|NEW|NODE_HANDLE|PRINTF_NAN_LEN_MAX|REENTRANT
+        |SIGSET_NWORDS|SIZET_|STRUCT_TIMESPEC|TYPEINFO|USES_ALLOCATOR_ARGS)
+    | _(?:Align(?:as|of)|Atomic|BitInt|Bool|Complex(?:_I)?|(?:Decimal|Float)\d+x?|Generic|Imaginary|Noreturn|Pragma
+        |Nonnull|Nullable|Static_assert|Thread_local)""",
     re.X,
 )
 # Function-like macros, which expand only before a parenthesis.
@@ -74,6 +86,12 @@ def why_reserved(name: str, *, is_function: bool = False) -> str | None:
         return f"'{name}' is a C++ keyword"
     if name in _TYPES:
         return f"'{name}' is a C++ type"
-    if name in _ERROR_CODES or _MACRO.fullmatch(name) or (is_function and _FUNCTION_MACRO.fullmatch(name)):
+    if _is_macro(name) or (is_function and _FUNCTION_MACRO.fullmatch(name)):
         return f"'{name}' is kept for a C++ macro"
     return None
+
+
+def _is_macro(name: str) -> bool:
+    if name.startswith("_") and _UNDERSCORE_MACRO.fullmatch(name):
+        return True
+    return name in _ERROR_CODES or bool(_MACRO.fullmatch(name))

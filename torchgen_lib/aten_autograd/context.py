@@ -61,7 +61,9 @@ class KernelContext:
 
     def where_differentiable(self, test: str) -> str:
         """Returns the C++ condition `test`. If `output_differentiability` is a condition, that must hold too."""
-        return f"({self.info.condition}) && {test}" if self.info.condition else test
+        if not self.info.conditions:
+            return test
+        return f"({self.info.conditions[0].formula}) && {test}"
 
     def declaration(self, cpp_type: str, name: str) -> str:
         """Returns the declaration of a kernel's local variable. If `by_item`, it is a vector with one for each item."""

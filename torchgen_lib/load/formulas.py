@@ -12,6 +12,7 @@ from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.load.yaml.values import IDENTIFIER, Word, as_bool, as_list, as_text, as_words, expected
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
+    Condition,
     DifferentiabilityInfo,
     Gradient,
     Role,
@@ -19,9 +20,9 @@ from torchgen_lib.model.derivative import (
     backward_scope,
     is_builtin,
     outputs_of,
-    unread_outputs,
     variables_read,
 )
+from torchgen_lib.model.gradient_reads import unread_outputs
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -66,7 +67,7 @@ def read_formulas(
     if flags is None:
         info = info._replace(outputs=_outputs_by_default(info, gradient_nodes))
     elif is_builtin(f) and (condition := _condition(flags, f)):
-        info = info._replace(condition=condition)
+        info = info._replace(conditions=(Condition(0, condition),))
     else:
         info = info._replace(outputs=_flagged_outputs(info, flags))
 
@@ -172,7 +173,7 @@ def _unknown_name(word: Word, f: NativeFunction, known: Sequence[str]) -> Fault:
 
 def _reads_only_grad(info: DifferentiabilityInfo) -> bool:
     """True if the backward formulas read `grad`, the first output's gradient, and no other gradient."""
-    scope = list(backward_scope(info))
+    scope = backward_scope(info)
     gradients_read = set()
     for gradient in info.gradients:
         for variable in variables_read(gradient.formula, scope):

@@ -59,7 +59,7 @@ def linear_tangent(info: DifferentiabilityInfo, position: int, functional: Nativ
 def _values_read(info: DifferentiabilityInfo, gradient: Gradient, varied: Collection[str]) -> list[Variable]:
     """Returns the inputs in `varied` and the tensor outputs whose data the formula reads, not just their metadata."""
     found = []
-    for variable in variables_read(gradient.formula, list(backward_scope(info))):
+    for variable in variables_read(gradient.formula, backward_scope(info)):
         is_tensor_output = variable.role is Role.output and variable.type and variable.type.is_tensor_like
         if (variable.argument in varied or is_tensor_output) and not variable.metadata_only:
             found.append(variable)

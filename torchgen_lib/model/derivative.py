@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from torchgen_lib.model.aten_exceptions import FOREACH_PREFIX
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED
-from torchgen_lib.model.formula import METADATA_METHODS, Name, names_in, renamed
+from torchgen_lib.model.formula import METADATA_METHODS, names_in, renamed
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.types import Type
@@ -99,6 +99,15 @@ class Tangent(NamedTuple):
     """True if a library's entry says `auto_linear`, and `formula` is what that stands for."""
 
 
+class Condition(NamedTuple):
+    """An item of `output_differentiability` that is neither True nor False."""
+
+    output: int
+    """The position of the output, which is not differentiable in a call where the formula is false."""
+    formula: str
+    """A C++ expression of the arguments."""
+
+
 class DifferentiabilityInfo(NamedTuple):
     """One entry of a derivatives file, for one dispatch key."""
 
@@ -111,8 +120,13 @@ class DifferentiabilityInfo(NamedTuple):
     """The positions of the differentiable outputs."""
     gradients: tuple[Gradient, ...] = ()
     tangents: tuple[Tangent, ...] = ()
-    condition: str = ""
-    """A C++ expression of the arguments. Where it is false, the output is not differentiable."""
+    conditions: tuple[Condition, ...] = ()
+
+    @property
+    def expressions(self) -> list[str]:
+        """Returns all the C++ that the entry's author wrote: its formulas and its conditions."""
+        lines: list[Gradient | Tangent | Condition] = [*self.gradients, *self.tangents, *self.conditions]
+        return [line.formula for line in lines]
 
     @staticmethod
     def without_formulas(f: NativeFunction, key: str = AUTOGRAD) -> DifferentiabilityInfo:
@@ -174,32 +188,73 @@ class Variable(NamedTuple):
     """The position of the output whose value or gradient it is."""
     metadata_only: bool = False
     """True if the formula asks this tensor only for sizes, dtype and the like, so that its data need not be saved."""
+    hidden_name: str = ""
+    """The name that it would have, if the schema did not use that name for something else."""
+
+    @property
+    def is_gradient(self) -> bool:
+        """True for the gradient of an output, or of all the outputs."""
+        return self.role in (Role.grad, Role.grads)
 
 
-def backward_scope(info: DifferentiabilityInfo) -> Iterator[Variable]:
-    """Yields every variable that a gradient formula can read."""
+def backward_scope(info: DifferentiabilityInfo) -> list[Variable]:
+    """Returns every variable that a gradient formula can read."""
     outputs = outputs_of(info.function)
+    variables = []
     for position in info.outputs:
         output = outputs[position]
         for name in output.names:
-            yield Variable(f"grad_{name}", Role.grad, output.type, position=position)
+            variables.append(Variable(f"grad_{name}", Role.grad, output.type, position=position))
         if position == info.outputs[0]:
-            yield Variable("grad", Role.grad, output.type, position=position)
-    yield Variable("grads", Role.grads)
-    yield from _inputs_and_outputs(info.function)
-    yield Variable("grad_input_mask", Role.mask)
+            variables.append(Variable("grad", Role.grad, output.type, position=position))
+    variables.append(Variable("grads", Role.grads))
+    variables += _inputs_and_outputs(info.function)
+    variables.append(Variable("grad_input_mask", Role.mask))
+    return _with_distinct_names(info.function, variables)
 
 
-def forward_scope(f: NativeFunction) -> Iterator[Variable]:
-    """Yields every variable that a tangent formula can read."""
+def forward_scope(f: NativeFunction) -> list[Variable]:
+    """Returns every variable that a tangent formula can read."""
+    variables = []
     for argument in f.func.tensors:
         stems = [argument.name]
         if argument.name == "self":
             stems.append("original_self")  # ATen's formulas use this for the value before an in-place call.
         for stem in stems:
-            yield Variable(f"{stem}_p", Role.argument, argument.type, argument.name)
-            yield Variable(f"{stem}_t", Role.tangent, argument.type, argument.name)
-    yield from _inputs_and_outputs(f)
+            variables.append(Variable(f"{stem}_p", Role.argument, argument.type, argument.name))
+            variables.append(Variable(f"{stem}_t", Role.tangent, argument.type, argument.name))
+    variables += _inputs_and_outputs(f)
+    return _with_distinct_names(f, variables)
+
+
+def condition_scope(f: NativeFunction) -> list[Variable]:
+    """Returns every variable that a condition can read: the arguments."""
+    return [variable for variable in _inputs_and_outputs(f) if variable.role is Role.argument]
+
+
+def _with_distinct_names(f: NativeFunction, variables: list[Variable]) -> list[Variable]:
+    """Returns the variables with a name each. Of those that share one, all but the first in rank get a trailing `_`."""
+    if is_builtin(f):
+        return variables
+    taken = {variable.name for variable in variables}
+    claimed = set()
+    distinct = list(variables)
+    for index, variable in sorted(enumerate(variables), key=lambda pair: _rank(pair[1])):
+        name = variable.name
+        if name in claimed:
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            distinct[index] = variable._replace(name=name, hidden_name=variable.name)
+        claimed.add(name)
+    return distinct
+
+
+def _rank(variable: Variable) -> int:
+    """Returns 0 for an argument under its own name, 1 for an output, and 2 for any other variable."""
+    if variable.name == variable.argument:
+        return 0
+    return 1 if variable.role is Role.output else 2
 
 
 def _inputs_and_outputs(f: NativeFunction) -> Iterator[Variable]:
@@ -225,60 +280,3 @@ def variables_read(formula: str, scope: Sequence[Variable]) -> list[Variable]:
 
 def _is_one_saved_tensor(variable: Variable) -> bool:
     return variable.role in (Role.argument, Role.output) and str(variable.type) in ("Tensor", "Tensor?")
-
-
-class GradientRead(NamedTuple):
-    """A gradient that a formula reads: `grad_x`, `grad_x[2]` of a list, or `grads[2]`."""
-
-    output: int | None
-    """The output whose gradient is read, by position. It is None for a `grads[i]` that cannot be tied to one output."""
-    item: int | None
-    """The subscript: the 2 of `grad_x[2]`, or of `grads[2]` if `output` is None.
-
-    It is None for a whole gradient.
-    """
-
-
-def gradients_read(info: DifferentiabilityInfo) -> list[GradientRead]:
-    """Returns the gradients that the formulas read, if they read some and leave others out.
-
-    The result is empty if they read every gradient. It is also empty if they read none, which says that the derivative
-    is zero.
-    """
-    gradient_variables = {v.name: v for v in backward_scope(info) if v.role in (Role.grad, Role.grads)}
-    reads = []
-    for gradient in info.gradients:
-        for use in names_in(gradient.formula):
-            if use.text not in gradient_variables or not use.is_variable:
-                continue
-            variable = gradient_variables[use.text]
-            if variable.role is Role.grads and use.subscript is None:
-                return []  # The formula takes `grads` as a whole.
-            read = _gradient_read(info, variable, use)
-            if read not in reads:
-                reads.append(read)
-    if all(GradientRead(position, None) in reads for position in info.outputs):
-        return []
-    return reads
-
-
-def _gradient_read(info: DifferentiabilityInfo, variable: Variable, use: Name) -> GradientRead:
-    """Returns the gradient that one use of `grad`, `grad_x` or `grads[i]` reads."""
-    outputs = outputs_of(info.function)
-    if variable.role is Role.grad:
-        is_list = outputs[variable.position].type.is_list
-        return GradientRead(variable.position, use.subscript if is_list else None)
-    # `grads` has an item for each tensor of the differentiable outputs, so a list among them shifts the numbering.
-    has_lists = any(outputs[position].type.is_list for position in info.outputs)
-    assert use.subscript is not None
-    if has_lists or use.subscript >= len(info.outputs):
-        return GradientRead(None, use.subscript)
-    return GradientRead(info.outputs[use.subscript], None)
-
-
-def unread_outputs(info: DifferentiabilityInfo) -> list[int]:
-    """Returns the positions of the differentiable outputs whose gradients `gradients_read` shows to be left out."""
-    read = {gradient.output for gradient in gradients_read(info)}
-    if not read or None in read:
-        return []
-    return [position for position in info.outputs if position not in read]

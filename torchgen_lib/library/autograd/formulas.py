@@ -52,7 +52,7 @@ def gradient_formula(info: DifferentiabilityInfo, gradient: Gradient) -> Formula
     return Formula(
         name=f"gradient_of_{gradient.inputs[0]}",
         text=gradient.formula,
-        variables=variables_read(gradient.formula, list(backward_scope(info))),
+        variables=variables_read(gradient.formula, backward_scope(info)),
         results=[input_types[name] for name in gradient.inputs],
     )
 
@@ -63,7 +63,7 @@ def tangent_formula(info: DifferentiabilityInfo, tangent: Tangent) -> Formula:
     return Formula(
         name=f"tangent_of_{outputs[0].names[0]}",
         text=tangent.formula,
-        variables=variables_read(tangent.formula, list(forward_scope(info.function))),
+        variables=variables_read(tangent.formula, forward_scope(info.function)),
         results=[output.type for output in outputs],
     )
 

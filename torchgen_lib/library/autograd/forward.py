@@ -21,8 +21,8 @@ from torchgen_lib.model.derivative import (
     Tangent,
     Variable,
     outputs_of,
-    unread_outputs,
 )
+from torchgen_lib.model.gradient_reads import unread_outputs
 
 
 class _DualPart(NamedTuple):

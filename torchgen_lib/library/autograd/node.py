@@ -10,7 +10,8 @@ from torchgen_lib.cpp.types import without_reference
 from torchgen_lib.emit.text import function, paragraphs, tuple_parts
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.autograd.formulas import gradient_formula, is_list, is_tensor_like, value_type
-from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable, gradients_read
+from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable
+from torchgen_lib.model.gradient_reads import gradients_read
 from torchgen_lib.support.code_template import indent
 from torchgen_lib.support.cpp_lexer import blanked
 

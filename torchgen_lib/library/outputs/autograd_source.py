@@ -12,7 +12,8 @@ from torchgen_lib.library.autograd import formulas, node
 from torchgen_lib.library.autograd.kernel import autograd_kernel, records_history, version_kernel
 from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.replaceable import replaceable_block
-from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, gradients_read
+from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo
+from torchgen_lib.model.gradient_reads import gradients_read
 from torchgen_lib.model.operator import NativeFunction
 
 

@@ -15,5 +15,8 @@ KERNELS = CPP_TYPES | {"precomputed", "structured_inherits"}
 WRAPPERS = KERNELS | DIRECT_API | {"device_check", "device_guard"}
 """The fields read to write a kernel's wrapper and its direct functions."""
 
+DESCRIPTIONS = frozenset(("results", "checks"))
+"""The fields read to check a library's inputs and results, and to write the kernels that they describe."""
+
 UFUNCS = KERNELS | {"ufunc_inner_loop"}
 """The fields read to write a ufunc's loops."""

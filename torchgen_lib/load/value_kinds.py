@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from torchgen_lib.load import json_shapes as shapes
 from torchgen_lib.load.kernels import KERNEL, read_dispatch
+from torchgen_lib.load.library_keys import RESULT_KEYS, outline_of_checks, outline_of_results, read_autocast
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.structured_keys import read_inner_loops, read_precomputed
 from torchgen_lib.load.yaml.node import Fault, Node
@@ -20,6 +21,7 @@ from torchgen_lib.load.yaml.values import (
     as_word,
     as_words,
 )
+from torchgen_lib.model.autocast import POLICIES
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 from torchgen_lib.model.types import BASE_TYPES
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, DTYPES, LOOP_KINDS
@@ -102,6 +104,16 @@ INNER_LOOPS = ValueKind(
     {"anyOf": [shapes.reference("loop"), shapes.mapping(dict.fromkeys(LOOP_KINDS, shapes.reference("loop")))]},
 )
 
+_POLICY: shapes.Shape = {"enum": list(POLICIES)}
+_LONG_AUTOCAST = shapes.mapping({"inputs": _POLICY, "keep": NAMES.shape, "results_like": _NAME_SHAPE})
+AUTOCAST = ValueKind(read_autocast, {"anyOf": [_POLICY, {**_LONG_AUTOCAST, "required": ["inputs"]}]})
+
+_RESULT = shapes.reference("result")
+RESULTS = ValueKind(
+    outline_of_results, {"type": "array", "items": {"anyOf": [_RESULT, {"type": "array", "items": _RESULT}]}}
+)
+CHECKS = ValueKind(outline_of_checks, {"type": ["string", "array"], "items": {"type": "string"}})
+
 _SOME_VARIANTS = some_of("variant", ("function", "method"))
 
 
@@ -126,8 +138,17 @@ def shared_shapes() -> dict[str, shapes.Shape]:
     return {
         "kernel": shapes.exact_text(KERNEL.pattern, "the name of one C++ function"),
         "loop": loop,
+        "result": shapes.mapping({key: _shape_in_a_result(key) for key in RESULT_KEYS}),
         "switch": {**switch, "type": ["boolean", "string"]},
     }
+
+
+def _shape_in_a_result(key: str) -> shapes.Shape:
+    # An editor's YAML reads the expressions `3` and `True` as a number and a boolean.
+    scalars = ["string", "integer", "boolean"]
+    if key in ("shape", "strides"):
+        return {"description": RESULT_KEYS[key], "type": ["string", "array"], "items": {"type": scalars}}
+    return {"description": RESULT_KEYS[key], "type": scalars}
 
 
 def _in_any_case(word: str) -> str:

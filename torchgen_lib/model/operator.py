@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from torchgen_lib.model.autocast import Autocast
 from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, BackendIndex
+from torchgen_lib.model.results import Check, Result
 from torchgen_lib.model.schema import Argument, FunctionSchema, SchemaKind
 from torchgen_lib.model.ufunc import UfuncInnerLoop
 from torchgen_lib.support.diagnostics import Diagnostic, Location
@@ -58,6 +60,9 @@ class NativeFunction:
     doc: str | None = None
     vmap: str | None = None
     functionalize: bool = False
+    results: tuple[Result, ...] = ()
+    checks: tuple[Check, ...] = ()
+    autocast: Autocast | None = None
 
     # What the loader works out.
     dispatch_keys: tuple[str, ...] = ()

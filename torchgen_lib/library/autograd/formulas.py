@@ -77,6 +77,11 @@ def definitions(info: DifferentiabilityInfo) -> str:
     return paragraphs([_definition(formula) for formula in formulas])
 
 
+def names_in_scope(info: DifferentiabilityInfo) -> set[str]:
+    """Returns the names of all the variables that an entry's formulas can read."""
+    return {variable.name for variable in backward_scope(info) + forward_scope(info.function)}
+
+
 def value_type(variable: Variable) -> str:
     """Returns the C++ type with which a formula receives this variable."""
     type = variable.type

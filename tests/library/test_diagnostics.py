@@ -10,7 +10,6 @@ OPERATORS = f"""\
 - func: f(Tensor self, Tensor other, int dim=0) -> Tensor{KERNEL}
   autogen: f.out
 - func: pair(Tensor self) -> (Tensor low, Tensor high){KERNEL}
-- func: back(Tensor grad) -> Tensor{KERNEL}_back
 - func: write(Tensor(a!) x) -> (){KERNEL}
 - func: add_to(Tensor x, Tensor(a!) total) -> Tensor{KERNEL}
 - func: composite(Tensor self) -> Tensor
@@ -93,7 +92,6 @@ FORMULA_FAULTS = [
     ("- name: pair\n  self: grad\n  output_differentiability: [True]", "3:3", "expected 2 values", "low, high"),
     ("- name: pair\n  self: grad\n  output_differentiability: [True, True]", "3:3", "read only `grad`", "grads[0]"),
     ("- name: pair\n  self: grad_high\n  output_differentiability: [True, False]", "2:9", "not differentiable", ""),
-    ("- name: back\n  grad: grad * 2", "2:9", "'grad' is both the gradient of an output and the argument", "rename"),
     ("- name: write\n  x_out: auto_linear", "2:10", "calls the functional form", "autogen"),
     ("- name: f\n  dispatch:\n    CUDA:\n      self: grad", "3:5", "unknown autograd key 'CUDA'", "AutogradCUDA"),
 ]

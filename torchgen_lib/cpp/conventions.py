@@ -19,11 +19,11 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from torchgen_lib.cpp.literals import default_value
+from torchgen_lib.cpp.defaults import default_argument
 from torchgen_lib.cpp.signature import Parameter, Signature, parameter
 from torchgen_lib.cpp.translate import TENSOR_OPTION_TYPES, translate
 from torchgen_lib.cpp.types import TENSOR_OPTIONS, TypeStyle, argument_type, result_type, returns_type, structured_type
-from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
+from torchgen_lib.model.operator import ATEN, NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import Argument
 
 _BATCH_DIM = "::std::optional<int64_t>"
@@ -64,6 +64,14 @@ def backend_signature(f: NativeFunction, symint: bool) -> Signature:
 @cache
 def native_signature(f: NativeFunction, symint: bool) -> Signature:
     """Returns the signature of a hand-written kernel. It has the schema's defaults, unless it has out arguments."""
+    sig = _with_defaults(f, symint)
+    if f.func.returns and f.func.returns_nothing:
+        return Signature("void", sig.parameters)
+    return sig
+
+
+@cache
+def _with_defaults(f: NativeFunction, symint: bool) -> Signature:
     func = f.func
     has_defaults = bool(func.tensor_options) or any(a.default for a in func.inputs)
     if func.out or not has_defaults:
@@ -92,7 +100,7 @@ def api_overloads(f: NativeFunction) -> list[ApiOverload]:
 
 def _api_overloads_for(f: NativeFunction, symint: bool) -> list[ApiOverload]:
     """Returns the convenient function, and then the one in the schema's order if its parameters differ."""
-    name = f.func.name.name
+    name = f.func.name.cpp_name
     if symint:
         name += "_symint"
     convenient = _convenient_signature(f, symint)
@@ -118,22 +126,23 @@ def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
     func = f.func
     options = func.tensor_options
     if not (func.out or options or f.cpp_no_default_args):
-        return native_signature(f, symint)
+        return _with_defaults(f, symint)
     style = _style(f, symint)
     parameters = []
     for argument in func.out + func.inputs:
         if argument not in options:
             parameters.append(_parameter(argument, style, with_default=argument.name not in f.cpp_no_default_args))
         elif argument is options[0]:
-            parameters.append(parameter("options", TENSOR_OPTIONS, _options_default(options)))
+            parameters.append(parameter("options", TENSOR_OPTIONS, _options_default(options, f.namespace == ATEN)))
     return Signature(_returns(f), parameters)
 
 
-def _options_default(options: tuple[Argument, ...]) -> str | None:
+def _options_default(options: tuple[Argument, ...], is_aten: bool) -> str | None:
     """Returns the default of the `TensorOptions` parameter, such as `{}` or `at::kLong`, or None if it has none."""
     dtype = options[0]
     if dtype.default is not None and dtype.default != "None":
-        return default_value(dtype.default, dtype.type, symint=False)
+        others_have_none = all(a.default in (None, "None") for a in options[1:])
+        return default_argument(dtype, symint=False) if others_have_none or is_aten else None
     if all(a.default == "None" for a in options):
         return "{}"
     return None
@@ -210,7 +219,7 @@ def batch_rule_signature(f: NativeFunction) -> Signature:
 
     result_types = []
     for result in f.func.returns:
-        if result.is_write:
+        if result.is_write or f.func.returns_nothing:
             continue
         result_types.append(result_type(result.type))
         if result.type.is_tensor_like:
@@ -225,16 +234,15 @@ def _in_schema_order(f: NativeFunction, symint: bool) -> Signature:
 
 
 def _style(f: NativeFunction, symint: bool) -> TypeStyle:
-    return TypeStyle(symint and f.func.has_symint, f.use_const_ref_for_mutable_tensors, f.is_structured_variant)
+    symint = symint and f.func.has_symint
+    return TypeStyle(symint, f.use_const_ref_for_mutable_tensors, f.is_structured_variant, is_registered=True)
 
 
 def _returns(f: NativeFunction) -> str:
-    return returns_type(f.func.returns, f.use_const_ref_for_mutable_tensors)
+    return returns_type(f.func.returns, f.use_const_ref_for_mutable_tensors, f.func.is_conventional)
 
 
 @cache
 def _parameter(argument: Argument, style: TypeStyle, with_default: bool) -> Parameter:
-    default = None
-    if with_default and argument.default is not None:
-        default = default_value(argument.default, argument.type, style.symint)
+    default = default_argument(argument, style.symint) if with_default else None
     return parameter(argument.name, argument_type(argument.type, argument.is_write, style), default)

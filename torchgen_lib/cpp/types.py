@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Return
-from torchgen_lib.model.types import Type
+from torchgen_lib.model.types import BASE_TYPES, TUPLE, Type
 
 CONST_TENSOR = "const at::Tensor &"
 MUTABLE_TENSOR = "at::Tensor &"
 STRING = "::std::string_view"
 TENSOR_OPTIONS = "at::TensorOptions"
+BOOL_LIST = "c10::List<bool>"
 
 _LIST_SIZE = re.compile(r"\[\d+\]")
+_BOXED = "::torchgen_lib::Boxed"
+# What a tuple, a Dict or a list of lists can hold without being boxed.
+_NESTABLE_TYPES = ("Tensor", "int", "float", "bool", "str", "complex", "Device")
 
 # Any other base type is its name in the namespace `at`, as `at::Device` is.
 _BASE_TYPES = {
@@ -25,6 +30,7 @@ _BASE_TYPES = {
     "str": STRING,
     "SymInt": "c10::SymInt",
     "SymBool": "c10::SymBool",
+    "complex": "c10::complex<double>",
 }
 # The exceptions to the general rules in `_parameter_type`. List sizes are left out: `int[2]` is found under `int[]`.
 _ARGUMENT_TYPES = {
@@ -65,13 +71,44 @@ class TypeStyle(NamedTuple):
     """True if even a tensor that is written is passed as a const reference."""
     list_ref: bool = False
     """True if a tensor list is an `ITensorListRef`, which spares a structured kernel a copy."""
+    is_registered: bool = False
+    """True if PyTorch compares the type with the schema's. It takes `at::Generator` for `Generator?`."""
 
 
 def argument_type(type: Type, is_write: bool, style: TypeStyle) -> str:
     """Returns the C++ type of an argument: `at::IntArrayRef` for `int[2]`, or `at::Tensor &` for `Tensor(a!)`."""
-    if is_write and type.elem is None and not style.const_mutable:
+    if is_write and type.text == "Tensor" and not style.const_mutable:
         return MUTABLE_TENSOR
+    if is_boxed(type) and (style.is_registered or type.text != "Generator"):
+        return f"const {_boxed_type(type)} &"
+    if _is_nested(type):
+        return f"const {_value_type(type)} &"
     return _parameter_type(type, _exceptions_for(style))
+
+
+def is_boxed(type: Type) -> bool:
+    """True if PyTorch's unboxed calls have no C++ type for such an argument. It is then passed as an `IValue`."""
+    if _is_nested(type):
+        return not _is_nestable(type)
+    if type.base == "Generator":
+        return not type.text.startswith("Generator?")  # In C++ a generator is always optional.
+    if type.base == "SymInt":
+        return "?[" in type.text
+    return type.base not in BASE_TYPES and type.base != "complex"
+
+
+def headers_for(functions: Iterable[NativeFunction]) -> list[str]:
+    """Returns the headers, beyond that of `at::Tensor`, which the types in these operators' signatures need."""
+    for f in functions:
+        types = [a.type for a in f.func.arguments] + [r.type for r in f.func.returns]
+        if any(map(_needs_boxed_header, types)):
+            return ["torchgen_lib/detail/boxed.h"]
+    return []
+
+
+def _needs_boxed_header(type: Type) -> bool:
+    is_list_beyond_aten = "[" in type.text and type.base in ("bool", "str", "Scalar")
+    return is_list_beyond_aten or _is_nested(type) or is_boxed(type)
 
 
 def structured_type(type: Type) -> str:
@@ -80,10 +117,12 @@ def structured_type(type: Type) -> str:
 
 
 @cache
-def returns_type(returns: tuple[Return, ...], const_mutable: bool) -> str:
+def returns_type(returns: tuple[Return, ...], const_mutable: bool, by_reference: bool = True) -> str:
     """Returns a function's C++ return type: `void`, the type of its one result, or a tuple."""
-    written_tensor = CONST_TENSOR if const_mutable else MUTABLE_TENSOR
-    types = [written_tensor if r.is_write else result_type(r.type) for r in returns]
+    types = result_types(returns)
+    for position, result in enumerate(returns):
+        if result.is_write and by_reference:
+            types[position] = CONST_TENSOR if const_mutable else MUTABLE_TENSOR
     if not types:
         return "void"
     if len(types) == 1:
@@ -91,9 +130,21 @@ def returns_type(returns: tuple[Return, ...], const_mutable: bool) -> str:
     return f"::std::tuple<{','.join(types)}>"
 
 
+def result_types(returns: tuple[Return, ...]) -> list[str]:
+    """Returns the C++ type of each of an operator's results, as a value."""
+    types = [result_type(r.type) for r in returns]
+    if len(types) == 1 and types[0].startswith("::std::tuple"):
+        return [_boxed_type(returns[0].type)]  # PyTorch would take each item of the tuple for a result.
+    return types
+
+
 def result_type(type: Type) -> str:
     """Returns the C++ type of one new result. A string is `std::string`, since a view of it would dangle."""
-    return owning_type(type).replace(STRING, "::std::string")
+    is_list_of_scalars = type.base == "Scalar" and "[" in type.text
+    is_flat_symint = type.base == "SymInt" and not _is_nested(type)
+    if is_list_of_scalars or (is_boxed(type) and not is_flat_symint):
+        return _boxed_type(type)
+    return _value_type(type)
 
 
 def owning_type(type: Type) -> str:
@@ -108,6 +159,35 @@ def owning_type(type: Type) -> str:
 def without_reference(cpp_type: str) -> str:
     """Returns a C++ type as a value: `at::Tensor` for `const at::Tensor &`."""
     return cpp_type.removeprefix("const ").removesuffix(" &")
+
+
+def _is_nested(type: Type) -> bool:
+    """True for a list of lists, and for a type that has a tuple or a generic type such as `Dict` in it."""
+    return type.base == TUPLE or bool(type.parts) or type.text.count("[") > 1
+
+
+def _is_nestable(type: Type) -> bool:
+    if type.base == "Dict" and type.parts[0].base == "Device":
+        return False
+    if type.base in (TUPLE, "Dict"):
+        return bool(type.parts) and all(map(_is_nestable, type.parts))
+    return type.base in _NESTABLE_TYPES
+
+
+def _boxed_type(type: Type) -> str:
+    return f'{_BOXED}<"{type}">'
+
+
+def _value_type(type: Type) -> str:
+    """Returns a C++ type that owns all of a value, which is not boxed."""
+    if type.elem is not None:
+        if type.is_optional:
+            return f"::std::optional<{_value_type(type.elem)}>"
+        return BOOL_LIST if type.elem.text == "bool" else f"::std::vector<{_value_type(type.elem)}>"
+    if type.parts:
+        container = "::std::tuple" if type.base == TUPLE else "c10::Dict"
+        return f"{container}<{','.join(map(_value_type, type.parts))}>"
+    return "::std::string" if type.base == "str" else owning_type(type)
 
 
 @cache
@@ -131,5 +211,5 @@ def _parameter_type(type: Type, exceptions: Mapping[str, str]) -> str:
     if type.is_optional:
         return f"::std::optional<{without_reference(elem)}>"
     if elem == "bool":
-        return f"::std::array<bool,{type.size}>"
+        return f"::std::array<bool,{type.size}>" if type.size else f"const {BOOL_LIST} &"
     return f"at::ArrayRef<{without_reference(elem)}>"

@@ -12,8 +12,10 @@ from torchgen_lib.cpp.conventions import dispatcher_signature, native_signature
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import options_of_out, translate
+from torchgen_lib.cpp.types import result_types
 from torchgen_lib.emit.text import function, paragraphs, return_statement, schema_comment, tuple_parts
 from torchgen_lib.emit.writer import Writer
+from torchgen_lib.model.functionalization import has_aten_forms
 from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.model.registration import DerivedKernel
 from torchgen_lib.model.schema import Argument
@@ -34,8 +36,10 @@ def _definition(derived: DerivedKernel) -> str:
     sig = native_signature(f, derived.kernel.supports_symint)
     if f.func.mutations:
         statements = _mutating_from_functional(f, derived.target, sig)
-    elif f.generated:
+    elif f.generated and has_aten_forms(derived.target):
         statements = _functional_from_mutating(derived.target, sig)
+    elif f.generated:
+        statements = _functional_from_any_mutating(f, derived.target, sig)
     else:
         statements = _copy_from_view(f, derived.target, sig)
     head = f"TORCH_API {sig.definition(derived.kernel.kernel)}"
@@ -69,6 +73,29 @@ def _functional_from_mutating(mutating: NativeFunction, sig: Signature) -> list[
         returned = tuple_parts(result, len(mutating.func.returns))
     returned += [clones[a.name] for a in mutating.func.unreturned_mutations]
     return statements + return_statement(returned)
+
+
+def _functional_from_any_mutating(f: NativeFunction, mutating: NativeFunction, sig: Signature) -> list[str]:
+    """Does the same for a library's operator whose types or results ATen's operators cannot have."""
+    func = mutating.func
+    clones = {a.name: sig.local(f"{a.name}_clone") for a in func.mutations}
+    statements = [f"auto {clone} = torchgen_lib::clone_tensors({name});" for name, clone in clones.items()]
+    call = _call(mutating, sig, clones)
+    values = []
+    if func.returns_nothing or not func.new_results:
+        statements.append(f"{call};")
+    else:
+        result = sig.local("result")
+        statements.append(f"auto {result} = {call};")
+        for declared, value in zip(func.returns, tuple_parts(result, len(func.returns)), strict=True):
+            if not declared.is_write:
+                values.append(value)
+            elif declared in func.new_results:
+                clone = clones[func.returned_argument(declared).name]
+                values.append(f'torchgen_lib::copy_of_written_result("{mutating.qualified_name}", {value}, {clone})')
+    values += clones.values()
+    typed_values = zip(result_types(f.func.returns), values, strict=True)
+    return statements + return_statement([f"torchgen_lib::as_result<{type}>({value})" for type, value in typed_values])
 
 
 def _clone(argument: Argument) -> str:

@@ -17,9 +17,9 @@ from functools import cache
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 from torchgen_lib.emit.output import AnyTask, Task
-from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.model.schema import Argument
-from torchgen_lib.model.schema_parser import parse_argument, parse_schema
+from torchgen_lib.model.operator import ATEN, NativeFunction
+from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.schema_parser import parse_argument, parse_aten_schema, parse_schema
 from torchgen_lib.model.versions import VERSIONS, TorchVersion
 
 Key = TypeVar("Key", bound=Hashable)
@@ -75,7 +75,7 @@ class _Encoder:
     | a tuple or a list  | `[...]`                         |
     | an operator        | `{"f": 3}`                      |
     | a `NamedTuple`     | `{"1": [...]}`, by its class    |
-    | an argument        | `{"argument": "int dim=0"}`     |
+    | an argument        | `{"argument": ["int n", "n"]}`  |
     | a version of torch | `{"version": "2.13"}`           |
     """
 
@@ -112,7 +112,7 @@ class _Encoder:
         if kind in _JSON_SCALARS:
             return value
         if kind is Argument:
-            return {"argument": str(value)}
+            return {"argument": (str(value), value.name)}
         if kind is TorchVersion:
             return {"version": value.name}
         if not isinstance(value, (tuple, list)):
@@ -132,13 +132,27 @@ class _Encoder:
 
 
 @cache
-def _schema_and_changed_fields(f: NativeFunction) -> tuple[str, list[tuple[str, object]]]:
-    """Returns the schema's text, and the fields that differ from their defaults.
+def _schema_and_changed_fields(f: NativeFunction) -> tuple[object, list[tuple[str, object]]]:
+    """Returns the schema as JSON, and the fields that differ from their defaults.
 
     The result is cached, because one operator appears in many slices.
     """
     values = vars(f)
-    return str(f.func), [(name, values[name]) for name, default in _DEFAULTS.items() if values[name] != default]
+    changed = [(name, values[name]) for name, default in _DEFAULTS.items() if values[name] != default]
+    func = f.func
+    if f.namespace == ATEN:
+        return func.text, changed
+    # A library's operator and its arguments may have other names in C++.
+    renamed = {a.schema_name: a.name for a in func.arguments if a.renamed_from}
+    return (func.text, func.name.cpp_name, func.name.identifier, renamed), changed
+
+
+def _decode_schema(encoded: Any) -> FunctionSchema:
+    if isinstance(encoded, str):
+        return _parse_aten_schema(encoded)
+    text, cpp_name, identifier, renamed = encoded
+    func = parse_schema(text).with_cpp_names(renamed)
+    return dataclasses.replace(func, name=func.name._replace(cpp_name=cpp_name, identifier=identifier))
 
 
 class _Decoder:
@@ -149,7 +163,7 @@ class _Decoder:
         defaults = [{name: _DEFAULTS[name] for name in names} for names in encoded["field_sets"]]
         self._functions: list[NativeFunction] = []
         for namespace, schema, field_set, values in encoded["functions"]:
-            fields = {"namespace": namespace, "func": _parse_schema(schema), **defaults[field_set]}
+            fields = {"namespace": namespace, "func": _decode_schema(schema), **defaults[field_set]}
             for name, value in values.items():
                 fields[name] = self.decode(value)
             self._functions.append(_SlicedFunction(fields))
@@ -163,7 +177,8 @@ class _Decoder:
         if kind == "f":
             return self._functions[content]
         if kind == "argument":
-            return parse_argument(content)
+            text, cpp_name = content
+            return parse_argument(text).with_cpp_name(cpp_name)
         if kind == "version":
             return VERSIONS[content]
         record_class = self.definitions[int(kind)]
@@ -171,7 +186,7 @@ class _Decoder:
 
 
 # One action decodes a batch of slices, which share most of their operators.
-_parse_schema = cache(parse_schema)
+_parse_aten_schema = cache(parse_aten_schema)
 
 
 class _SlicedFunction(NativeFunction):

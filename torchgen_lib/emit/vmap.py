@@ -66,7 +66,9 @@ def _plumbing(f: NativeFunction) -> str:
                 rule_arguments.append(name)
 
         call = f"batch_rule({', '.join(rule_arguments)});"
-        if not f.func.returns or f.func.name.inplace:
+        if f.func.returns and f.func.returns_nothing:
+            out.extend([call, "return {};"])
+        elif not f.func.returns or f.func.name.inplace:
             out.line(call)
             out.extend(return_statement(["self" for _ in f.func.returns]))
         else:

@@ -9,11 +9,12 @@ from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.emit import vmap
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs, tuple_parts
 from torchgen_lib.library.kernel_declarations import batch_rule_declarations
-from torchgen_lib.library.model import BatchKernel, draws_random_numbers
+from torchgen_lib.library.model import BatchKernel, draws_random_numbers, has_hidden_tensors
 from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.model.operator import NativeFunction
 
 _RANDOMNESS_CHECK = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::batching::check_randomness>()"
+_TRANSFORM_CHECK = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::check_transform>()"
 
 
 def definitions(kernels: Sequence[BatchKernel]) -> str:
@@ -38,6 +39,24 @@ def randomness_checks(functions: Sequence[NativeFunction], namespace: str) -> st
     """Returns the block that makes the random ones among `functions` obey vmap's `randomness` argument."""
     callables = {f: _RANDOMNESS_CHECK for f in functions if draws_random_numbers(f)}
     return library_block(namespace, "FuncTorchVmapMode", callables)
+
+
+def transform_checks(functions: Sequence[NativeFunction], namespace: str) -> str:
+    """Returns the block that makes each transform of `torch.func` refuse the values that it cannot take."""
+    callables = {f: _TRANSFORM_CHECK for f in functions if _needs_transform_check(f)}
+    return library_block(namespace, "FuncTorchDynamicLayerFrontMode", callables)
+
+
+def transform_check_headers(functions: Sequence[NativeFunction]) -> list[str]:
+    """Returns the headers that `transform_checks` needs."""
+    return ["torchgen_lib/detail/transform_checks.h"] if any(map(_needs_transform_check, functions)) else []
+
+
+def _needs_transform_check(f: NativeFunction) -> bool:
+    if f.decomposes or f.manual_kernel_registration:
+        return False
+    types = [a.type for a in f.func.arguments] + [r.type for r in f.func.returns]
+    return has_hidden_tensors(f) or any(type.base in ("Dict", "Union") for type in types)
 
 
 def _pointwise_rule_name(f: NativeFunction) -> str:

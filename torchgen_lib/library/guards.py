@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.emit.dispatch import wrapper_name
+from torchgen_lib.emit.text import tuple_parts
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.model import is_ufunc
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
+from torchgen_lib.model.schema import Argument
 
 
 def before_kernel(registration: Registration) -> list[str]:
@@ -20,6 +24,7 @@ def before_kernel(registration: Registration) -> list[str]:
         arguments = [f'"{f.qualified_name}"'] + [a.name for a in f.func.tensors]
         out.line(f"torchgen_lib::check_concrete_sizes({', '.join(arguments)});")
     if _needs_guards(registration):
+        _check_hidden_tensors(out, registration)
         if registration.key != META and f.func.mutations:
             _copy_overwritten_inputs(out, registration)
         out.line(f"const torchgen_lib::KernelScope {dispatcher_signature(f).local('scope')};")
@@ -29,11 +34,18 @@ def before_kernel(registration: Registration) -> list[str]:
 def returning(registration: Registration, call: str) -> list[str]:
     """Returns a wrapper's last statements, which make the `call` and copy any new result that is an alias."""
     f = registration.function
-    has_new_tensors = any(r.type.is_tensor_like and not r.annotation for r in f.func.returns)
+    returns = f.func.returns
+    if returns and f.func.returns_nothing:
+        return [f"{call};", "return {};"]
+    has_new_tensors = any(r.type.holds_tensors and not r.annotation for r in returns)
     if not has_new_tensors or not _needs_guards(registration):
         return [f"return {call};"]
     result = dispatcher_signature(f).local("result")
-    arguments = [result] + [a.name for a in f.func.tensors]
+    new_results = result
+    if any(r.annotation for r in returns):
+        parts = [part for r, part in zip(returns, tuple_parts(result, len(returns)), strict=True) if not r.annotation]
+        new_results = f"std::tie({', '.join(parts)})"
+    arguments = [new_results] + [a.name for a in f.func.tensor_holders]
     return [
         f"auto {result} = {call};",
         f"torchgen_lib::copy_shared_results({', '.join(arguments)});",
@@ -44,7 +56,7 @@ def returning(registration: Registration, call: str) -> list[str]:
 def written_apart_check(f: NativeFunction) -> list[str]:
     """Returns a statement that raises if two written tensors overlap, or none if at most one tensor is written."""
     written = f.func.mutations
-    if len(written) < 2 and not any(a.type.is_list for a in written):
+    if len(written) < 2 and all(a.type.text in ("Tensor", "Tensor?") for a in written):
         return []
     names = ", ".join(a.name for a in written)
     return [f'torchgen_lib::check_written_apart("{f.qualified_name}", {names});']
@@ -68,10 +80,28 @@ def _copy_overwritten_inputs(out: Writer, registration: Registration) -> None:
     """
     f = registration.function
     written = ", ".join(a.name for a in f.func.mutations)
-    for tensor in f.func.tensors:
-        if tensor.is_write:
-            continue
-        arguments = list(dispatcher_signature(f).names)
-        arguments[arguments.index(tensor.name)] = f"torchgen_lib::clone_arg({tensor.name})"
-        with out.block(f"if (torchgen_lib::is_overwritten({tensor.name}, {written}))"):
-            out.line(f"return {wrapper_name(registration)}({', '.join(arguments)});")
+    for name in _unaliased_inputs(f, f.func.tensor_holders):
+        with out.block(f"if (torchgen_lib::is_overwritten({name}, {written}))"):
+            out.line(_call_again(registration, name, f"torchgen_lib::clone_arg({name})"))
+
+
+def _check_hidden_tensors(out: Writer, registration: Registration) -> None:
+    """Writes code that does for the tensors that the dispatcher does not see what it does for the others, or raises."""
+    f = registration.function
+    for a in f.func.hidden_tensors:
+        out.line(f'torchgen_lib::check_hidden_tensors("{f.qualified_name}", "{a.schema_name}", {a.name});')
+    for name in _unaliased_inputs(f, f.func.hidden_tensors):
+        with out.block(f"if (torchgen_lib::has_lazy_values({name}))"):
+            out.line(_call_again(registration, name, f"torchgen_lib::resolve_lazy_values({name})"))
+
+
+def _unaliased_inputs(f: NativeFunction, inputs: Sequence[Argument]) -> list[str]:
+    """Returns the names of those inputs for which a copy will do, since they are neither written nor viewed."""
+    viewed = [a for result in f.func.returns for a in f.func.aliased_by(result)]
+    return [a.name for a in inputs if not a.is_write and a not in viewed]
+
+
+def _call_again(registration: Registration, name: str, replacement: str) -> str:
+    """Returns the statement with which a wrapper calls itself with another value for one argument."""
+    arguments = [replacement if other == name else other for other in dispatcher_signature(registration.function).names]
+    return f"return {wrapper_name(registration)}({', '.join(arguments)});"

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.load.views import is_view
 from torchgen_lib.model.derivative import DifferentiabilityInfo
 from torchgen_lib.model.dispatch import EXPLICIT, META
-from torchgen_lib.model.functionalization import MutationKernel
+from torchgen_lib.model.functionalization import MutationKernel, is_simple
 from torchgen_lib.model.operator import RANDOM_TAG, Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
-from torchgen_lib.model.schema import SchemaKind
-from torchgen_lib.model.types import TENSOR
+from torchgen_lib.model.schema import Argument, Return, SchemaKind
+from torchgen_lib.model.types import TENSOR, TUPLE, Type
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 
 Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
@@ -58,7 +59,7 @@ def integers_become_float(loops: Sequence[UfuncInnerLoop]) -> bool:
 
 def is_only_an_effect(f: NativeFunction) -> bool:
     """True if the operator returns and writes nothing, so that it can only be called for its side effects."""
-    return not f.func.returns and not f.func.mutations
+    return f.func.returns_nothing and not f.func.mutations
 
 
 def is_composite_effect(f: NativeFunction) -> bool:
@@ -73,10 +74,21 @@ def returns_untraceable_values(f: NativeFunction) -> bool:
     """True if the operator returns a plain value, such as a float, that tracing with fake tensors may get wrong.
 
     A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
+    The same goes for what cannot be functionalized, such as a view with a kernel of its own.
     """
+    if not f.decomposes and _cannot_be_functionalized(f):
+        return True
     if META not in f.dispatch_keys and f.func.arguments:
         return False
-    return any(r.type.base not in ("Tensor", "SymInt", "SymBool") for r in f.func.returns)
+    return not all(_is_traceable(r.type) for r in f.func.returns)
+
+
+def _is_traceable(type: Type) -> bool:
+    if type.base == "Dict":
+        return False  # Its keys may depend on the data.
+    if type.base == TUPLE:
+        return all(map(_is_traceable, type.parts))
+    return type.base in ("Tensor", "SymInt", "SymBool", "None")
 
 
 def draws_random_numbers(f: NativeFunction) -> bool:
@@ -101,6 +113,8 @@ def is_pointwise_family(forms: Forms) -> bool:
     """True if a form has the tag `pointwise`, and the family takes and returns single tensors, not lists."""
     if not any("pointwise" in f.tags for f in forms.values()):
         return False
+    if not all(map(is_simple, forms.values())):
+        return False
     func = first_form(forms).func
     if not func.tensors or any(a.type.is_list for a in func.tensors):
         return False
@@ -123,7 +137,14 @@ def _is_auto_functionalized(f: NativeFunction) -> bool:
     if draws_random_numbers(f) and f.func.kind is not SchemaKind.functional:
         # PyTorch's functionalized call hides the random tag, so activation checkpointing would draw other numbers.
         return False
-    return "inplace" in f.tags or all(r.type == TENSOR and not r.annotation for r in f.func.returns)
+    func = f.func
+    if any(a.spelled_type for a in func.arguments) or any(r.spelled_type for r in func.returns):
+        return False
+    if not all(a.type.is_tensor_like for a in func.mutations) or func.hidden_tensors:
+        return False
+    return (
+        "inplace" in f.tags or func.returns_nothing or all(r.type == TENSOR and not r.annotation for r in func.returns)
+    )
 
 
 def needing_functionalization(forms: Forms) -> list[NativeFunction]:
@@ -132,7 +153,7 @@ def needing_functionalization(forms: Forms) -> list[NativeFunction]:
     family_asks = pure is not None and pure.functionalize
     needing = []
     for f in registered_forms(forms):
-        if not f.func.mutations or f.decomposes:
+        if not f.func.mutations or f.decomposes or returns_a_view(f):
             continue
         if family_asks or f.functionalize or not _is_auto_functionalized(f):
             needing.append(f)
@@ -144,7 +165,38 @@ def mutation_kernels(forms: Forms) -> list[MutationKernel]:
     pure = pure_form(forms)
     if pure is None:
         return []
-    return [MutationKernel(f, pure) for f in needing_functionalization(forms)]
+    kernels = [MutationKernel(f, pure) for f in needing_functionalization(forms)]
+    if _is_beyond_functionalize_fallback(pure):
+        kernels.append(MutationKernel(pure, pure))
+    return kernels
+
+
+def _is_beyond_functionalize_fallback(f: NativeFunction) -> bool:
+    """True for an operator that writes nothing, if PyTorch would miss some of its tensors or refuse its annotations."""
+    if f.decomposes or f.manual_kernel_registration or _cannot_be_functionalized(f):
+        return False
+    return _has_alias_annotations(f) or has_hidden_tensors(f)
+
+
+def has_hidden_tensors(f: NativeFunction) -> bool:
+    """True if an argument or a result holds tensors where PyTorch does not look for them."""
+    hides_results = any(r.type.holds_tensors and not r.type.is_tensor_like for r in f.func.returns)
+    return hides_results or bool(f.func.hidden_tensors)
+
+
+def _has_alias_annotations(f: NativeFunction) -> bool:
+    parts: list[Argument | Return] = [*f.func.arguments, *f.func.returns]
+    return any(part.annotation or part.spelled_type for part in parts)
+
+
+def _cannot_be_functionalized(f: NativeFunction) -> bool:
+    """True for a view, which PyTorch could not replay, and for a side effect that it would drop for its annotations."""
+    return returns_a_view(f) or (is_only_an_effect(f) and _has_alias_annotations(f))
+
+
+def returns_a_view(f: NativeFunction) -> bool:
+    """True if a result may share memory with an argument without being that argument."""
+    return is_view(f) and any(r.type.holds_tensors for r in f.func.returns)
 
 
 def schema_tags(f: NativeFunction, functionalized: Collection[NativeFunction]) -> tuple[str, ...]:

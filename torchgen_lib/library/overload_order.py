@@ -55,10 +55,10 @@ def _looseness(f: NativeFunction, strictest: Mapping[_Place, int]) -> tuple[list
 
 
 def _strictness(type: Type) -> int:
-    """Returns 2 for a tensor, 1 for a list of tensors, and 0 for the rest.
+    """Returns 2 for a tensor, 1 for a container of tensors, and 0 for the rest.
 
     PyTorch accepts a tensor as the list of its rows, and either of those as numbers.
     """
-    if not type.is_tensor_like:
+    if not type.holds_tensors or type.base == "Any":
         return 0
-    return 1 if type.is_list else 2
+    return 2 if type.text in ("Tensor", "Tensor?") else 1

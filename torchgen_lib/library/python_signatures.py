@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import keyword
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.model.default_values import PYTHON_DTYPES, Constant, read_default
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument
-from torchgen_lib.model.schema_parser import list_items, string_value
+from torchgen_lib.model.schema_parser import parse_argument
 from torchgen_lib.model.types import TENSOR, Type
 
-_NAMED_DEFAULTS = {
-    "Mean": "1",
-    "long": "_torch.int64",
-    "float": "_torch.float32",
-    "strided": "_torch.strided",
-    "contiguous_format": "_torch.contiguous_format",
-}
+# The generated module's own globals, and the names that mean something to Python in any module.
+_MODULE_NAMES = frozenset(
+    (
+        *("_builtins", "_ops", "_set_up", "_torch", "_typing"),
+        *("__all__", "__builtins__", "__debug__", "__dir__", "__doc__", "__file__", "__getattr__", "__loader__"),
+        *("__name__", "__package__", "__path__", "__spec__"),
+    )
+)
 _OPTIONAL_TENSOR = Type("Tensor?", "Tensor", TENSOR)
 # A docstring keeps its line breaks, but needs an escape for a backslash and for every other control character.
 _DOCSTRING_ESCAPES = {code: f"\\x{code:02x}" for code in range(32) if code != ord("\n")}
@@ -53,39 +56,82 @@ def overloads_by_name(functions: Iterable[NativeFunction]) -> dict[str, list[Ove
 
 
 def python_name(name: str) -> str:
-    """Returns the name as Python can spell it: `lambda` becomes `lambda_`."""
-    return f"{name}_" if keyword.iskeyword(name) else name
+    """Returns the name as the Python module can spell it: `lambda` becomes `lambda_`."""
+    return f"{name}_" if keyword.iskeyword(name) or name in _MODULE_NAMES else name
+
+
+def python_names(names: Iterable[str]) -> dict[str, str]:
+    """Returns a Python name of its own for each of these operator or argument names. `lambda_` keeps its name."""
+    found = {name: name for name in names}
+    taken = set(found)
+    for name in found:
+        if python_name(name) != name:
+            while found[name] in taken:
+                found[name] += "_"
+            taken.add(found[name])
+    return found
+
+
+def python_parameters(overload: Overload) -> dict[str, str]:
+    """Returns the name of each parameter of the Python function, by the argument's name in the schema."""
+    return python_names(a.schema_name for a in (overload.out or overload.function).func.arguments)
 
 
 def exported_names(names: Iterable[str]) -> list[str]:
     """Returns the items of `__all__` for these operator names."""
-    return [f'"{python_name(name)}"' for name in names]
+    return [f'"{name}"' for name in python_names(names).values()]
 
 
 def parameter_list(overload: Overload, spell: Callable[[Argument], str]) -> str:
-    """Returns the parameters, such as `self, limit=1, *, out=None`. `spell` gives the text of each."""
+    """Returns the parameters, such as `self, limit=1, *, out=None`.
+
+    `spell` gives the text of each. It gets the argument with its Python name as `name`.
+    """
     func = overload.function.func
     keyword_only = [*func.keyword_only, *func.out]
     if overload.out:
         for a in overload.out.func.out:
             keyword_only.append(a._replace(type=_OPTIONAL_TENSOR, default="None"))
-    parameters = [spell(a) for a in func.positional]
+    names = python_parameters(overload)
+    parameters = [spell(a._replace(name=names[a.schema_name])) for a in func.positional]
     if keyword_only:
         parameters.append("*")
-        parameters += [spell(a) for a in keyword_only]
+        parameters += [spell(a._replace(name=names[a.schema_name])) for a in keyword_only]
     return ", ".join(parameters)
 
 
-def python_default(default: str) -> str:
-    """Returns a schema's default value as a Python expression: `[1,2]` becomes `(1, 2)`."""
-    if default.startswith(("'", '"')) and "\\" in default:
-        return repr(string_value(default))  # Octal escapes are bytes to PyTorch, but characters to Python.
-    if not default.startswith("["):
-        return _NAMED_DEFAULTS.get(default, default)
-    items = [python_default(item) for item in list_items(default)]
+def python_default(argument: Argument | str) -> str:
+    """Returns a Python expression for the value that PyTorch gives the argument's default: `(1, 2)` for `[1,2]`."""
+    if isinstance(argument, str):
+        guess = "ScalarType" if argument[0].islower() else "float" if "." in argument else "int"
+        guess = {"strided": "Layout", "contiguous_format": "MemoryFormat"}.get(argument, guess)
+        guess = ("bool" if "e]" in argument else guess) + "[]" * argument.startswith("[")
+        argument = parse_argument(f"{guess} x={argument}")
+    default, base = argument.default, argument.type.base
+    assert default is not None
+    value = read_default(default, argument.type)
+    if not isinstance(value, list):
+        return _python_constant(value, base)
+    if not default.startswith("[") and value and base in ("int", "SymInt"):
+        return _python_constant(value[0], base)  # PyTorch repeats one integer to fill a list of its size.
+    items = [_python_constant(item, base) for item in value]
     if len(items) == 1:
         return f"({items[0]},)"
     return f"({', '.join(items)})"
+
+
+def _python_constant(value: Constant, base: str) -> str:
+    if isinstance(value, str):
+        text = json.dumps(value, ensure_ascii=False)
+        return f"_torch.device({text})" if base == "Device" else text
+    if isinstance(value, complex):
+        return f"{value.imag!r}j"
+    if type(value) is int:
+        if base == "ScalarType" and 0 <= value < len(PYTHON_DTYPES):
+            return f"_torch.{PYTHON_DTYPES[value]}"
+        if value == 0 and base in ("Layout", "MemoryFormat"):
+            return "_torch.strided" if base == "Layout" else "_torch.contiguous_format"
+    return repr(value)
 
 
 def docstring(overloads: Sequence[Overload]) -> str:

@@ -106,7 +106,11 @@ def _out_name(base: FunctionSchema) -> OperatorName:
 
 
 def _unannotated(argument: Argument) -> Argument:
-    return argument._replace(annotation=None) if argument.annotation else argument
+    return (
+        argument._replace(annotation=None, spelled_type="")
+        if argument.annotation or argument.spelled_type
+        else argument
+    )
 
 
 def _out_form_of_inplace(base: FunctionSchema) -> FunctionSchema:
@@ -124,10 +128,7 @@ def _out_form_of_inplace(base: FunctionSchema) -> FunctionSchema:
 
 def _out_form_of_returns(base: FunctionSchema) -> FunctionSchema:
     """Returns the form that has an out argument for each return."""
-    used_aliases: set[str] = set()
-    for argument in base.arguments:
-        if argument.annotation:
-            used_aliases.update(argument.annotation.alias_set)
+    used_aliases = base.alias_names
     free_aliases = [letter for letter in ascii_lowercase if letter not in used_aliases]
 
     out = []
@@ -145,14 +146,20 @@ def _out_form_of_returns(base: FunctionSchema) -> FunctionSchema:
 def functional_form(base: FunctionSchema) -> FunctionSchema:
     """Returns the form that writes nothing, and returns the new value of each argument that `base` writes."""
     name = base.name.plain_name
-    if base.kind is SchemaKind.mutable:
+    if not base.name.inplace:
         # The mutable form already has the plain name, and C++ cannot overload on what is written.
         name += FUNCTIONAL_SUFFIX
     positional = [_unannotated(a) for a in base.positional]
-    returns = [Return(r.name, r.type) for r in base.returns]
-    returns += [Return(f"{a.name}_out", a.type) for a in base.unreturned_mutations]
+    keyword_only = [_unannotated(a) for a in base.keyword_only]
+    if base.is_conventional:
+        returns = [] if base.returns_nothing else [Return(r.name, r.type) for r in base.returns]
+        written = base.unreturned_mutations
+    else:
+        returns = [Return(r.name, r.type) for r in base.new_results]
+        written = base.mutations
+    returns += [Return(f"{a.schema_name}_out", a.type) for a in written]
     full_name = OperatorName.parse(f"{name}.{base.name.overload_name}")
-    return FunctionSchema(full_name, tuple(positional), base.keyword_only, (), tuple(returns))
+    return FunctionSchema(full_name, tuple(positional), tuple(keyword_only), (), tuple(returns))
 
 
 def derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str], key: str = EXPLICIT) -> Entry:
@@ -179,7 +186,11 @@ def derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str]
         generated=True,
         location=source.location,
     )
-    kernel = func.name.identifier if func.out else func.name.name
-    if func.has_symint:
-        kernel += "_symint"
-    return Entry(function, {key: BackendMetadata(kernel, f"{source.cpp_namespace}::native")}, base.fields)
+    kernel = BackendMetadata(derived_kernel_name(func), f"{source.cpp_namespace}::native")
+    return Entry(function, {key: kernel}, base.fields)
+
+
+def derived_kernel_name(func: FunctionSchema) -> str:
+    """Returns the name of a derived form's generated kernel."""
+    name = func.name.identifier if func.out else func.name.cpp_name
+    return f"{name}_symint" if func.has_symint else name

@@ -47,9 +47,11 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
 
 
 def _is_factory(f: NativeFunction) -> bool:
-    """True for an operator that makes a new tensor, as `zeros`, `new_zeros` and `zeros_like` do."""
+    """True for an operator of ATen that makes a new tensor, as `zeros`, `new_zeros` and `zeros_like` do."""
+    if f.namespace != ATEN:
+        return False
     name = f.func.name.name
-    if f.namespace == ATEN and (name.startswith("new_") or name.endswith("_like")):
+    if name.startswith("new_") or name.endswith("_like"):
         return True
     return bool(f.func.tensor_options) and not f.func.tensors
 

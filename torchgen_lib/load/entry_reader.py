@@ -45,6 +45,7 @@ class EntryReader:
         self._tags = frozenset(tags)
         self._ignored_dispatch_keys = ignored_dispatch_keys
         self._readers = {name: key.kind.read for name, key in keys_with_tags(tags).items()}
+        self._readers["func"] = dialect.read_schema
 
     def read(self, node: Node) -> list[Entry]:
         """Returns the forms that the entry declares. If it has faults, reports them and returns an empty list."""

@@ -26,6 +26,8 @@ class Signature(NamedTuple):
     positional: _Parameters
     keyword_only: _Parameters
     returns: tuple[str, ...]
+    apart: str = ""
+    """The name of a library's operator that is no form of any other, although the rest of the signature may agree."""
 
 
 def signature_of(f: NativeFunction) -> Signature:

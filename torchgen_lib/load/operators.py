@@ -9,7 +9,7 @@ from torchgen_lib.load.dialect import NATIVE_FUNCTIONS, Dialect
 from torchgen_lib.load.entry import Entry, EntryFault
 from torchgen_lib.load.entry_reader import EntryReader
 from torchgen_lib.load.failed_operators import FailedOperators, field_of
-from torchgen_lib.load.families import Family, find_families, group_of, structured_family_faults
+from torchgen_lib.load.families import Family, group_of, structured_family_faults
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.views import find_view_groups
 from torchgen_lib.load.yaml.document import Document
@@ -79,7 +79,7 @@ def read_operators(
         else:
             failed.add_all()
 
-    _report_duplicates(entries, report)
+    _report_duplicates(entries, report, key=str)
     # Each round leaves out the operators that have failed so far, until the remaining ones fit together.
     while True:
         new_faults.clear()
@@ -103,14 +103,18 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
     """Derives forms, groups them, and checks the rules between entries."""
     by_name = {(entry.function.namespace, entry.name): entry for entry in declared}
     entries = list(declared)
-    families = find_families(entries, report)
+    families = dialect.find_families(entries, report)
     for family in families.values():
         entries += _add_derived_forms(family, dialect, tags, report)
         for fault in structured_family_faults(family, by_name):
             report(fault)
-    _report_duplicates(entries, report)
+    if renamed := dialect.name_apart(list(families.values())):
+        entries = [renamed.get(entry.function, entry) for entry in entries]
+        for family in families.values():
+            family.update({kind: renamed.get(entry.function, entry) for kind, entry in family.items()})
+    _report_duplicates(entries, report, key=lambda name: name.identifier)
     _report_shared_structured_kernels(entries, report)
-    view_groups = find_view_groups(families, tags, report)
+    view_groups = find_view_groups(families, tags, report) if dialect.groups_views else []
 
     groups = []
     forms = []
@@ -128,11 +132,11 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
     )
 
 
-def _report_duplicates(entries: Iterable[Entry], report: _Report) -> None:
-    """Reports operators that share a name, in the schema or in C++."""
-    by_identifier: dict[str, Entry] = {}
+def _report_duplicates(entries: Iterable[Entry], report: _Report, key: Callable[[OperatorName], str]) -> None:
+    """Reports operators that share a name. `key` gives the name in the schema, or that in C++."""
+    by_key: dict[str, Entry] = {}
     for entry in entries:
-        first = by_identifier.setdefault(entry.function.func.name.identifier, entry)
+        first = by_key.setdefault(key(entry.function.func.name), entry)
         if first is not entry:
             report(_duplicate(entry, first))
 

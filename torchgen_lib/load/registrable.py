@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-import sys
 
-from torchgen_lib.model.schema_parser import list_items, string_value
+from torchgen_lib.model.default_values import UnreadableDefault, read_default
+from torchgen_lib.model.schema_parser import list_items
 from torchgen_lib.model.types import Type
 
 MOST_ARGUMENTS = 64
 """The most arguments that an operator can have. The dispatcher keeps one bit for each."""
 
-_WORDS = "and as assert break continue def del elif else for global if import in is not or pass raise return while with"
+_WORDS = """\
+    and as assert break class continue def del elif else for global if import in is not or pass raise return while
+    with"""
 SCHEMA_KEYWORDS = frozenset((*_WORDS.split(), "Ellipsis", "False", "None", "NoneType", "True"))
 
 _LISTS_WITH_DEFAULTS = re.compile(r"(int|SymInt|float|bool)\[\d*\]")
@@ -20,7 +22,7 @@ _NUMBER = re.compile(r"-?([0-9.]+)([eE].*)?")
 
 
 def is_readable_type(type: Type) -> bool:
-    """True if PyTorch can register an operator that has this type in its schema."""
+    """True if PyTorch can register an operator of ATen that has this type in its schema."""
     if type.base == "Generator" and not type.text.startswith("Generator?"):
         return False  # In C++ a generator is always optional, so no kernel would match this schema.
     return type.base != "DimVector" and not _LIST_OF_SIZED_LISTS.search(type.text)
@@ -32,24 +34,15 @@ def default_problem(default: str, type: Type) -> str | None:
         return None
     if type.base == "SymBool" or ("[" in type.text and not _LISTS_WITH_DEFAULTS.fullmatch(type.text)):
         return f"it reads no default of {type} but None" if type.is_optional else f"it reads no default of {type}"
-    if type.base == "str":
-        return _string_problem(default)
-    if type.is_list and default == "Mean":
-        return "write the list out, in brackets"
-    for item in list_items(default):
-        if problem := _number_problem(item, type):
-            return problem
-    return None
-
-
-def _string_problem(default: str) -> str | None:
+    if type.base != "str":
+        for item in list_items(default):
+            if problem := _number_problem(item, type):
+                return problem
     try:
-        value = string_value(default)
-    except UnicodeError:
-        return "its octal escapes must spell UTF-8"
-    except ValueError:
-        return r"write a backslash as \\; the other escapes are \' \" \a \b \f \n \t \v and three octal digits"
-    return "a string cannot hold the character 0" if "\0" in value else None
+        read_default(default, type)
+    except UnreadableDefault as error:
+        return str(error)
+    return None
 
 
 def _number_problem(text: str, type: Type) -> str | None:
@@ -67,7 +60,4 @@ def _number_problem(text: str, type: Type) -> str | None:
         return None if fits else f"an integer lies within 2**{bits} - 1 of zero"
     if (type.base == "Scalar" or type.text == "float?") and "." not in digits and exponent[0] == "E":
         return f"it would take this for {text.partition('E')[0]}; write {text.lower()}"
-    is_zero = not digits.strip("0.")
-    if not is_zero and not sys.float_info.min <= abs(float(text)) <= sys.float_info.max:
-        return "the number is beyond the range of a double"
     return None

@@ -44,7 +44,7 @@ def read_precomputed(node: Node) -> tuple[Precomputed, ...]:
 
 def _precomputed_value(word: Word) -> Argument:
     try:
-        value = parse_argument(word.text)
+        value = parse_argument(word.text, in_aten=True)
     except SchemaError as error:
         raise Fault(word.node, error.message, error.help, word.offset + error.offset, error.width) from None
     for name in (value.name, value.name.upper()):

@@ -7,7 +7,28 @@ from typing import NamedTuple
 
 from torchgen_lib.model.aten_exceptions import FUNCTIONALIZED_BY_HAND, NOT_FUNCTIONALIZED
 from torchgen_lib.model.dispatch import IMPLICIT, BackendMetadata
-from torchgen_lib.model.operator import NativeFunction, NativeFunctionsViewGroup, OperatorSet
+from torchgen_lib.model.operator import ATEN, NativeFunction, NativeFunctionsViewGroup, OperatorSet
+from torchgen_lib.model.schema_forms import ATEN_WRITTEN_TYPES
+
+_PLAIN_RESULTS = (*ATEN_WRITTEN_TYPES, "int", "SymInt", "float", "bool")
+
+
+def is_simple(f: NativeFunction) -> bool:
+    """True if the operator has tensors only where ATen's can, so that the emitters which serve ATen can handle it."""
+    func = f.func
+    if func.hidden_tensors or not func.is_conventional or any(a.is_write for a in func.keyword_only):
+        return False
+    if any(a.type.text not in ATEN_WRITTEN_TYPES for a in func.mutations):
+        return False
+    return all(r.type.text in ATEN_WRITTEN_TYPES or not r.type.holds_tensors for r in func.returns)
+
+
+def has_aten_forms(f: NativeFunction) -> bool:
+    """True for an operator that writes its arguments, if its functional form is related to it as in ATen."""
+    if f.namespace == ATEN:
+        return True
+    has_plain_results = all(r.type.text in _PLAIN_RESULTS for r in f.func.returns)
+    return bool(f.func.mutations) and is_simple(f) and has_plain_results
 
 
 class MutationKernel(NamedTuple):
@@ -15,6 +36,7 @@ class MutationKernel(NamedTuple):
 
     function: NativeFunction
     functional: NativeFunction
+    """It is `function` itself for a library's operator that writes nothing, but that PyTorch's fallback cannot take."""
 
 
 class ViewKernel(NamedTuple):

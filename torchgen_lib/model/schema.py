@@ -7,12 +7,13 @@ In this schema, `self` and `other` are positional, `alpha` is keyword-only, and 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from torchgen_lib.model.types import Annotation, Type, annotated
+from torchgen_lib.model.types import NONE, Annotation, Type, annotated
 
 FUNCTIONAL_SUFFIX = "_functional"
 """The suffix of a derived functional form whose plain name is taken by the form that writes its arguments."""
@@ -34,8 +35,11 @@ class OperatorName(NamedTuple):
     root: str
     """The name that all the forms and overloads of the operation share: `add`."""
     inplace: bool
+    """True if the name ends in `_`, and the schema is that of an in-place form."""
     identifier: str
     """The name and the overload name as one C++ identifier: `add__Tensor`."""
+    cpp_name: str
+    """The name of the C++ function. It is `name`, unless C++ or another operator has taken that."""
 
     @staticmethod
     def parse(text: str) -> OperatorName:
@@ -49,7 +53,7 @@ class OperatorName(NamedTuple):
             inplace = name.endswith("_")
             root = name.removesuffix("_" if inplace else FUNCTIONAL_SUFFIX)
         identifier = f"{name}_{overload_name}" if overload_name else name
-        return OperatorName(name, overload_name, root, inplace, identifier)
+        return OperatorName(name, overload_name, root, inplace, identifier, name)
 
     def __str__(self) -> str:
         return f"{self.name}.{self.overload_name}" if self.overload_name else self.name
@@ -57,7 +61,8 @@ class OperatorName(NamedTuple):
     @property
     def plain_name(self) -> str:
         """Returns the name without its in-place or derived marker: `add` for `add_`, `__and__` for `__iand__`."""
-        return f"__{self.root}__" if _is_dunder(self.name) else self.root
+        is_marked = _is_dunder(self.name) and self.root != self.name
+        return f"__{self.root}__" if is_marked else self.root
 
 
 def _is_dunder(name: str) -> bool:
@@ -69,14 +74,29 @@ class Argument(NamedTuple):
     """One argument of a schema, such as `Tensor(a!) out` or `int dim=0`."""
 
     name: str
+    """The name in C++. It is the `schema_name`, unless C++ has taken that."""
     type: Type
     default: str | None = None
     """The text after `=`."""
     annotation: Annotation | None = None
+    """What the annotations in the type say of its tensors. It is None for a type that holds no tensor."""
+    spelled_type: str = ""
+    """The type with its annotations, unless it is simply `annotation` after the word `Tensor`: `Tensor[](a!)`."""
+    renamed_from: str = ""
+    """The name in the schema, if it is not `name`."""
 
     def __str__(self) -> str:
-        text = f"{annotated(self.type, self.annotation)} {self.name}"
+        text = f"{self.spelled_type or annotated(self.type, self.annotation)} {self.schema_name}"
         return text if self.default is None else f"{text}={self.default}"
+
+    @property
+    def schema_name(self) -> str:
+        """Returns the name under which PyTorch knows the argument."""
+        return self.renamed_from or self.name
+
+    def with_cpp_name(self, name: str) -> Argument:
+        """Returns the same argument of the schema, with this name in C++."""
+        return self._replace(name=name, renamed_from="" if name == self.schema_name else self.schema_name)
 
     @property
     def is_write(self) -> bool:
@@ -90,9 +110,12 @@ class Return(NamedTuple):
     name: str | None
     type: Type
     annotation: Annotation | None = None
+    """It is None if the result aliases no argument. Unless it says that the result is written, the result is a view."""
+    spelled_type: str = ""
+    """The type with its annotations, unless it is simply `annotation` after the word `Tensor`."""
 
     def __str__(self) -> str:
-        text = annotated(self.type, self.annotation)
+        text = self.spelled_type or annotated(self.type, self.annotation)
         return f"{text} {self.name}" if self.name else text
 
     @property
@@ -118,12 +141,14 @@ class FunctionSchema:
     positional: tuple[Argument, ...]
     """The arguments before `*`."""
     keyword_only: tuple[Argument, ...]
-    """The arguments after `*` that are not written."""
+    """The arguments after `*`, but for the out arguments."""
     out: tuple[Argument, ...]
-    """The arguments after `*` that are written."""
+    """The written arguments after `*`, if the schema is that of an out= form."""
     returns: tuple[Return, ...]
     namespace: str | None = None
     """The `myops` of `myops::softclip`, where the text has one."""
+    is_conventional: bool = field(default=True, compare=False)
+    """False if it returns written arguments, but not as ATen's operators do. C++ then returns them by value."""
 
     # The fields below follow from those above. Nearly every command reads them, and computing them at construction
     # is cheaper than `cached_property`, which takes a lock before Python 3.12.
@@ -166,7 +191,7 @@ class FunctionSchema:
         if self.keyword_only or self.out:
             arguments.insert(len(self.positional), "*")
         returns = ", ".join([_text_of(r) for r in self.returns])
-        if len(self.returns) != 1:
+        if len(self.returns) != 1 or returns.startswith("("):
             returns = f"({returns})"
         prefix = f"{self.namespace}::" if self.namespace else ""
         return f"{prefix}{self.name}({', '.join(arguments)}) -> {returns}"
@@ -179,7 +204,7 @@ class FunctionSchema:
     @property
     def kernel_name(self) -> str:
         """Returns the kernel's name for an entry that names none: `add`, `add_` or `add_out`."""
-        return f"{self.name.name}_out" if self.out else self.name.name
+        return f"{self.name.cpp_name}_out" if self.out else self.name.cpp_name
 
     @property
     def self_argument(self) -> Argument | None:
@@ -195,20 +220,84 @@ class FunctionSchema:
         return [a for a in self.inputs if a.type.is_tensor_like]
 
     @property
+    def tensor_holders(self) -> list[Argument]:
+        """Returns the inputs that can have tensors inside them: the `tensors` and the `hidden_tensors`."""
+        return [a for a in self.inputs if a.type.holds_tensors]
+
+    @property
+    def hidden_tensors(self) -> list[Argument]:
+        """Returns the inputs that hold tensors where the dispatcher does not look, such as a tuple or `Tensor[]?`."""
+        return [a for a in self.tensor_holders if not a.type.is_tensor_like]
+
+    @property
+    def device_argument(self) -> Argument | None:
+        """Returns the first input of the type `Device` or `Device?`, or None if there is none."""
+        for argument in self.inputs:
+            if argument.type.text in ("Device", "Device?"):
+                return argument
+        return None
+
+    @property
+    def returns_nothing(self) -> bool:
+        """True for `-> ()`, and for `-> None`, which PyTorch counts as one result."""
+        return [r.type for r in self.returns] in ([], [NONE])
+
+    @property
+    def alias_names(self) -> set[str]:
+        """Returns the names of all the alias sets in the schema."""
+        names: set[str] = set()
+        for annotation in [a.annotation for a in self.arguments] + [r.annotation for r in self.returns]:
+            if annotation:
+                names.update(annotation.names)
+        return names
+
+    def aliased_by(self, result: Return) -> list[Argument]:
+        """Returns the arguments with which a result may share memory."""
+        if result.annotation is None:
+            return []
+        names = set(result.annotation.alias_set)
+        if "*" in names:
+            return [a for a in self.arguments if a.type.holds_tensors]
+        return [a for a in self.arguments if a.annotation and names.intersection(a.annotation.names)]
+
+    def returned_argument(self, result: Return) -> Argument:
+        """Returns the argument that a written result is. If it is optional and the result is not, it may be absent."""
+        return self.aliased_by(result)[0]
+
+    @property
+    def new_results(self) -> list[Return]:
+        """Returns the results that are not certain to be a written argument. A functional form returns them first."""
+        return [r for r in self.returns if not r.is_write or self.returned_argument(r).type != r.type]
+
+    @property
     def returned_mutations(self) -> tuple[Argument, ...]:
-        """Returns the written arguments that the operator also returns."""
+        """Returns the written arguments that the operator also returns, and that are no `new_results`."""
         written_returns = [r for r in self.returns if r.is_write]
-        return self.mutations[: len(written_returns)]
+        if self.is_conventional:
+            return self.mutations[: len(written_returns)]
+        returned = [self.returned_argument(r) for r in written_returns if r not in self.new_results]
+        return tuple(a for a in self.mutations if a in returned)
 
     @property
     def unreturned_mutations(self) -> tuple[Argument, ...]:
         """Returns the written arguments that the operator does not return, such as a running mean."""
         if not self.mutations:
             return ()
-        return self.mutations[len(self.returned_mutations) :]
+        returned = self.returned_mutations
+        return tuple([a for a in self.mutations if a not in returned])
+
+    def with_cpp_names(self, names: Mapping[str, str]) -> FunctionSchema:
+        """Returns the same schema with other names in C++ for some arguments. The keys are the schema's names."""
+
+        def renamed(arguments: tuple[Argument, ...]) -> tuple[Argument, ...]:
+            return tuple(a.with_cpp_name(names.get(a.schema_name, a.name)) for a in arguments)
+
+        return replace(
+            self, positional=renamed(self.positional), keyword_only=renamed(self.keyword_only), out=renamed(self.out)
+        )
 
     def _find_mutations(self) -> tuple[Argument, ...]:
-        written = [a for a in self.out + self.positional if a.annotation and a.annotation.is_write]
+        written = [a for a in self.out + self.positional + self.keyword_only if a.annotation and a.annotation.is_write]
         if len(written) > 1:
             # The arguments that are returned come first. Within each of the two parts, `self` comes first.
             returned = [r.annotation for r in self.returns]

@@ -6,10 +6,16 @@ from collections.abc import Sequence
 
 from torchgen_lib.cpp.conventions import dispatcher_signature, native_signature
 from torchgen_lib.emit import kernels as kernel_declarations
-from torchgen_lib.emit.functionalize import mutation, view
+from torchgen_lib.emit.functionalize import general, mutation, view
 from torchgen_lib.emit.text import function, in_namespace, paragraphs, schema_comment
 from torchgen_lib.model.dispatch import IMPLICIT
-from torchgen_lib.model.functionalization import DecomposedView, FunctionalizeKernel, MutationKernel, ViewKernel
+from torchgen_lib.model.functionalization import (
+    DecomposedView,
+    FunctionalizeKernel,
+    MutationKernel,
+    ViewKernel,
+    has_aten_forms,
+)
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.own_templates import shared_code
@@ -45,10 +51,12 @@ def kernel_name(kernel: MutationKernel | ViewKernel) -> str:
 def definition(kernel: MutationKernel | ViewKernel, checks: Sequence[str] = ()) -> str:
     """Returns the definition of one generated kernel, which starts with the statements `checks`."""
     statements = list(checks)
-    if isinstance(kernel, MutationKernel):
+    if not isinstance(kernel, MutationKernel):
+        statements += view.statements(kernel)
+    elif has_aten_forms(kernel.function):
         statements += mutation.statements(kernel)
     else:
-        statements += view.statements(kernel)
+        statements += general.statements(kernel)
     head = dispatcher_signature(kernel.function).definition(kernel_name(kernel))
     return f"{schema_comment(kernel.function)}\n{function(head, statements)}"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from torchgen_lib.cpp.types import headers_for
 from torchgen_lib.emit import api, operators, reads
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import in_namespace, paragraphs
@@ -21,4 +22,4 @@ def api_header(task: Task[Sequence[NativeFunction]]) -> str:
     if functions:
         structs = in_namespace("_ops", operators.declarations(functions))
         body = in_namespace(functions[0].cpp_namespace, paragraphs([structs, api.functions(functions)]))
-    return header_text("API", functions, _HEADERS, task.includes, body)
+    return header_text("API", functions, [*_HEADERS, *headers_for(functions)], task.includes, body)

@@ -12,14 +12,13 @@ from torchgen_lib.library.python_signatures import (
     overloads_by_name,
     parameter_list,
     python_default,
-    python_name,
+    python_names,
 )
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
-from torchgen_lib.model.types import Type
+from torchgen_lib.model.types import TUPLE, Type
 from torchgen_lib.support.code_template import indent
 
-# Any other schema type, such as `int` or `str`, has the name of a Python builtin.
 _TYPES = {
     "Tensor": "_torch.Tensor",
     "Scalar": "_builtins.complex",
@@ -34,7 +33,9 @@ _TYPES = {
     "Generator": "_torch.Generator",
     "Storage": "_torch.UntypedStorage",
     "Stream": "_torch.Stream",
-    "DimVector": "_builtins.list[_builtins.int]",
+    "ConstQuantizerPtr": "_builtins.int",
+    "None": "None",
+    **{name: f"_builtins.{name}" for name in ("int", "float", "complex", "bool", "str")},
 }
 
 
@@ -42,11 +43,12 @@ _TYPES = {
 def python_stub(task: Task[Sequence[NativeFunction]]) -> str:
     """Returns the stub file, with one typed definition for each signature of each function."""
     by_name = overloads_by_name(task.content)
+    function_names = python_names(by_name)
     definitions = []
     for name, overloads in by_name.items():
         decorator = "@_typing.overload\n" if len(overloads) > 1 else ""
         for overload in overloads:
-            definitions.append(decorator + _definition(name, overload))
+            definitions.append(decorator + _definition(function_names[name], overload))
     return fill_own_template(
         "library/Module.pyi.in", names=exported_names(by_name), definitions="\n\n".join(definitions)
     )
@@ -56,14 +58,14 @@ def _definition(name: str, overload: Overload) -> str:
     parameters = parameter_list(overload, _typed_parameter)
     returns = _return_type(overload.function.func)
     body = indent(docstring([overload]), "    ")
-    return f"def {python_name(name)}({parameters}) -> {returns}:\n{body}"
+    return f"def {name}({parameters}) -> {returns}:\n{body}"
 
 
 def _typed_parameter(argument: Argument) -> str:
-    text = f"{python_name(argument.name)}: {_python_type(argument.type, '_typing.Sequence')}"
+    text = f"{argument.name}: {_python_type(argument.type, '_typing.Sequence')}"
     if argument.default is None:
         return text
-    return f"{text} = {python_default(argument.default)}"
+    return f"{text} = {python_default(argument)}"
 
 
 def _return_type(func: FunctionSchema) -> str:
@@ -78,7 +80,7 @@ def _return_type(func: FunctionSchema) -> str:
 def _python_type(type: Type, list_type: str) -> str:
     """Returns the annotation for a schema type. `list_type` is the generic class that stands for its lists."""
     if type.elem is None:
-        return _TYPES.get(type.base, f"_builtins.{type.base}")
+        return _python_base_type(type, list_type)
     element = _python_type(type.elem, list_type)
     if type.is_optional:
         return f"{element} | None"
@@ -86,3 +88,16 @@ def _python_type(type: Type, list_type: str) -> str:
         # A caller may give one number for all the items of a list such as `int[2]`.
         return f"{element} | {list_type}[{element}]"
     return f"{list_type}[{element}]"
+
+
+def _python_base_type(type: Type, list_type: str) -> str:
+    parts = [_python_type(part, list_type) for part in type.parts]
+    if type.base == TUPLE:
+        return f"_builtins.tuple[{', '.join(parts) or '()'}]"
+    if type.base == "Dict":
+        return f"_builtins.dict[{', '.join(parts)}]"
+    if type.base == "Union":
+        return f"_typing.Union[{', '.join(parts)}]"
+    if type.is_class:
+        return "_torch.ScriptObject"
+    return _TYPES.get(type.base, "_typing.Any")

@@ -2,9 +2,9 @@
 // Keeps a call to what its schema says about memory. torch.compile and autograd rely on the schema alone.
 
 #include <torchgen_lib/detail/footprint.h>
+#include <torchgen_lib/detail/hidden_tensors.h>
 #include <torchgen_lib/detail/tensors.h>
 
-#include <algorithm>
 #include <tuple>
 
 namespace torchgen_lib {
@@ -59,22 +59,27 @@ C10_NOINLINE void check_written_apart(const char* operator_name, const Written&.
   for_each_present(check, written...);
 }
 
-// Calls `visit` with each tensor in a kernel's result, which may be a tuple and hold lists.
+// Calls `visit` with each tensor in a kernel's result, which it may replace.
 template <class Result, class Visit>
 void for_each_result(Result& result, Visit&& visit) {
   if constexpr (std::is_same_v<Result, at::Tensor>) {
     visit(result);
-  } else if constexpr (std::is_same_v<Result, OptionalTensor>) {
+  } else if constexpr (is_a<Result, std::optional>) {
     if (result.has_value()) {
-      visit(*result);
+      for_each_result(*result, visit);
     }
-  } else if constexpr (std::is_same_v<Result, std::vector<at::Tensor>> ||
-                       std::is_same_v<Result, std::vector<OptionalTensor>>) {
+  } else if constexpr (is_a<Result, std::vector>) {
     for (auto& item : result) {
       for_each_result(item, visit);
     }
-  } else if constexpr (requires { std::tuple_size<Result>::value; }) {
+  } else if constexpr (is_a<Result, std::tuple>) {
     std::apply([&](auto&... parts) { (for_each_result(parts, visit), ...); }, result);
+  } else if constexpr (is_a<Result, c10::Dict> || IsBoxed<Result> || std::is_same_v<Result, c10::IValue>) {
+    // Such a container may be the caller's own, so it is not changed in place.
+    result = replace_tensors(result, [&](at::Tensor tensor) {
+      visit(tensor);
+      return tensor;
+    });
   }
 }
 
@@ -85,7 +90,7 @@ C10_ALWAYS_INLINE bool is_held_elsewhere(const at::Tensor& tensor) {
 
 template <class Result, class... Arguments>
 [[gnu::cold]] C10_NOINLINE void copy_results_that_alias(Result& result, const Arguments&... arguments) {
-  std::vector<const at::Tensor*> earlier;
+  std::vector<at::Tensor> earlier;
   for_each_result(result, [&](at::Tensor& tensor) {
     if (!is_held_elsewhere(tensor)) {
       return;
@@ -94,13 +99,11 @@ template <class Result, class... Arguments>
     const auto is_argument = [&](const at::Tensor& argument) {
       return shares_storage(tensor, argument) || argument.layout() != at::kStrided;
     };
-    const auto overlaps = [&](const at::Tensor* other) {
-      return tensor.is_same(*other) || may_overlap(tensor, *other);
-    };
-    if (any_tensor(is_argument, arguments...) || std::any_of(earlier.begin(), earlier.end(), overlaps)) {
+    const auto overlaps = [&](const at::Tensor& other) { return tensor.is_same(other) || may_overlap(tensor, other); };
+    if (any_tensor(is_argument, arguments...) || any_tensor(overlaps, earlier)) {
       tensor = tensor.clone();
     } else {
-      earlier.push_back(&tensor);
+      earlier.push_back(tensor);
     }
   });
 }
@@ -108,7 +111,7 @@ template <class Result, class... Arguments>
 // Copies each tensor of a result that is an argument, a view of one, or overlaps an earlier result.
 // `x.to(dtype)` and `x.contiguous()` return `x` whenever they can, so a kernel easily returns its input.
 template <class Result, class... Arguments>
-C10_ALWAYS_INLINE void copy_shared_results(Result& result, const Arguments&... arguments) {
+C10_ALWAYS_INLINE void copy_shared_results(Result&& result, const Arguments&... arguments) {
   bool may_be_shared = false;
   for_each_result(result, [&](const at::Tensor& tensor) { may_be_shared |= is_held_elsewhere(tensor); });
   if (C10_UNLIKELY(may_be_shared)) {

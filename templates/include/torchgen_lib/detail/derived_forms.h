@@ -49,4 +49,23 @@ inline void copy_arg(at::TensorList targets, at::TensorList values) {
   }
 }
 
+// For a functional form, whose results may not alias each other. `written` is the copy of an optional argument, and
+// the schema says that `result` is that argument if there is one. A compiled graph takes its word for that.
+template <class Result, class Written>
+Result copy_of_written_result(const char* operator_name, const Result& result, const Written& written) {
+  std::vector<at::Tensor> expected;
+  for_each_present([&](const at::Tensor& tensor) { expected.push_back(tensor); }, written);
+  if (expected.empty()) {
+    return result;
+  }
+  std::size_t next = 0;
+  return replace_tensors(result, [&](const at::Tensor& tensor) {
+    TORCH_CHECK(
+        tensor.is_meta() || (next < expected.size() && tensor.is_set_to(expected[next++])),
+        operator_name, " cannot be compiled or functionalized: its schema says that it returns a written argument, ",
+        "but its kernel returned another tensor");
+    return tensor.clone();
+  });
+}
+
 } // namespace torchgen_lib

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from torchgen_lib.library.model import returns_a_view
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.keys import KEYS, Refused
 from torchgen_lib.load.yaml.node import Fault
+from torchgen_lib.model.default_values import read_default, spelt_number
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.functionalization import is_simple
+from torchgen_lib.model.operator import NativeFunction, fault_at
+from torchgen_lib.model.schema_parser import list_items
+from torchgen_lib.support.diagnostics import Diagnostic
 
 # The values of `structured_inherits` whose classes the generated sources include.
 _VISIBLE_PARENTS = (None, "TensorIteratorBase", "TensorIterator")
@@ -29,6 +33,20 @@ def library_faults(entry: Entry, namespace: str) -> Iterator[Fault]:
         message = "a structured operator takes its tensors as Tensor, Tensor? or a list of them, and has ATen's forms"
         yield entry.fault("func", message, "name a plain kernel under `dispatch`")
     yield from _transform_faults(entry)
+
+
+def misread_defaults(functions: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
+    """Yields a warning for each default that PyTorch takes for another number than it spells, as it does `0xFF`."""
+    for f in functions:
+        for a in f.func.arguments:
+            if a.default is None or f.generated:
+                continue
+            value = read_default(a.default, a.type)
+            for text, read in zip(list_items(a.default), value if isinstance(value, list) else [value], strict=False):
+                spelt = spelt_number(text)
+                if spelt is not None and spelt != read and a.type.base != "float":
+                    message = f"PyTorch reads {text} as {read} in the default of '{a.schema_name}'"
+                    yield fault_at(f, message, "write the number in plain decimal digits")._replace(severity="warning")
 
 
 def _schema_faults(entry: Entry, namespace: str) -> Iterator[Fault]:

@@ -11,7 +11,7 @@ from torchgen_lib.model.dispatch import EXPLICIT, META
 from torchgen_lib.model.functionalization import MutationKernel, is_simple
 from torchgen_lib.model.operator import RANDOM_TAG, Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
-from torchgen_lib.model.schema import Argument, Return, SchemaKind
+from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.model.types import TENSOR, TUPLE, Type
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 
@@ -76,11 +76,22 @@ def returns_untraceable_values(f: NativeFunction) -> bool:
     A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
     The same goes for what cannot be functionalized, such as a view with a kernel of its own.
     """
-    if not f.decomposes and _cannot_be_functionalized(f):
+    if not f.decomposes and (_cannot_be_functionalized(f) or _has_untraceable_aliases(f)):
         return True
     if META not in f.dispatch_keys and f.func.arguments:
         return False
     return not all(_is_traceable(r.type) for r in f.func.returns)
+
+
+def _has_untraceable_aliases(f: NativeFunction) -> bool:
+    """True if a result is marked as written, unless every result is a written argument of the type Tensor.
+
+    While it traces, PyTorch replaces each marked result by its argument, and fails on any other kind of result.
+    """
+    func = f.func
+    if not any(r.is_write or "!" in r.spelled_type for r in func.returns):
+        return False
+    return bool(func.new_results) or any(r.type != TENSOR for r in func.returns)
 
 
 def _is_traceable(type: Type) -> bool:
@@ -175,7 +186,7 @@ def _is_beyond_functionalize_fallback(f: NativeFunction) -> bool:
     """True for an operator that writes nothing, if PyTorch would miss some of its tensors or refuse its annotations."""
     if f.decomposes or f.manual_kernel_registration or _cannot_be_functionalized(f):
         return False
-    return _has_alias_annotations(f) or has_hidden_tensors(f)
+    return f.func.has_annotations or has_hidden_tensors(f)
 
 
 def has_hidden_tensors(f: NativeFunction) -> bool:
@@ -184,14 +195,9 @@ def has_hidden_tensors(f: NativeFunction) -> bool:
     return hides_results or bool(f.func.hidden_tensors)
 
 
-def _has_alias_annotations(f: NativeFunction) -> bool:
-    parts: list[Argument | Return] = [*f.func.arguments, *f.func.returns]
-    return any(part.annotation or part.spelled_type for part in parts)
-
-
 def _cannot_be_functionalized(f: NativeFunction) -> bool:
     """True for a view, which PyTorch could not replay, and for a side effect that it would drop for its annotations."""
-    return returns_a_view(f) or (is_only_an_effect(f) and _has_alias_annotations(f))
+    return returns_a_view(f) or (is_only_an_effect(f) and f.func.has_annotations)
 
 
 def returns_a_view(f: NativeFunction) -> bool:

@@ -93,7 +93,12 @@ def parameter_list(overload: Overload, spell: Callable[[Argument], str]) -> str:
         for a in overload.out.func.out:
             keyword_only.append(a._replace(type=_OPTIONAL_TENSOR, default="None"))
     names = python_parameters(overload)
-    parameters = [spell(a._replace(name=names[a.schema_name])) for a in func.positional]
+    positional = list(func.positional)
+    # PyTorch lets a required list follow a default, but Python does not.
+    required = [position for position, a in enumerate(positional) if a.default is None]
+    for position in range(max(required, default=0)):
+        positional[position] = positional[position]._replace(default=None)
+    parameters = [spell(a._replace(name=names[a.schema_name])) for a in positional]
     if keyword_only:
         parameters.append("*")
         parameters += [spell(a._replace(name=names[a.schema_name])) for a in keyword_only]

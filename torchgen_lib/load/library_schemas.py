@@ -33,7 +33,7 @@ _DICT_KEYS = ("int", "float", "complex", "bool", "str", "Tensor", "Device", "Any
 def read_library_schema(node: Node) -> FunctionSchema:
     """Returns an operator's schema, or raises a `Fault` with all that is wrong in it."""
     func = parse_at(node)
-    problems = [*_name_problems(func), *argument_list_problems(func)]
+    problems = [*_name_problems(func), *argument_list_problems(func, lists_need_no_default=True)]
     for argument in func.arguments:
         problems += _argument_problems(argument)
     for result in func.returns:
@@ -114,7 +114,7 @@ def _has_several_members(union: Type) -> bool:
     members = _members(union)
     if "Scalar" in members:
         members -= {"int", "float", "complex"}
-    return len(members) > 1 and "Any" not in members
+    return len(members) > 1 and ("Any" not in members or "None" in members)
 
 
 def _members(type: Type) -> set[str]:

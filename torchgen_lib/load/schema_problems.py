@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from torchgen_lib.load.registrable import MOST_ARGUMENTS, SCHEMA_KEYWORDS
@@ -94,16 +93,20 @@ def repeated_arguments(func: FunctionSchema) -> Iterator[Problem]:
             yield Problem(f"two arguments are named '{name}'", f"^.*{at_argument(name)}", "rename one")
 
 
-def argument_list_problems(func: FunctionSchema) -> Iterator[Problem]:
-    """Yields the problems that the arguments have together."""
+def argument_list_problems(func: FunctionSchema, *, lists_need_no_default: bool = False) -> Iterator[Problem]:
+    """Yields the problems that the arguments have together. PyTorch lets a required list follow a default."""
     names = {argument.name for argument in func.arguments}
     if len(names) < len(func.arguments):
         yield from repeated_arguments(func)
-    for earlier, later in pairwise(func.positional):
-        if earlier.default is not None and later.default is None:
+    earlier = None
+    for later in func.positional:
+        if later.default is not None:
+            earlier = later
+        elif earlier and not (lists_need_no_default and later.type.is_list):
             message = f"'{later.name}' has no default, but follows '{earlier.name}', which has one"
             help = "move it forward, give it a default, or put `*` before it"
             yield Problem(message, at_argument(later.name), help)
+            earlier = None
     if len(names) > MOST_ARGUMENTS:
         where = at_argument(func.arguments[MOST_ARGUMENTS].name)
         yield Problem(f"PyTorch's dispatcher takes at most {MOST_ARGUMENTS} arguments", where, "pass some as a list")

@@ -95,12 +95,16 @@ def read_default(default: str, type: Type) -> Default:
 
 
 def spelt_number(default: str) -> float | complex | None:
-    """Returns the number that a default means to a reader, or None if it is not a number."""
+    """Returns the number that a default means to a reader. It is None for what is no number."""
     if not _NUMBER.fullmatch(default):
         return None
-    if re.fullmatch(r"-?[0-9]{1,30}", default):
+    if re.fullmatch(r"-?[0-9]{1,20}", default):
         return int(default)
-    return complex(0, _real(default)) if default.endswith("j") else _real(default)
+    try:
+        value = _real(default)
+    except UnreadableDefault:
+        value = float("inf")
+    return complex(0, value) if default.endswith("j") else value
 
 
 def _is_optional_union(type: Type) -> bool:

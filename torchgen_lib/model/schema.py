@@ -243,6 +243,12 @@ class FunctionSchema:
         return [r.type for r in self.returns] in ([], [NONE])
 
     @property
+    def has_annotations(self) -> bool:
+        """True if an alias annotation stands anywhere in the schema, even where it says nothing of a tensor."""
+        parts: list[Argument | Return] = [*self.arguments, *self.returns]
+        return any(part.annotation or part.spelled_type for part in parts)
+
+    @property
     def alias_names(self) -> set[str]:
         """Returns the names of all the alias sets in the schema."""
         names: set[str] = set()

@@ -31,7 +31,7 @@ _ITEM = re.compile(rf"""(?:[^,()\[\]"']+|\([^()]*\)|\[(?:[^\[\]()"']|{STRING})*\
 _PARENTHESIS = re.compile(r"[()]")
 _ARROW = re.compile(r"\s*->\s*")
 
-_VALUE = re.compile(rf"""{STRING}|[^\s"'\[\]=,]+""")
+_VALUE = re.compile(rf"""{STRING}|(?:-\s+)?[^\s"'\[\]=,]+""")
 _LIST = rf"\[\s*(?:(?:{_VALUE.pattern})\s*(?:,\s*(?:{_VALUE.pattern})\s*)*)?\]"
 _DEFAULT = re.compile(rf"\s*=\s*(?P<value>{_LIST}|{_VALUE.pattern})")
 _ESCAPE = re.compile(rb"\\(?:(?P<octal>[0-3][0-7]{2})|(?P<character>.))", re.S)
@@ -103,12 +103,19 @@ def parse_argument(text: str, in_aten: bool = False) -> Argument:
         end = assignment.end()
         default = assignment["value"]
         if default.startswith("["):
-            default = f"[{','.join(list_items(default))}]"  # This drops the spaces between the items.
+            default = f"[{','.join(map(_without_spaces, list_items(default)))}]"
+        else:
+            default = _without_spaces(default)
 
     rest = text[end:].strip()
     if rest:
         raise unexpected(text, end, _advice_after_argument(rest))
     return Argument(name["word"], type, default, annotation, spelled_type)
+
+
+def _without_spaces(value: str) -> str:
+    """Returns `-1` for `- 1`."""
+    return "".join(value.split()) if value.startswith("-") else value
 
 
 def _refuse_varargs(text: str) -> None:

@@ -10,6 +10,7 @@ from torchgen_lib.explain import declarations
 from torchgen_lib.explain.aten_files import files_with_code_of
 from torchgen_lib.explain.formulas import DerivativeEntries
 from torchgen_lib.explain.report import Kernel, Overload, Report
+from torchgen_lib.library.autocast import autocast_kernels
 from torchgen_lib.library.autograd.model import autograd_kernels
 from torchgen_lib.library.model import Library, batch_kernels, mutation_kernels
 from torchgen_lib.library.plan import shard_name_of
@@ -67,7 +68,13 @@ def _library_kernels(operators: OperatorSet, library: Library) -> dict[NativeFun
 
     for forms in operators.families:
         for shape_kernel in shape_kernels(forms):
-            add(shape_kernel.function, META)
+            f = shape_kernel.function
+            kernels[f][META] = Kernel(META, None, "from results" if f.results else "generated")
+        for autocast_kernel in autocast_kernels(forms):
+            # One line stands for the autocast keys of all devices.
+            policy = autocast_kernel.source.autocast
+            why = f"inputs to {policy.inputs}" if policy else "turns autocast off"
+            kernels[autocast_kernel.function]["Autocast"] = Kernel("Autocast", None, why)
         for mutation_kernel in mutation_kernels(forms):
             add(mutation_kernel.function, "Functionalize")
         for autograd_kernel in autograd_kernels(forms, library.derivatives):

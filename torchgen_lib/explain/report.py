@@ -16,7 +16,10 @@ class Kernel(NamedTuple):
     name: str | None
     """The qualified C++ name, or None for a kernel that is generated and has no name."""
     why: str
-    """The origin: direct, structured, structured delegate, ufunc, composite, autogen, view copy or generated."""
+    """The origin: direct, structured, structured delegate, ufunc, composite, autogen, view copy or generated.
+
+    A library can also have `from results`, and on the key `Autocast`, `inputs to POLICY` or `turns autocast off`.
+    """
 
 
 class Formula(NamedTuple):

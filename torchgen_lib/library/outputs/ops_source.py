@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from torchgen_lib.emit import backend_select, composites, operators, reads, schemas
+from torchgen_lib.emit import composites, operators, reads, schemas
 from torchgen_lib.emit.functionalize import source as functionalize
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
-from torchgen_lib.library import batching, guards, ufunc_stubs, wrappers
+from torchgen_lib.library import autocast, backend_choice, batching, guards, ufunc_stubs, wrappers
+from torchgen_lib.library.autocast import AutocastKernel
+from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.library.model import BatchKernel, draws_random_numbers
@@ -19,7 +21,8 @@ from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
 
-_READS = reads.UFUNCS | reads.WRAPPERS | {"dispatch_keys", "generated", "manual_kernel_registration", "tags", "vmap"}
+_OWN_READS = {"autocast", "dispatch_keys", "generated", "manual_kernel_registration", "tags", "vmap"}
+_READS = reads.UFUNCS | reads.WRAPPERS | reads.DESCRIPTIONS | _OWN_READS
 
 _DERIVED_KERNEL_HELPERS = """\
 using torchgen_lib::check_same_sizes;
@@ -44,6 +47,8 @@ class OpsSource(NamedTuple):
     """The kernels for vmap."""
     functionalized: Sequence[MutationKernel]
     """The kernels on the Functionalize key."""
+    autocast: Sequence[AutocastKernel] = ()
+    """The kernels on the autocast keys."""
 
 
 @writes_text(_READS)
@@ -54,18 +59,23 @@ def ops_source(task: Task[OpsSource]) -> str:
         return empty_source_text()
     namespace = source.functions[0].namespace
     ufuncs = [r for r in source.registrations if r.key == "CPU" and r.function.ufunc_inner_loop]
+    wrapped = {r.function for r in source.registrations}
     parts = [
         # Only one library of a namespace could have a TORCH_LIBRARY block, but many can have a fragment.
-        function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(source.schemas)),
+        function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(source.schemas, keeps_effects=True)),
         in_namespace(f"{namespace}::_ops", operators.definitions(source.functions)),
         kernel_declarations(source.registrations),
         ufunc_stubs.entry_points(ufuncs),
         _derived_kernels(source.derived, namespace),
         wrappers.definitions(source.registrations),
-        _backend_select_kernels(source.functions, namespace),
+        # The wrappers come with the descriptions of their own operators.
+        described.definitions(f for f in source.functions if f not in wrapped),
+        backend_choice.definitions(source.functions),
         shapes.definitions(source.shapes),
         batching.definitions(source.batched),
         batching.randomness_checks(source.functions, namespace),
+        batching.transform_checks(source.functions, namespace),
+        autocast.definitions(source.autocast),
         _functionalize_kernels(source.functionalized, namespace),
     ]
     return source_text(_headers(source, ufuncs), task.includes, paragraphs(parts))
@@ -74,6 +84,9 @@ def ops_source(task: Task[OpsSource]) -> str:
 def _headers(source: OpsSource, ufuncs: Sequence[Registration]) -> list[str]:
     headers = wrappers.headers(source.registrations)
     headers.update(shapes.headers(source.shapes))
+    headers.update(described.headers(source.functions))
+    headers.update(autocast.headers(source.autocast))
+    headers.update(backend_choice.headers(source.functions), batching.transform_check_headers(source.functions))
     if ufuncs:
         headers.update(ufunc_stubs.ENTRY_HEADERS)
     if source.derived:
@@ -89,22 +102,6 @@ def _derived_kernels(kernels: Sequence[DerivedKernel], namespace: str) -> str:
     if not kernels:
         return ""
     return in_namespace(f"{namespace}::native", paragraphs([_DERIVED_KERNEL_HELPERS, composites.definitions(kernels)]))
-
-
-def _backend_select_kernels(functions: Sequence[NativeFunction], namespace: str) -> str:
-    """Returns the kernels that choose a factory's backend by its dtype, layout and device arguments."""
-    factories = [f for f in functions if _is_factory(f)]
-    if not factories:
-        return ""
-    block = function(f"TORCH_LIBRARY_IMPL({namespace}, BackendSelect, m)", backend_select.registrations(factories))
-    return in_namespace(namespace, in_namespace("", paragraphs([backend_select.definitions(factories), block])))
-
-
-def _is_factory(f: NativeFunction) -> bool:
-    if not f.func.tensor_options or f.manual_kernel_registration:
-        return False
-    # ATen skips `new_*` and `*_like` by name. But an operator with no tensor argument needs this, whatever its name.
-    return backend_select.needs_backend_select(f) or not f.func.tensors
 
 
 def _functionalize_kernels(kernels: Sequence[MutationKernel], namespace: str) -> str:

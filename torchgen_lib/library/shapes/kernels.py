@@ -7,21 +7,27 @@ from collections.abc import Sequence
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.translate import options_of_out, translate
+from torchgen_lib.cpp.types import result_type
 from torchgen_lib.emit.dispatch import SELF_IS_META
 from torchgen_lib.emit.text import function, in_namespace, paragraphs, return_statement, tuple_parts
+from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.replaceable import replaceable_block
-from torchgen_lib.library.shapes.model import PointwiseShape, ShapeKernel, WrittenShape
+from torchgen_lib.library.shapes.model import DescribedShape, PointwiseShape, ShapeKernel, WrittenShape
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.schema import Return
+from torchgen_lib.model.types import TENSOR
 
 _SAMPLING_KERNEL = "torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::sampled_pointwise_results>()"
 
 
 def headers(kernels: Sequence[ShapeKernel]) -> list[str]:
     """Returns the headers that the kernels need."""
-    if not kernels:
+    if all(isinstance(kernel, DescribedShape) for kernel in kernels):
         return []
-    found = ["torchgen_lib/detail/derived_forms.h", "torchgen_lib/detail/shapes.h"]
+    found = ["torchgen_lib/detail/derived_forms.h"]
+    if any(isinstance(kernel, PointwiseShape) for kernel in kernels):
+        found.append("torchgen_lib/detail/shapes.h")
     if any(_is_sampled(kernel) for kernel in kernels):
         found.append("torchgen_lib/detail/sampled_shapes.h")
     return found
@@ -40,8 +46,7 @@ def definitions(kernels: Sequence[ShapeKernel]) -> str:
             continue
         name = f"wrapper_{META}_{f.func.name.identifier}"
         callables[f] = f"&{name}"
-        statements = _ufunc_statements(kernel) if isinstance(kernel, PointwiseShape) else _written_statements(kernel)
-        parts.append(function(dispatcher_signature(f).definition(name), statements))
+        parts.append(function(dispatcher_signature(f).definition(name), _statements(kernel)))
     namespace = kernels[0].function.namespace
     parts.append(replaceable_block(namespace, META, callables))
     return in_namespace(namespace, in_namespace("", paragraphs(parts)))
@@ -50,6 +55,15 @@ def definitions(kernels: Sequence[ShapeKernel]) -> str:
 def _is_sampled(kernel: ShapeKernel) -> bool:
     """True if the Meta kernel is the shared boxed one, which runs the real kernel on a sample. No code is generated."""
     return isinstance(kernel, PointwiseShape) and not kernel.is_ufunc
+
+
+def _statements(kernel: ShapeKernel) -> list[str]:
+    statements = described.check_inputs(kernel.function)
+    if isinstance(kernel, DescribedShape):
+        return statements + described.meta_statements(kernel.function)
+    if isinstance(kernel, PointwiseShape):
+        return statements + _ufunc_statements(kernel)
+    return statements + _written_statements(kernel)
 
 
 def _ufunc_statements(kernel: PointwiseShape) -> list[str]:
@@ -67,11 +81,20 @@ def _written_statements(kernel: WrittenShape) -> list[str]:
         statements.append(SELF_IS_META)
     if kernel.functional:
         statements += _fit_to_results(f, kernel.functional, casts=kernel.casts)
-    returned = f.func.mutations[: len(f.func.returns)]
-    statements += return_statement([a.name for a in returned])
+    statements += return_statement([_returned(f, result) for result in f.func.returns])
     if not statements:
         statements.append("// No shape changes.")
     return statements
+
+
+def _returned(f: NativeFunction, result: Return) -> str:
+    """Returns the C++ of a result that is a written argument, or is None."""
+    if not result.is_write:
+        return f"{result_type(result.type)}()"
+    name = f.func.returned_argument(result).name
+    if result.type == TENSOR:
+        return name
+    return f"torchgen_lib::as_result<{result_type(result.type)}>({name})"
 
 
 def _fit_to_results(f: NativeFunction, functional: NativeFunction, *, casts: bool) -> list[str]:

@@ -14,6 +14,7 @@ from torchgen_lib.library.model import (
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import Forms, NativeFunction
 from torchgen_lib.model.schema import SchemaKind
+from torchgen_lib.model.types import NONE
 
 
 class PointwiseShape(NamedTuple):
@@ -36,7 +37,13 @@ class WrittenShape(NamedTuple):
     """True if a result may be cast to the written argument's dtype. Otherwise the two dtypes must be equal."""
 
 
-ShapeKernel = PointwiseShape | WrittenShape
+class DescribedShape(NamedTuple):
+    """The Meta kernel of an operator that has `results`."""
+
+    function: NativeFunction
+
+
+ShapeKernel = DescribedShape | PointwiseShape | WrittenShape
 """A generated Meta kernel. Unlike a structured operator's meta function, it takes symbolic sizes."""
 
 
@@ -54,6 +61,8 @@ def shape_kernels(forms: Forms) -> list[ShapeKernel]:
 def _shape_kernel(f: NativeFunction, forms: Forms, is_pointwise: bool) -> ShapeKernel | None:
     if META in f.dispatch_keys:
         return None
+    if f.results:
+        return DescribedShape(f)
     if is_only_an_effect(f):
         # Without a Meta kernel, a composite kernel would have its effect while the call is traced.
         return WrittenShape(f)
@@ -65,9 +74,10 @@ def _shape_kernel(f: NativeFunction, forms: Forms, is_pointwise: bool) -> ShapeK
         return PointwiseShape(f, bool(loops), integers_become_float(loops))
 
     func = f.func
-    if not func.mutations or not all(r.is_write for r in func.returns):
+    if not func.mutations or any(r.type != NONE for r in func.new_results):
         return None
-    returns_all_it_writes = func.kind is not SchemaKind.mutable and len(func.returns) == len(func.mutations)
+    is_a_form = func.kind in (SchemaKind.inplace, SchemaKind.out)
+    returns_all_it_writes = is_a_form and len(func.returns) == len(func.mutations)
     if pure and returns_all_it_writes and _knows_its_shapes(pure, is_pointwise):
         return WrittenShape(f, pure, casts=is_pointwise)
     if func.out or f.is_structured_variant:
@@ -79,4 +89,4 @@ def _knows_its_shapes(pure: NativeFunction, is_pointwise: bool) -> bool:
     """True if a functional form gives its results' shapes on the Meta key, without calling a form that writes."""
     if pure.generated:
         return False
-    return is_pointwise or pure.has_fallback or META in pure.dispatch_keys
+    return is_pointwise or bool(pure.results) or pure.has_fallback or META in pure.dispatch_keys

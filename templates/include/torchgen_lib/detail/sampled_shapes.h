@@ -20,20 +20,6 @@ inline bool holds_tensor(const c10::IValue& value) {
   return value.isTensor() && value.toTensor().defined();
 }
 
-// Dimensions by their strides, the smallest first.
-[[gnu::cold]] inline at::DimVector innermost_first(const at::Tensor& tensor) {
-  at::DimVector order;
-  for (int64_t dim = tensor.dim() - 1; dim >= 0; --dim) {
-    const auto stride = tensor.sym_stride(dim);
-    auto place = order.end();
-    while (place != order.begin() && TORCH_GUARD_OR_FALSE(stride.sym_lt(tensor.sym_stride(place[-1])))) {
-      --place;
-    }
-    order.insert(place, dim);
-  }
-  return order;
-}
-
 // A fake tensor is on the meta device, but keeps the dispatch key of the device that it stands for.
 inline at::DeviceType device_behind(const at::Tensor& tensor) {
   const auto backend = tensor.key_set().highestBackendKey();
@@ -119,7 +105,7 @@ class PointwiseSample {
   [[gnu::cold]] Layout layout_like(const at::Tensor& tensor) const {
     Layout layout{at::DimVector(tensor.dim()), at::DimVector(tensor.dim())};
     c10::SymInt dense_stride = 1;
-    for (const auto dim : innermost_first(tensor)) {
+    for (const auto dim : innermost_first(tensor.sym_strides())) {
       const bool is_single = TORCH_GUARD_OR_FALSE(tensor.sym_size(dim).sym_eq(1));
       layout.sizes[dim] = is_single ? 1 : sizes_[sizes_.size() - tensor.dim() + dim];
       if (TORCH_GUARD_OR_FALSE(tensor.sym_stride(dim).sym_eq(0))) {
@@ -174,7 +160,7 @@ class PointwiseSample {
 };
 
 [[gnu::cold]] inline void sampled_pointwise_results(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
-  constexpr const char* advice = "Describe its results: add `Meta: KERNEL` to its `dispatch`, and write that kernel.";
+  constexpr const char* advice = "Describe its results: add `results`, or `Meta: KERNEL` to its `dispatch`.";
   const auto arguments = torch::jit::pop(*stack, op.schema().arguments().size());
   std::vector<at::Tensor> inputs;
   c10::SymDimVector sizes;
@@ -203,7 +189,7 @@ class PointwiseSample {
           result.defined() && result.sizes() == sample.sizes(),
           op.operator_name(), " is tagged pointwise, but a result does not have the inputs' broadcast shape. ", advice);
       if (result.numel() > 0) {
-        stack->push_back(empty_in_order(sizes, innermost_first(result), result.scalar_type()));
+        stack->push_back(empty_in_order(sizes, innermost_first(result.sym_strides()), result.scalar_type()));
       } else {
         // The strides of an empty tensor say little.
         stack->push_back(PointwiseLayout(inputs).empty(result.scalar_type(), /*contiguous=*/false));

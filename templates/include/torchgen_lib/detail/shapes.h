@@ -6,6 +6,7 @@
 #include <ATen/TensorIterator.h>
 #include <ATen/native/TypeProperties.h>
 #include <c10/core/DefaultDtype.h>
+#include <torchgen_lib/detail/dim_order.h>
 #include <torchgen_lib/detail/tensors.h>
 
 #include <algorithm>
@@ -76,13 +77,7 @@ inline void check_fits_loop(const at::TensorIteratorBase& iter, const char* name
 
 // A dense meta tensor whose dimensions lie in memory in the order `innermost_first`.
 inline at::Tensor empty_in_order(c10::SymIntArrayRef sizes, at::IntArrayRef innermost_first, at::ScalarType dtype) {
-  c10::SymDimVector strides(sizes.size());
-  c10::SymInt stride = 1;
-  for (const auto dim : innermost_first) {
-    strides[dim] = stride;
-    stride = stride * sizes[dim].max(1);
-  }
-  return at::detail::empty_strided_symint_meta(sizes, strides, dtype);
+  return at::detail::empty_strided_symint_meta(sizes, dense_strides(sizes, innermost_first), dtype);
 }
 
 // Orders a result's dimensions in memory as TensorIterator does, which refuses symbolic sizes.

@@ -3,7 +3,6 @@
 #include <torchgen_lib/detail/derived_forms.h>
 #include <torchgen_lib/detail/functionalize.h>
 #include <torchgen_lib/detail/library.h>
-#include <torchgen_lib/detail/shapes.h>
 
 #include "writing.h"
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from torchgen_lib.emit.text import library_block
+from torchgen_lib.emit.text import function, impl_lines
 from torchgen_lib.model.operator import NativeFunction
 
 
 def replaceable_block(namespace: str, key: str, callables: Mapping[NativeFunction, str]) -> str:
     """Returns the C++ that registers these generated kernels. The source must include `detail/replaceable.h`."""
-    return library_block(namespace, key, callables)
+    if not callables:
+        return ""
+    return function(f"TORCHGEN_LIB_REPLACEABLE_IMPL({namespace}, {key}, m)", impl_lines(callables))

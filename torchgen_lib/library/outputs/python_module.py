@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import keyword
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from torchgen_lib.emit.output import Task, fill_own_template, writes_text
-from torchgen_lib.library.model import is_only_an_effect, returns_untraceable_values
+from torchgen_lib.library.python_set_up import hidden_builtins, list_items, overload_attribute, set_up_parts
 from torchgen_lib.library.python_signatures import (
     Overload,
     docstring,
@@ -15,9 +16,10 @@ from torchgen_lib.library.python_signatures import (
     overloads_by_name,
     parameter_list,
     python_default,
-    python_name,
+    python_names,
+    python_parameters,
 )
-from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.support.code_template import indent
 
@@ -26,6 +28,7 @@ class PythonModule(NamedTuple):
     """A library's Python module."""
 
     name: str
+    """The name by which it is imported, such as `myops` or `package._ops`."""
     namespace: str
     functions: Sequence[NativeFunction]
     """The operators of all the library's files."""
@@ -33,89 +36,89 @@ class PythonModule(NamedTuple):
 
 @writes_text({"doc", "tags", "dispatch_keys"})
 def python_module(task: Task[PythonModule]) -> str:
-    """Returns the module. Its template has the code that loads the library and prepares `torch.compile` for it."""
+    """Returns the module: the functions, and then the code that loads the library and prepares PyTorch for it."""
     module = task.content
-    functions = module.functions
-    by_name = overloads_by_name(functions)
-    definitions = [_definition(name, overloads) for name, overloads in by_name.items()]
+    by_name = overloads_by_name(module.functions)
+    function_names = python_names(by_name)
+    definitions = []
+    operators = []
+    for name, overloads in by_name.items():
+        definitions.append(_definition(function_names[name], overloads))
+        operators.append(f"{function_names[name]}: [{list_items(_operator_names(overloads))}],")
+    parts = set_up_parts(module.functions, [name for name in by_name if _renames_parameters(by_name[name])])
     return fill_own_template(
         "library/Module.py.in",
         module=module.name,
+        stem=module.name.rpartition(".")[2],
         namespace=module.namespace,
         names=exported_names(by_name),
-        operators=[f'("{module.namespace}::{f.func.name.name}", "{f.func.name.overload_name}"),' for f in functions],
-        effects=_list_items(f.qualified_name for f in functions if is_only_an_effect(f)),
-        random=_list_items(_random_operators(functions)),
-        uncompiled=_list_items(_untraceable_operators(functions)),
         definitions="\n\n\n".join(definitions),
+        hidden_builtins=hidden_builtins(function_names.values(), parts),
+        parts=parts,
+        functions=operators,
     )
 
 
-def _list_items(names: Iterable[str]) -> str:
-    """Returns the items of a Python list that has each name once, such as `"a", "b"`."""
-    return ", ".join(f'"{name}"' for name in dict.fromkeys(names))
-
-
-def _random_operators(functions: Iterable[NativeFunction]) -> list[str]:
-    """Returns the names in `torch.ops` of the calls that a compiled graph may hold for a random operator."""
+def _operator_names(overloads: Sequence[Overload]) -> list[str]:
+    """Returns the names of the operators that one function calls, such as `scale` and `scale.out`."""
     names = []
-    for f in functions:
-        if RANDOM_TAG in f.tags:
-            names.append(f"{f.namespace}.{f.func.name.name}")
-            if f.func.mutations:
-                names += ["higher_order.auto_functionalized", "higher_order.auto_functionalized_v2"]
-    return names
-
-
-def _untraceable_operators(functions: Iterable[NativeFunction]) -> list[str]:
-    """Returns the names in `torch.ops` by which a program may call an operator whose values tracing would get wrong."""
-    names = []
-    for f in functions:
-        if returns_untraceable_values(f):
-            operator = f"{f.namespace}.{f.func.name.name}"
-            names += [operator, f"{operator}.{_overload_attribute(f)}"]
-    return names
-
-
-def _definition(name: str, overloads: Sequence[Overload]) -> str:
-    """Returns the function for one operator name. If it has several signatures, PyTorch chooses among them."""
-    body = [docstring(overloads)]
-    if len(overloads) > 1:
-        parameters = "*args, **kwargs"
-        body.append(f"return {_attribute('_ops', name)}(*args, **kwargs)")
-    else:
-        [overload] = overloads
-        parameters = parameter_list(overload, _parameter)
+    for overload in overloads:
+        names.append(str(overload.function.func.name))
         if overload.out:
-            out_is_given = " or ".join(f"{python_name(a.name)} is not None" for a in overload.out.func.out)
+            names.append(str(overload.out.func.name))
+    return names
+
+
+def _has_own_parameters(overloads: Sequence[Overload]) -> bool:
+    """True if the function has one signature, and Python can spell it. Any other takes `*args, **kwargs`."""
+    if len(overloads) > 1:
+        return False
+    neighbours = pairwise(overloads[0].function.func.positional)
+    return not any(first.default is not None and second.default is None for first, second in neighbours)
+
+
+def _renames_parameters(overloads: Sequence[Overload]) -> bool:
+    """True if a parameter has another name in Python than in the schema, as `lambda_` has."""
+    if not _has_own_parameters(overloads):
+        return False
+    return any(name != parameter for name, parameter in python_parameters(overloads[0]).items())
+
+
+def _definition(function_name: str, overloads: Sequence[Overload]) -> str:
+    """Returns the function for one operator name. If it has several signatures, PyTorch chooses among them."""
+    overload = overloads[0]
+    body = [docstring(overloads)]
+    if _has_own_parameters(overloads):
+        parameters = parameter_list(overload, _parameter)
+        names = python_parameters(overload)
+        if overload.out:
+            out_is_given = " or ".join(f"{names[a.schema_name]} is not None" for a in overload.out.func.out)
             body.append(f"if {out_is_given}:")
-            body.append(f"    return {_call(overload.out)}")
-        body.append(f"return {_call(overload.function)}")
-    return f"def {python_name(name)}({parameters}):\n" + indent("\n".join(body), "    ")
+            body.append(f"    return {_call(overload.out, names)}")
+        body.append(f"return {_call(overload.function, names)}")
+    else:
+        parameters = "*args, **kwargs"
+        body.append(f"return {_attribute('_ops', overload.function.func.name.name)}(*args, **kwargs)")
+    return f"def {function_name}({parameters}):\n" + indent("\n".join(body), "    ")
 
 
 def _parameter(argument: Argument) -> str:
-    name = python_name(argument.name)
     if argument.default is None:
-        return name
-    return f"{name}={python_default(argument.default)}"
+        return argument.name
+    return f"{argument.name}={python_default(argument)}"
 
 
-def _call(f: NativeFunction) -> str:
+def _call(f: NativeFunction, parameters: Mapping[str, str]) -> str:
     """Returns a call of exactly this overload, which spares PyTorch from trying each of them."""
-    arguments = [python_name(a.name) for a in f.func.positional]
+    arguments = [parameters[a.schema_name] for a in f.func.positional]
     for a in f.func.keyword_only + f.func.out:
-        if keyword.iskeyword(a.name):
-            arguments.append(f'**{{"{a.name}": {python_name(a.name)}}}')
+        name = a.schema_name
+        if parameters[name] == name:
+            arguments.append(f"{name}={name}")
         else:
-            arguments.append(f"{a.name}={a.name}")
+            arguments.append(f'**{{"{name}": {parameters[name]}}}')
     operator = _attribute("_ops", f.func.name.name)
-    return f"{_attribute(operator, _overload_attribute(f))}({', '.join(arguments)})"
-
-
-def _overload_attribute(f: NativeFunction) -> str:
-    """Returns the overload's name in `torch.ops`, where an overload without a name is called `default`."""
-    return f.func.name.overload_name or "default"
+    return f"{_attribute(operator, overload_attribute(f))}({', '.join(arguments)})"
 
 
 def _attribute(owner: str, name: str) -> str:

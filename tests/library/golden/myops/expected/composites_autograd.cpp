@@ -109,7 +109,7 @@ void wrapper_Autograd_log(c10::DispatchKeySet dispatchKeySet, const at::Tensor &
   }
 }
 
-TORCH_LIBRARY_IMPL(myops, Autograd, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("affine", TORCH_FN(wrapper_Autograd_affine));
   m.impl("log", TORCH_FN(wrapper_Autograd_log));
 }

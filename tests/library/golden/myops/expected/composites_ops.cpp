@@ -143,7 +143,7 @@ void wrapper_Meta_log(const at::Tensor & self) {
   // No shape changes.
 }
 
-TORCH_LIBRARY_IMPL(myops, Meta, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Meta, m) {
   m.impl("log", &wrapper_Meta_log);
 }
 

@@ -409,7 +409,7 @@ at::Tensor & wrapper_ADInplaceOrView_shade_(c10::DispatchKeySet dispatchKeySet, 
   return self;
 }
 
-TORCH_LIBRARY_IMPL(myops, Autograd, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("halves", TORCH_FN(wrapper_Autograd_halves));
   m.impl("peak", TORCH_FN(wrapper_Autograd_peak));
   m.impl("polar", TORCH_FN(wrapper_Autograd_polar));
@@ -418,7 +418,7 @@ TORCH_LIBRARY_IMPL(myops, Autograd, m) {
   m.impl("shade_", TORCH_FN(wrapper_Autograd_shade_));
 }
 
-TORCH_LIBRARY_IMPL(myops, AutogradCUDA, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, AutogradCUDA, m) {
   m.impl("shade", TORCH_FN(wrapper_AutogradCUDA_shade));
   m.impl("shade.out", TORCH_FN(wrapper_AutogradCUDA_shade_out));
   m.impl("shade_", TORCH_FN(wrapper_AutogradCUDA_shade_));

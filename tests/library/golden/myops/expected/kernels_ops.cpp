@@ -259,7 +259,7 @@ namespace myops {
 
 namespace {
 
-TORCH_LIBRARY_IMPL(myops, Meta, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Meta, m) {
   m.impl("polar", torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::sampled_pointwise_results>());
   m.impl("shade", torch::CppFunction::makeFromBoxedFunction<&torchgen_lib::sampled_pointwise_results>());
 }
@@ -359,7 +359,7 @@ at::Tensor & shade__generated_plumbing(at::Tensor & self, const at::Tensor & lig
   return self;
 }
 
-TORCH_LIBRARY_IMPL(myops, FuncTorchBatched, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, FuncTorchBatched, m) {
   m.impl("peak", &peak_generated_plumbing<::std::tuple<at::Tensor,::std::optional<int64_t>,at::Tensor,::std::optional<int64_t>,int64_t> (*)(const at::Tensor &, ::std::optional<int64_t>, at::IntArrayRef, ::std::optional<double>), &myops::native::peak_batch_rule>);
   m.impl("polar", &polar_generated_plumbing<::std::tuple<at::Tensor,::std::optional<int64_t>,at::Tensor,::std::optional<int64_t>> (*)(const at::Tensor &, ::std::optional<int64_t>), &pointwise_rule_polar>);
   m.impl("shade", &shade_generated_plumbing<::std::tuple<at::Tensor,::std::optional<int64_t>> (*)(const at::Tensor &, ::std::optional<int64_t>, const at::Tensor &, ::std::optional<int64_t>, const ::std::optional<at::Tensor> &, ::std::optional<int64_t>), &pointwise_rule_shade>);

@@ -7,166 +7,6 @@ import torch as _torch
 
 __all__ = ["affine", "decay", "decay_", "halve_all_", "halves", "log", "mirror", "mirror_", "mix", "mix_", "noise", "peak", "polar", "sample", "shade", "shade_", "softclip", "softclip_", "times", "track", "twice", "twice_"]
 
-
-def _load(stem, operators):
-    """Returns the contents of the library's files, and of those that it links and that were not loaded before."""
-    import ctypes
-    import mmap
-    import os
-    import re
-    from builtins import ImportError, OSError, open, str  # An operator may be named like one.
-
-    def is_loaded(path):
-        try:
-            return ctypes.CDLL(path, os.RTLD_NOLOAD) is not None
-        except OSError:
-            return False
-
-    def contents(path):
-        with open(path, "rb") as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-    def loaded_files():
-        with open("/proc/self/maps", "rb") as file:
-            return {os.fsdecode(path) for path in re.findall(rb" (/.*\.so[.\d]*)\n", file.read())}
-
-    def check_version(path):
-        # Read from the file, since loading code that was compiled for another version can crash.
-        marker = re.search(rb"torchgen_lib: built for (\d+\.\d+\.\d+)", contents(path))
-        built_for = marker and marker[1].decode()
-        running = str(_torch.__version__)
-        if built_for and built_for != re.match(r"\d+\.\d+\.\d+|", running)[0]:
-            raise ImportError(
-                f"{path} was built for torch {built_for}, but this is torch {running}. "
-                f"Install torch=={built_for}, or build the library against this version."
-            )
-
-    def check_undefined():
-        # A second definition would abort the process from inside the loader.
-        for name, overload in operators:
-            for schema in _torch._C._jit_get_schemas_for_operator(name):
-                if schema.overload_name == overload:
-                    raise ImportError(f"{__name__} defines {schema}, but another library has defined it already")
-
-    folder = os.path.dirname(os.path.abspath(__file__))
-    library, cuda_library = (os.path.join(folder, f"lib{stem}{suffix}.so") for suffix in ("", "_cuda"))
-    paths, loaded_before = [library], loaded_files()
-    try:
-        if not is_loaded(library):
-            check_version(library)
-            check_undefined()
-        _torch.ops.load_library(library)
-        if _torch.version.cuda and os.path.exists(cuda_library):
-            check_version(cuda_library)
-            _torch.ops.load_library(cuda_library)
-            paths.append(cuda_library)
-        return [contents(path) for path in {*paths, *(loaded_files() - loaded_before)}]
-    except (OSError, ValueError) as error:
-        raise ImportError(f"cannot load the library of {__name__}: {error.__cause__ or error}") from error
-
-
-def _prepare_compiler(files, effects, random, uncompiled):
-    """Tells torch.compile what it cannot learn from the operators' schemas and tags."""
-    import functools
-    import hashlib
-    import importlib.util
-    import sys
-    from builtins import dict, getattr, sorted
-
-    from torch._higher_order_ops.effects import _EffectType, _register_effectful_op
-
-    class AfterImport:
-        """Importing the compiler takes seconds, so that is left to the programs that use it."""
-
-        def __init__(self, name, action):
-            self.name, self.action = name, action
-
-        def find_spec(self, name, path, target=None):
-            if name != self.name:
-                return None
-            sys.meta_path.remove(self)
-            spec = importlib.util.find_spec(name)
-            run_module = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: (run_module(module), self.action(module))
-            return spec
-
-    def after_import(name, action):
-        if name in sys.modules:
-            action(sys.modules[name])
-        else:
-            sys.meta_path.insert(0, AfterImport(name, action))
-
-    def add_to_cache_keys(config):
-        # The disk caches know an operator only by its name, and would keep the formulas of an earlier build. Every key
-        # holds the saved settings. A setting itself could be assigned again, and holds only for one thread.
-        digests = {f"torchgen_lib.{hashlib.sha256(data).hexdigest()}": "" for data in files}
-        save, name = config.save_config_portable, "unsafe_marked_cacheable_functions"
-
-        def save_with_digests(*args, **kwargs):
-            settings = save(*args, **kwargs)
-            return {**settings, name: dict(sorted({**settings[name], **digests}.items()))}
-
-        config.__dict__["save_config_portable"] = save_with_digests
-
-    def find(name):
-        return functools.reduce(getattr, name.split("."), _torch.ops)
-
-    def keep_random_calls_apart(compile_utils):
-        # Calls with equal arguments are merged, unless their operator is in this list.
-        compile_utils.rand_ops += [find(name) for name in random]
-
-    def keep_out_of_graphs(dynamo):
-        # A number that a call gives while it is traced would become a constant of the graph.
-        dynamo.disallow_in_graph([find(name) for name in uncompiled])
-
-    after_import("torch._inductor.config", add_to_cache_keys)
-    if random:
-        after_import("torch._functorch.compile_utils", keep_random_calls_apart)
-    if uncompiled:
-        after_import("torch._dynamo", keep_out_of_graphs)
-    for name in effects:
-        # A call whose result nothing reads would be removed.
-        _register_effectful_op(name, _EffectType.ORDERED)
-
-
-_prepare_compiler(
-    _load(
-        "myops",
-        [
-            ("myops::affine", ""),
-            ("myops::decay_", ""),
-            ("myops::decay", ""),
-            ("myops::halve_all_", ""),
-            ("myops::halves", ""),
-            ("myops::log", ""),
-            ("myops::mirror", ""),
-            ("myops::mirror_", ""),
-            ("myops::mirror", "out"),
-            ("myops::mix", ""),
-            ("myops::mix_", ""),
-            ("myops::mix", "out"),
-            ("myops::noise", ""),
-            ("myops::peak", ""),
-            ("myops::polar", ""),
-            ("myops::sample", "out"),
-            ("myops::shade", ""),
-            ("myops::shade_", ""),
-            ("myops::shade", "out"),
-            ("myops::softclip", ""),
-            ("myops::softclip_", ""),
-            ("myops::softclip", "out"),
-            ("myops::times", ""),
-            ("myops::times", "Tensor"),
-            ("myops::track", ""),
-            ("myops::twice", ""),
-            ("myops::twice_", ""),
-            ("myops::twice", "out"),
-        ],
-    ),
-    effects=["myops::log"],
-    random=["myops.noise", "myops.sample", "higher_order.auto_functionalized", "higher_order.auto_functionalized_v2"],
-    uncompiled=["myops.peak", "myops.peak.default"],
-)
 _ops = _builtins.getattr(_torch.ops, "myops")
 
 
@@ -320,3 +160,454 @@ def twice_(self):
     """myops::twice_(Tensor(a!) self) -> Tensor(a!)
     """
     return _ops.twice_.default(self)
+
+
+def _set_up(stem, namespace, functions):
+    """Loads the library, and tells PyTorch what it cannot learn from the operators' schemas and tags."""
+    import contextlib
+    import ctypes
+    import functools
+    import gc
+    import hashlib
+    import importlib.util
+    import inspect
+    import linecache
+    import marshal
+    import mmap
+    import os
+    import re
+    import sys
+    import types
+
+    operators = {f"{namespace}::{name}" for names in functions.values() for name in names}
+
+    # Loading.
+
+    def find_loaded(path):
+        try:
+            return ctypes.PyDLL(path, os.RTLD_NOLOAD)
+        except OSError:
+            return None
+
+    def contents(path):
+        with open(path, "rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def check_version(path):
+        # Read from the file, since loading code that was compiled for another version can crash.
+        marker = re.search(rb"torchgen_lib: built for (\d+\.\d+\.\d+)", contents(path))
+        built_for = marker and marker[1].decode()
+        running = str(_torch.__version__)
+        if built_for and built_for != re.match(r"\d+\.\d+\.\d+|", running)[0]:
+            raise ImportError(
+                f"{path} was built for torch {built_for}, but this is torch {running}. "
+                f"Install torch=={built_for}, or build the library against this version."
+            )
+
+    def check_undefined():
+        # A second definition would abort the process from inside the loader.
+        for operator in sorted(operators):
+            name, _, overload = operator.partition(".")
+            for schema in _torch._C._jit_get_schemas_for_operator(name):
+                if schema.overload_name == overload:
+                    raise ImportError(f"{__name__} defines {schema}, but another library has defined it already")
+
+    def load(library, cuda_library):
+        """Returns the paths of those of the two that it loads."""
+        if not find_loaded(library):
+            check_version(library)
+            check_undefined()
+        _torch.ops.load_library(library)
+        if not _torch.version.cuda or not os.path.exists(cuda_library):
+            return [library]
+        check_version(cuda_library)
+        _torch.ops.load_library(cuda_library)
+        return [library, cuda_library]
+
+    folder = os.path.dirname(os.path.abspath(__file__))
+    library, cuda_library = (os.path.join(folder, f"lib{stem}{suffix}.so") for suffix in ("", "_cuda"))
+    # A library that is loaded and is not known here runs this module by itself.
+    known_libraries = vars(_torch.ops).setdefault("_torchgen_lib_libraries", {})
+    real_path = os.path.realpath(library)
+    was_set_up = real_path in known_libraries
+    known_libraries.setdefault(real_path, [])
+    paths = []
+    try:
+        paths = load(library, cuda_library)
+    except (OSError, ValueError) as error:
+        raise ImportError(f"cannot load the library of {__name__}: {error.__cause__ or error}") from error
+    finally:
+        if not paths and not was_set_up:
+            del known_libraries[real_path]
+
+    def find(name):
+        """Returns what `torch.ops` has under a name such as `myops.scale.out`."""
+        return functools.reduce(getattr, name.split("."), _torch.ops)
+
+    # TorchScript.
+
+    def touch_items(value, kind):
+        """Returns lines of TorchScript that write each tensor in a value, and change nothing."""
+        if isinstance(kind, _torch.TensorType):
+            return [f"_alias = {value}.detach()", "_alias.copy_(_alias)"]
+        if isinstance(kind, _torch.OptionalType):
+            head, item = f"if {value} is not None:", value
+        elif isinstance(kind, _torch.ListType):
+            head, item = f"for _{value} in {value}:", f"_{value}"
+        else:
+            raise RuntimeError(f"TorchScript cannot follow a write to the tensors of a {kind}")
+        return [head, *(f"    {line}" for line in touch_items(item, kind.getElementType()))]
+
+    def has_result(schema):
+        return any(not isinstance(result.type, _torch._C.NoneType) for result in schema.returns)
+
+    def typed_function(schema, names, empty_result="None"):
+        """Returns a function with type annotations that calls the operator, for TorchScript to compile."""
+        parameters, arguments, defaults, touches = [], [], [], []
+        for name, a in zip(names, schema.arguments):
+            annotation, default = a.type.annotation_str, a.default_value
+            if a.N and annotation in ("List[int]", "List[float]") and (default is None or len(set(default)) == 1):
+                annotation = annotation.replace("List", f"BroadcastingList{a.N}")
+                default = default and default[0]
+            if a.kwarg_only and "*" not in parameters:
+                parameters.append("*")
+            parameters.append(f"{name}: {annotation}")
+            arguments.append(f"{a.name}={name}" if a.kwarg_only else name)
+            if a.has_default_value():
+                default = tuple(default) if isinstance(default, list) else default
+                defaults.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
+            if a.alias_info and a.alias_info.is_write and annotation not in ("Tensor", "Optional[Tensor]"):
+                # TorchScript takes this for a write to the list alone, and would drop or move the call.
+                touches += touch_items(name, a.type)
+        body = [*touches, f"_result = _ops({', '.join(arguments)})", *touches]
+        body.append("return _result" if has_result(schema) else f"return {empty_result}")
+        lines = ["from __future__ import annotations\n", f"def call({', '.join(parameters)}):\n"]
+        lines += [f"    {line}\n" for line in body]
+        path = f"<{schema.name}.{schema.overload_name}>"
+        linecache.cache[path] = (0, None, lines, path)
+        scope = {"__name__": namespace, "_torch": _torch, "_ops": find(schema.name.replace("::", "."))}
+        exec(compile("".join(lines), path, "exec"), scope)
+        scope["call"].__signature__ = inspect.Signature(defaults)  # TorchScript takes the defaults from here.
+        return scope["call"]
+
+    def scriptable(function, name):
+        schemas = _torch._C._jit_get_schemas_for_operator(name)
+        [schema, *others] = [schema for schema in schemas if not any(a.is_out for a in schema.arguments)] or schemas
+        if others:
+            raise RuntimeError(f"{name} has overloads, so TorchScript cannot compile it as one function")
+        if function.__code__.co_flags & inspect.CO_VARARGS:
+            return typed_function(schema, [a.name for a in schema.arguments])
+        return typed_function(schema, inspect.signature(function).parameters)
+
+    for function, [operator, *_] in functions.items():
+        name = operator.partition(".")[0]
+        # A call becomes a call of the operator itself, unless a parameter has another name there or a list is written.
+        if name not in ["affine", "halve_all_"]:
+            _torch.jit._builtins._register_builtin(function, f"{namespace}::{name}")
+        # This serves those, `torch.jit.script(function)`, and a function that is a module's attribute.
+        function.__prepare_scriptable__ = functools.partial(scriptable, function, f"{namespace}::{name}")
+    # TorchScript knows a function by its id, which no other object may get.
+    known_libraries[real_path].extend(functions)
+
+    if was_set_up:
+        return
+
+    # The compiler's disk caches.
+
+    class AfterImport:
+        """Importing the compiler takes seconds, so that is left to the programs that use it."""
+
+        def __init__(self, name, action):
+            self.name, self.action = name, action
+
+        def find_spec(self, name, path, target=None):
+            if name != self.name:
+                return None
+            sys.meta_path.remove(self)
+            spec = importlib.util.find_spec(name)
+            run_module = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (run_module(module), self.action(module))
+            return spec
+
+    def after_import(name, action):
+        if name in sys.modules:
+            action(sys.modules[name])
+        else:
+            sys.meta_path.insert(0, AfterImport(name, action))
+
+    class LinkMap(ctypes.Structure):
+        """The start of the loader's record of a shared library."""
+
+        _fields_ = [("base", ctypes.c_size_t), ("path", ctypes.c_char_p), ("dynamic", ctypes.POINTER(ctypes.c_size_t))]
+
+    def linked_files(names):
+        """Returns the paths of these loaded libraries, and of all that they link."""
+        end_tag, needed_tag, strings_tag = 0, 1, 5
+        found, names = set(), list(names)
+        while names:
+            loaded = find_loaded(names.pop())
+            record = loaded and LinkMap.from_address(loaded._handle)
+            if not record or record.path in found:
+                continue
+            found.add(record.path)
+            entries = []
+            while (tag := record.dynamic[2 * len(entries)]) != end_tag:
+                entries.append((tag, record.dynamic[2 * len(entries) + 1]))
+            strings = dict(entries)[strings_tag]
+            if strings < record.base:  # Not every loader makes this offset an address.
+                strings += record.base
+            names += [os.fsdecode(ctypes.string_at(strings + value)) for tag, value in entries if tag == needed_tag]
+        return found
+
+    # They are mapped now, since a build may replace them before anything is compiled.
+    files = [contents(path) for path in linked_files(paths) - linked_files([_torch._C.__file__])]
+    # Each kernel that Python has registered for one of the operators, as (operator, key, fingerprint), oldest first.
+    python_kernels = []
+
+    def add_to_cache_keys(config):
+        # The disk caches know an operator only by its name, and would keep the formulas of an earlier build. Every key
+        # holds the saved settings. A setting itself could be assigned again, and holds only for one thread.
+        file_digests = sorted(hashlib.sha256(data).hexdigest() for data in files)
+        save, name = config.save_config_portable, "unsafe_marked_cacheable_functions"
+
+        def save_with_digest(*args, **kwargs):
+            settings = save(*args, **kwargs)
+            kernels = sorted(python_kernels, key=lambda kernel: kernel[:2])
+            digest = hashlib.sha256(repr((file_digests, kernels)).encode()).hexdigest()
+            return {**settings, name: dict(sorted({**settings[name], f"torchgen_lib.{digest}": ""}.items()))}
+
+        config.__dict__["save_config_portable"] = save_with_digest
+
+    after_import("torch._inductor.config", add_to_cache_keys)
+
+    # Kernels that Python registers. They take the place of the generated ones.
+
+    native = find_loaded(library)
+    native.torchgen_lib_withdraw.restype = ctypes.c_bool
+
+    def fingerprint(kernel):
+        """Returns a hash of the source files of the functions that a kernel wraps, and of the constants that they hold."""
+        digest, seen, values = hashlib.sha256(), {}, [kernel]
+        while values:
+            value = values.pop()
+            if isinstance(value, (str, int, float, _torch.dtype)):
+                digest.update(repr(value).encode())
+            elif id(value) not in seen:
+                seen[id(value)] = value
+                if inspect.isfunction(value) and not str(value.__module__).startswith("torch."):
+                    digest.update(source_of(value.__code__))
+                values += parts_of(value)
+        return digest.hexdigest()
+
+    def source_of(code):
+        try:
+            with open(code.co_filename, "rb") as file:
+                return b"%d %s" % (code.co_firstlineno, file.read())
+        except OSError:
+            return marshal.dumps(code)
+
+    def parts_of(value):
+        """Returns the values in which PyTorch or a decorator may have wrapped the user's function."""
+        if inspect.isfunction(value):
+            return [*(value.__closure__ or ())]
+        if isinstance(value, types.CellType):
+            return gc.get_referents(value)
+        if isinstance(value, (staticmethod, types.MethodType)):
+            return [value.__func__]
+        if isinstance(value, functools.partial):
+            return [value.func, *value.args, *value.keywords.values()]
+        if type(value).__module__.startswith("torch._library."):
+            return [getattr(value, "kernel", None), *(part for part in vars(value).values() if callable(part))]
+        if isinstance(value, type) and issubclass(value, _torch.autograd.Function):
+            return [value.forward, value.backward, value.setup_context]
+        return []
+
+    def newest_compiled_code():
+        frames = getattr(sys.modules.get("torch._dynamo.convert_frame"), "output_codes", None)
+        return frames.seen[-1] if frames and frames.seen else None
+
+    compiled_before = newest_compiled_code()
+
+    def forget_traces(operator):
+        """Drops what PyTorch has worked out from the operator's former kernels."""
+        nonlocal compiled_before
+        _torch._library.utils.lookup_op(operator)._dispatch_cache.clear()
+        newest = newest_compiled_code()
+        if newest and newest is not compiled_before and not _torch._guards.CompileContext.try_get():
+            compiled_before = newest
+            _torch._dynamo.reset_code_caches()
+
+    @contextlib.contextmanager
+    def in_place_of_generated(operator, key):
+        """Frees the key for a registration. If that fails, the generated kernel comes back."""
+        native.torchgen_lib_withdraw(operator.encode(), key.encode())
+        try:
+            yield
+        finally:
+            native.torchgen_lib_restore(operator.encode())
+
+    def record(lib, operator, key, kernel):
+        """Notes a kernel of the `Library`, and has the generated one come back when that is destroyed."""
+        entry, registrations = (operator, key, fingerprint(kernel)), lib.m
+
+        def give_back():
+            registrations.reset()  # PyTorch may do so only afterwards.
+            native.torchgen_lib_restore(operator.encode())
+            python_kernels.remove(entry)
+            if key.startswith("Autocast"):  # `register_autocast` leaves this copy of its kernel behind.
+                _torch._library.utils.lookup_op(operator).py_kernels.pop(_torch._C._parse_dispatch_key(key), None)
+            forget_traces(operator)
+
+        python_kernels.append(entry)
+        lib._registration_handles.append(_torch._library.utils.RegistrationHandle(give_back))
+        forget_traces(operator)
+
+    # PyTorch tells nobody of a registration, so these two methods are wrapped. Other operators pass straight through.
+    library_class, fake_class = _torch.library.Library, _torch._library.fake_impl.FakeImplHolder
+    plain_impl, plain_register = library_class.impl, fake_class.register
+
+    @functools.wraps(plain_impl)
+    def impl(self, op_name, fn, dispatch_key="", **options):
+        name = op_name.name() if isinstance(op_name, _torch._ops.OpOverload) else str(op_name)
+        operator, key = f"{self.ns}::{name.rpartition('::')[2]}", str(dispatch_key or self.dispatch_key)
+        if operator not in operators:
+            return plain_impl(self, op_name, fn, dispatch_key, **options)
+        with in_place_of_generated(operator, key):
+            result = plain_impl(self, op_name, fn, dispatch_key, **options)
+        record(self, operator, key, fn)
+        return result
+
+    @functools.wraps(plain_register)
+    def register(self, *args, **kwargs):
+        if self.qualname not in operators:
+            return plain_register(self, *args, **kwargs)
+        # `register_fake` may refuse an operator with a Meta kernel before it calls `impl`.
+        with in_place_of_generated(self.qualname, "Meta"):
+            return plain_register(self, *args, **kwargs)
+
+    library_class.impl, fake_class.register = impl, register
+
+    # Writes inside `torch.compiler.nested_compile_region`.
+
+    def functionalize_region(self, *args):
+        """Runs a region without its writes, and then copies the new values into the arguments."""
+        from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
+
+        is_boxed = getattr(self, "_boxed_call", False)
+        if is_boxed and len(args) == 1 and isinstance(args[0], list):
+            args = tuple(args[0])
+
+        def results_and_arguments(*args):
+            return tuple(self.orig_callable(list(args)) if is_boxed else self.orig_callable(*args)), args
+
+        results, new_values = dispatch_functionalize(results_and_arguments, FunctionalTensorMode())(*args)
+        for argument, value in zip(args, new_values):
+            if isinstance(argument, _torch.Tensor) and value is not argument:
+                argument.copy_(value)
+        return results
+
+    def calls_a_writing_operator(node):
+        target = node.target
+        return isinstance(target, _torch._ops.OpOverload) and target.name() in operators and target._schema.is_mutable
+
+    def written_storages(node):
+        written = []
+        for a, value in _torch._library.utils.zip_schema(node.target._schema, node.args, node.kwargs):
+            if a.alias_info and a.alias_info.is_write:
+                _torch.fx.map_arg(value, written.append)
+        return {storage_of(argument) for argument in written} - {None}
+
+    def storage_of(node):
+        value = node.meta.get("val", node.meta.get("example_value"))
+        return value.untyped_storage()._cdata if isinstance(value, _torch.Tensor) else None
+
+    def find_every_write(utils):
+        plain_check = utils.check_input_alias_and_mutation_return_outputs
+
+        def check(graph_module):
+            # PyTorch overlooks a written argument that is keyword-only, and fails on a list or on None.
+            targets = {node: node.target for node in graph_module.graph.nodes if calls_a_writing_operator(node)}
+            if not targets:
+                return plain_check(graph_module)
+            if _torch.__version__ < "2.14":
+                # Its own way needs a Functionalize kernel, with which Inductor would keep the copies everywhere.
+                from torch._higher_order_ops.auto_functionalize import FunctionalCallableWithEpilogue
+
+                FunctionalCallableWithEpilogue.__call__ = functionalize_region
+            storages = set().union(*map(written_storages, targets))
+            inputs = [node for node in graph_module.graph.find_nodes(op="placeholder") if "val" in node.meta]
+            written = {index for index, node in enumerate(inputs) if storage_of(node) in storages}
+            try:
+                for node, target in targets.items():
+                    node.target = target.overloadpacket  # PyTorch skips such a node.
+                *aliases, others, outputs = plain_check(graph_module)
+            finally:
+                for node, target in targets.items():
+                    node.target = target
+            return *aliases, sorted({*others, *written}), outputs
+
+        utils.check_input_alias_and_mutation_return_outputs = check
+
+    after_import("torch._higher_order_ops.utils", find_every_write)
+
+    def trace_as_script(schema, *args, **kwargs):
+        # `torch.jit.trace` would drop a call that writes the tensors of a list.
+        names = [f"argument_{index}" for index in range(len(schema.arguments))]
+        by_name = {name: kwargs[a.name] for name, a in zip(names, schema.arguments) if a.name in kwargs}
+        # The tracer refuses a function that returns None.
+        result = _torch.jit.script(typed_function(schema, names, "_torch.empty(0)"))(*args, **by_name)
+        return result if has_result(schema) else None
+
+    tracer = _torch.library.Library(namespace, "IMPL", "Tracer")
+    known_libraries[real_path].append(tracer)
+    for name in ["myops::halve_all_"]:
+        if not _torch._C._dispatch_has_kernel_for_dispatch_key(name, "Tracer"):
+            tracer.impl(name, functools.partial(trace_as_script, _torch._library.utils.lookup_op(name)._schema))
+
+    def keep_random_calls_apart(compile_utils):
+        # Calls with equal arguments are merged, unless their operator is in this list.
+        compile_utils.rand_ops += [find(name) for name in ["myops.noise", "myops.sample", "higher_order.auto_functionalized", "higher_order.auto_functionalized_v2"]]
+
+    after_import("torch._functorch.compile_utils", keep_random_calls_apart)
+
+    def keep_out_of_graphs(dynamo):
+        # A number that a call gives while it is traced would become a constant of the graph.
+        dynamo.disallow_in_graph([find(name) for name in ["myops.peak", "myops.peak.default"]])
+
+    after_import("torch._dynamo", keep_out_of_graphs)
+
+    from torch._higher_order_ops.effects import _EffectType, _register_effectful_op
+
+    for name in ["myops::log"]:
+        # A call whose result nothing reads would be removed.
+        _register_effectful_op(name, _EffectType.ORDERED)
+
+
+_set_up(
+    "myops",
+    "myops",
+    {
+        affine: ["affine"],
+        decay: ["decay"],
+        decay_: ["decay_"],
+        halve_all_: ["halve_all_"],
+        halves: ["halves"],
+        log: ["log"],
+        mirror: ["mirror", "mirror.out"],
+        mirror_: ["mirror_"],
+        mix: ["mix", "mix.out"],
+        mix_: ["mix_"],
+        noise: ["noise"],
+        peak: ["peak"],
+        polar: ["polar"],
+        sample: ["sample.out"],
+        shade: ["shade", "shade.out"],
+        shade_: ["shade_"],
+        softclip: ["softclip", "softclip.out"],
+        softclip_: ["softclip_"],
+        times: ["times", "times.Tensor"],
+        track: ["track"],
+        twice: ["twice", "twice.out"],
+        twice_: ["twice_"],
+    },
+)

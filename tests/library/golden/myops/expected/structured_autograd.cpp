@@ -134,7 +134,7 @@ at::Tensor & wrapper_ADInplaceOrView_mirror_out(c10::DispatchKeySet dispatchKeyS
   return out;
 }
 
-TORCH_LIBRARY_IMPL(myops, Autograd, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("mirror", TORCH_FN(wrapper_Autograd_mirror));
   m.impl("mirror_", TORCH_FN(wrapper_Autograd_mirror_));
   m.impl("mirror.out", TORCH_FN(wrapper_Autograd_mirror_out));

@@ -346,7 +346,7 @@ at::Tensor & wrapper_ADInplaceOrView_twice_(c10::DispatchKeySet dispatchKeySet, 
   return self;
 }
 
-TORCH_LIBRARY_IMPL(myops, Autograd, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("mix", TORCH_FN(wrapper_Autograd_mix));
   m.impl("mix.out", TORCH_FN(wrapper_Autograd_mix_out));
   m.impl("mix_", TORCH_FN(wrapper_Autograd_mix_));

@@ -386,7 +386,7 @@ at::Tensor & wrapper_Meta_twice_(at::Tensor & self) {
   return self;
 }
 
-TORCH_LIBRARY_IMPL(myops, Meta, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Meta, m) {
   m.impl("mix", &wrapper_Meta_mix);
   m.impl("mix.out", &wrapper_Meta_mix_out);
   m.impl("mix_", &wrapper_Meta_mix_);
@@ -525,7 +525,7 @@ at::Tensor & twice__generated_plumbing(at::Tensor & self) {
   return self;
 }
 
-TORCH_LIBRARY_IMPL(myops, FuncTorchBatched, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, FuncTorchBatched, m) {
   m.impl("mix", &mix_generated_plumbing<::std::tuple<at::Tensor,::std::optional<int64_t>> (*)(const at::Tensor &, ::std::optional<int64_t>, const at::Tensor &, ::std::optional<int64_t>, double), &pointwise_rule_mix>);
   m.impl("mix_", &mix__generated_plumbing<void (*)(at::Tensor &, ::std::optional<int64_t>, const at::Tensor &, ::std::optional<int64_t>, double), &pointwise_rule_mix_>);
   m.impl("softclip", &softclip_generated_plumbing<::std::tuple<at::Tensor,::std::optional<int64_t>> (*)(const at::Tensor &, ::std::optional<int64_t>, const at::Scalar &), &pointwise_rule_softclip>);

@@ -264,7 +264,7 @@ at::Tensor wrapper_ADInplaceOrView_track(c10::DispatchKeySet dispatchKeySet, con
   return result;
 }
 
-TORCH_LIBRARY_IMPL(myops, Autograd, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("decay_", TORCH_FN(wrapper_Autograd_decay_));
   m.impl("decay", TORCH_FN(wrapper_Autograd_decay));
   m.impl("halve_all_", TORCH_FN(wrapper_Autograd_halve_all_));

@@ -182,7 +182,7 @@ void wrapper_Meta_halve_all_(at::TensorList self) {
   // No shape changes.
 }
 
-TORCH_LIBRARY_IMPL(myops, Meta, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Meta, m) {
   m.impl("decay_", &wrapper_Meta_decay_);
   m.impl("halve_all_", &wrapper_Meta_halve_all_);
 }

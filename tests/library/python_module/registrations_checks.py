@@ -1,0 +1,187 @@
+"""A library's own registrations take the place of the generated kernels."""
+
+import functools
+import gc
+import warnings
+
+import myops
+import pytest
+import torch
+import torch._inductor.config
+from torch.library import Library, register_autocast, register_autograd, register_fake, register_vmap
+
+ops = torch.ops._C
+
+
+@pytest.fixture
+def lib(capfd):
+    """Yields a `Library` that ends with the test. The test fails if PyTorch warns of an overridden kernel."""
+    library = Library("_C", "FRAGMENT")
+    torch.set_warn_always(True)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield library
+        library._destroy()
+    torch.set_warn_always(False)
+    assert "Overriding" not in capfd.readouterr().err + str([w.message for w in caught])
+
+
+def gradient(function):
+    x = torch.ones(2, requires_grad=True)
+    return torch.autograd.grad(function(x).sum(), x)[0][0].item()
+
+
+def fivefold(ctx, grad):
+    return 5 * grad
+
+
+def meta_length(function):
+    return len(function(torch.empty(2, device="meta")))
+
+
+class Calls(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+@pytest.mark.parametrize("name", ["plain", "smooth", "per_device"])
+def test_register_autograd_runs_eagerly_and_compiled(lib, name):
+    function = getattr(myops, name)
+    register_fake(f"_C::{name}", lambda x: torch.empty_like(x), lib=lib)
+    register_autograd(f"_C::{name}", fivefold, lib=lib)
+    assert gradient(function) == 5
+    assert gradient(torch.compile(function, backend="aot_eager", fullgraph=True)) == 5
+    assert gradient(torch.export.export(Calls(function), (torch.ones(2),)).module()) == 5
+    torch.library.opcheck(getattr(ops, name).default, (torch.ones(2, requires_grad=True),))
+
+
+@pytest.mark.parametrize("name", ["smooth", "per_device"])
+def test_code_that_was_compiled_before_follows_each_change(lib, name):
+    function = getattr(myops, name)
+    compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
+    assert gradient(function) == gradient(compiled) == 2
+    register_autograd(f"_C::{name}", fivefold, lib=lib)
+    assert gradient(function) == gradient(compiled) == 5
+    lib._destroy()
+    assert gradient(function) == gradient(compiled) == 2
+
+
+def test_another_librarys_registration_keeps_compiled_code(lib):
+    graphs = []
+    compiled = torch.compile(lambda x: x + 1, backend=lambda graph, inputs: graphs.append(graph) or graph)
+    compiled(torch.ones(1))
+    with torch.library._scoped_library("other", "FRAGMENT") as other:
+        other.define("f(Tensor x) -> Tensor")
+        other.impl("f", torch.clone, "CPU")
+    compiled(torch.ones(1))
+    assert len(graphs) == 1
+
+
+def three_long(x):
+    return x.new_empty(3)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize(
+    "register",
+    [
+        lambda lib: register_fake("_C::smooth", three_long, lib=lib),
+        lambda lib: register_fake(ops.smooth.default, three_long, lib=lib, allow_override=False),
+        lambda lib: torch.library.impl_abstract("_C::smooth", three_long, lib=lib),
+        lambda lib: torch.library.impl("_C::smooth", "Meta", three_long, lib=lib),
+        lambda lib: lib.impl(ops.smooth.default, three_long, dispatch_key="Meta"),
+        lambda lib: lib._register_fake("smooth", three_long),
+    ],
+)
+def test_each_way_to_give_shapes(lib, register):
+    assert meta_length(myops.smooth) == 2
+    register(lib)
+    assert meta_length(myops.smooth) == 3
+    program = torch.export.export(Calls(myops.smooth), (torch.ones(2),))
+    assert program.graph.output_node().args[0][0].meta["val"].shape == (3,)
+    lib._destroy()
+    assert meta_length(myops.smooth) == 2
+
+
+def test_register_fake_for_an_operator_that_writes(lib):
+    calls = []
+    register_fake("_C::bump", lambda total, step: calls.append(1), lib=lib, allow_override=False)
+    torch.library.opcheck(ops.bump.default, (torch.ones(2), torch.ones(2)))
+    assert calls
+
+
+def test_register_vmap(lib):
+    register_vmap("_C::smooth", lambda info, dims, x: (x * 9, dims[0]), lib=lib)
+    assert torch.vmap(myops.smooth)(torch.ones(2)).tolist() == [9, 9]
+    lib._destroy()
+    assert torch.vmap(myops.smooth)(torch.ones(2)).tolist() == [2, 2]
+
+
+def test_register_autocast(lib):
+    compiled = torch.compile(myops.smooth, backend="aot_eager", fullgraph=True)
+    register_autocast("_C::smooth", "cpu", torch.float16, lib=lib)
+    with torch.autocast("cpu"):
+        assert myops.smooth(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == torch.float16
+        lib._destroy()
+        assert myops.smooth(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == torch.float32
+
+
+def test_a_library_with_a_key_of_its_own_gives_the_kernel_back_when_it_is_collected(lib):
+    keyed = Library("_C", "IMPL", "Autograd")
+    keyed.impl("smooth", lambda x: x * 4)
+    assert gradient(myops.smooth) == 4
+    del keyed
+    gc.collect()
+    assert gradient(myops.smooth) == 2
+
+
+def test_a_failed_registration_leaves_the_generated_kernel(lib):
+    with pytest.raises(TypeError, match="callable"):
+        lib.impl("smooth", None, "Autograd")
+    assert gradient(myops.smooth) == 2
+
+
+def test_a_second_kernel_of_the_users_still_gets_pytorchs_warning(lib):
+    register_autograd("_C::smooth", fivefold, lib=lib)
+    with torch.library._scoped_library("_C", "FRAGMENT") as second, pytest.warns(UserWarning, match="Overriding"):
+        register_autograd("_C::smooth", lambda ctx, grad: 6 * grad, lib=second)
+    assert gradient(myops.smooth) == 5
+
+
+def test_the_librarys_own_cpp_blocks_win():
+    assert meta_length(myops.by_hand) == 7
+    assert myops.by_hand(torch.ones(2, requires_grad=True)).grad_fn.name().endswith("NotImplemented")
+
+
+def scaled(ctx, grad, *, factor):
+    return factor * grad
+
+
+def test_cache_keys_follow_what_python_registers():
+    def key(register=lambda lib: None):
+        with torch.library._scoped_library("_C", "FRAGMENT") as lib:
+            register(lib)
+            return repr(torch._inductor.config.save_config_portable())
+
+    ways = [
+        lambda lib: None,
+        lambda lib: register_autograd("_C::plain", fivefold, lib=lib),
+        lambda lib: register_autograd("_C::smooth", fivefold, lib=lib),
+        lambda lib: register_autograd("_C::smooth", eval("lambda ctx, grad: 6 * grad"), lib=lib),
+        lambda lib: register_autograd("_C::smooth", eval("lambda ctx, grad: 7 * grad"), lib=lib),
+        lambda lib: register_autograd("_C::smooth", functools.partial(scaled, factor=8), lib=lib),
+        lambda lib: register_autograd("_C::smooth", functools.partial(scaled, factor=9), lib=lib),
+        lambda lib: register_fake("_C::smooth", three_long, lib=lib),
+        lambda lib: register_fake("_C::smooth", lambda x: x.new_empty(4), lib=lib),
+        lambda lib: register_vmap("_C::smooth", lambda info, dims, x: (x, 0), lib=lib),
+        lambda lib: register_vmap("_C::smooth", lambda info, dims, x: (-x, 0), lib=lib),
+        lambda lib: register_autocast("_C::smooth", "cpu", torch.float16, lib=lib),
+        lambda lib: register_autocast("_C::smooth", "cpu", torch.float32, lib=lib),
+    ]
+    keys = [key(way) for way in ways]
+    assert len(set(keys)) == len(ways)
+    assert keys == [key(way) for way in ways]

@@ -1,0 +1,129 @@
+"""TorchScript, the tracers and the compiler can follow the module's functions."""
+
+import io
+import os
+
+import myops
+import pytest
+import torch
+from myops import shift
+from torch.testing import assert_close
+
+BACKEND = os.environ.get("COMPILE_BACKEND", "aot_eager")
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+
+
+def every_signature(x):
+    out = torch.empty_like(x)
+    myops.shift(x, 2.0, out=out)
+    myops.bump(out, x)
+    before = out * 2
+    myops.bump_both([out], None, x)
+    after = out * 2
+    myops.shift_(out, by=0.25)
+    return [
+        out,
+        after - before,
+        shift(x),
+        myops.weigh(x),
+        myops.weigh(x, lambda_=3.0),
+        myops.crop(x, ends=[3]),
+        myops._set_up_(_torch_=x, _ops_=5),
+        myops.times(x, 3),
+        myops.times(x, x),
+        myops.smooth(x=x),
+    ]
+
+
+def with_every_type(x):
+    return myops.describe(x, flip=False), myops.describe(x, [1, 2], "c", 4, dtype=torch.int32, flip=True)
+
+
+def saved_and_loaded(script):
+    file = io.BytesIO()
+    torch.jit.save(script, file)
+    file.seek(0)
+    return torch.jit.load(file)
+
+
+def test_script_calls_each_kind_of_signature():
+    x = torch.arange(3.0)
+    script = torch.jit.script(every_signature)
+    for function in (script, saved_and_loaded(script)):
+        for _ in range(3):  # The third run is optimised.
+            assert_close(function(x), every_signature(x))
+
+
+def test_script_passes_each_type():
+    x = torch.ones(1)
+    for got, expected in zip(saved_and_loaded(torch.jit.script(with_every_type))(x), with_every_type(x), strict=True):
+        assert_close(got[0], expected[0])
+        assert got[1] == expected[1]
+
+
+class Layer(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.activation = myops.shift
+        self.describe = myops.describe
+
+    def forward(self, x):
+        ones, _ = self.describe(x, 2, "", 1, dtype=torch.int8, flip=False)
+        return self.activation(x), self.describe(x, flip=True)[0], ones
+
+
+def test_script_takes_a_function_itself_and_as_an_attribute():
+    x = torch.ones(2)
+    assert_close(torch.jit.script(myops.shift)(x, by=2.0), x + 2)
+    assert_close(torch.jit.script(myops.crop)(x, ends=[2]), x[1:] * 2)
+    expected = (x + 1, torch.full((3, 3), 0.5), torch.ones(2, 2, dtype=torch.int8))
+    assert_close(saved_and_loaded(torch.jit.script(Layer()))(x), expected)
+    with pytest.raises(RuntimeError, match="_C::times has overloads"):
+        torch.jit.script(myops.times)
+
+
+@pytest.mark.parametrize(
+    "trace",
+    [
+        lambda f: saved_and_loaded(torch.jit.trace(f, torch.ones(3), strict=False)),
+        torch.fx.symbolic_trace,
+        torch.compile(backend="aot_eager", fullgraph=True),
+    ],
+    ids=["jit", "fx", "dynamo"],
+)
+def test_tracers(trace):
+    x = torch.arange(3.0)
+    assert_close(trace(every_signature)(x), every_signature(x))
+
+
+WRITES = {
+    "argument": lambda a, b, step: myops.bump(a, step),
+    "by keyword": lambda a, b, step: torch.ops._C.bump(total=a, step=step),
+    "view": lambda a, b, step: myops.bump(a[1:], step[1:]),
+    "in place": lambda a, b, step: myops.shift_(a),
+    "out": lambda a, b, step: myops.shift(step, out=a),
+    "list": lambda a, b, step: myops.bump_both([a, b], None, step),
+    "optional": lambda a, b, step: myops.bump_both([a], b, step),
+}
+
+
+@pytest.mark.parametrize("is_local", [False, True], ids=["input", "local"])
+@pytest.mark.parametrize("write", WRITES.values(), ids=WRITES)
+def test_a_write_inside_a_nested_region(write, is_local):
+    @torch.compiler.nested_compile_region
+    def region(a, b, step):
+        if is_local:
+            a, b = a.clone(), b.clone()
+        write(a, b, step)
+        return a * b
+
+    def model(a, b, step):
+        return region(a, b, step) + region(a, b, step) + a
+
+    def outcome(function):
+        tensors = [torch.arange(3.0) + start for start in (1, 2, 3)]
+        with torch.no_grad():
+            return function(*tensors), tensors
+
+    torch.compiler.reset()
+    assert_close(outcome(torch.compile(model, backend=BACKEND, fullgraph=True)), outcome(model))

@@ -9,6 +9,7 @@ import builtins
 import re
 from collections.abc import Iterable, Sequence
 
+from torchgen_lib.library.described.python import fake_kernels
 from torchgen_lib.library.model import is_only_an_effect, returns_untraceable_values
 from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 from torchgen_lib.support.own_templates import own_template
@@ -24,6 +25,8 @@ def set_up_parts(functions: Sequence[NativeFunction], with_renamed_parameters: I
         _part("compiler"),
         _part("registrations"),
     ]
+    if fakes := fake_kernels(functions):
+        parts.append(fakes + "\n")
     if any(f.func.mutations for f in functions):
         parts.append(_part("regions"))
     names_by_part = {

@@ -34,7 +34,7 @@ class PythonModule(NamedTuple):
     """The operators of all the library's files."""
 
 
-@writes_text({"doc", "tags", "dispatch_keys"})
+@writes_text({"checks", "dispatch_keys", "doc", "generated", "results", "tags"})
 def python_module(task: Task[PythonModule]) -> str:
     """Returns the module: the functions, and then the code that loads the library and prepares PyTorch for it."""
     module = task.content

@@ -261,25 +261,30 @@ def _set_up(stem, namespace, functions):
     def has_result(schema):
         return any(not isinstance(result.type, _torch._C.NoneType) for result in schema.returns)
 
+    def annotation_and_default(argument):
+        annotation, default = argument.type.annotation_str, argument.default_value
+        if argument.N and annotation in ("List[int]", "List[float]") and (default is None or len(set(default)) == 1):
+            # One number may stand for the whole list.
+            return annotation.replace("List", f"BroadcastingList{argument.N}"), default and default[0]
+        return annotation, tuple(default) if isinstance(default, list) else default
+
     def typed_function(schema, names, empty_result="None"):
         """Returns a function with type annotations that calls the operator, for TorchScript to compile."""
-        parameters, arguments, defaults, touches = [], [], [], []
+        parameters, arguments, defaults, checks, touches = [], [], [], [], []
         for name, a in zip(names, schema.arguments):
-            annotation, default = a.type.annotation_str, a.default_value
-            if a.N and annotation in ("List[int]", "List[float]") and (default is None or len(set(default)) == 1):
-                annotation = annotation.replace("List", f"BroadcastingList{a.N}")
-                default = default and default[0]
-            if a.kwarg_only and "*" not in parameters:
-                parameters.append("*")
+            annotation, default = annotation_and_default(a)
+            if defaults and not a.has_default_value() and not isinstance(a.type, _torch.OptionalType):
+                # A saved function cannot have a required parameter after a default.
+                annotation = f"Optional[{a.type.annotation_str}]"
+                checks.append(f"assert {name} is not None, 'the argument {name} is missing'")
+            if defaults or a.has_default_value():
+                defaults.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
             parameters.append(f"{name}: {annotation}")
             arguments.append(f"{a.name}={name}" if a.kwarg_only else name)
-            if a.has_default_value():
-                default = tuple(default) if isinstance(default, list) else default
-                defaults.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
-            if a.alias_info and a.alias_info.is_write and annotation not in ("Tensor", "Optional[Tensor]"):
+            if a.alias_info and a.alias_info.is_write and str(a.type) not in ("Tensor", "Optional[Tensor]"):
                 # TorchScript takes this for a write to the list alone, and would drop or move the call.
                 touches += touch_items(name, a.type)
-        body = [*touches, f"_result = _ops({', '.join(arguments)})", *touches]
+        body = [*checks, *touches, f"_result = _ops({', '.join(arguments)})", *touches]
         body.append("return _result" if has_result(schema) else f"return {empty_result}")
         lines = ["from __future__ import annotations\n", f"def call({', '.join(parameters)}):\n"]
         lines += [f"    {line}\n" for line in body]

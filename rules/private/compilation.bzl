@@ -91,17 +91,20 @@ def _compile_handwritten(ctx, src, headers):
     """Compiles a user's source in place, against all of the user's headers and the generated ones that it includes."""
     name = ctx.label.name + "/handwritten/" + path_in_package(ctx.label, src)
     subset = _header_subset(ctx, name = name, path = path_in_repository(src), src = src, read = headers)
-    return _compile(ctx, name = name, src = src, subset = subset, headers = headers, copts = HANDWRITTEN_COPTS)
+    copts = HANDWRITTEN_COPTS if ctx.attr.needs_declarations else []
+    return _compile(ctx, name = name, src = src, subset = subset, headers = headers, copts = copts)
 
 def _objects(ctx, attribute):
     """Compiles every source. `attribute` is the macro's name for the rule's `srcs`, and is used in messages."""
     sources = [file for file in ctx.files.srcs if is_compiled(attribute, file.basename)]
     headers = ctx.files.hdrs + [file for file in ctx.files.srcs if file not in sources]
+
+    # The user's objects come first, so that their custom classes and kernels are registered before ours.
     objects = []
-    for src in ctx.files.generated_srcs:
-        objects += _compile_generated(ctx, src)
     for src in sources:
         objects += _compile_handwritten(ctx, src, headers)
+    for src in ctx.files.generated_srcs:
+        objects += _compile_generated(ctx, src)
     return [DefaultInfo(files = depset(objects))]
 
 _ATTRS = CC_ATTRS | HEADER_ATTRS | {
@@ -109,6 +112,7 @@ _ATTRS = CC_ATTRS | HEADER_ATTRS | {
     "deps": attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the sources include."),
     "generated_srcs": attr.label_list(allow_files = True, doc = "Generated sources to compile."),
     "local_defines": attr.string_list(doc = "Macros to define."),
+    "needs_declarations": attr.bool(default = True, doc = "Whether `srcs` must declare a function before they define it."),
     "srcs": attr.label_list(allow_files = True, doc = "Hand-written sources to compile, and their private headers."),
     "_generator": attr.label(default = "//rules/private/generator:emitter", providers = [GeneratorInfo]),
 }

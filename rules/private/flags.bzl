@@ -18,7 +18,8 @@ UFUNC_COPTS = ["-fwrapv", "-fno-math-errno", "-fno-lto", "-fsanitize=integer-div
 # The CUDA loops of a library's ufuncs round a product before they add it, as the CPU loops do.
 UFUNC_NVCC_OPTS = ["--fmad=false"]
 
-# A kernel whose signature differs from the generated declaration is an error, and not a new overload.
+# A kernel whose signature differs from the generated declaration is an error, and not a new overload. An operator
+# library does without this, since its sources may exist already. Its link reports such a kernel.
 HANDWRITTEN_COPTS = ["-Werror=missing-declarations"]
 
 # A missing kernel fails the link instead of the import, and no other library's function can take a kernel's place.

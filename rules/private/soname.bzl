@@ -8,7 +8,7 @@ def soname(repository, package, file):
     Args:
       repository: The name of the Bazel repository or the Buck2 cell. It is empty for Bazel's main repository.
       package: The package's path.
-      file: The library's file name, such as `libops.so`.
+      file: The library's path in the package, such as `libops.so` or `mine/libmine._ops.so`.
 
     Returns:
       The SONAME.
@@ -16,10 +16,13 @@ def soname(repository, package, file):
     prefix = "lib"
     if repository:
         prefix += _escape(repository) + ".."
-    if package:
-        for folder in package.split("/"):
-            prefix += _escape(folder) + "."
-    return prefix + file.removeprefix("lib")
+    parts = (package + "/" + file).removeprefix("/").split("/")
+    for folder in parts[:-1]:
+        prefix += _escape(folder) + "."
+
+    # The dots in a module's name must not read as folders.
+    stem = parts[-1].removeprefix("lib").removesuffix(".so")
+    return prefix + stem.replace(".", _escape(".")) + ".so"
 
 def _escape(text):
     """Replaces each character that is not a letter, a digit or `_` by its code: `a+b` becomes `a-2b-b`."""

@@ -133,10 +133,9 @@ def test_a_missing_kernel_is_a_link_error_that_names_it(workspace, target):
     assert re.search(r"undefined (reference to|symbol:) .?myops::native::twice\(", message)
 
 
-def test_a_wrong_signature_is_a_compile_error(workspace):
-    assert re.search(
-        r"wrong.cpp:4:.*missing-declarations", workspace.fail(CACHED, "--define=kernel=wrong", "//inner:ops")
-    )
+def test_a_wrong_signature_is_a_link_error_that_gives_the_right_one(workspace):
+    message = workspace.fail(CACHED, "--define=kernel=wrong", "//inner:ops")
+    assert re.search(r"undefined (reference to|symbol:) .?myops::native::twice\(at::Tensor const&\)", message)
 
 
 def test_each_compile_has_only_the_headers_that_it_includes_even_without_a_sandbox(workspace):

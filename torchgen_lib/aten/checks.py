@@ -35,6 +35,11 @@ def aten_faults(index: OperatorIndex, tasks: Sequence[AnyTask]) -> list[Diagnost
     for f in index.functions:
         if not f.generated:
             faults += _entry_faults(f, index.options.version)
+    for registration in chain.from_iterable(index.kernels_by_root.values()):
+        if registration.kernel and registration.kernel.existing:
+            f = registration.function
+            name = registration.kernel.qualified_name
+            faults.append(fault_at(f, ONLY_IN_A_LIBRARY.message.format(key=name, operator=f.func.name)))
     faults += _functionalization_faults(index)
     faults += overload_clashes(index.functions)
     faults += kernel_clashes(chain.from_iterable(index.kernels_by_root.values()), root_of)

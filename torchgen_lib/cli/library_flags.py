@@ -28,9 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="FILE",
-        help="a header with ufuncs or with functions that formulas call, included by its base name; may be repeated",
+        help="a header with ::kernels, ufuncs or helpers of formulas, included by its base name; may be repeated",
     )
-    add("--module", metavar="NAME", help="the name of the Python module and of libNAME.so (default: the namespace)")
+    add(
+        "--module",
+        metavar="NAME",
+        help="the name of the Python module, such as ops or package._ops, and of libNAME.so (default: the namespace)",
+    )
     add("--shards", default="1", metavar="N", help="into how many shards each operator file is cut (default: 1)")
     add("--aten", metavar="DIR", help="ATen's folder, for its tags (default: the installed torch's)")
 
@@ -53,7 +57,7 @@ def checked_inputs(
     """Returns a library's inputs, or exits with a usage error. `ops` and `headers` have each file's name and path."""
     namespace = checked_namespace(flags.namespace, parser)
     module = flags.module or namespace
-    if not IDENTIFIER.fullmatch(module) or keyword.iskeyword(module):
+    if not all(IDENTIFIER.fullmatch(part) and not keyword.iskeyword(part) for part in module.split(".")):
         parser.error(f"'{module}' cannot name a Python module; give another name with --module")
     return LibraryInputs(
         namespace=namespace,

@@ -25,7 +25,7 @@ def check_build_folder(
     """Raises `FileExistsError` if the build would destroy a file, or take the place of another library's build."""
     build_path = os.path.join(folder, "build.ninja")
     earlier_build = _our_earlier_text(build_path)
-    linked = re.search(r"(?m)^build lib(?P<module>\w+)\.so: link ", earlier_build)
+    linked = re.search(r"(?m)^build (?:\w+/)*lib(?P<module>[\w.]+)\.so: link ", earlier_build)
     if linked and linked["module"] != inputs.module:
         advice = "write to another folder, or delete it if that is renamed"
         raise FileExistsError(errno.EEXIST, f"this builds the library '{linked['module']}'; {advice}", build_path)

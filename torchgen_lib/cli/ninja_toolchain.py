@@ -8,6 +8,7 @@ import os
 import platform
 import shlex
 import shutil
+import sysconfig
 
 from torchgen_lib.cli.installed_torch import package_folder
 from torchgen_lib.cli.running import fault_without_location, warn
@@ -28,7 +29,14 @@ def find_toolchain(flags: argparse.Namespace, parser: argparse.ArgumentParser) -
         cxx_flags=flags.cxx_flag,
         link_flags=flags.link_flag,
         cuda=cuda,
+        python_includes=_python_includes(),
     )
+
+
+def _python_includes() -> list[str]:
+    """Returns the folders of this Python's C headers, or none if they are not installed."""
+    folders = dict.fromkeys(sysconfig.get_path(name) for name in ("include", "platinclude"))
+    return [folder for folder in folders if os.path.isdir(folder)]
 
 
 def _torch_folder(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> str:

@@ -47,7 +47,7 @@ def kernel_clashes(
     users_by_kernel: dict[tuple[str, str], dict[NativeFunction, BackendMetadata]] = {}
     for registration in registrations:
         kernel = registration.kernel
-        if kernel and not registration.group:
+        if kernel and not registration.group and not kernel.existing:
             users = users_by_kernel.setdefault((kernel.kernel, kernel.cpp_namespace), {})
             users[registration.function] = kernel
     for users in users_by_kernel.values():
@@ -96,10 +96,10 @@ def namespace_clashes(
 
     The kernel `myops::conv::k` needs a namespace `myops::conv`, but the operator `conv` is a function of that name.
     """
-    function_names = {f"{f.cpp_namespace}::{f.func.name.name}" for f in operators}
+    function_names = {f"{f.cpp_namespace}::{f.func.name.cpp_name}" for f in operators}
     for registration in registrations:
         kernel = registration.kernel
-        if kernel is None:
+        if kernel is None or kernel.existing:
             continue
         outer_two_levels = "::".join(kernel.cpp_namespace.split("::")[:2])
         if outer_two_levels in function_names:

@@ -42,9 +42,10 @@ def _without_dispatcher(device: str, header: str, guard: str = _NO_GUARD) -> Out
     return OutputAllocator((header,), f"at::detail::empty_{device}", f"at::detail::empty_strided_{device}", guard)
 
 
-_THROUGH_DISPATCHER = OutputAllocator(
+THROUGH_DISPATCHER = OutputAllocator(
     ("ATen/ops/empty.h", "ATen/ops/empty_strided.h"), "at::empty", "at::empty_strided", _GUARD_FOR_ANY_DEVICE
 )
+"""The allocator that serves any device."""
 
 ALLOCATORS: Mapping[str, OutputAllocator] = {
     "CPU": _without_dispatcher("cpu", "ATen/EmptyTensor.h"),
@@ -53,14 +54,14 @@ ALLOCATORS: Mapping[str, OutputAllocator] = {
     "XPU": _without_dispatcher("xpu", "ATen/xpu/EmptyTensor.h", _GUARD_FOR_ANY_DEVICE),
     "MTIA": _without_dispatcher("mtia", "ATen/native/mtia/EmptyTensor.h"),
     META: _without_dispatcher("meta", "ATen/EmptyTensor.h")._replace(options="options.device(at::kMeta)"),
-    EXPLICIT_NON_FUNCTIONAL: _THROUGH_DISPATCHER,
+    EXPLICIT_NON_FUNCTIONAL: THROUGH_DISPATCHER,
 }
 """The allocator of each of ATen's dispatch keys that can run a structured operator."""
 
 
 def allocator_of(key: str) -> OutputAllocator:
     """Returns the allocator of a dispatch key. An out-of-tree backend allocates through the dispatcher."""
-    return ALLOCATORS.get(key, _THROUGH_DISPATCHER)
+    return ALLOCATORS.get(key, THROUGH_DISPATCHER)
 
 
 def device_check(f: NativeFunction, sig: Signature) -> list[str]:

@@ -61,6 +61,7 @@ def definitions(
     inlined: bool = False,
     stubs: Sequence[AotStub] = (),
     returning: Returning | None = None,
+    guards_devices: bool = True,
 ) -> str:
     """Returns the wrappers of one dispatch key, the block that registers them, and their direct API.
 
@@ -70,6 +71,7 @@ def definitions(
     - `checks` returns the first statements of a wrapper, and `returning` the last ones.
     - `inlined` makes each wrapper a few nanoseconds quicker to call, and slower to compile.
     - `stubs` are the ahead-of-time stubs that the wrappers try before their kernels.
+    - `guards_devices=False` leaves the device check and the device guard to `checks`.
     """
     if not registrations:
         return ""
@@ -78,7 +80,7 @@ def definitions(
         for f in stub.served:
             stub_of[f] = stub
 
-    accelerator = DISPATCH_KEYS[key].accelerator
+    accelerator = DISPATCH_KEYS[key].accelerator if guards_devices else None
     wrappers = []
     direct_functions = []
     for registration in registrations:
@@ -97,6 +99,11 @@ def definitions(
 def wrapper_name(registration: Registration) -> str:
     """Returns a name such as `wrapper_CPU_add_Tensor`."""
     return f"wrapper_{registration.key}_{registration.function.func.name.identifier}"
+
+
+def adapter_name(registration: Registration) -> str:
+    """Returns the name of the function through which a library's wrapper calls an existing function."""
+    return f"adapter_{registration.key}_{registration.function.func.name.identifier}"
 
 
 def wrapper(
@@ -125,8 +132,10 @@ def wrapper(
             statements += devices.device_guard(f, sig, accelerator)
         if stub and not stub.group:
             statements += aot_stubs.before_kernel(stub, sig)
-        arguments = translate(sig, native_signature(f, kernel.supports_symint))
-        call = f"{kernel.cpp_namespace}::{kernel.kernel}({arguments})"
+        if kernel.existing:
+            call = f"{adapter_name(registration)}({translate(sig, native_signature(f, True))})"
+        else:
+            call = f"{kernel.qualified_name}({translate(sig, native_signature(f, kernel.supports_symint))})"
         if returning:
             statements += returning(registration, call)
         else:

@@ -43,7 +43,7 @@ def _distinct_kernels(registrations: Iterable[Registration]) -> dict[str, dict[H
     by_namespace: dict[str, dict[Hashable, Registration]] = {}
     for registration in registrations:
         kernel = registration.kernel
-        if kernel is None:
+        if kernel is None or kernel.existing:
             continue
         if registration.group and registration.function is not registration.group.out:
             continue  # A structured kernel belongs to the out= form.

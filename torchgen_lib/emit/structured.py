@@ -18,7 +18,7 @@ from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta
 from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.cpp.translate import translate
 from torchgen_lib.emit import aot_stubs
-from torchgen_lib.emit.devices import allocator_of
+from torchgen_lib.emit.devices import OutputAllocator, allocator_of
 from torchgen_lib.emit.text import paragraphs, return_statement
 from torchgen_lib.model.aot_stub import AotStub
 from torchgen_lib.model.dispatch import META
@@ -32,12 +32,11 @@ def support_code(key: str) -> str:
 
     It is pasted into each source, so that a source needs no header that torchgen does not write.
     """
-    return paragraphs([shared_code("structured"), backend_class(key)])
+    return paragraphs([shared_code("structured"), backend_class(key, allocator_of(key))])
 
 
-def backend_class(key: str) -> str:
+def backend_class(key: str, allocator: OutputAllocator) -> str:
     """Returns the class that tells `Structured` how a dispatch key allocates outputs and switches devices."""
-    allocator = allocator_of(key)
     return f"""\
 struct {key}Backend {{
   using Guard = {allocator.guard};

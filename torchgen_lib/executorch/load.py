@@ -210,7 +210,9 @@ def _read_any_kernels(
     if "kernels" in fields:
         return read_kernels(fields, f.func, warn)
     if "dispatch" in fields:
-        by_dispatch_key = read_dispatch(fields["dispatch"], KERNEL_NAMESPACE, structured=False, ignored_keys=())
+        by_dispatch_key = read_dispatch(
+            fields["dispatch"], KERNEL_NAMESPACE, structured=False, ignored_keys=(), allows_existing=False
+        )
     elif file_uses_kernels:
         return {}
     else:

@@ -1,13 +1,14 @@
-"""Chooses the headers for the sources that hold the user's own C++: formulas and ufuncs."""
+"""Chooses the headers for the sources that hold or call the user's own C++: formulas, ufuncs and adapters."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 from torchgen_lib.cpp.conventions import api_overloads
+from torchgen_lib.library.autograd.formulas import names_in_scope
 from torchgen_lib.library.operator_file import OperatorFile, Shard
 from torchgen_lib.library.user_headers import UserHeaders, own_names
-from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, backward_scope, forward_scope
+from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo
 from torchgen_lib.model.operator import NativeFunction, fault_at
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.diagnostics import Diagnostic
@@ -17,14 +18,22 @@ class IncludeChooser:
     """Gives a source only the headers that it needs, so that an edit of another header does not compile it again."""
 
     def __init__(self, user_headers: UserHeaders, files: Iterable[OperatorFile]) -> None:
-        self.missing_ufuncs: list[Diagnostic] = []
-        """A fault for each function that `for_ufuncs` has found in no header."""
+        self.missing_functions: list[Diagnostic] = []
+        """A fault for each function that `for_ufuncs` or `for_adapters` has found in no header."""
         self._user_headers = user_headers
         self._api_headers: dict[str, str] = {}
         """The generated header that declares each of the library's C++ functions, by the function's name."""
+        self._kernel_headers: set[str] = set()
+        """The user's headers that declare an existing function."""
+        self._kernel_names: set[str] = set()
+        """The names of the existing functions, without their namespaces."""
         for file in files:
             for shard in file.shards:
                 self._add_api_of(shard)
+            for registration in file.named_kernels:
+                if registration.kernel and registration.kernel.existing:
+                    self._kernel_names.add(registration.kernel.kernel)
+                    self._kernel_headers.update(user_headers.declaring_function(registration.kernel.qualified_name))
 
     def _add_api_of(self, shard: Shard) -> None:
         header = shard.header
@@ -35,7 +44,7 @@ class IncludeChooser:
     def for_autograd(self, shard: Shard, kernels: Iterable[AutogradKernel]) -> list[str]:
         """Returns the shard's own header, then the generated headers and the user's that its formulas need."""
         infos = dict.fromkeys(kernel.info for kernel in kernels)
-        with_formulas = [info for info in infos if info.gradients or info.tangents]
+        with_formulas = [info for info in infos if info.expressions]
         if not with_formulas:
             return [shard.header]
         names: set[str] = set()
@@ -43,7 +52,21 @@ class IncludeChooser:
             names |= _outside_names(info)
         generated = {self._api_headers[name] for name in names if name in self._api_headers}
         generated.discard(shard.header)
-        return [shard.header, *sorted(generated), *self._user_headers.for_formulas(names)]
+        # If a kernel is named like its operator, a formula means the operator, and the kernel's header would hide it.
+        names -= {name for name in names if name in self._kernel_names and name in self._api_headers}
+        return [shard.header, *sorted(generated), *self._user_headers.for_formulas(names, self._kernel_headers)]
+
+    def for_adapters(self, registrations: Iterable[Registration], *, on_cuda: bool) -> list[str]:
+        """Returns the user's headers that declare the existing functions among these kernels."""
+        headers: set[str] = set()
+        for registration in registrations:
+            kernel = registration.kernel
+            if kernel and kernel.existing:
+                found = self._user_headers.for_function(kernel.qualified_name, for_cuda=on_cuda)
+                if not found:
+                    self.missing_functions.append(_missing_kernel(registration, kernel.qualified_name, on_cuda))
+                headers.update(found)
+        return self._user_headers.in_order(headers)
 
     def for_ufuncs(self, registrations: Iterable[Registration], *, on_cuda: bool) -> list[str]:
         """Returns the user's headers that have the functions of these ufuncs."""
@@ -55,7 +78,7 @@ class IncludeChooser:
                     continue
                 found = self._user_headers.declaring([loop.name], for_cuda=on_cuda)
                 if not found:
-                    self.missing_ufuncs.append(_missing_ufunc(f, loop.name))
+                    self.missing_functions.append(_missing_ufunc(f, loop.name))
                 headers += found
         return list(dict.fromkeys(headers))
 
@@ -63,12 +86,16 @@ class IncludeChooser:
 def _outside_names(info: DifferentiabilityInfo) -> set[str]:
     """Returns the names in an entry's formulas that a header may have to declare: all but the formulas' variables."""
     names: set[str] = set()
-    for gradient in info.gradients:
-        names |= own_names(gradient.formula)
-    for tangent in info.tangents:
-        names |= own_names(tangent.formula)
-    variables = [*backward_scope(info), *forward_scope(info.function)]
-    return names - {variable.name for variable in variables}
+    for expression in info.expressions:
+        names |= own_names(expression)
+    return names - names_in_scope(info)
+
+
+def _missing_kernel(registration: Registration, name: str, on_cuda: bool) -> Diagnostic:
+    help = "name the header that declares it in `hdrs` or with --header"
+    if not on_cuda:
+        help += "; only a CUDA kernel's header can be a .cuh"
+    return fault_at(registration.function, f"no header of the library declares the kernel '{name}'", help)
 
 
 def _missing_ufunc(f: NativeFunction, name: str) -> Diagnostic:

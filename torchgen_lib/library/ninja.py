@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import posixpath
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -52,6 +53,8 @@ class Toolchain(NamedTuple):
     cxx_flags: Sequence[str]
     link_flags: Sequence[str]
     cuda: Cuda | None
+    python_includes: Sequence[str]
+    """The folders of `Python.h`, which `<torch/extension.h>` includes."""
 
 
 class Generation(NamedTuple):
@@ -127,8 +130,10 @@ class _Build:
         self, writer: ninja_syntax.Writer, module: str, generation: Generation, sources: Sources, tools: Toolchain
     ) -> None:
         self._writer = writer
-        self._library = f"lib{module}.so"
-        self._cuda_library = f"lib{module}_cuda.so"
+        # A library lies beside its module. Its name has the package's too, since it is also its SONAME.
+        stem = posixpath.join(*module.split(".")[:-1], f"lib{module}")
+        self._library = f"{stem}.so"
+        self._cuda_library = f"{stem}_cuda.so"
         self._generation = generation
         self._sources = sources
         self._tools = tools
@@ -174,12 +179,8 @@ class _Build:
         self._writer.rule("link", f"{linker} -o $out $in $libraries {_shell_text(tools.link_flags)}", "Linking $out")
 
     def _write_cpu_library(self) -> None:
-        objects = []
-        for path in self._plain_cpu_sources():
-            objects.append(self._compile(path, "cxx"))
-        for path in self._sources.cpp:
-            # With this flag, a kernel whose signature differs from its declaration is an error, and not an overload.
-            objects.append(self._compile(path, "cxx", ["-Werror=missing-declarations"]))
+        # The user's objects come first, so that their custom classes and kernels are registered before ours.
+        objects = [self._compile(path, "cxx") for path in (*self._sources.cpp, *self._plain_cpu_sources())]
         # DEFAULT comes first. The linker keeps the first copy of an inline function, which must run on any processor.
         objects += self._compile_ufuncs("DEFAULT", ())
         for name, flags in self._tools.instruction_sets.items():
@@ -206,15 +207,15 @@ class _Build:
         self._write_compile_rule("nvcc", _shell_text(nvcc + cuda_flags), cuda.flags)
 
         objects = []
-        for path in self._generated_by(cuda_source):
-            objects.append(self._compile(path, "cxx", cuda_flags))
-        for path in self._generated_by(ufunc_cuda_source):
-            objects.append(self._compile(path, "nvcc", UFUNC_NVCC_FLAGS))
         for path in self._sources.cuda:
             if path.endswith(".cu"):
                 objects.append(self._compile(path, "nvcc"))
             else:
                 objects.append(self._compile(path, "cxx", cuda_flags))
+        for path in self._generated_by(cuda_source):
+            objects.append(self._compile(path, "cxx", cuda_flags))
+        for path in self._generated_by(ufunc_cuda_source):
+            objects.append(self._compile(path, "nvcc", UFUNC_NVCC_FLAGS))
 
         if cuda.libraries:
             self._writer.build(["cuda"], "phony", [self._cuda_library])
@@ -229,6 +230,7 @@ class _Build:
         flags += [f"-DHAVE_{name}_CPU_DEFINITION" for name in self._tools.instruction_sets]
         flags.append("-Iinclude")
         flags += with_flag("-isystem", [f"{torch}/include", f"{torch}/include/torch/csrc/api/include"])
+        flags += with_flag("-isystem", self._tools.python_includes)
         return flags
 
     def _header_folder_flags(self) -> list[str]:
@@ -264,6 +266,7 @@ class _Build:
     def _link(self, library: str, objects: list[str], flags: Sequence[str] = (), needs: Sequence[str] = ()) -> None:
         """Writes the target of a shared library. `needs` are the libraries of this build that it links."""
         self.products.append(library)
-        words = [f"-Wl,-soname,{library}", *needs, f"-L{self._tools.torch}/lib", *flags, "-ltorch_cpu", "-lc10"]
+        soname = f"-Wl,-soname,{posixpath.basename(library)}"
+        words = [soname, *needs, f"-L{self._tools.torch}/lib", *flags, "-ltorch_cpu", "-lc10"]
         variables = {"libraries": _shell_text(words)}
         self._writer.build([library], "link", objects, implicit=list(needs), variables=variables)

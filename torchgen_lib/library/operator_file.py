@@ -51,7 +51,7 @@ class OperatorFile:
         """Returns the registrations whose kernel or meta function the library's author has to define."""
         kernels = [r for r in _sorted_for(self.functions, self.named_kernels) if not r.function.generated]
         kernels += _sorted_for(self.functions, self._meta_functions)
-        return [r for r in kernels if not is_ufunc(r)]
+        return [r for r in kernels if not is_ufunc(r) and not r.is_existing]
 
     def registrations_in(self, shard: Shard) -> list[Registration]:
         """Returns the registrations that the shard's generated sources make."""

@@ -18,6 +18,7 @@ from torchgen_lib.library.autograd.model import autograd_kernels
 from torchgen_lib.library.includes import IncludeChooser
 from torchgen_lib.library.load import read_library
 from torchgen_lib.library.operator_file import OperatorFile, Shard
+from torchgen_lib.library.outputs.adapters_source import adapters_source
 from torchgen_lib.library.outputs.api_header import api_header
 from torchgen_lib.library.outputs.autograd_source import autograd_source
 from torchgen_lib.library.outputs.cuda_source import cuda_source
@@ -30,8 +31,9 @@ from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.library.overload_order import in_definition_order
 from torchgen_lib.library.shapes.model import ShapeKernel, shape_kernels
 from torchgen_lib.library.user_headers import UserHeaders
+from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.derivative import AutogradKernel
-from torchgen_lib.model.dispatch import DISPATCH_KEYS, META
+from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction, root_of
 from torchgen_lib.model.registration import Registration, derived_kernels
@@ -44,7 +46,7 @@ class LibraryInputs(NamedTuple):
 
     namespace: str
     module: str
-    """The name of the Python module, and of the shared library."""
+    """The name of the Python module, and of the shared library. A module inside a package has dots in it."""
     ops: Mapping[str, str]
     """Each operator file's path, by its stem."""
     derivatives: Sequence[str]
@@ -60,7 +62,7 @@ class LibraryInputs(NamedTuple):
 def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     """Returns the library's tasks, in the order in which Ninja lists them. Raises `InputError` with every fault.
 
-    A caller that only checks the YAML passes `reads_headers=False`. A ufunc that no header has is then no fault.
+    A caller that only checks the YAML passes `reads_headers=False`. A function that no header has is then no fault.
     """
     library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
     files = [OperatorFile(stem, operators, inputs.shards) for stem, operators in library.files.items()]
@@ -74,7 +76,7 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
 
     faults += overload_clashes(functions)
     if reads_headers:
-        faults += includes.missing_ufuncs
+        faults += includes.missing_functions
     faults += _file_name_clashes(tasks_by_stem, inputs)
     faults += _kernel_name_clashes(files, functions)
     if faults:
@@ -84,8 +86,9 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     for file_tasks in tasks_by_stem.values():
         tasks += file_tasks
     functions.sort(key=root_of)
-    tasks.append(Task(f"{inputs.module}.py", python_module, PythonModule(inputs.module, library.namespace, functions)))
-    tasks.append(Task(f"{inputs.module}.pyi", python_stub, functions))
+    module_path = inputs.module.replace(".", "/")
+    tasks.append(Task(f"{module_path}.py", python_module, PythonModule(inputs.module, library.namespace, functions)))
+    tasks.append(Task(f"{module_path}.pyi", python_stub, functions))
     return Plan(tasks)
 
 
@@ -111,10 +114,12 @@ def _file_tasks(file: OperatorFile, derivatives: model.Derivatives, includes: In
 def _shard_tasks(
     file: OperatorFile, shard: Shard, derivatives: model.Derivatives, includes: IncludeChooser
 ) -> list[AnyTask]:
-    """Returns the tasks of one shard. Every shard has all six, since the rules name outputs before any YAML is read."""
+    """Returns the tasks of one shard. Each has all seven, since the rules name outputs before any YAML is read."""
     registrations = file.registrations_in(shard)
     on_cuda = [r for r in registrations if _is_on_cuda(r)]
     not_on_cuda = [r for r in registrations if not _is_on_cuda(r)]
+    existing = [r for r in not_on_cuda if r.is_existing]
+    native = [r for r in not_on_cuda if not r.is_existing]
 
     ufuncs = [r for r in registrations if r.function.ufunc_inner_loop]
     cpu_ufuncs = [r for r in ufuncs if r.key == "CPU"]
@@ -127,16 +132,18 @@ def _shard_tasks(
     name = shard.name
     return [
         Task(shard.header, api_header, shard.functions),
-        Task(f"{name}_ops.cpp", ops_source, _ops_content(file, shard, not_on_cuda), [shard.header]),
+        Task(f"{name}_ops.cpp", ops_source, _ops_content(file, shard, native), [shard.header]),
+        Task(f"{name}_adapters.cpp", adapters_source, existing, includes.for_adapters(existing, on_cuda=False)),
         Task(f"{name}_autograd.cpp", autograd_source, autograd, includes.for_autograd(shard, autograd)),
         Task(f"{name}_ufunc.cpp", ufunc_cpu_source, cpu_ufuncs, includes.for_ufuncs(cpu_ufuncs, on_cuda=False)),
-        Task(f"{name}_cuda.cpp", cuda_source, on_cuda),
+        Task(f"{name}_cuda.cpp", cuda_source, on_cuda, includes.for_adapters(on_cuda, on_cuda=True)),
         Task(f"{name}_ufunc_cuda.cu", ufunc_cuda_source, cuda_ufuncs, includes.for_ufuncs(cuda_ufuncs, on_cuda=True)),
     ]
 
 
 def _is_on_cuda(registration: Registration) -> bool:
-    return DISPATCH_KEYS[registration.key].accelerator == "CUDA"
+    """True for a kernel of the CUDA library: one on `CUDA`, `SparseCUDA`, `AutogradCUDA` and so on."""
+    return BACKEND_KEYS.get(registration.key) == "CUDA"
 
 
 def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Registration]) -> OpsSource:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from torchgen_lib.library.declared_names import FOREIGN_NAMESPACES, declared_names
 from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.model.formula import names_in
-from torchgen_lib.support.cpp_lexer import Include, blanked, includes, split_directives
+from torchgen_lib.support.cpp_lexer import Include, blanked, includes, split_directives, without_template_arguments
 from torchgen_lib.support.source_text import read_source
 
 # Nearly every header has these names, so they tell nothing about what it is for.
@@ -24,6 +24,7 @@ _COMMON_NAMES = frozenset(("Tensor", "Scalar", "int64_t", "size_t", "defined", *
 _DIRECTIVES_WITH_NAMES = ("define", "undef", "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef")
 _TORCH_FOLDERS = ("ATen/", "c10/", "torch/", "torchgen_lib/")
 _SYSTEM_FOLDERS = ("sys/", "cuda/", "thrust/")
+_CUDA_HEADER = re.compile(r"(?:ATen/|c10/)?cuda/|cu(?:da|blas|dnn|sparse|solver|fft|rand)\w*\.h|thrust/|.*\.cuh$")
 # What follows the operator file's stem in the name of a generated header.
 _GENERATED_SUFFIX = re.compile(r"(_[0-9]+|_native)?\.h$")
 
@@ -78,17 +79,53 @@ class UserHeaders:
             if not header.has_code:
                 self._always.add(name)
         self._unclear = {name for name, header in self._headers.items() if self._is_unclear(header, stems)}
+        self._needing_cuda = {name for name, header in self._headers.items() if _needs_cuda(name, header)}
 
     def declaring(self, names: Collection[str], *, for_cuda: bool = False) -> list[str]:
         """Returns the headers for code that uses `names`, in the user's order. Only CUDA code gets a `.cuh`."""
         return self._with_all_they_need(self._always, names, for_cuda)
 
-    def for_formulas(self, names: Collection[str]) -> list[str]:
+    def for_formulas(self, names: Collection[str], kernel_headers: Collection[str] = ()) -> list[str]:
         """Returns the headers for formulas that use `names`, with every header whose declarations are unclear.
 
         If such a header were missing, a call could fall back on ATen's function of the same name, with no error.
+        But `kernel_headers` were not written for formulas, and may need CUDA, so a formula must use one of their names.
         """
-        return self._with_all_they_need(self._always | self._unclear, names, for_cuda=False)
+        return self._with_all_they_need(self._always | self._unclear.difference(kernel_headers), names, for_cuda=False)
+
+    def declaring_function(self, qualified_name: str) -> list[str]:
+        """Returns the headers that plainly declare a function such as `::cpu::forward`, and not `::gpu::forward`."""
+        *scopes, name = _path_of(qualified_name)
+        wanted = own_names(" ".join(scopes)) - FOREIGN_NAMESPACES
+        # A class's static function is only mentioned.
+        for index in (self._declaring, self._mentioning):
+            found = [header for header in index.get(name, ()) if wanted <= self._headers[header].mentioned]
+            if found:
+                return found
+        return []
+
+    def for_function(self, qualified_name: str, *, for_cuda: bool) -> set[str]:
+        """Returns the headers for a call of an existing function, or none if no header can have it.
+
+        The call is qualified, so no other header can change its meaning. A header that exists already includes what it
+        needs, or relies on one with only preprocessor lines.
+        """
+        path = _path_of(qualified_name)
+        declaring = set(self.declaring_function(qualified_name))
+        guessed = set(self._always)
+        if not declaring:
+            # It comes from `deps`, or a macro opens its namespace.
+            guessed.update(self._unclear, self._declaring.get(path[-1], ()))
+        for template_argument in own_names(qualified_name).difference(path):
+            guessed.update(self._declaring.get(template_argument, ()))
+        if for_cuda:
+            return declaring | guessed
+        usable = {name for name in declaring if not name.endswith(".cuh")}
+        return usable | (guessed - self._needing_cuda)
+
+    def in_order(self, headers: Iterable[str]) -> list[str]:
+        """Returns the headers in the order in which the user has listed them."""
+        return sorted(headers, key=lambda name: self._positions[name])
 
     def _is_unclear(self, header: _Header, stems: Collection[str]) -> bool:
         """True if the header may declare more than can be read from it."""
@@ -120,7 +157,7 @@ class UserHeaders:
             pending += _follow(header.mentioned, self._declaring, followed_uses)
             pending += _follow(header.declared, self._extending, followed_declarations)
             pending += _follow(included_files, self._by_file_name, followed_files)
-        return sorted(found, key=lambda name: self._positions[name])
+        return self.in_order(found)
 
 
 def _read_header(path: str) -> _Header:
@@ -142,6 +179,17 @@ def _read_header(path: str) -> _Header:
         has_code=bool(code.strip()),
         has_unnamed_effects=has_unnamed_effects,
     )
+
+
+def _needs_cuda(name: str, header: _Header) -> bool:
+    """True for a `.cuh`, and for a header that includes one of CUDA's under whatever condition."""
+    included = [include.name or "" for include in header.includes]
+    return name.endswith(".cuh") or any(_CUDA_HEADER.match(path) for path in included)
+
+
+def _path_of(qualified_name: str) -> list[str]:
+    """Returns `["ns", "f"]` for `::ns::f<true>`."""
+    return re.findall(r"\w+", without_template_arguments(qualified_name))
 
 
 def _add(index: _Index, names: Iterable[str], header: str) -> None:

@@ -6,14 +6,32 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
-from torchgen_lib.load.yaml.values import Word, all_among, as_mapping, as_words, both, check_cpp_name, each, expected
+from torchgen_lib.load.yaml.values import (
+    Word,
+    all_among,
+    as_mapping,
+    as_word,
+    as_words,
+    both,
+    check_cpp_name,
+    each,
+    expected,
+)
 from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.model.ufunc import UFUNC_DISPATCH_KEYS
+from torchgen_lib.support.cpp_lexer import without_template_arguments
 
-KERNEL = re.compile(r"\s*(?:((?:[A-Za-z_]\w*::)*[A-Za-z_]\w*)::)?([A-Za-z_]\w*)\s*", re.A)
-"""Matches a kernel's name. Group 1 is its namespace, if it has one, and group 2 the function."""
+_NAME = r"[A-Za-z_]\w*"
+# Group 1 is the kernel's namespace, if it has one, and group 2 the function.
+_NATIVE = re.compile(rf"\s*(?:((?:{_NAME}::)*{_NAME})::)?({_NAME})\s*", re.A)
+_EXISTING = re.compile(rf"\s*(?:::{_NAME})+(?: *<[\w :,<>*&-]*>(?:::{_NAME})*)?\s*", re.A)
+KERNEL = re.compile(f"(?:{_NATIVE.pattern}|{_EXISTING.pattern})", re.A)
+"""Matches a kernel's name: one that the generator declares, or an existing function such as `::ns::f<true>`."""
+# Devices whose extensions give PrivateUse1 another name.
+_RENAMED_PRIVATE_USE = ("NPU", "MLU", "MUSA", "GCU")
 _LINES = "lines such as `CPU: my_kernel`, indented under it"
 
 
@@ -26,17 +44,38 @@ class DispatchLine(NamedTuple):
 
 def kernel_named(node: Node, cpp_namespace: str) -> BackendMetadata:
     """Returns the kernel that a value names: `foo` is `CPP_NAMESPACE::native::foo`, and `a::foo` `a::native::foo`."""
-    match = KERNEL.fullmatch(node.value) if isinstance(node.value, str) else None
+    match = _NATIVE.fullmatch(node.value) if isinstance(node.value, str) else None
     if match is None:
         fault = expected(node, "the name of one C++ function")
         if node.value is None:
             fault.help = "write it after the colon; between { }, put a key that has commas in quotes"
+        elif _starts_at_global_namespace(node):
+            fault.help = "only an operator library can call an existing function; remove the leading `::`"
         elif isinstance(node.value, str) and "," in node.value:
             fault.help = "remove the comma; a line names one kernel"
         raise fault
     check_cpp_name(node, match[0].strip())
     namespace, function = match[1], match[2]
     return BackendMetadata(function, f"{namespace or cpp_namespace}::native")
+
+
+def _starts_at_global_namespace(node: Node) -> bool:
+    return isinstance(node.value, str) and node.value.lstrip().startswith("::")
+
+
+def _existing_function(node: Node) -> BackendMetadata:
+    """Returns the kernel that a value such as `::ns::f<true>` names."""
+    word = as_word(node)
+    outside = without_template_arguments(word.text)
+    if not _EXISTING.fullmatch(word.text) or not re.fullmatch(rf"(?:::{_NAME} *)+", outside, re.A):
+        fault = expected(node, "the name of one C++ function")
+        fault.help = "write `::ns::function` or `::ns::function<true, 4>`, in quotes if it is between { }"
+        raise fault
+    for name in re.finditer(r"\w+", outside):
+        if name[0] in CPP_KEYWORDS:
+            raise Word(name[0], node, word.offset + name.start()).fault(f"'{name[0]}' is a C++ keyword")
+    last_separator = outside.rindex("::")
+    return BackendMetadata(word.text[last_separator + len("::") :], word.text[:last_separator], existing=True)
 
 
 def dispatch_lines(node: Node, cpp_namespace: str, keys: Collection[str]) -> list[DispatchLine]:
@@ -53,25 +92,37 @@ def dispatch_lines(node: Node, cpp_namespace: str, keys: Collection[str]) -> lis
 
 
 def read_dispatch(
-    node: Node, cpp_namespace: str, structured: bool, ignored_keys: Collection[str]
+    node: Node, cpp_namespace: str, structured: bool, ignored_keys: Collection[str], *, allows_existing: bool = True
 ) -> dict[str, BackendMetadata]:
     """Returns the kernel of each dispatch key, without `ignored_keys`. Raises the faults of all lines together."""
     kernels: dict[str, BackendMetadata] = {}
     places: dict[str, Node] = {}
 
-    def add_key(word: Word) -> str:
-        if word.text.startswith("Autograd"):
-            raise word.fault(f"{word.text} kernels are generated", "write the formulas in a derivatives file")
-        key = word.among(DISPATCH_KEYS, "dispatch key")
+    def add_key(word: Word, line: Node) -> str:
+        is_existing = _starts_at_global_namespace(line)
+        if word.text.startswith("Autograd") and not is_existing:
+            help = "write the formulas in a derivatives file; a library can also name its own `::ns::function`"
+            raise word.fault(f"{word.text} kernels are generated", help)
+        key = _dispatch_key(word)
         if key in places:
             fault = word.fault(f"{key} is given two kernels")
             fault.first = places[key]
             raise fault
+        if is_existing and structured and DISPATCH_KEYS[key].structured:
+            help = "remove the leading `::`, or remove `structured` and name a kernel in each form's entry"
+            raise Fault(line, "a structured kernel is a class, and cannot be an existing function", help)
         places[key] = word.node
         return key
 
+    def read_kernel(line: Node) -> BackendMetadata:
+        if allows_existing and _starts_at_global_namespace(line):
+            return _existing_function(line)
+        return kernel_named(line, cpp_namespace)
+
     def add_line(line: Node) -> None:
-        keys, kernel = both(lambda: each(add_key, as_words(key_of(line))), lambda: kernel_named(line, cpp_namespace))
+        keys, kernel = both(
+            lambda: each(lambda word: add_key(word, line), as_words(key_of(line))), lambda: read_kernel(line)
+        )
         for key in keys:
             if structured and DISPATCH_KEYS[key].structured:
                 kernels[key] = kernel._replace(structured=True)
@@ -83,6 +134,17 @@ def read_dispatch(
     if len(composites) > 1:
         raise Fault(key_of(node), f"{composites[0]} and {composites[1]} each serve every backend", "keep one of them")
     return {key: kernel for key, kernel in kernels.items() if key not in ignored_keys}
+
+
+def _dispatch_key(word: Word) -> str:
+    """Returns the word if it is a dispatch key, and otherwise raises a `Fault` that suggests one."""
+    for device in _RENAMED_PRIVATE_USE:
+        if word.text.upper().endswith(device):
+            key = word.text[: -len(device)] + "PrivateUse1"
+            if key in DISPATCH_KEYS:
+                help = f"PyTorch has no key of its own for {device}; its extension uses '{key}'"
+                raise word.fault(f"unknown dispatch key '{word.text}'", help)
+    return word.among(DISPATCH_KEYS, "dispatch key")
 
 
 def implicit_kernel(func: FunctionSchema, cpp_namespace: str) -> dict[str, BackendMetadata]:

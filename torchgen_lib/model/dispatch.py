@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.schema import OperatorName
 
 IMPLICIT = "CompositeImplicitAutograd"
@@ -66,11 +67,33 @@ _ATEN_KEYS_IN_ORDER = (
 ATEN_KEYS: Mapping[str, DispatchKey] = {key.name: key for key in _ATEN_KEYS_IN_ORDER}
 """The keys for which ATen's own files are generated."""
 
-DISPATCH_KEYS: Mapping[str, DispatchKey] = {
-    **ATEN_KEYS,
-    "PrivateUse1": DispatchKey("PrivateUse1", accelerator="PrivateUse1", structured=True),
-}
-"""Every key for which an operator file can name a kernel."""
+AUTOGRAD_DISPATCH_KEYS = (
+    "Autograd",
+    *(key for key in BACKEND_KEYS if key.startswith("Autograd")),
+    "AutogradNestedTensor",
+    "AutogradOther",
+)
+"""The keys on which a library can keep an autograd kernel that it has."""
+
+
+def accelerator_of(key: str) -> str | None:
+    """Returns the backend of a key, such as `XLA` for `SparseXLA`, unless it is the CPU or Meta or the key has none."""
+    backend = BACKEND_KEYS.get(key)
+    if backend in ("CPU", META) or key in AUTOGRAD_DISPATCH_KEYS:
+        return None
+    return backend
+
+
+def _all_keys() -> dict[str, DispatchKey]:
+    keys = dict(ATEN_KEYS)
+    for name in (*BACKEND_KEYS, *AUTOGRAD_DISPATCH_KEYS):
+        is_dense = BACKEND_KEYS.get(name) == name
+        keys.setdefault(name, DispatchKey(name, accelerator_of(name), structured=is_dense))
+    return keys
+
+
+DISPATCH_KEYS: Mapping[str, DispatchKey] = _all_keys()
+"""Every key for which a library's operator file can name a kernel."""
 
 
 class BackendMetadata(NamedTuple):
@@ -81,6 +104,15 @@ class BackendMetadata(NamedTuple):
     cpp_namespace: str
     structured: bool = False
     """True if the kernel is the `impl` method of a class, and not a plain function."""
+    existing: bool = False
+    """True for a function such as `::vision::nms`, which a library's header declares with types of its own.
+
+    Its `cpp_namespace` starts with `::`, or is empty for a global function. Either part may have template arguments.
+    """
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.cpp_namespace}::{self.kernel}"
 
     @property
     def supports_symint(self) -> bool:

@@ -37,6 +37,11 @@ class Registration(NamedTuple):
     direct: bool = False
     """True if it can be called without the dispatcher, as `at::cpu::add` can."""
 
+    @property
+    def is_existing(self) -> bool:
+        """True if the kernel is a function that one of a library's own headers declares."""
+        return self.kernel is not None and self.kernel.existing
+
 
 class RegistrationIndex:
     """Lists the registrations of any dispatch key, in time proportional to the number of that key's kernels."""

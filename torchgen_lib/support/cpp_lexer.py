@@ -75,6 +75,19 @@ def _as_spaces(match: re.Match[str]) -> str:
     return "\n".join([" " * len(line) for line in match[0].split("\n")])
 
 
+def without_template_arguments(name: str) -> str:
+    """Returns a name such as `a<int>::f` with spaces for all in its angle brackets. A stray bracket stays in it."""
+    characters = []
+    depth = 0
+    for character in name:
+        if character == "<":
+            depth += 1
+        characters.append(" " if depth else character)
+        if character == ">" and depth:
+            depth -= 1
+    return "".join(characters) + "<" * depth
+
+
 def split_directives(code: str) -> tuple[str, list[Directive]]:
     """Returns the code without its preprocessor lines, and those lines. The code must be `blanked` already."""
     return _DIRECTIVE.sub("", code), [Directive(*parts) for parts in _DIRECTIVE.findall(code)]

@@ -42,13 +42,14 @@ def compile_generated(context, names):
         compiles.append(_compile(context, "generated", name, context.files[name], context.headers, options))
     return compiles
 
-def compile_handwritten(context, attribute, srcs):
+def compile_handwritten(context, attribute, srcs, needs_declarations = True):
     """Compiles the user's sources.
 
     Args:
       context: The result of `compile_context`.
       attribute: The name of the attribute that lists them.
       srcs: Its value, which may have headers too.
+      needs_declarations: Whether they must declare a function before they define it.
 
     Returns:
       An entry of `srcs` for each source.
@@ -58,7 +59,7 @@ def compile_handwritten(context, attribute, srcs):
     compiles = []
     for name, source in files.items():
         if name not in headers:
-            options = [] if name.endswith(".cu") else HANDWRITTEN_COPTS
+            options = HANDWRITTEN_COPTS if needs_declarations and not name.endswith(".cu") else []
             compiles.append(_compile(context, attribute, name, source, headers, options))
     return compiles
 

@@ -4,7 +4,8 @@ load("//rules/private:attributes.bzl", "optional", "required", "signature")
 load("//rules/private:flags.bzl", "UFUNC_COPTS", "UFUNC_NVCC_OPTS")
 
 _GENERATING = {
-    "name": required("The name of the target and of the Python module. It must be an identifier."),
+    "name": required("The name of the target. Without `module`, it names the Python module too, and must be an identifier."),
+    "module": optional(None, "The Python module's name, such as `mypackage._ops`. The default is `name`."),
     "namespace": required("The operators' namespace, in PyTorch and in C++."),
     "ops": required(
         """The YAML files that declare the operators. `foo.yaml` gives the headers `foo.h` and `foo_native.h`. You can
@@ -13,8 +14,8 @@ _GENERATING = {
     "derivatives": optional(None, "The YAML file with the derivatives, or a list of such files.", configurable = True),
     "hdrs": optional(
         [],
-        """Headers with the ufuncs' functions and with the functions that formulas call. Every source and every dependent
-        may include them.""",
+        """Headers with the kernels that are named as `::ns::function`, the ufuncs' functions, and the functions that formulas
+        call. Every source and every dependent may include them.""",
         configurable = True,
     ),
     "shards": optional(

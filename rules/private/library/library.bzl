@@ -54,6 +54,16 @@ def torch_op_library(*, name, **kwargs):
 
     The tests compile and link the CUDA kernels, but do not run them.
 
+    ### A module inside a package
+
+    With `module = "mypackage._ops"`, `:myops_py` offers `import mypackage._ops`. The shared libraries are named after the
+    module, and lie beside it. Add your own `py_library` for the package's other files.
+
+    | If the BUILD file is in | The files are |
+    |---|---|
+    | the folder `mypackage` | `_ops.py`, `_ops.pyi` and `libmypackage._ops.so` |
+    | any other folder | the same, in a folder `mypackage` under it. The library's target is `:mypackage/libmypackage._ops.so`. |
+
     ### Compiling
 
     Your sources include a generated header as `"rmsnorm.h"`. Dependents can also write `"my/package/rmsnorm.h"`. Only an
@@ -62,7 +72,6 @@ def torch_op_library(*, name, **kwargs):
     | Files | Options |
     |---|---|
     | all | `-std=c++20`. In Bazel's default `fastbuild` mode, also `-O2 -DNDEBUG`. |
-    | C++ in `srcs` and `cuda_srcs` | `-Werror=missing-declarations`, so that a kernel with a wrong signature is an error and not an overload. Make your helpers `static`, or declare them. |
     | ufuncs, for the CPU | `${UFUNC_COPTS}`, after `copts`. These check integer division, and link no sanitizer. On x86-64, each file is compiled for the baseline instruction set, AVX2 and AVX512. |
     | ufuncs, for CUDA | `${UFUNC_NVCC_OPTS}` |
 
@@ -71,11 +80,14 @@ def torch_op_library(*, name, **kwargs):
 
     A generated source gets copies of just those `hdrs` that it includes. The copies can include each other by a path from
     the header, from the package or from the workspace. A header that needs an include directory of its own belongs in a
-    library of `deps`.
+    library of `deps`. `<torch/extension.h>` includes `Python.h`, so for that header add Python's to `deps`, as in
+    `@rules_python//python/cc:current_py_cc_headers`.
 
     ### Linking
 
     Building any of the targets reports a missing kernel by name, since the shared libraries are linked with `-z defs`.
+    A kernel that is defined with a wrong signature is missing too. The objects of `srcs` are linked before the generated
+    ones, so the custom classes that they register are known to the schemas.
 
     Registering an operator twice aborts the process. So the dependents of `:myops` link against `libmyops.so`, even if
     they name none of its symbols. A dependent operator library does too: when both Python modules are imported, the
@@ -94,16 +106,16 @@ def torch_op_library(*, name, **kwargs):
 
 def _op_library(attrs):
     name = attrs.name
-    plan = plan_op_library(attrs)
+    plan = plan_op_library(attrs, native.package_name())
     generate_ops(name, attrs, plan)
     deps = with_torch(name, attrs, attrs.deps)
     cpu_library = _cpu_library(attrs, plan, deps)
     cuda_library = _cuda_library(attrs, plan, deps)
     py_library(
         name = name + "_py",
-        srcs = [name + ".py"],
-        data = [name + ".pyi", cpu_library] + _if_cuda_links([cuda_library]),
-        imports = ["."],
+        srcs = [plan.paths[plan.module.source]],
+        data = [plan.paths[plan.module.stub], cpu_library] + _if_cuda_links([cuda_library]),
+        imports = [plan.module.import_root],
         **attrs.common
     )
 
@@ -116,6 +128,7 @@ def _cpu_library(attrs, plan, deps):
         generated_srcs = _paths(plan, sources_of_kind(plan, "cpu")),
         generated_hdrs = generated_hdrs,
         srcs = attrs.srcs,
+        needs_declarations = False,
         hdrs = attrs.hdrs,
         deps = deps,
         copts = attrs.copts,
@@ -136,7 +149,7 @@ def _cpu_library(attrs, plan, deps):
 
     # This is the last of the shared library's `deps`, so it is linked after all other code.
     cc_library(name = name + "/vectorized", srcs = ufuncs.vectorized, alwayslink = True, linkstatic = True, **attrs.private)
-    library = "lib{}.so".format(name)
+    library = plan.module.folder + plan.module.library
     shared_library(
         name = library,
         srcs = [name + "/compile/cpu"] + ufuncs.baseline,
@@ -168,6 +181,7 @@ def _cuda_library(attrs, plan, deps):
         generated_srcs = _paths(plan, sources_of_kind(plan, "cuda")),
         generated_hdrs = _paths(plan, plan.headers),
         srcs = attrs.cuda_srcs,
+        needs_declarations = False,
         hdrs = attrs.hdrs,
         deps = deps + cuda_deps,
         copts = attrs.copts,
@@ -175,7 +189,7 @@ def _cuda_library(attrs, plan, deps):
         local_defines = CAPABILITY_DEFINES,
         **attrs.private
     )
-    library = "lib{}_cuda.so".format(name)
+    library = plan.module.folder + plan.module.cuda_library
     shared_library(
         name = library,
         srcs = [name + "/compile/cuda"],

@@ -4,23 +4,25 @@ A build system must know every output's name before the YAML is read, so these n
 """
 
 load("//rules/private:attributes.bzl", "is_label")
-load("//rules/private:checks.bzl", "check_identifier", "has_only", "is_plain_list", "is_word")
+load("//rules/private:checks.bzl", "check_identifier", "check_type", "has_only", "is_plain_list", "is_word")
 load("//rules/private:shards.bzl", "check_shard_count", "shard_names_if_split")
 
 # Each shard of a YAML file gives these sources. The key ends the file's name, and the value says how it is compiled.
 _SOURCE_KINDS = {
     "_ops.cpp": "cpu",
+    "_adapters.cpp": "cpu",
     "_autograd.cpp": "cpu",
     "_ufunc.cpp": "cpu_kernel",
     "_cuda.cpp": "cuda",
     "_ufunc_cuda.cu": "cuda",
 }
 
-def plan_op_library(attrs):
+def plan_op_library(attrs, package = ""):
     """Checks a macro's attributes, and names the files that they generate.
 
     Args:
       attrs: The attributes of `torch_op_sources` or `torch_op_library`.
+      package: The path of the macro's package, if Python finds a module by that path.
 
     Returns:
       A struct with these fields:
@@ -30,15 +32,16 @@ def plan_op_library(attrs):
         sources: A struct of the `file` name and the `kind` of each source.
         paths: The path in the package of every file, by its name. The Python module and its types are among them.
         batches: The files that one action writes, by the batch's name.
+        module: The result of `_plan_module`.
     """
-    check_identifier("name", attrs.name, "the Python module")
+    module = _plan_module(attrs, package)
     check_identifier("namespace", attrs.namespace, "a C++ namespace")
     check_shard_count(attrs.shards)
     if not is_plain_list(attrs.ops) or not attrs.ops:
         fail("`ops` names the outputs, so it must be a plain list of one or more YAML files, not %r" % (attrs.ops,))
 
     stems = [_stem(label) for label in attrs.ops]
-    python = [attrs.name + ".py", attrs.name + ".pyi"]
+    python = [module.source, module.stub]
     headers = []
     sources = []
     batches = {attrs.name + ".py": python}
@@ -52,14 +55,52 @@ def plan_op_library(attrs):
     paths = {}
     _add_paths(paths, attrs.name + "/include/", headers)
     _add_paths(paths, attrs.name + "/src/", [source.file for source in sources])
-    _add_paths(paths, "", python)
+    for file in python:
+        paths[file] = module.folder + file.rpartition("/")[2]
     return struct(
-        arguments = ["--namespace", attrs.namespace, "--module", attrs.name, "--shards", str(attrs.shards)],
+        arguments = ["--namespace", attrs.namespace, "--module", module.name, "--shards", str(attrs.shards)],
         batches = batches,
         headers = headers,
+        module = module,
         paths = paths,
         sources = sources,
         stems = stems,
+    )
+
+def _plan_module(attrs, package):
+    """Checks the Python module's name, and says where its files go.
+
+    The module `a.b._ops` is `a/b/_ops.py` in the package `src`, `b/_ops.py` in `src/a`, and `_ops.py` in `src/a/b`.
+
+    Returns:
+      A struct with these fields:
+        name: The module's full name.
+        source, stub: The paths of its `.py` and `.pyi` files under `import_root`.
+        library, cuda_library: The file names of its shared libraries.
+        folder: The folder in the package that has those four files. It is empty, or ends with a slash.
+        import_root: The folder for Python's path, relative to the package.
+    """
+    if attrs.module == None:
+        check_identifier("name", attrs.name, "the Python module")
+    else:
+        check_type("`module`", attrs.module, like = "")
+        for part in attrs.module.split("."):
+            if not is_word(part) or part[0].isdigit():
+                fail("`module` is %r, but it must be identifiers with dots between them" % attrs.module)
+    name = attrs.module or attrs.name
+    folders = name.split(".")[:-1]
+    shared = 0
+    for count in range(1, len(folders) + 1):
+        if package.split("/")[-count:] == folders[:count]:
+            shared = count
+    return struct(
+        cuda_library = "lib%s_cuda.so" % name,
+        folder = "".join([folder + "/" for folder in folders[shared:]]),
+        import_root = "/".join([".."] * shared) or ".",
+        library = "lib%s.so" % name,
+        name = name,
+        source = name.replace(".", "/") + ".py",
+        stub = name.replace(".", "/") + ".pyi",
     )
 
 def sources_of_kind(plan, kind):

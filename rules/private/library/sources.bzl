@@ -23,11 +23,11 @@ def torch_op_sources(*, name, **kwargs):
     | File | How to compile it |
     |---|---|
     | `myops/include/rmsnorm.h`, `rmsnorm_native.h` | |
-    | `myops/src/rmsnorm_ops.cpp`, `rmsnorm_autograd.cpp` | as C++20 |
+    | `myops/src/rmsnorm_ops.cpp`, `rmsnorm_adapters.cpp`, `rmsnorm_autograd.cpp` | as C++20 |
     | `myops/src/rmsnorm_ufunc.cpp` | once for each instruction set, like PyTorch's own CPU kernels, and with [the options of ufuncs](#compiling) |
     | `myops/src/rmsnorm_cuda.cpp` | with the CUDA headers |
     | `myops/src/rmsnorm_ufunc_cuda.cu` | with nvcc and `${UFUNC_NVCC_OPTS}` |
-    | `myops.py`, `myops.pyi` | |
+    | `myops.py`, `myops.pyi`, or with `module` [the files that it names](#a-module-inside-a-package) | |
 
     The sources include the headers of `@rules_torchgen//rules/support:headers`. With several shards, the sources are
     `rmsnorm_0_ops.cpp` and so on, and each shard has a header such as `rmsnorm_0.h`. If no operator needs a source, that
@@ -37,7 +37,7 @@ def torch_op_sources(*, name, **kwargs):
 
 def _op_sources(attrs):
     name = attrs.name
-    plan = plan_op_library(attrs)
+    plan = plan_op_library(attrs, native.package_name())
     generate_ops(name, attrs, plan)
     native.filegroup(name = name, srcs = plan.paths.values(), **attrs.common)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from torchgen_lib.emit import reads
 from torchgen_lib.emit.devices import CUDA_HEADERS
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import paragraphs
@@ -14,7 +13,7 @@ from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.model.registration import Registration
 
 
-@writes_text(reads.UFUNCS | reads.WRAPPERS | {"dispatch_keys", "generated"})
+@writes_text(wrappers.READS)
 def cuda_source(task: Task[Sequence[Registration]]) -> str:
     """Returns the source that registers these kernels, each in a wrapper that checks and sets the device."""
     registrations = task.content

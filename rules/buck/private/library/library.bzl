@@ -26,12 +26,13 @@ def _op_library(attrs):
     libraries = [cpu_library]
     if cuda():
         libraries.append(_cuda_library(attrs, plan, context, cpu_library))
+    module = plan.module
     native.python_library(
         name = name + "_py",
-        srcs = {name + ".py": files[name + ".py"]},
+        srcs = {module.source: files[module.source]},
         base_module = "",
-        resources = {library: ":%s[shared]" % library for library in libraries},
-        type_stubs = {name + ".pyi": files[name + ".pyi"]},
+        resources = {module.folder + library: ":%s[shared]" % library for library in libraries},
+        type_stubs = {module.stub: files[module.stub]},
         deps = deps,
         **attrs.common
     )
@@ -40,24 +41,25 @@ def _cpu_library(attrs, plan, context, deps):
     """Declares `:NAME` and `:libNAME.so`, and returns the shared library's name."""
     name = attrs.name
     generated = compile_generated(context, sources_of_kind(plan, "cpu"))
-    handwritten = compile_handwritten(context, "srcs", attrs.srcs)
+    handwritten = compile_handwritten(context, "srcs", attrs.srcs, needs_declarations = False)
     ufuncs = compile_generated(context, sources_of_kind(plan, "cpu_kernel"))
     ufuncs = for_each_capability([(file, flags + UFUNC_COPTS) for file, flags in ufuncs])
 
-    library = "lib%s.so" % name
-    shared_library(name = library, srcs = generated + handwritten + ufuncs, deps = deps, linkopts = attrs.linkopts, **attrs.common)
+    # The user's objects come first, so that their custom classes and kernels are registered before ours.
+    library = plan.module.library
+    shared_library(name = library, srcs = handwritten + generated + ufuncs, deps = deps, linkopts = attrs.linkopts, **attrs.common)
     shared_library_import(name, attrs, library, context.headers)
     return library
 
 def _cuda_library(attrs, plan, context, cpu_library):
     """Declares `:NAME_cuda` and `:libNAME_cuda.so`, and returns the shared library's name."""
     generated = compile_generated(context, sources_of_kind(plan, "cuda"))
-    handwritten = compile_handwritten(context, "cuda_srcs", attrs.cuda_srcs)
+    handwritten = compile_handwritten(context, "cuda_srcs", attrs.cuda_srcs, needs_declarations = False)
 
-    library = "lib%s_cuda.so" % attrs.name
+    library = plan.module.cuda_library
     shared_library(
         name = library,
-        srcs = generated + handwritten,
+        srcs = handwritten + generated,
         deps = [":" + cpu_library, torch("cuda_libraries"), cuda()] + attrs.cuda_deps,
         linkopts = attrs.linkopts,
         **attrs.common

@@ -1,0 +1,341 @@
+#pragma once
+// Converts between the dispatcher's types and those that a library's existing function takes and returns.
+//
+// `convert<To>(from, context)` is the one table of what is possible. Where nothing is, its type is `Impossible`.
+
+#include <ATen/core/Dict.h>
+#include <ATen/core/IListRef.h>
+#include <ATen/core/ivalue.h>
+#include <torchgen_lib/detail/narrowing.h>
+
+#include <algorithm>
+#include <array>
+#include <complex>
+#include <memory>
+#include <span>
+
+namespace torchgen_lib::adapters {
+
+struct Impossible {};
+
+// Owns what a converted view, such as an ArrayRef<int>, points to.
+class Scratch {
+ public:
+  template <class T>
+  const T& keep(T value) {
+    auto link = std::make_unique<Holder<T>>();
+    link->value = std::move(value);
+    const T& kept = link->value;
+    links_.push_back(std::move(link));
+    return kept;
+  }
+
+ private:
+  struct Link {
+    virtual ~Link() = default;
+  };
+  template <class T>
+  struct Holder : Link {
+    T value;
+  };
+  std::vector<std::unique_ptr<Link>> links_;
+};
+
+struct Context {
+  Subject subject;
+  Scratch& scratch;
+};
+
+template <class To, class From>
+auto convert(const From& from, Context context);
+
+template <class T>
+concept Possible = !std::same_as<T, Impossible>;
+
+template <class To, class From>
+concept Converts = Possible<decltype(adapters::convert<To>(std::declval<const From&>(), std::declval<Context>()))>;
+
+// The kinds of type.
+
+template <class T, class... Types>
+concept OneOf = (std::same_as<T, Types> || ...);
+
+template <class T>
+concept Text = OneOf<T, std::string, std::string_view, const char*>;
+
+template <class T>
+concept Complex = OneOf<T, c10::complex<typename T::value_type>, std::complex<typename T::value_type>>;
+
+template <class T>
+concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T> || Complex<T> ||
+    OneOf<T, c10::SymInt, c10::SymFloat, c10::SymBool, at::Scalar>;
+
+template <class T>
+concept Optional = requires(const T& value) { value.has_value(), value.value(); };
+
+template <class T>
+using ValueOf = std::remove_cvref_t<decltype(std::declval<const T&>().value())>;
+
+template <class T>
+concept Map = requires { typename T::mapped_type; };
+
+template <class T>
+concept Sequence = !Text<T> && !Map<T> && requires(const T& list) {
+  typename T::value_type;
+  list.begin(), list.size();
+};
+
+template <class T>
+concept View = OneOf<T, c10::ArrayRef<typename T::value_type>, std::span<const typename T::value_type>>;
+
+template <class T>
+concept Tuple = requires { std::tuple_size<T>::value; };
+
+template <class T>
+concept HoldsIValue = std::same_as<decltype(T::value), c10::IValue>;
+
+// The conversions to each kind.
+
+template <class To>
+auto from_scalar(const at::Scalar& from, Context context) {
+  if constexpr (Complex<To>) {
+    return adapters::convert<To>(from.toComplexDouble(), context);
+  } else if constexpr (std::is_arithmetic_v<To> || std::same_as<To, c10::SymInt>) {
+    if (from.isComplex()) {
+      fail(context.subject, "is complex, but the C++ type is ", c10::demangle_type<To>());
+    }
+    if constexpr (std::floating_point<To>) {
+      return narrow<To>(from.toDouble(), context.subject);
+    } else {
+      if (from.isFloatingPoint() && !(std::trunc(from.toDouble()) == from.toDouble() && std::abs(from.toDouble()) < 0x1p63)) {
+        fail(context.subject, "has the value ", from.toDouble(), ", but the C++ type is ", c10::demangle_type<To>());
+      }
+      if constexpr (std::same_as<To, c10::SymInt>) {
+        return from.isSymInt() ? from.toSymInt() : c10::SymInt(from.toLong());
+      } else if (from.type() == at::kUInt64) {
+        return narrow<To>(from.toUInt64(), context.subject);
+      } else {
+        return narrow<To>(from.toLong(), context.subject);
+      }
+    }
+  } else {
+    return Impossible();
+  }
+}
+
+template <class To, class From>
+auto to_number(const From& from, Context context) {
+  if constexpr (std::same_as<From, at::Scalar>) {
+    return from_scalar<To>(from, context);
+  } else if constexpr (std::same_as<To, at::Scalar> && std::is_convertible_v<From, To> && !std::is_enum_v<From>) {
+    return To(from);
+  } else if constexpr (std::same_as<From, c10::SymInt>) {
+    return adapters::convert<To>(from.guard_int(__FILE__, __LINE__), context);
+  } else if constexpr (std::same_as<From, c10::SymFloat>) {
+    return adapters::convert<To>(from.guard_float(__FILE__, __LINE__), context);
+  } else if constexpr (std::same_as<From, c10::SymBool>) {
+    return adapters::convert<To>(from.guard_bool(__FILE__, __LINE__), context);
+  } else if constexpr (std::same_as<To, c10::SymInt> && Integer<From>) {
+    return To(narrow<int64_t>(from, context.subject));
+  } else if constexpr (std::same_as<To, c10::SymFloat> && std::floating_point<From>) {
+    return To(narrow<double>(from, context.subject));
+  } else if constexpr (std::same_as<To, c10::SymBool> && std::same_as<From, bool>) {
+    return To(from);
+  } else if constexpr (std::is_enum_v<To> && Integer<From>) {
+    return static_cast<To>(narrow<std::underlying_type_t<To>>(from, context.subject));
+  } else if constexpr (Integer<To> && std::is_enum_v<From>) {
+    return narrow<To>(static_cast<std::underlying_type_t<From>>(from), context.subject);
+  } else if constexpr (Integer<To> && std::same_as<From, bool>) {
+    return To(from);
+  } else if constexpr ((Integer<To> || std::floating_point<To>) && Integer<From>) {
+    return narrow<To>(from, context.subject);
+  } else if constexpr (std::floating_point<To> && std::floating_point<From>) {
+    return narrow<To>(from, context.subject);
+  } else if constexpr (Complex<To> && Complex<From>) {
+    using Part = typename To::value_type;
+    return To(narrow<Part>(from.real(), context.subject), narrow<Part>(from.imag(), context.subject));
+  } else {
+    return Impossible();
+  }
+}
+
+template <class To, class From>
+To to_text(const From& from, Context context) {
+  if constexpr (std::same_as<From, const char*>) {
+    if (from == nullptr) {
+      fail(context.subject, "is a null pointer");
+    }
+  }
+  if constexpr (std::same_as<To, std::string>) {
+    return To(from);
+  } else {
+    const std::string& kept = context.scratch.keep(std::string(from));
+    if constexpr (std::same_as<To, std::string_view>) {
+      return kept;
+    } else {
+      if (kept.find('\0') != std::string::npos) {
+        fail(context.subject, "has a null character, at which a const char* would end");
+      }
+      return kept.c_str();
+    }
+  }
+}
+
+template <class To, class From>
+auto to_optional(const From& from, Context context) {
+  using Value = ValueOf<To>;
+  if constexpr (Optional<From>) {
+    if constexpr (Converts<Value, ValueOf<From>>) {
+      return from.has_value() ? To(adapters::convert<Value>(from.value(), context)) : To();
+    } else {
+      return Impossible();
+    }
+  } else if constexpr (Converts<Value, From>) {
+    return To(adapters::convert<Value>(from, context));
+  } else {
+    return Impossible();
+  }
+}
+
+template <class To, class From>
+auto to_list(const From& from, Context context) {
+  using Element = typename To::value_type;
+  if constexpr (!Converts<Element, typename From::value_type>) {
+    return Impossible();
+  } else if constexpr (std::same_as<To, c10::IListRef<Element>>) {
+    return To(adapters::convert<c10::ArrayRef<Element>>(from, context));
+  } else if constexpr (View<To>) {
+    if constexpr (std::same_as<To, at::IntArrayRef> && std::same_as<From, c10::SymIntArrayRef>) {
+      if (const auto concrete = c10::asIntArrayRefSlowOpt(from)) {
+        return *concrete;
+      }
+    }
+    // Not a std::vector, which has no array of bools.
+    const auto& kept = context.scratch.keep(to_list<c10::SmallVector<Element, 4>>(from, context));
+    return To(kept.data(), kept.size());
+  } else if constexpr (requires(To list, Element element) { list.reserve(0), list.push_back(std::move(element)); }) {
+    To list;
+    list.reserve(from.size());
+    for (const typename From::value_type& element : from) {
+      list.push_back(adapters::convert<Element>(element, context));
+    }
+    return list;
+  } else {
+    return Impossible();
+  }
+}
+
+// A list may become a tuple or a std::array too, if it has the right length.
+template <class To, class From, std::size_t... i>
+auto to_tuple(const From& from, Context context, std::index_sequence<i...>) {
+  if constexpr (Tuple<From>) {
+    if constexpr (std::tuple_size_v<From> != sizeof...(i)) {
+      return Impossible();
+    } else if constexpr (
+        (Converts<std::tuple_element_t<i, To>, std::remove_cvref_t<std::tuple_element_t<i, From>>> && ...)) {
+      return To{adapters::convert<std::tuple_element_t<i, To>>(std::get<i>(from), context)...};
+    } else {
+      return Impossible();
+    }
+  } else if constexpr ((Converts<std::tuple_element_t<i, To>, typename From::value_type> && ...)) {
+    if (from.size() != sizeof...(i)) {
+      fail(context.subject, "has ", from.size(), " elements, but must have ", sizeof...(i));
+    }
+    return To{adapters::convert<std::tuple_element_t<i, To>>(*std::next(from.begin(), i), context)...};
+  } else {
+    return Impossible();
+  }
+}
+
+template <class To, class From>
+auto to_map(const From& from, Context context) {
+  using Key = typename To::key_type;
+  using Value = typename To::mapped_type;
+  if constexpr (Converts<Key, typename From::key_type> && Converts<Value, typename From::mapped_type>) {
+    To map;
+    const auto add = [&](const typename From::key_type& key, const typename From::mapped_type& value) {
+      if (!map.insert_or_assign(adapters::convert<Key>(key, context), adapters::convert<Value>(value, context)).second) {
+        fail(context.subject, "has two keys that are equal as ", c10::demangle_type<Key>());
+      }
+    };
+    for (const auto& entry : from) {
+      if constexpr (requires { entry.key(); }) {
+        add(entry.key(), entry.value());
+      } else {
+        add(entry.first, entry.second);
+      }
+    }
+    return map;
+  } else {
+    return Impossible();
+  }
+}
+
+// The dispatcher carries a custom class, `Any` and the like as an IValue, whose type is known only at the call.
+template <class To>
+auto from_ivalue(const c10::IValue& from, Context context) {
+  const auto expect = [&](bool is_right_kind) {
+    if (!is_right_kind) {
+      fail(context.subject, "is of the kind ", from.tagKind(), ", but the C++ type is ", c10::demangle_type<To>());
+    }
+  };
+  if constexpr (Optional<To>) {
+    return to_optional<To>(from.isNone() ? std::nullopt : std::make_optional(from), context);
+  } else if constexpr (Tuple<To> || Sequence<To>) {
+    expect(from.isList() || from.isTuple());
+    const auto elements = from.isList() ? from.toListRef() : from.toTupleRef().elements().asArrayRef();
+    return adapters::convert<To>(elements, context);
+  } else if constexpr (Map<To>) {
+    expect(from.isGenericDict());
+    return to_map<To>(from.toGenericDict(), context);
+  } else if constexpr (Text<To>) {
+    expect(from.isString());
+    return to_text<To>(from.toStringView(), context);
+  } else if constexpr (std::is_enum_v<To>) {
+    expect(from.isInt());
+    return to_number<To>(from.toInt(), context);
+  } else if constexpr (Number<To>) {
+    expect(from.isScalar());
+    return adapters::convert<To>(from.toScalar(), context);
+  } else if constexpr (std::is_class_v<To> && std::is_constructible_v<c10::IValue, To>) {
+    try {
+      return To(from.to<To>());
+    } catch (const c10::Error& error) {
+      fail(context.subject, "is no ", c10::demangle_type<To>(), ": ", std::string(error.msg()));
+    }
+  } else {
+    return Impossible();
+  }
+}
+
+template <class To, class From>
+auto convert(const From& from, Context context) {
+  if constexpr (std::same_as<To, From> || (std::same_as<To, at::TensorBase> && std::same_as<From, at::Tensor>)) {
+    return To(from);
+  } else if constexpr (HoldsIValue<From>) {
+    return adapters::convert<To>(from.value, context);
+  } else if constexpr ((HoldsIValue<To> || std::same_as<To, c10::IValue>) && std::is_constructible_v<c10::IValue, From>) {
+    return To(c10::IValue(from));
+  } else if constexpr (std::same_as<From, c10::IValue>) {
+    return from_ivalue<To>(from, context);
+  } else if constexpr (Optional<To>) {
+    return to_optional<To>(from, context);
+  } else if constexpr (Number<To> && Number<From>) {
+    return to_number<To>(from, context);
+  } else if constexpr (Text<To> && Text<From>) {
+    return to_text<To>(from, context);
+  } else if constexpr (Map<To> && Map<From>) {
+    return to_map<To>(from, context);
+  } else if constexpr (requires { requires std::same_as<From, c10::List<typename From::value_type>>; }) {
+    // Its iterators give proxies.
+    return adapters::convert<To>(from.vec(), context);
+  } else if constexpr (Sequence<To> && !Tuple<To> && Sequence<From>) {
+    return to_list<To>(from, context);
+  } else if constexpr (Tuple<To> && (Tuple<From> || Sequence<From>)) {
+    return to_tuple<To>(from, context, std::make_index_sequence<std::tuple_size_v<To>>());
+  } else {
+    return Impossible();
+  }
+}
+
+} // namespace torchgen_lib::adapters

@@ -1,0 +1,2 @@
+- name: same_name
+  x: same_name(grad)

@@ -126,7 +126,7 @@ def wrapper(
         statements += devices.device_check(f, sig)
 
     if registration.group:
-        statements += structured.statements(registration, registration.group, sig, stub)
+        statements += structured.statements(registration, registration.group, sig, stub, returning)
     elif kernel:
         if accelerator:
             statements += devices.device_guard(f, sig, accelerator)

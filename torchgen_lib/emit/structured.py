@@ -11,7 +11,7 @@ The body of the out= form's wrapper looks like this. `Structured` is defined in 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from torchgen_lib.cpp.conventions import dispatcher_signature, impl_signature, meta_signature
 from torchgen_lib.cpp.names import kernel_class, operator_struct, qualified_meta_class
@@ -52,9 +52,16 @@ struct {key}Backend {{
 
 
 def statements(
-    registration: Registration, group: NativeFunctionsGroup, sig: Signature, stub: AotStub | None = None
+    registration: Registration,
+    group: NativeFunctionsGroup,
+    sig: Signature,
+    stub: AotStub | None = None,
+    returning: Callable[[Registration, str], list[str]] | None = None,
 ) -> list[str]:
-    """Returns the body of one form's wrapper, whose signature is `sig`. It tries `stub` before the kernel."""
+    """Returns the body of one form's wrapper, whose signature is `sig`. It tries `stub` before the kernel.
+
+    If the form describes its `results`, `returning` gives the statements that check and return them.
+    """
     func = registration.function.func
     kernel = registration.kernel
     op = sig.local("op")
@@ -79,7 +86,11 @@ def statements(
         lines.append(f"{operator_struct(group.out)}::call({arguments});")
 
     finish = "write_back" if func.mutations else "release"
-    return lines + return_statement([f"{op}.outputs[{i}].{finish}()" for i in range(output_count)])
+    values = [f"{op}.outputs[{i}].{finish}()" for i in range(output_count)]
+    if returning and registration.function.results:
+        result = values[0] if output_count == 1 else f"{sig.returns}({', '.join(values)})"
+        return lines + returning(registration, result)
+    return lines + return_statement(values)
 
 
 def _meta_and_impl(

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from torchgen_lib.cpp.clashes import kernel_clashes, namespace_clashes, overload_clashes, rule_clashes
 from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.library import model
+from torchgen_lib.library.autocast import AutocastKernel, autocast_kernels
 from torchgen_lib.library.autograd.model import autograd_kernels
 from torchgen_lib.library.includes import IncludeChooser
 from torchgen_lib.library.load import read_library
@@ -151,7 +152,9 @@ def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Regis
     shapes: list[ShapeKernel] = []
     batched: list[model.BatchKernel] = []
     mutations: list[MutationKernel] = []
+    autocast: list[AutocastKernel] = []
     for forms in shard.families:
+        autocast += autocast_kernels(forms)
         shapes += shape_kernels(forms)
         batched += model.batch_kernels(forms)
         mutations += model.mutation_kernels(forms)
@@ -173,6 +176,7 @@ def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Regis
         shapes=shapes,
         batched=batched,
         functionalized=mutations,
+        autocast=autocast,
     )
 
 

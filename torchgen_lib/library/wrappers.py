@@ -8,6 +8,7 @@ from torchgen_lib.cpp.types import headers_for
 from torchgen_lib.emit import dispatch, reads, structured
 from torchgen_lib.emit.text import in_namespace, paragraphs
 from torchgen_lib.library import adapters, devices, guards
+from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.kernel_declarations import meta_class_headers
 from torchgen_lib.library.model import is_composite_effect
 from torchgen_lib.library.replaceable import replaceable_block
@@ -22,7 +23,7 @@ from torchgen_lib.model.dispatch import (
 )
 from torchgen_lib.model.registration import Registration
 
-READS = reads.UFUNCS | reads.WRAPPERS | {"dispatch_keys", "generated"}
+READS = reads.UFUNCS | reads.WRAPPERS | reads.DESCRIPTIONS | {"dispatch_keys", "generated"}
 """The fields of an operator that `headers` and `definitions` read."""
 
 
@@ -30,6 +31,7 @@ def headers(registrations: Sequence[Registration]) -> set[str]:
     """Returns the headers that the wrappers need."""
     found = {"torchgen_lib/detail/library.h", *meta_class_headers(registrations)}
     found.update(headers_for(r.function for r in registrations))
+    found.update(described.headers(r.function for r in registrations))
     for registration in registrations:
         if registration.is_existing:
             found.add(adapters.HEADER)
@@ -48,7 +50,11 @@ def definitions(registrations: Sequence[Registration]) -> str:
     by_key: dict[str, list[Registration]] = {}
     for registration in registrations:
         by_key.setdefault(registration.key, []).append(registration)
-    parts = [_backend_classes(registrations), adapters.definitions(registrations)]
+    parts = [
+        described.definitions(r.function for r in registrations),
+        _backend_classes(registrations),
+        adapters.definitions(registrations),
+    ]
     for key, of_key in by_key.items():
         parts.append(_definitions_for_key(key, of_key))
     return paragraphs(parts)

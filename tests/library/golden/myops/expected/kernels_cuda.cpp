@@ -3,6 +3,7 @@
 #include <ATen/cuda/CUDAContext.h>
 #include <ATen/cuda/CUDADevice.h>
 #include <c10/cuda/CUDAGuard.h>
+#include <torchgen_lib/detail/devices.h>
 #include <torchgen_lib/detail/library.h>
 
 namespace myops::native {
@@ -28,10 +29,10 @@ at::Tensor wrapper_CUDA_noise(c10::SymIntArrayRef size, ::std::optional<at::Gene
 at::Tensor wrapper_CUDA_shade(const at::Tensor & self, const at::Tensor & light, const ::std::optional<at::Tensor> & mask) {
   const torchgen_lib::KernelScope scope;
   std::optional<at::Device> common_device;
-  c10::impl::check_and_update_common_device(common_device, self, "myops::shade", "self");
-  c10::impl::check_and_update_common_device(common_device, light, "myops::shade", "light");
-  c10::impl::check_and_update_common_device(common_device, mask, "myops::shade", "mask");
-  const c10::OptionalDeviceGuard guard(at::device_of(self));
+  torchgen_lib::check_same_device(common_device, self, "myops::shade", "self");
+  torchgen_lib::check_same_device(common_device, light, "myops::shade", "light");
+  torchgen_lib::check_same_device(common_device, mask, "myops::shade", "mask");
+  const c10::OptionalDeviceGuard guard(torchgen_lib::first_accelerator(self, light, mask));
   auto result = myops::native::shade_cuda(self, light, mask);
   torchgen_lib::copy_shared_results(result, self, light, mask);
   return result;

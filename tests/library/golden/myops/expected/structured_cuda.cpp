@@ -5,6 +5,7 @@
 #include <ATen/cuda/CUDADevice.h>
 #include <ATen/cuda/EmptyTensor.h>
 #include <c10/cuda/CUDAGuard.h>
+#include <torchgen_lib/detail/devices.h>
 #include <torchgen_lib/detail/library.h>
 #include <torchgen_lib/detail/structured.h>
 
@@ -86,8 +87,8 @@ at::Tensor & wrapper_CUDA_mirror_out(const at::Tensor & self, int64_t dim, at::T
   }
   const torchgen_lib::KernelScope scope;
   std::optional<at::Device> common_device;
-  c10::impl::check_and_update_common_device(common_device, out, "myops::mirror.out", "out");
-  c10::impl::check_and_update_common_device(common_device, self, "myops::mirror.out", "self");
+  torchgen_lib::check_same_device(common_device, out, "myops::mirror.out", "out");
+  torchgen_lib::check_same_device(common_device, self, "myops::mirror.out", "self");
   Structured<CUDABackend, myops::native::structured_mirror_cuda, 1> op;
   op.outputs[0].use(out, Role::Out);
   const auto precomputed = op.meta(self, dim);

@@ -1,6 +1,7 @@
 import pytest
 
 from torchgen_lib import FunctionSchema, SchemaError, SchemaKind
+from torchgen_lib.model.schema_parser import parse_aten_schema
 
 
 def test_every_aten_schema_prints_back_and_parses_to_the_same(aten):
@@ -31,6 +32,11 @@ def test_parts():
         ("__and__(Tensor self) -> Tensor", SchemaKind.functional, "and"),
         ("f.out(Tensor self, *, int k, Tensor(a!) out) -> Tensor(a!)", SchemaKind.out, "f"),
         ("f(Tensor self, Tensor(a!)[] state) -> ()", SchemaKind.mutable, "f"),
+        ("f_(Tensor x) -> Tensor", SchemaKind.functional, "f_"),
+        ("f_(Tensor(a!) x) -> ()", SchemaKind.mutable, "f_"),
+        ("f.out(Tensor x, *, Tensor(a!) out) -> ()", SchemaKind.mutable, "f"),
+        ("f.out(*, Tensor(a!) out, int k) -> Tensor(a!)", SchemaKind.mutable, "f"),
+        ("f(int! k, Dict(str, (int, Tensor[](kept)))? d=None) -> ((int, int))", SchemaKind.functional, "f"),
     ],
 )
 def test_kinds(text, kind, root):
@@ -52,11 +58,8 @@ def test_spacing_is_free():
         ("f(Tensor self,^) -> ()", "expected a type"),
         ("f(int a ^b) -> ()", "unexpected 'b'"),
         ("f(str s=^'a) -> ()", "never closed"),
-        ("f(*, int a, ^*, int b) -> ()", "only once"),
-        ("f(int a, ^*) -> ()", "no argument follows"),
-        ("f(*, Tensor(a!) out, ^int k) -> ()", "out arguments come last"),
-        ("f(int^(a) k) -> ()", "alias annotation"),
-        ("f(Tensor^(a|b!) x) -> ()", "one alias set"),
+        ("f(Tensor^(a b) x) -> ()", "malformed alias annotation"),
+        ("f((int ^int) x) -> ()", "expected ',' or"),
         ("f() -> Tensor a^, Tensor b", "unexpected"),
         ("f() -> (Tensor, ^Int)", "unknown type 'Int'"),
     ],
@@ -65,6 +68,43 @@ def test_a_fault_has_its_offset(marked, message):
     with pytest.raises(SchemaError, match=message) as caught:
         FunctionSchema.parse(marked.replace("^", ""))
     assert caught.value.offset == marked.index("^")
+
+
+@pytest.mark.parametrize(
+    ("marked", "message"),
+    [
+        ("f(*, int a, ^*, int b) -> ()", "only once"),
+        ("f(int a, ^*) -> ()", "no argument follows"),
+        ("f(*, Tensor(a!) out, ^int k) -> ()", "out arguments come last"),
+        ("f(int^(a) k) -> ()", "alias annotation"),
+        ("f(Tensor^(a|b!) x) -> ()", "one alias set"),
+        ("f(Tensor^(out!) x) -> ()", "malformed alias annotation"),
+        ("f(^complex z) -> ()", "unknown type"),
+        ("f(^(int, int) pair) -> ()", "expected a type"),
+        ("f(Tensor! x) -> Tensor^!", "which argument it is"),
+    ],
+)
+def test_atens_grammar_is_a_part_of_pytorchs(marked, message):
+    FunctionSchema.parse(marked.replace("^", ""))
+    with pytest.raises(SchemaError, match=message) as caught:
+        parse_aten_schema(marked.replace("^", ""))
+    assert caught.value.offset == marked.index("^")
+
+
+def test_what_each_result_is():
+    func = FunctionSchema.parse(
+        "f(Tensor(v) x, Tensor(w!) y, Tensor(out!)? z) -> (Tensor(v!) a, Tensor(w!) b, Tensor(out!) c, Tensor(u!) d)"
+    )
+    assert [[a.name for a in func.aliased_by(r)] for r in func.returns] == [["x"], ["y"], ["z"], []]
+    assert [r.name for r in func.returns if r.is_write] == ["b", "c"]
+    assert [r.name for r in func.new_results] == ["a", "c", "d"]
+    assert not func.is_conventional
+
+
+def test_more_written_tensors_than_letters():
+    func = FunctionSchema.parse(f"f({', '.join(f'Tensor! t{i}' for i in range(30))}) -> ()")
+    assert len(func.mutations) == 30
+    assert FunctionSchema.parse(str(func)) == func
 
 
 def test_strings_in_a_list_default_keep_their_text():

@@ -19,20 +19,27 @@ OPERATORS = f"""\
 
 OPERATOR_FAULTS = [
     ("- func: f(Tensor in) -> Tensor", "1:18", "'in' is a keyword in PyTorch's schemas", ""),
-    ("- func: call(Tensor self) -> Tensor", "1:9", "its C++ struct uses that name", ""),
-    ("- func: f(Tensor lambda, Tensor lambda_) -> Tensor", "1:18", "is 'lambda_' in Python", ""),
-    ("- func: f(Tensor(a!) self) -> int" + KERNEL, "1:9", "has no functional form", "another name"),
     ("- func: f(Tensor out) -> Tensor\n  ufunc_inner_loop: g (Float)", "1:9", "two arguments named 'out'", ""),
     (PLAIN + "\n  dispatch: {Autograd: k}", "2:14", "are generated", "derivatives file"),
     (PLAIN + KERNEL + "\n- func: g(Tensor self) -> int" + KERNEL, "4:9", "share the kernel kernel", "ops.yaml:1:9"),
     (PLAIN + "\n  variants: function, method", "2:13", "cannot be a method", "call myops::f(tensor, ...)"),
     (PLAIN + "\n  python_module: nn", "2:18", "`python_module` steers", "remove it"),
     ("- func: other::f(Tensor self) -> Tensor", "1:9", "not in this library's namespace", "remove 'other::'"),
-    ("- func: native(Tensor self) -> Tensor", "1:9", "myops::native is a C++ namespace", ""),
-    ("- func: f(Tensor(a) self) -> Tensor(a)" + KERNEL, "1:9", "is a view", "CompositeImplicitAutograd"),
-    ("- func: f(int size) -> Tensor" + KERNEL, "2:3", "takes no tensor", "CompositeExplicitAutograd"),
-    ("- func: f(Tensor(a!) self) -> Tensor(a!)" + KERNEL, "1:9", "is an in-place operator", "name it 'f_'"),
-    ("- func: f(Tensor self, Dimname dim) -> Tensor", "1:9", "cannot take a Dimname", ""),
+    ("- func: f(Tensor self, Dimname dim) -> Tensor", "1:32", "cannot read the type", "named tensors"),
+    ("- func: f(Tensor a, int a) -> ()", "1:25", "two arguments are named 'a'", "rename one"),
+    ("- func: name(Tensor a) -> ()", "1:9", "in `torch.ops`, it is the namespace's name", ""),
+    ("- func: f(Tensor a, ...) -> ()", "1:21", "a varying number of values", "Any[]"),
+    ("- func: f(int a=1, int[] b, int c) -> ()", "1:33", "has no default, but follows 'a'", ""),
+    ("- func: f(Tensor(in!) a) -> ()", "1:18", "'in' is a keyword", ""),
+    ("- func: f(Dict(Scalar, int) a) -> ()", "1:29", "cannot read the type", "the key of a Dict"),
+    ("- func: f(Dict(str) a) -> ()", "1:21", "cannot read the type", "Dict(str, Tensor)"),
+    ("- func: f(int[2][] a) -> ()", "1:20", "cannot read the type", "only the outermost list"),
+    ("- func: f(SymFloat a) -> ()", "1:11", "unknown type 'SymFloat'", "float"),
+    ("- func: f(__torch__.Thing a) -> ()", "1:11", "malformed custom class", "__torch__.torch.classes."),
+    (f"- func: f({'(' * 9}int{')' * 9} a) -> ()", "1:19", "nested past the limit of 8", ""),
+    ("- func: f(Device d='npu') -> ()", "1:20", "cannot read the default", "'cpu'"),
+    ("- func: f(Tensor(a) x) -> Tensor(a)" + KERNEL + "\n  functionalize: True", "4:18", "is a view", ""),
+    ("- func: f(Tensor x, Tensor[]? more) -> Tensor\n  vmap: rule", "2:9", "a batch rule takes", "register_vmap"),
     (PLAIN + "\n  functionalize: True", "2:18", "decomposes", ""),
     (PLAIN + KERNEL + "\n  autogen: f.outt", "4:12", "cannot derive 'f.outt'", "autogen: f.out, f_"),
     (
@@ -44,7 +51,6 @@ OPERATOR_FAULTS = [
     ("- func: f(Tensor self, str mode) -> Tensor\n  ufunc_inner_loop: g (Float)", "2:21", "cannot take `str mode`", ""),
     ("- func: f(Tensor self) -> (Tensor, Tensor)\n  ufunc_inner_loop: g (Float)", "2:21", "one output", ""),
     ("- func: f_(Tensor(a!) self) -> Tensor(a!)\n  ufunc_inner_loop: g (Float)", "2:21", "cannot have", "functional"),
-    (PLAIN + "\n- func: f.again(Tensor x) -> Tensor", "2:9", "are both f(const at::Tensor &)", ""),
 ]
 
 FORMULA_FAULTS = [

@@ -6,8 +6,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from torchgen_lib.library.autocast_checks import autocast_faults
 from torchgen_lib.library.checks import library_faults
 from torchgen_lib.library.cpp_names import as_declared, name_apart, with_free_cpp_names
+from torchgen_lib.library.described.load import with_descriptions
 from torchgen_lib.library.families import derive_forms, find_families, with_mutation_tags
 from torchgen_lib.library.model import is_only_an_effect
 from torchgen_lib.load import autogen
@@ -24,8 +26,8 @@ def library_dialect(namespace: str) -> Dialect:
     """Returns the dialect for the files of a library in this namespace."""
 
     def expand(entry: Entry, tags: Collection[str]) -> list[Entry]:
-        raise_together(library_faults(entry, namespace))
-        entry = _keep_side_effect(_with_random_tag(entry))
+        raise_together([*library_faults(entry, namespace), *autocast_faults(entry)])
+        entry = _keep_side_effect(_with_random_tag(with_descriptions(entry)))
         forms = _ufunc_forms(entry) if entry.function.ufunc_inner_loop else [entry]
         return [with_mutation_tags(form, tags) for form in forms]
 
@@ -100,10 +102,10 @@ def _ufunc_forms(entry: Entry) -> list[Entry]:
         named_kernels = {key: kernel for key, kernel in entry.kernels.items() if not kernel.structured}
     forms = [_with_kernels(functional, named_kernels)]
 
-    out_entry = _changed(entry, func=as_declared(out), autogen=(), vmap=None, structured=True)
+    out_entry = _changed(entry, func=as_declared(out), autogen=(), vmap=None, autocast=None, structured=True)
     forms.append(_with_ufunc_kernels(_with_kernels(out_entry, {})))
     if inplace:
-        forms.append(_with_kernels(_changed(functional, func=as_declared(inplace), vmap=None), {}))
+        forms.append(_with_kernels(_changed(functional, func=as_declared(inplace), vmap=None, autocast=None), {}))
     return forms
 
 

@@ -8,6 +8,7 @@ from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.emit.dispatch import wrapper_name
 from torchgen_lib.emit.text import tuple_parts
 from torchgen_lib.emit.writer import Writer
+from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.model import is_ufunc
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
@@ -20,6 +21,7 @@ def before_kernel(registration: Registration) -> list[str]:
     """Returns a wrapper's first statements."""
     f = registration.function
     out = Writer()
+    out.extend(described.check_inputs(f))
     if registration.key == META and registration.group:
         arguments = [f'"{f.qualified_name}"'] + [a.name for a in f.func.tensors]
         out.line(f"torchgen_lib::check_concrete_sizes({', '.join(arguments)});")
@@ -37,20 +39,26 @@ def returning(registration: Registration, call: str) -> list[str]:
     returns = f.func.returns
     if returns and f.func.returns_nothing:
         return [f"{call};", "return {};"]
-    has_new_tensors = any(r.type.holds_tensors and not r.annotation for r in returns)
-    if not has_new_tensors or not _needs_guards(registration):
-        return [f"return {call};"]
     result = dispatcher_signature(f).local("result")
+    after_call = _copy_shared_results(f, result) if _needs_guards(registration) else []
+    after_call += described.check_results(f, result)
+    if not after_call:
+        return [f"return {call};"]
+    is_reference = dispatcher_signature(f).returns.endswith("&")
+    return [f"{'auto&' if is_reference else 'auto'} {result} = {call};", *after_call, f"return {result};"]
+
+
+def _copy_shared_results(f: NativeFunction, result: str) -> list[str]:
+    """Returns the statement that copies each new tensor in the variable `result` if it is an alias, or none."""
+    returns = f.func.returns
+    if not any(r.type.holds_tensors and not r.annotation for r in returns):
+        return []
     new_results = result
     if any(r.annotation for r in returns):
         parts = [part for r, part in zip(returns, tuple_parts(result, len(returns)), strict=True) if not r.annotation]
         new_results = f"std::tie({', '.join(parts)})"
     arguments = [new_results] + [a.name for a in f.func.tensor_holders]
-    return [
-        f"auto {result} = {call};",
-        f"torchgen_lib::copy_shared_results({', '.join(arguments)});",
-        f"return {result};",
-    ]
+    return [f"torchgen_lib::copy_shared_results({', '.join(arguments)});"]
 
 
 def written_apart_check(f: NativeFunction) -> list[str]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from torchgen_lib.model.default_values import PYTHON_DTYPES, Constant, read_default
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument
-from torchgen_lib.model.schema_parser import parse_argument
 from torchgen_lib.model.types import TENSOR, Type
 
 # The generated module's own globals, and the names that mean something to Python in any module.
@@ -105,13 +104,8 @@ def parameter_list(overload: Overload, spell: Callable[[Argument], str]) -> str:
     return ", ".join(parameters)
 
 
-def python_default(argument: Argument | str) -> str:
+def python_default(argument: Argument) -> str:
     """Returns a Python expression for the value that PyTorch gives the argument's default: `(1, 2)` for `[1,2]`."""
-    if isinstance(argument, str):
-        guess = "ScalarType" if argument[0].islower() else "float" if "." in argument else "int"
-        guess = {"strided": "Layout", "contiguous_format": "MemoryFormat"}.get(argument, guess)
-        guess = ("bool" if "e]" in argument else guess) + "[]" * argument.startswith("[")
-        argument = parse_argument(f"{guess} x={argument}")
     default, base = argument.default, argument.type.base
     assert default is not None
     value = read_default(default, argument.type)

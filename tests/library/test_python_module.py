@@ -70,6 +70,9 @@ def test_no_operator_hides_a_name_from_the_modules_own_code(tmp_path):
           tags: nondeterministic_seeded
         - func: tell(Tensor x) -> ()
         - func: level() -> float
+        - func: kept(Tensor x) -> Tensor
+          dispatch: {CPU: kept_cpu}
+          results: [{shape: "[dynamic()]"}]
     """
     used = globals_read_by(set_up_of(write_files(tmp_path / "plain", {"a.yaml": every_part})))
     used -= {"_torch", "__file__", "__name__"}

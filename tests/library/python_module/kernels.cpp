@@ -43,6 +43,20 @@ Tensor times(const Tensor& x, int64_t factor) { return x.mul(factor); }
 
 Tensor times(const Tensor& x, const Tensor& factor) { return x.mul(factor).neg(); }
 
+Tensor pick(
+    const c10::Dict<std::string, Tensor>& table,
+    const std::tuple<std::string, double>& choice,
+    std::optional<at::TensorList> extras,
+    at::Device target) {
+  return table.at(std::get<0>(choice)).mul(std::get<1>(choice)).add(int64_t(extras ? extras->size() : 0)).to(target);
+}
+
+static int64_t note_count = 0;
+
+void note(const Tensor& /*x*/) { ++note_count; }
+
+int64_t notes() { return note_count; }
+
 Tensor noise(const Tensor& x) { return at::rand_like(x); }
 
 static Tensor seven_long(const Tensor& x) { return x.new_empty({7}); }

@@ -7,6 +7,10 @@
 - func: per_device(Tensor x) -> Tensor
   dispatch: {CPU: doubled}
   tags: pointwise
+- func: described(Tensor x) -> Tensor
+  dispatch: {CPU: doubled}
+  autocast: lower_precision
+  results: [{like: x}]
 # kernels.cpp registers Meta and Autograd kernels for this one.
 - func: by_hand(Tensor x) -> Tensor
   dispatch: {CPU: doubled}
@@ -27,10 +31,14 @@
 # Signatures for TorchScript.
 - func: describe(Tensor x, int[2] size=3, str mode="ab", Scalar fill=0.5, *, ScalarType? dtype=None, bool flip) -> (Tensor, str)
 - func: weigh(Tensor x, float lambda=2.0) -> Tensor
-- func: crop(Tensor x, int[] starts=[1], int[2] steps=[1, 2], *, int[] ends) -> Tensor
+- func: crop(Tensor x, int[] starts=[1], int[2] steps=[1, 2], int[] ends) -> Tensor
 - func: _set_up(Tensor _torch, *, int _ops=2) -> Tensor
 - func: times(Tensor x, int factor) -> Tensor
 - func: times.Tensor(Tensor x, Tensor factor) -> Tensor
+- func: pick(Dict(str, Tensor) table, (str, float) choice, Tensor[]? extras=None, Device target="cpu") -> Tensor
+- func: note(Tensor x) -> ()
+  dispatch: {CPU: note}
+- func: notes() -> int
 
 - func: noise(Tensor x) -> Tensor
   dispatch: {CompositeExplicitAutograd: noise}

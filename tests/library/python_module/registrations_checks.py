@@ -86,25 +86,29 @@ def three_long(x):
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("name", ["smooth", "described"])
 @pytest.mark.parametrize(
     "register",
     [
-        lambda lib: register_fake("_C::smooth", three_long, lib=lib),
-        lambda lib: register_fake(ops.smooth.default, three_long, lib=lib, allow_override=False),
-        lambda lib: torch.library.impl_abstract("_C::smooth", three_long, lib=lib),
-        lambda lib: torch.library.impl("_C::smooth", "Meta", three_long, lib=lib),
-        lambda lib: lib.impl(ops.smooth.default, three_long, dispatch_key="Meta"),
-        lambda lib: lib._register_fake("smooth", three_long),
+        lambda lib, name: register_fake(f"_C::{name}", three_long, lib=lib),
+        lambda lib, name: register_fake(getattr(ops, name).default, three_long, lib=lib, allow_override=False),
+        lambda lib, name: torch.library.impl_abstract(f"_C::{name}", three_long, lib=lib),
+        lambda lib, name: torch.library.impl(f"_C::{name}", "Meta", three_long, lib=lib),
+        lambda lib, name: lib.impl(getattr(ops, name).default, three_long, dispatch_key="Meta"),
+        lambda lib, name: lib._register_fake(name, three_long),
     ],
 )
-def test_each_way_to_give_shapes(lib, register):
-    assert meta_length(myops.smooth) == 2
-    register(lib)
-    assert meta_length(myops.smooth) == 3
-    program = torch.export.export(Calls(myops.smooth), (torch.ones(2),))
-    assert program.graph.output_node().args[0][0].meta["val"].shape == (3,)
+def test_each_way_to_give_shapes(lib, register, name):
+    def lengths():
+        function = getattr(myops, name)
+        program = torch.export.export(Calls(function), (torch.ones(2),))
+        return meta_length(function), len(program.graph.output_node().args[0][0].meta["val"])
+
+    assert lengths() == (2, 2)
+    register(lib, name)
+    assert lengths() == (3, 3)
     lib._destroy()
-    assert meta_length(myops.smooth) == 2
+    assert lengths() == (2, 2)
 
 
 def test_register_fake_for_an_operator_that_writes(lib):
@@ -121,13 +125,17 @@ def test_register_vmap(lib):
     assert torch.vmap(myops.smooth)(torch.ones(2)).tolist() == [2, 2]
 
 
-def test_register_autocast(lib):
-    compiled = torch.compile(myops.smooth, backend="aot_eager", fullgraph=True)
-    register_autocast("_C::smooth", "cpu", torch.float16, lib=lib)
+@pytest.mark.parametrize(("name", "own_dtype"), [("smooth", torch.float32), ("described", torch.bfloat16)])
+def test_register_autocast(lib, name, own_dtype):
+    function = getattr(myops, name)
+    compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
     with torch.autocast("cpu"):
-        assert myops.smooth(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == torch.float16
+        assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == own_dtype
+        register_autocast(f"_C::{name}", "cpu", torch.float16, lib=lib)
+        register_autocast(f"_C::{name}", "cuda", torch.float16, lib=lib)
+        assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == torch.float16
         lib._destroy()
-        assert myops.smooth(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == torch.float32
+        assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == own_dtype
 
 
 def test_a_library_with_a_key_of_its_own_gives_the_kernel_back_when_it_is_collected(lib):

@@ -61,6 +61,28 @@ def test_script_passes_each_type():
         assert got[1] == expected[1]
 
 
+def with_containers(x):
+    return myops.pick({"a": x}, ("a", 2.0)), myops.pick({"b": x}, ("b", 3.0), [x, x], torch.device("cpu"))
+
+
+def test_script_passes_containers():
+    x = torch.ones(1)
+    assert_close(saved_and_loaded(torch.jit.script(with_containers))(x), (x * 2, x * 5))
+
+
+def with_effects(x):
+    myops.note(x)
+    return myops.noise(x) - myops.noise(x)
+
+
+@pytest.mark.parametrize("convert", [torch.jit.script, lambda f: torch.jit.trace(f, torch.ones(4), check_trace=False)])
+def test_torchscript_keeps_effects_and_random_calls(convert):
+    function = convert(with_effects)
+    before = myops.notes()
+    assert all(function(torch.ones(4)).any() for _ in range(3))
+    assert myops.notes() == before + 3
+
+
 class Layer(torch.nn.Module):
     def __init__(self):
         super().__init__()

@@ -49,7 +49,6 @@ def python_module(task: Task[PythonModule]) -> str:
     return fill_own_template(
         "library/Module.py.in",
         module=module.name,
-        stem=module.name.rpartition(".")[2],
         namespace=module.namespace,
         names=exported_names(by_name),
         definitions="\n\n\n".join(definitions),

@@ -48,7 +48,8 @@ path = os.fsdecode(bytes.fromhex(path_in_hex))
 ops = getattr(sys.modules.get('torch'), 'ops', None)
 if ops is not None and os.path.realpath(path) not in vars(ops).get('_torchgen_lib_libraries', ()):
     folder, name = os.path.split(os.path.abspath(path))
-    module = os.path.join(folder, name.removeprefix('lib').removesuffix('.so') + '.py')
+    name = name.removeprefix('lib').removesuffix('.so')
+    module = os.path.join(folder, name.rpartition('.')[2] + '.py')
     if os.path.isfile(module):
         with open(module, 'rb') as file:
             text = file.read()

@@ -162,7 +162,7 @@ def twice_(self):
     return _ops.twice_.default(self)
 
 
-def _set_up(stem, namespace, functions):
+def _set_up(module, namespace, functions):
     """Loads the library, and tells PyTorch what it cannot learn from the operators' schemas and tags."""
     import contextlib
     import ctypes
@@ -225,7 +225,7 @@ def _set_up(stem, namespace, functions):
         return [library, cuda_library]
 
     folder = os.path.dirname(os.path.abspath(__file__))
-    library, cuda_library = (os.path.join(folder, f"lib{stem}{suffix}.so") for suffix in ("", "_cuda"))
+    library, cuda_library = (os.path.join(folder, f"lib{module}{suffix}.so") for suffix in ("", "_cuda"))
     # A library that is loaded and is not known here runs this module by itself.
     known_libraries = vars(_torch.ops).setdefault("_torchgen_lib_libraries", {})
     real_path = os.path.realpath(library)

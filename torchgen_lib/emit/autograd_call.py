@@ -10,6 +10,7 @@ from torchgen_lib.cpp.signature import prepend
 from torchgen_lib.emit.operators import KEY_SET_PARAMETER
 from torchgen_lib.emit.text import return_statement, tuple_parts
 from torchgen_lib.emit.writer import Writer
+from torchgen_lib.model.derivative import new_result_positions
 from torchgen_lib.model.operator import NativeFunction
 
 VERSION_KEY = "ADInplaceOrView"
@@ -34,9 +35,12 @@ class Call:
         self.written = [a.name for a in f.func.mutations]
         """The names of the arguments that the operator writes."""
         self.result = self.local(result)
-        """The variable that holds the new results, which are those that are not written arguments."""
-        self._new_result_count = len([r for r in f.func.returns if not r.is_write])
-        self.outputs = tuple_parts(self.result, self._new_result_count) + self.written
+        """The variable that holds what the call returns, unless that is only written arguments, by reference."""
+        returned = tuple_parts(self.result, len(f.func.returns))
+        new_results = [returned[position] for position in new_result_positions(f)]
+        self._new_result_count = len(new_results)
+        self._returns_references = not new_results and f.func.is_conventional
+        self.outputs = new_results + self.written
         """An expression for each output, in the order of `model.derivative.outputs_of`."""
 
     def head(self, name: str) -> str:
@@ -50,13 +54,13 @@ class Call:
     def redispatch(self, below: str, first: Sequence[str] = ()) -> list[str]:
         """Returns a block that calls the kernels after the dispatch key `below`: Autograd or ADInplaceOrView.
 
-        If there are new results, the block is a lambda whose value is stored in `self.result`. The statements `first`
+        If the call returns values, the block is a lambda whose value is stored in `self.result`. The statements `first`
         start the block, and may return a value in place of the call.
         """
         keys = "c10::after_autograd_keyset" if below == "Autograd" else "c10::after_ADInplaceOrView_keyset"
         call = f"{self.expression(keys)};"
         head, end = "", "}"
-        if self._new_result_count:
+        if not self._returns_references:
             call = f"return {call}"
             head, end = f"auto {self.result} = [&]", "}();"
         out = Writer()
@@ -83,7 +87,7 @@ class Call:
 
     def return_statement(self) -> list[str]:
         """Returns the kernel's `return` line, or no line if the operator returns nothing."""
-        if self._new_result_count:
+        if not self._returns_references:
             return return_statement([self.result])
         return return_statement(self.written[: len(self.function.func.returns)])
 

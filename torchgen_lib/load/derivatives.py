@@ -6,18 +6,27 @@ import dataclasses
 import re
 from collections.abc import Iterable
 
+from torchgen_lib.load.formula_keys import key_of_input
 from torchgen_lib.load.formulas import read_formulas
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_mapping, as_text, as_word, entries_of
 from torchgen_lib.model.aten_exceptions import CONSTANT
-from torchgen_lib.model.derivative import AUTOGRAD, AUTOGRAD_KEYS, DifferentiabilityInfo, is_builtin, takes_formulas
+from torchgen_lib.model.derivative import (
+    AUTOGRAD,
+    DifferentiabilityInfo,
+    has_own_autograd_kernel,
+    is_builtin,
+    takes_formulas,
+)
+from torchgen_lib.model.dispatch import AUTOGRAD_DISPATCH_KEYS
 from torchgen_lib.model.operator import Forms, NativeFunction
 from torchgen_lib.model.schema import SchemaKind
 from torchgen_lib.support.diagnostics import Location, did_you_mean
 
 _DEFAULT = "Default"
+_SECTIONS = (_DEFAULT, *[key for key in AUTOGRAD_DISPATCH_KEYS if key != AUTOGRAD])
 _SCHEMA_WORD = re.compile(r"\w+|\S")
 
 
@@ -58,7 +67,7 @@ class DerivativesReader:
             raise Fault(name, f"'{f.func.name}' has two entries", f"the first is at {self._places[f]}")
         self._places[f] = document.location(name)
         linear = self._linear_form(f)
-        infos = [read_formulas(f, key, lines, linear, document) for key, lines in _lines_by_key(fields).items()]
+        infos = [read_formulas(f, key, lines, linear, document) for key, lines in _lines_by_key(f, fields).items()]
         has_gradients = any(info.gradients for info in infos)
         # An operator that decomposes cannot have an entry. ATen's file has some with no gradients, which do no harm.
         if not takes_formulas(f) and (has_gradients or not is_builtin(f)):
@@ -67,6 +76,10 @@ class DerivativesReader:
         if is_builtin(f) and f.root_name in CONSTANT and has_gradients:
             help = "remove the formulas, or the operator from CONSTANT in torchgen_lib/model/aten_exceptions.py"
             raise Fault(name, f"no result of '{f.func.name}' requires a gradient, so no formula would run", help)
+        for info in infos:
+            if has_own_autograd_kernel(f, info.key):
+                message = f"'{f.func.name}' has a kernel of its own for {info.key}, so this entry would not be used"
+                raise Fault(name, message, f"remove the entry, or `{info.key}` from `dispatch` at {f.location}")
         self.infos[f] = infos
 
     def _linear_form(self, f: NativeFunction) -> NativeFunction | None:
@@ -85,7 +98,7 @@ class DerivativesReader:
         f = self._by_name.get(name)
         if f is None:
             raise Fault(node, f"no operator is named '{name}'", self._suggestion(name, text), 0, len(name))
-        if "(" in text and dataclasses.replace(parse_at(node), namespace=None) != f.func:
+        if "(" in text and dataclasses.replace(parse_at(node), namespace=None).text != f.func.text:
             raise _other_schema(node, f)
         if f.func.out:
             raise Fault(node, f"'{name}' is an out= form, which has no derivative", "name the functional form")
@@ -127,10 +140,13 @@ def _other_schema(node: Node, f: NativeFunction) -> Fault:
     return Fault(node, message, f"{f.location} has: {f.func}", culprit.start(), len(culprit.group()))
 
 
-def _lines_by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:
+def _lines_by_key(f: NativeFunction, fields: dict[str, Node]) -> dict[str, dict[str, Node]]:
     """Returns the entry's lines for each autograd dispatch key. Without `dispatch`, all are for `Autograd`."""
     if "dispatch" not in fields:
         return {AUTOGRAD: fields}
+    if isinstance(fields["dispatch"].value, str) and "dispatch" in [a.name for a in f.func.tensor_holders]:
+        help = f"for the gradient of the argument, write `{key_of_input(f, 'dispatch')}`"
+        raise Fault(key_of(fields["dispatch"]), "`dispatch` has the formulas for each device", help)
     sections = as_mapping(fields["dispatch"], f"sections such as `{_DEFAULT}:`, each with formulas under it")
     shared = {key: node for key, node in fields.items() if key != "dispatch"}
     for key, node in shared.items():
@@ -138,7 +154,7 @@ def _lines_by_key(fields: dict[str, Node]) -> dict[str, dict[str, Node]]:
             raise Fault(key_of(node), f"'{key}' stands beside `dispatch`", f"move it under `{_DEFAULT}`")
     by_key = {}
     for section in sections.values():
-        key = as_word(key_of(section)).among((_DEFAULT, *AUTOGRAD_KEYS), "autograd key")
+        key = as_word(key_of(section)).among(_SECTIONS, "autograd key")
         if key == _DEFAULT:
             key = AUTOGRAD
         by_key[key] = {**shared, **as_mapping(section, "formulas, indented under it")}

@@ -12,15 +12,16 @@ from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
+    FORMULA_TYPES_HELP,
     DifferentiabilityInfo,
-    Variable,
-    backward_scope,
-    forward_scope,
+    fits_formulas,
     is_builtin,
     is_foreach,
+    is_one_tensor,
     outputs_of,
 )
 from torchgen_lib.model.formula import Name, names_in
+from torchgen_lib.model.formula_scope import Role, Variable, backward_scope, condition_scope, forward_scope
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -51,6 +52,31 @@ def formula_faults(node: Node, info: DifferentiabilityInfo, is_forward: bool) ->
     for name in names_in(formula):
         if name.is_variable and (fault := checker.fault_of(name)):
             yield fault
+
+
+def condition_faults(node: Node, f: NativeFunction) -> Iterator[Fault]:
+    """Yields the faults of a condition in `output_differentiability`."""
+    if fault := syntax_fault(node):
+        yield fault
+    arguments = {variable.name: variable for variable in condition_scope(f)}
+    others = {v.name for v in backward_scope(DifferentiabilityInfo.without_formulas(f)) + forward_scope(f)}
+    for name in names_in(as_text(node)):
+        if not name.is_variable:
+            continue
+        if name.text in arguments:
+            if fault := _type_fault(node, name, arguments[name.text]):
+                yield fault
+        elif name.text in others:
+            message = f"a condition can read only the arguments, and '{name.text}' is not one"
+            yield Fault(node, message, None, name.offset, len(name.text))
+
+
+def _type_fault(node: Node, name: Name, variable: Variable) -> Fault | None:
+    """Returns the fault for reading a variable whose tensors are in a container that a node cannot save."""
+    if variable.type is None or fits_formulas(variable.type):
+        return None
+    message = f"a formula cannot read '{name.text}', which is a `{variable.type}`"
+    return Fault(node, message, FORMULA_TYPES_HELP, name.offset, len(name.text))
 
 
 class _NameChecker:
@@ -88,9 +114,9 @@ class _NameChecker:
         if len(meanings) > 1:
             message = f"'{name.text}' is both the {meanings[0].role.value} and the {meanings[1].role.value}"
             return self._at(name, message, "rename the argument or the output")
-        if not meanings and (fault := self._out_of_scope_fault(name)):
-            return fault
-        return self._subscript_fault(name)
+        if not meanings:
+            return self._out_of_scope_fault(name)
+        return _type_fault(self._node, name, meanings[0]) or self._subscript_fault(name, meanings[0].role)
 
     def _out_of_scope_fault(self, name: Name) -> Fault | None:
         """Returns the fault for a name that is not in scope, or None if it may be the user's own constant."""
@@ -114,18 +140,18 @@ class _NameChecker:
             return self._at(name, f"'{f.func.name}' has no argument or output named '{name.text}'", help)
         return None
 
-    def _subscript_fault(self, name: Name) -> Fault | None:
+    def _subscript_fault(self, name: Name, role: Role) -> Fault | None:
         """Returns the fault for an index past the end of `grads` or `grad_input_mask`."""
         if name.subscript is None:
             return None
-        if name.text == "grads":
+        if role is Role.grads:
             outputs = outputs_of(self._function)
             count = len(self._info.outputs)
             # A list adds one item for each of its tensors, so the count is then not known.
-            has_list = any(outputs[position].type.is_list for position in self._info.outputs)
+            has_list = not all(is_one_tensor(outputs[position].type) for position in self._info.outputs)
             if not has_list and name.subscript >= count:
                 return self._at(name, f"`grads` has {count} items, one for each differentiable output")
-        if name.text == "grad_input_mask":
+        if role is Role.mask:
             input_names = as_text(key_of(self._node)).split(",")
             if name.subscript >= len(input_names):
                 message = f"`grad_input_mask` has no item {name.subscript}"

@@ -8,15 +8,13 @@ from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.model.derivative import (
     DifferentiabilityInfo,
     Gradient,
-    Role,
     Tangent,
-    Variable,
-    backward_scope,
+    fits_formulas,
     is_builtin,
     outputs_of,
-    variables_read,
 )
 from torchgen_lib.model.formula import Name, names_in
+from torchgen_lib.model.formula_scope import Role, Variable, backward_scope, forward_scope, variables_read
 from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 
 _HELP = "write the tangent as a formula, or use `auto_element_wise` for a pointwise operator"
@@ -38,6 +36,10 @@ def linear_tangent(info: DifferentiabilityInfo, position: int, functional: Nativ
         return Tangent((position,), _call(info, position, functional, {name: f"{name}_t" for name in varied}))
     if RANDOM_TAG in info.function.tags:
         raise Fault(node, "`auto_linear` calls the operator again, which would draw other random numbers", _HELP)
+    for argument in info.function.func.inputs:
+        if not fits_formulas(argument.type):
+            message = f"`auto_linear` calls the operator again, but a formula cannot read a `{argument.type}`"
+            raise Fault(node, message, _HELP)
 
     # The backward formulas tell how the operator is linear. A sum is linear in all its inputs jointly, and its formulas
     # read none of them. A product is linear in each input alone, and its formulas read the other factor. A formula that
@@ -60,7 +62,7 @@ def _values_read(info: DifferentiabilityInfo, gradient: Gradient, varied: Collec
     """Returns the inputs in `varied` and the tensor outputs whose data the formula reads, not just their metadata."""
     found = []
     for variable in variables_read(gradient.formula, backward_scope(info)):
-        is_tensor_output = variable.role is Role.output and variable.type and variable.type.is_tensor_like
+        is_tensor_output = variable.role is Role.output and variable.type and variable.type.holds_tensors
         if (variable.argument in varied or is_tensor_output) and not variable.metadata_only:
             found.append(variable)
     return found
@@ -89,7 +91,12 @@ def _lambda_varying(
     value = "primal_or_tangent"
     while value in [a.name for a in info.function.func.inputs]:
         value += "_"
-    call = _call(info, position, functional, {name: f"{value}({name}_p, {name}_t)" for name in inputs})
+    parts: dict[str, list[str]] = {}
+    for variable in forward_scope(info.function):
+        parts.setdefault(variable.argument, []).append(variable.name)
+    # An input's first two variables are its primal and its tangent.
+    given = {name: f"{value}({parts[name][0]}, {parts[name][1]})" for name in inputs}
+    call = _call(info, position, functional, given)
     return f"[&](const auto& {value}) {{ return {call}; }}"
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from torchgen_lib.model.derivative import DifferentiabilityInfo, Role, Variable, backward_scope, outputs_of
+from torchgen_lib.model.derivative import DifferentiabilityInfo, is_one_tensor, outputs_of
 from torchgen_lib.model.formula import Name, names_in
+from torchgen_lib.model.formula_scope import Role, Variable, backward_scope
 
 
 class GradientRead(NamedTuple):
@@ -47,10 +48,10 @@ def _gradient_read(info: DifferentiabilityInfo, variable: Variable, use: Name) -
     """Returns the gradient that one use of `grad`, `grad_x` or `grads[i]` reads."""
     outputs = outputs_of(info.function)
     if variable.role is Role.grad:
-        is_list = outputs[variable.position].type.is_list
+        is_list = not is_one_tensor(outputs[variable.position].type)
         return GradientRead(variable.position, use.subscript if is_list else None)
     # `grads` has an item for each tensor of the differentiable outputs, so a list among them shifts the numbering.
-    has_lists = any(outputs[position].type.is_list for position in info.outputs)
+    has_lists = not all(is_one_tensor(outputs[position].type) for position in info.outputs)
     assert use.subscript is not None
     if has_lists or use.subscript >= len(info.outputs):
         return GradientRead(None, use.subscript)

@@ -9,14 +9,19 @@ from torchgen_lib.cpp.types import CONST_TENSOR, TypeStyle, argument_type, resul
 from torchgen_lib.emit.text import paragraphs
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
+    Condition,
     DifferentiabilityInfo,
     Gradient,
-    Role,
     Tangent,
+    is_one_tensor,
+    outputs_of,
+)
+from torchgen_lib.model.formula_scope import (
+    Role,
     Variable,
     backward_scope,
+    condition_scope,
     forward_scope,
-    outputs_of,
     variables_read,
 )
 from torchgen_lib.model.types import Type
@@ -26,7 +31,7 @@ _TENSOR_VECTOR = "::std::vector<at::Tensor>"
 
 
 class Formula(NamedTuple):
-    """The C++ function of one gradient or tangent formula."""
+    """The C++ function of one gradient formula, tangent formula or condition."""
 
     name: str
     text: str
@@ -34,7 +39,10 @@ class Formula(NamedTuple):
     variables: Sequence[Variable]
     """The variables that the expression reads, which are the function's parameters."""
     results: Sequence[Type]
-    """The types of the inputs whose gradients it gives, or of the outputs whose tangents it gives."""
+    """The types of the inputs whose gradients it gives, or of the outputs whose tangents it gives.
+
+    A condition has none.
+    """
 
     def call(self, arguments: Iterable[str]) -> str:
         """Returns a call of the function, given a C++ expression for each of its variables."""
@@ -68,12 +76,24 @@ def tangent_formula(info: DifferentiabilityInfo, tangent: Tangent) -> Formula:
     )
 
 
+def condition_formula(info: DifferentiabilityInfo, condition: Condition) -> Formula:
+    """Returns the function of a condition, named after its output."""
+    variables = variables_read(condition.formula, condition_scope(info.function))
+    return Formula(
+        name=f"is_differentiable_{outputs_of(info.function)[condition.output].names[0]}",
+        text=condition.formula,
+        variables=[variable._replace(metadata_only=False) for variable in variables],
+        results=[],
+    )
+
+
 def definitions(info: DifferentiabilityInfo) -> str:
     """Returns the functions of an entry's formulas. `auto_element_wise` has none, since it calls the gradients'."""
     formulas = [gradient_formula(info, gradient) for gradient in info.gradients]
     for tangent in info.tangents:
         if tangent.formula != ELEMENT_WISE:
             formulas.append(tangent_formula(info, tangent))
+    formulas += [condition_formula(info, condition) for condition in info.conditions]
     return paragraphs([_definition(formula) for formula in formulas])
 
 
@@ -86,22 +106,22 @@ def value_type(variable: Variable) -> str:
     """Returns the C++ type with which a formula receives this variable."""
     type = variable.type
     assert type is not None
-    if type.is_tensor_like and not type.is_list:
+    if is_one_tensor(type):
         return CONST_TENSOR
     is_other_output = variable.role is Role.output and not type.is_tensor_like
-    if type.text == "Tensor[]" or is_other_output:
+    if type.text in ("Tensor[]", "Tensor[]?") or is_other_output:
         return f"const {result_type(type)} &"
     return argument_type(type, False, TypeStyle(symint=True))
 
 
 def is_list(variable: Variable) -> bool:
-    """True if the variable is a list, or the gradient or the tangent of one."""
-    return variable.type is not None and variable.type.is_list
+    """True if the variable holds any number of tensors, or is the gradient or the tangent of such a variable."""
+    return variable.type is not None and not is_one_tensor(variable.type)
 
 
-def is_tensor_like(variable: Variable) -> bool:
-    """True if the variable is a tensor, an optional tensor, or a list of either."""
-    return variable.type is not None and variable.type.is_tensor_like
+def has_tensors(variable: Variable) -> bool:
+    """True if the variable is a tensor, or an optional or a list that holds tensors."""
+    return variable.type is not None and variable.type.holds_tensors
 
 
 def _definition(formula: Formula) -> str:
@@ -125,7 +145,9 @@ def _parameter_type(variable: Variable, formula: Formula) -> str:
 
 
 def _return_type(formula: Formula) -> str:
-    types = [_TENSOR_VECTOR if type.is_list else "at::Tensor" for type in formula.results]
+    types = ["at::Tensor" if is_one_tensor(type) else _TENSOR_VECTOR for type in formula.results]
+    if not types:
+        return "bool"
     if len(types) == 1:
         return types[0]
     if formula.text.startswith("{"):

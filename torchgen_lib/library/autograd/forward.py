@@ -10,18 +10,13 @@ from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.autograd.formulas import (
     Formula,
     gradient_formula,
-    is_tensor_like,
+    has_tensors,
     namespace_of,
     tangent_formula,
 )
-from torchgen_lib.model.derivative import (
-    ELEMENT_WISE,
-    DifferentiabilityInfo,
-    Role,
-    Tangent,
-    Variable,
-    outputs_of,
-)
+from torchgen_lib.library.autograd.places import Place, places_of
+from torchgen_lib.model.derivative import ELEMENT_WISE, DifferentiabilityInfo, Tangent, outputs_of
+from torchgen_lib.model.formula_scope import Role, Variable
 from torchgen_lib.model.gradient_reads import unread_outputs
 
 
@@ -40,6 +35,7 @@ class ForwardMode:
         """Prepares the code. `is_dual` names the kernel's variable that says whether any input has a tangent."""
         self._call = call
         self._info = info
+        self._places = places_of(call, info)
         self._if_dual = f"if ({is_dual})"
         self._parts: dict[str, _DualPart] = {}
         """The parts that the formulas read, by the local variable that holds each."""
@@ -69,8 +65,8 @@ class ForwardMode:
         fail_now, fail_when_read = self._outputs_without_formula()
         with out.block(self._if_dual):
             out.line(f"const torchgen_lib::KernelScope {call.local('scope')};")
-            for position in fail_now:
-                out.line(f"ad::no_tangent_formula({self._error_arguments(position)});")
+            for place in fail_now:
+                out.line(self._error_statement("no_tangent_formula", place))
             if not call.written:
                 for local, part in self._parts.items():
                     out.line(f"const auto {local} = ad::{part.getter}({part.argument});")
@@ -78,8 +74,8 @@ class ForwardMode:
             out.extend(self._computation.lines)
             for number, tangent in enumerate(self._info.tangents):
                 self._set_tangents(out, self._tangent_variable(number), tangent)
-            for position in fail_when_read:
-                out.line(f"ad::set_unreadable_tangent({self._error_arguments(position)});")
+            for place in fail_when_read:
+                out.line(self._error_statement("set_unreadable_tangent", place))
 
     def _tangent_variable(self, number: int) -> str:
         """Returns the name of the local variable that holds the result of one tangent formula."""
@@ -92,11 +88,11 @@ class ForwardMode:
             return []
         return [name for name in self._info.inputs if name not in read]
 
-    def _outputs_without_formula(self) -> tuple[list[int], list[int]]:
-        """Returns the positions of the differentiable outputs that have no tangent formula, in two lists.
+    def _outputs_without_formula(self) -> tuple[list[Place], list[Place]]:
+        """Returns the places of the differentiable outputs that lack a tangent formula, in two lists.
 
         An output in the first list makes the call fail. An output in the second is a new tensor that the backward
-        formulas ignore too, and raises an error only when its tangent is used.
+        formulas ignore too, and raises an error only when its tangent is used. A view has its base's tangent.
         """
         covered: set[int] = set()
         for tangent in self._info.tangents:
@@ -104,25 +100,27 @@ class ForwardMode:
         unread = unread_outputs(self._info)
         fail_now = []
         fail_when_read = []
-        for position in self._info.outputs:
-            if position in covered:
+        for place in self._places:
+            if place.position in covered or place.is_view:
                 continue
-            if position in unread and not self._call.is_written(position):
-                fail_when_read.append(position)
+            if place.position in unread and not place.is_written:
+                fail_when_read.append(place)
             else:
-                fail_now.append(position)
+                fail_now.append(place)
         return fail_now, fail_when_read
 
-    def _error_arguments(self, position: int) -> str:
-        """Returns the arguments for an error about an output: the operator's name, the output's name and its value."""
-        output_name = outputs_of(self._info.function)[position].names[0]
-        return f'"{self._call.function.qualified_name}", "{output_name}", {self._call.outputs[position]}'
+    def _error_statement(self, function: str, place: Place) -> str:
+        """Returns a call of a function that takes the operator's name, an output's name and its value."""
+        output_name = outputs_of(self._info.function)[place.position].names[0]
+        arguments = f'"{self._call.function.qualified_name}", "{output_name}", {place.value}'
+        return place.where_differentiable(f"ad::{function}({arguments});")
 
     def _set_tangents(self, out: Writer, result: str, tangent: Tangent) -> None:
-        values = tuple_parts(result, len(tangent.outputs))
-        for position, value in zip(tangent.outputs, values, strict=True):
-            is_written = str(self._call.is_written(position)).lower()
-            out.line(f"ad::set_tangent({self._call.outputs[position]}, {value}, /*is_written=*/{is_written});")
+        values = dict(zip(tangent.outputs, tuple_parts(result, len(tangent.outputs)), strict=True))
+        for place in self._places:
+            if place.position in values:
+                arguments = f"{place.value}, {values[place.position]}, /*is_written=*/{str(place.is_written).lower()}"
+                out.line(place.where_differentiable(f"ad::set_tangent({arguments});"))
 
     def _compute(self, out: Writer, result: str, tangent: Tangent) -> None:
         """Writes the statements that put the value of one tangent formula into the variable `result`."""
@@ -166,8 +164,8 @@ class ForwardMode:
         """Returns the kernel's expression for an argument, an argument's tangent, or an output."""
         if variable.role is Role.output:
             output = self._call.outputs[variable.position]
-            return f"ad::primal({output})" if is_tensor_like(variable) else output
-        if not is_tensor_like(variable):
+            return f"ad::primal({output})" if has_tensors(variable) else output
+        if not has_tensors(variable):
             return variable.argument
         getter = "tangent" if variable.role is Role.tangent else "primal"
         return self._read(_DualPart(getter, variable.argument))

@@ -1,17 +1,18 @@
-"""The kernels on the Autograd and ADInplaceOrView keys."""
+"""The kernel on an Autograd key, for an operator that has an entry in a derivatives file or is an out= form."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from torchgen_lib.emit.autograd_call import VERSION_KEY, Call, kernel_name
-from torchgen_lib.emit.text import function
 from torchgen_lib.emit.writer import Writer
-from torchgen_lib.library.autograd.formulas import namespace_of
+from torchgen_lib.library.autograd.formulas import condition_formula, has_tensors, namespace_of
 from torchgen_lib.library.autograd.forward import ForwardMode
-from torchgen_lib.library.autograd.node import NODE, SavedValue, holds_tensors, member_name, saved_values
+from torchgen_lib.library.autograd.node import NODE, SavedValue, member_name, saved_values, saves_tensors
+from torchgen_lib.library.autograd.places import Place, condition_variable, only_if, places_of
 from torchgen_lib.library.guards import written_apart_check
-from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, Role
+from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo, outputs_of
+from torchgen_lib.model.formula_scope import Role
 from torchgen_lib.model.operator import NativeFunction
 
 # This is PyTorch's wording, since programs match on it.
@@ -23,27 +24,18 @@ def records_history(kernel: AutogradKernel) -> bool:
     return not kernel.function.func.out and bool(kernel.info.outputs)
 
 
-def version_kernel(f: NativeFunction) -> str:
-    """Returns the ADInplaceOrView kernel, which bumps the version counters of the written tensors.
-
-    That is how autograd notices a write to a tensor that it saved, even by a call that skips the Autograd key.
-    """
-    call = Call(f)
-    statements = [*call.redispatch(VERSION_KEY), _bump_versions(call), *call.return_statement()]
-    return function(call.head(kernel_name(f, VERSION_KEY)), statements)
-
-
 def autograd_kernel(kernel: AutogradKernel) -> str:
     """Returns the kernel on an Autograd key."""
     call = Call(kernel.function)
     out = Writer()
     with out.block(call.head(kernel_name(kernel.function, kernel.info.key))):
+        _evaluate_conditions(out, call, kernel.info)
         _refuse_unrecorded_writes(out, call, kernel.info)
         _check_written_apart(out, call)
         if records_history(kernel):
             _call_with_history(out, call, kernel.info)
         else:
-            _redispatch(out, call)
+            _redispatch(out, call, kernel.info)
         out.extend(call.return_statement())
     return out.text()
 
@@ -53,39 +45,78 @@ def _each_once(names: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
-def _bump_versions(call: Call) -> str:
-    return f"ad::bump_versions({', '.join(call.written)});"
+def _evaluate_conditions(out: Writer, call: Call, info: DifferentiabilityInfo) -> None:
+    """Writes a variable for each condition of `output_differentiability`. They see the arguments before the call."""
+    for condition in info.conditions:
+        formula = condition_formula(info, condition)
+        arguments = []
+        for variable in formula.variables:
+            arguments.append(f"ad::for_formula({variable.argument})" if has_tensors(variable) else variable.argument)
+        value = f"{namespace_of(info)}::{formula.call(arguments)}"
+        out.line(f"const bool {condition_variable(call, condition.output)} = {value};")
 
 
-def _redispatch(out: Writer, call: Call) -> None:
+def _any_is_differentiable(places: Sequence[Place]) -> str:
+    """Returns the test of whether a call has any differentiable output, or "" if all calls are alike."""
+    conditions = list(dict.fromkeys(place.is_differentiable for place in places))
+    if not conditions or "" in conditions:
+        return ""
+    return conditions[0] if len(conditions) == 1 else f"({' || '.join(conditions)})"
+
+
+def _redispatch(out: Writer, call: Call, info: DifferentiabilityInfo) -> None:
     """Writes the call of the kernels below autograd."""
-    if not call.written:
+    views = [position for position, output in enumerate(outputs_of(call.function)) if output.viewed]
+    if views or not call.written:
         out.extend(call.redispatch("Autograd"))
-        return
-    # The ADInplaceOrView kernel would come next. Bumping the versions here saves a trip through the dispatcher.
-    out.extend(call.redispatch(VERSION_KEY))
-    out.line(f"if (dispatchKeySet.has(c10::DispatchKey::{VERSION_KEY})) {_bump_versions(call)}")
+    else:
+        # The ADInplaceOrView kernel would come next. Bumping the versions here saves a trip through the dispatcher.
+        out.extend(call.redispatch(VERSION_KEY))
+        bump = f"ad::bump_versions({', '.join(call.written)});"
+        out.line(f"if (dispatchKeySet.has(c10::DispatchKey::{VERSION_KEY})) {bump}")
+
+    conditional = [condition.output for condition in info.conditions]
+    for position in views:
+        detach = f"ad::detach_views({call.outputs[position]});"
+        if position not in info.outputs:
+            out.line(detach)
+        elif position in conditional:
+            out.line(f"if (!{condition_variable(call, position)}) {detach}")
 
 
 def _refuse_unrecorded_writes(out: Writer, call: Call, info: DifferentiabilityInfo) -> None:
-    """Writes a check that raises if the call would write a differentiated tensor without recording that.
+    """Writes checks that raise if the call would write a differentiated tensor without recording that.
 
     The tensor would keep a history that no longer gives its value.
     """
     f = call.function
-    tensors: list[str] = []
+    places = places_of(call, info)
     if f.func.out:
-        if info.outputs:
-            tensors += info.inputs
-        tensors += call.written
         reason = f"{f.namespace}::{f.func.name.name}(): {_OUT_IS_NOT_DIFFERENTIABLE}"
-    else:
-        for position, output in enumerate(call.outputs):
-            if call.is_written(position) and position not in info.outputs:
-                tensors.append(output)
-        reason = f"{f.qualified_name} writes {' and '.join(tensors)} in a way that is not differentiable"
-    if tensors:
-        out.line(f'ad::check_not_differentiated("{reason}", {_each_once(tensors)});')
+        tensors = call.written
+        if test := _any_is_differentiable(places):
+            out.line(only_if(_refusal(reason, info.inputs), test))
+        elif places:
+            tensors = list(dict.fromkeys([*info.inputs, *call.written]))
+        out.line(_refusal(reason, tensors))
+        return
+
+    recorded = [place.value for place in places if place.is_written]
+    unrecorded = [name for name in call.written if name not in recorded]
+    if unrecorded:
+        out.line(_refusal(_writes_reason(f, unrecorded), unrecorded))
+    for place in places:
+        if place.is_written and place.is_differentiable:
+            out.line(f"if (!{place.is_differentiable}) {_refusal(_writes_reason(f, [place.value]), [place.value])}")
+
+
+def _writes_reason(f: NativeFunction, names: Sequence[str]) -> str:
+    return f"{f.qualified_name} writes {' and '.join(names)} in a way that is not differentiable"
+
+
+def _refusal(reason: str, tensors: Sequence[str]) -> str:
+    arguments = [f'"{reason}"', *tensors]
+    return f"ad::check_not_differentiated({', '.join(arguments)});"
 
 
 def _check_written_apart(out: Writer, call: Call) -> None:
@@ -97,7 +128,7 @@ def _check_written_apart(out: Writer, call: Call) -> None:
     if not check:
         return
     written = ", ".join(call.written)
-    tensors = _each_once([a.name for a in call.function.func.tensors] + call.written)
+    tensors = _each_once([a.name for a in call.function.func.tensor_holders] + call.written)
     with out.block(f"if (ad::is_traced({written}) || ad::requires_grad({tensors}) || ad::has_tangent({tensors}))"):
         out.extend(check)
 
@@ -107,31 +138,33 @@ def _call_with_history(out: Writer, call: Call, info: DifferentiabilityInfo) -> 
     node = call.local("node")
     is_dual = call.local("is_dual")
     node_class = f"{namespace_of(info)}::{NODE}"
-    written = [call.outputs[position] for position in info.outputs if call.is_written(position)]
-    has_new_outputs = len(written) < len(info.outputs)
-    differentiable = _each_once([*info.inputs, *written])
+    places = places_of(call, info)
+    written = [place for place in places if place.is_written]
+    differentiable = _each_once([*info.inputs, *[place.value for place in written]])
+    provided = f"{test} && " if (test := _any_is_differentiable(places)) else ""
     saved = saved_values(info)
     forward = ForwardMode(call, info, is_dual)
 
     out.line(f"ad::NodePointer<{node_class}> {node};")
-    with out.block(f"if (ad::requires_grad({differentiable}))"):
-        if written:
-            out.line(f"ad::check_writable({', '.join(written)});")
+    with out.block(f"if ({provided}ad::requires_grad({differentiable}))"):
+        for place in written:
+            out.line(only_if(f"ad::check_writable({place.value});", place.is_differentiable))
         out.line(f"{node} = ad::make_node<{node_class}>({', '.join(info.inputs)});")
         for value in saved:
             if value.variable.role is Role.argument:
                 out.line(_save_statement(call, info, node, value))
-    out.line(f"const bool {is_dual} = ad::has_tangent({differentiable});")
+    out.line(f"const bool {is_dual} = {provided}ad::has_tangent({differentiable});")
     forward.before_call(out)
 
-    _redispatch(out, call)
+    _redispatch(out, call, info)
 
-    if has_new_outputs:
-        out.line(f"if ({node} || {is_dual}) ad::detach_kept_results({call.result});")
+    for place in places:
+        if not place.is_written and not place.is_view:
+            test = f"({node} || {is_dual}) && {place.is_used}" if place.is_used else f"{node} || {is_dual}"
+            out.line(f"if ({test}) ad::detach_kept_results({place.value});")
     with out.block(f"if ({node})"):
-        for position in info.outputs:
-            method = "add_written" if call.is_written(position) else "add_result"
-            out.line(f"{node}->{method}({call.outputs[position]});")
+        for place in places:
+            out.line(only_if(_history_statement(node, place), place.is_used))
     forward.after_call(out)
     with out.block(f"if ({node})"):
         # An output is saved only now, once it has its tangent.
@@ -141,12 +174,24 @@ def _call_with_history(out: Writer, call: Call, info: DifferentiabilityInfo) -> 
         out.line(f"ad::announce({node});")
 
 
+def _history_statement(node: str, place: Place) -> str:
+    """Returns the statement that makes the node the history of an output."""
+    method = "add_result"
+    if place.is_written:
+        method = "add_written"
+    elif place.is_view:
+        method = "add_view"
+    if place.is_differentiable:
+        return f"{node}->{method}({place.value}, {place.is_differentiable});"
+    return f"{node}->{method}({place.value});"
+
+
 def _save_statement(call: Call, info: DifferentiabilityInfo, node: str, saved: SavedValue) -> str:
     """Returns the statement that stores a value in the node. A tensor is stored only if a gradient may need it."""
     variable = saved.variable
     member = f"{node}->{member_name(variable)}"
     value = variable.argument if variable.role is Role.argument else call.outputs[variable.position]
-    if not holds_tensors(variable):
+    if not saves_tensors(variable):
         return f"{member}.save({value});"
     if variable.argument in call.written:
         arguments = f"torchgen_lib::clone_arg({value})"

@@ -4,39 +4,67 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from torchgen_lib.emit.autograd_call import VERSION_KEY
 from torchgen_lib.library.model import (
     Derivatives,
     first_form,
     is_composite_effect,
     registered_forms,
 )
-from torchgen_lib.model.derivative import AUTOGRAD, AutogradKernel, DifferentiabilityInfo, takes_formulas
+from torchgen_lib.model.derivative import (
+    AUTOGRAD,
+    AutogradKernel,
+    DifferentiabilityInfo,
+    has_own_autograd_kernel,
+    outputs_of,
+    takes_formulas,
+)
 from torchgen_lib.model.operator import Forms, NativeFunction
 from torchgen_lib.model.schema import SchemaKind
+from torchgen_lib.model.types import TENSOR
 
 
 def autograd_kernels(forms: Forms, derivatives: Derivatives) -> list[AutogradKernel]:
-    """Returns a family's autograd kernels, one for each form and autograd key.
+    """Returns a family's autograd kernels, one for each form and autograd key, and those for ADInplaceOrView.
 
     A form with no entry in `derivatives` uses another form's. With no entry at all, its backward raises an error.
     """
-    family_entries = _first_entries(forms, derivatives)
     kernels = []
     for f in registered_forms(forms):
-        if not _needs_autograd_kernel(f):
+        if not takes_formulas(f) or is_composite_effect(f):
             continue
-        info_by_key = {AUTOGRAD: DifferentiabilityInfo.without_formulas(_main_form(forms))}
-        for info in derivatives.get(f, family_entries):
-            info_by_key[info.key] = info
-        for info in info_by_key.values():
-            kernels.append(AutogradKernel(f, info))
+        if f.func.tensor_holders or f.func.out:
+            for info in _entries_by_key(f, forms, derivatives).values():
+                if not has_own_autograd_kernel(f, info.key):
+                    kernels.append(AutogradKernel(f, info))
+        if _has_aliases(f) or may_skip_autograd(f):
+            kernels.append(AutogradKernel(f, DifferentiabilityInfo.without_formulas(f, VERSION_KEY)))
     return kernels
 
 
-def _needs_autograd_kernel(f: NativeFunction) -> bool:
-    if not f.func.tensors and not f.func.out:
-        return False
-    return takes_formulas(f) and not is_composite_effect(f)
+def may_skip_autograd(f: NativeFunction) -> bool:
+    """True if a call may have tensors only inside containers, where the dispatcher does not look for their keys."""
+    return bool(f.func.hidden_tensors) and not any(a.type == TENSOR for a in f.func.arguments)
+
+
+def _has_aliases(f: NativeFunction) -> bool:
+    """True if the operator writes an argument or returns a view of one."""
+    return any(output.written or output.viewed for output in outputs_of(f))
+
+
+def _entries_by_key(f: NativeFunction, forms: Forms, derivatives: Derivatives) -> dict[str, DifferentiabilityInfo]:
+    """Returns the entries that serve one form. The one for `Autograd` may have no formulas."""
+    main = _main_form(forms)
+    entries = {AUTOGRAD: DifferentiabilityInfo.without_formulas(main if _have_same_outputs(f, main) else f)}
+    for info in derivatives.get(f, _first_entries(forms, derivatives)):
+        if _have_same_outputs(f, info.function):
+            entries[info.key] = info
+    return entries
+
+
+def _have_same_outputs(first: NativeFunction, second: NativeFunction) -> bool:
+    """True for two forms of an operation, unless one returns an optional argument, which the other splits in two."""
+    return first is second or not any(output.stands_for for output in outputs_of(first) + outputs_of(second))
 
 
 def _first_entries(forms: Forms, derivatives: Derivatives) -> Sequence[DifferentiabilityInfo]:

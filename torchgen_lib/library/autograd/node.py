@@ -9,8 +9,9 @@ from typing import NamedTuple
 from torchgen_lib.cpp.types import without_reference
 from torchgen_lib.emit.text import function, paragraphs, tuple_parts
 from torchgen_lib.emit.writer import Writer
-from torchgen_lib.library.autograd.formulas import gradient_formula, is_list, is_tensor_like, value_type
-from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient, Role, Variable
+from torchgen_lib.library.autograd.formulas import gradient_formula, has_tensors, is_list, value_type
+from torchgen_lib.model.derivative import DifferentiabilityInfo, Gradient
+from torchgen_lib.model.formula_scope import Role, Variable
 from torchgen_lib.model.gradient_reads import gradients_read
 from torchgen_lib.support.code_template import indent
 from torchgen_lib.support.cpp_lexer import blanked
@@ -47,32 +48,37 @@ def member_name(variable: Variable) -> str:
     return name
 
 
-def holds_tensors(variable: Variable) -> bool:
+def saves_tensors(variable: Variable) -> bool:
     """True if the node saves tensors for the variable, and not a plain value or a tensor's metadata."""
-    return is_tensor_like(variable) and not variable.metadata_only
+    return has_tensors(variable) and not variable.metadata_only
 
 
 def definition(info: DifferentiabilityInfo) -> str:
     """Returns the node's class."""
     fields = []
+    names = []
     releases = []
     for saved in saved_values(info):
         name = member_name(saved.variable)
+        names.append(name)
         fields.append(f"{_member_type(saved.variable)} {name};")
-        if holds_tensors(saved.variable):
+        if saves_tensors(saved.variable):
             releases.append(f"{name}.release();")
     members = [
         "\n".join(fields),
         f"{NODE}() {{}} // Not `= default`, under which a new node would first be filled with zeros.",
-        f'std::string name() const override {{ return "{_grad_fn_name(info)}"; }}',
+        f'std::string name() const override {{ return "{grad_fn_name(info)}"; }}',
         function("void compute(Pass& pass) override", _compute_statements(info)),
     ]
     if releases:
         members.append(function("void release_saved() override", releases))
+    if names:
+        transfer = f"archive({', '.join(names)});"
+        members.append(function("void transfer_saved(ad::Archive& archive) override", [transfer]))
     return f"struct {NODE} final : ad::Backward {{\n{indent(paragraphs(members))}\n}};"
 
 
-def _grad_fn_name(info: DifferentiabilityInfo) -> str:
+def grad_fn_name(info: DifferentiabilityInfo) -> str:
     """Returns the name that Python shows for the node: `rms_norm` gives `RmsNormBackward`."""
     words = info.function.func.name.identifier.split("_")
     return "".join(word[:1].upper() + word[1:] for word in words) + "Backward"
@@ -87,7 +93,7 @@ def _member_type(variable: Variable) -> str:
     if variable.metadata_only:
         return "ad::TensorMetadata"
     type = without_reference(value_type(variable))
-    if holds_tensors(variable):
+    if saves_tensors(variable):
         return f"ad::SavedTensors<{type}>"
     return f"ad::Saved<{type}>"
 
@@ -125,8 +131,7 @@ def _asks_if_grad_is_defined(info: DifferentiabilityInfo, gradient: Gradient) ->
         return False
     code = blanked(gradient.formula)
     for variable in gradient_formula(info, gradient).variables:
-        is_gradient = variable.role in (Role.grad, Role.grads)
-        if is_gradient and re.search(rf"\b{variable.name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", code):
+        if variable.is_gradient and re.search(rf"\b{variable.name}\s*(\[[^\[\]]*\]\s*)?\.\s*defined\b", code):
             return True
     return False
 
@@ -153,6 +158,6 @@ def _value(info: DifferentiabilityInfo, variable: Variable, needs: Sequence[str]
         return "pass.grads"
     if variable.role is Role.mask:
         return f"{{{', '.join(needs)}}}"
-    if holds_tensors(variable):
+    if saves_tensors(variable):
         return f"{member_name(variable)}.get(*this)"
     return f"{member_name(variable)}.get()"

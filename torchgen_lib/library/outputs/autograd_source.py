@@ -9,7 +9,8 @@ from torchgen_lib.emit.autograd_call import VERSION_KEY, kernel_name
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import in_namespace, library_block, paragraphs
 from torchgen_lib.library.autograd import formulas, node
-from torchgen_lib.library.autograd.kernel import autograd_kernel, records_history, version_kernel
+from torchgen_lib.library.autograd.kernel import autograd_kernel, records_history
+from torchgen_lib.library.autograd.shared_kernels import is_shared, shared_kernel
 from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo
@@ -29,6 +30,10 @@ def autograd_source(task: Task[Sequence[AutogradKernel]]) -> str:
 def _headers(kernels: Sequence[AutogradKernel]) -> list[str]:
     infos = [kernel.info for kernel in kernels]
     headers = ["torchgen_lib/detail/forward.h", "torchgen_lib/detail/replaceable.h"]
+    if any(info.key == VERSION_KEY for info in infos):
+        headers.append("torchgen_lib/detail/alias_kernels.h")
+    if any(is_shared(kernel) and kernel.info.key != VERSION_KEY for kernel in kernels):
+        headers.append("torchgen_lib/detail/without_formulas.h")
     if any(_has_linear_tangent(info) for info in infos):
         headers.append("torchgen_lib/detail/linear.h")
     if any(gradients_read(info) for info in infos):
@@ -43,30 +48,29 @@ def _has_linear_tangent(info: DifferentiabilityInfo) -> bool:
 
 
 def _has_formulas(infos: Sequence[DifferentiabilityInfo]) -> bool:
-    return any(info.gradients or info.tangents for info in infos)
+    return any(info.expressions for info in infos)
 
 
 def _definitions(kernels: Sequence[AutogradKernel]) -> str:
     namespace = kernels[0].function.namespace
+    own_kernels = [kernel for kernel in kernels if not is_shared(kernel)]
     # The forms of one operation share an entry, and so its formulas and its node.
-    infos = list(dict.fromkeys(kernel.info for kernel in kernels if records_history(kernel)))
-    writing = list(dict.fromkeys(kernel.function for kernel in kernels if kernel.function.func.mutations))
+    infos = list(dict.fromkeys(kernel.info for kernel in own_kernels))
+    with_nodes = {kernel.info for kernel in own_kernels if records_history(kernel)}
 
     parts = [_names_in_scope(namespace, infos)]
     for info in infos:
-        body = paragraphs([formulas.definitions(info), node.definition(info)])
-        parts.append(in_namespace(formulas.namespace_of(info), body))
+        if info in with_nodes or info.conditions:
+            body = paragraphs([formulas.definitions(info), node.definition(info)])
+            parts.append(in_namespace(formulas.namespace_of(info), body))
+    parts += [autograd_kernel(kernel) for kernel in own_kernels]
 
-    functions_by_key: dict[str, list[NativeFunction]] = {}
+    callables_by_key: dict[str, dict[NativeFunction, str]] = {}
     for kernel in kernels:
-        parts.append(autograd_kernel(kernel))
-        functions_by_key.setdefault(kernel.info.key, []).append(kernel.function)
-    for f in writing:
-        parts.append(version_kernel(f))
-        functions_by_key.setdefault(VERSION_KEY, []).append(f)
-
-    for key, functions in functions_by_key.items():
-        callables = {f: f"TORCH_FN({kernel_name(f, key)})" for f in functions}
+        f, key = kernel.function, kernel.info.key
+        callable = shared_kernel(kernel) if is_shared(kernel) else f"TORCH_FN({kernel_name(f, key)})"
+        callables_by_key.setdefault(key, {})[f] = callable
+    for key, callables in callables_by_key.items():
         if key == VERSION_KEY:
             parts.append(library_block(namespace, key, callables))
         else:

@@ -1,61 +1,18 @@
 #pragma once
 // Reverse mode: the parent of every generated node, and how a call's outputs are tied to one.
 
-#include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
-#include <torch/csrc/autograd/VariableTypeUtils.h>
-#include <torchgen_lib/detail/aliasing.h>
-#include <torchgen_lib/detail/key_guards.h>
+#include <torchgen_lib/detail/autograd_call.h>
+#include <torchgen_lib/detail/compiled_autograd.h>
+#include <torchgen_lib/detail/node_pointer.h>
 #include <torchgen_lib/detail/saved_values.h>
 
 #include <mutex>
 
 namespace torchgen_lib::autograd {
 
-using torch::autograd::variable_list;
-
-// Nodes are held by shared_ptr before torch 2.13, and by intrusive_ptr since.
-using AnyNode = decltype(torch::autograd::Edge::function);
-template <class T, class Pointer = AnyNode>
-struct NodeTraits {
-  static auto make() { return c10::make_intrusive<T>(); }
-};
-template <class T, class Base>
-struct NodeTraits<T, std::shared_ptr<Base>> {
-  // `deleteNode`, which frees a long chain without recursion, is found by its argument in the versions that have it.
-  static auto make() { return std::shared_ptr<T>(new T(), [](T* node) { deleteNode(node); }); }
-};
-template <class T>
-using NodePointer = decltype(NodeTraits<T>::make());
-
-template <class... Tensors>
-bool requires_grad(const Tensors&... tensors) {
-  return c10::GradMode::is_enabled() && any_tensor([](const at::Tensor& t) { return t.requires_grad(); }, tensors...);
-}
-
-inline bool is_differentiable(const at::Tensor& tensor) {
-  return tensor.defined() && torch::autograd::isDifferentiableType(tensor.scalar_type());
-}
-
-// Where the tensors of each argument, or of each output, stand among all of them.
-class Ranges {
- public:
-  void end_at(std::size_t end) { ends_.push_back(end); }
-  torch::autograd::IndexRange operator[](std::size_t index) const { return {index ? ends_[index - 1] : 0, ends_[index]}; }
-
- private:
-  c10::SmallVector<std::size_t, 4> ends_;
-};
-
-// PyTorch lets only a node with one output, whose first edge is to the old value, write a view. This is that node.
-struct WrittenView final : torch::autograd::TraceableFunction {
-  std::string name() const override { return "WrittenViewBackward"; }
-
-  variable_list apply(variable_list&& grads) override {
-    // The old value gets its share by way of the operator's own node.
-    return {grads[0].defined() ? at::zeros_like(grads[0]) : at::Tensor(), grads[0]};
-  }
-};
+inline void rebase_view(const at::Tensor& view, torch::autograd::Edge edge);
 
 // Its inputs and outputs are numbered as the call's differentiable arguments and results are. A list counts as one.
 class Backward : public torch::autograd::TraceableFunction {
@@ -68,28 +25,36 @@ class Backward : public torch::autograd::TraceableFunction {
     inputs_.end_at(num_outputs());
   }
 
+  void add_input(torch::autograd::Edge edge) {
+    add_next_edge(std::move(edge));
+    inputs_.end_at(num_outputs());
+  }
+
   // Whether any backward pass can ask for the gradient of this input.
   bool may_need(std::size_t input) const { return should_compute_output({inputs_[input]}); }
 
+  // Each of these three adds the next output. One that gets no history keeps its place, and its gradient is zero.
   template <class Tensors>
-  void add_result(const Tensors& tensors) {
-    add_output(tensors, [&](const at::Tensor& tensor, torch::autograd::Edge edge) {
-      TORCH_CHECK(!tensor.requires_grad(), name(), ": the kernel returned a tensor that requires grad already");
+  void add_result(const Tensors& tensors, bool gets_history = true) {
+    add_output(tensors, gets_history, [&](const at::Tensor& tensor, torch::autograd::Edge edge) {
+      TORCH_CHECK(
+          !tensor.requires_grad(),
+          name(), ": the kernel returned a tensor that requires grad already. If it uses torch::autograd::Function, ",
+          "name it under Autograd or CompositeImplicitAutograd in `dispatch`.");
       torch::autograd::impl::set_gradient_edge(tensor, std::move(edge));
     });
   }
 
   template <class Tensors>
-  void add_written(const Tensors& tensors) {
-    add_output(tensors, [](const at::Tensor& tensor, torch::autograd::Edge edge) {
-      if (tensor.is_view()) {
-        const auto written = NodeTraits<WrittenView>::make();
-        // Only the base's edge counts, and that may have changed with an earlier view of it.
-        written->add_next_edge(torch::autograd::impl::gradient_edge(at::Tensor(tensor._base())));
-        written->add_next_edge(std::move(edge));
-        edge = {written, written->add_input_metadata(tensor)};
-      }
-      torch::autograd::impl::rebase_history(tensor, std::move(edge));
+  void add_view(const Tensors& tensors, bool gets_history = true) {
+    add_output(tensors, gets_history, torch::autograd::impl::set_gradient_edge);
+  }
+
+  template <class Tensors>
+  void add_written(const Tensors& tensors, bool gets_history = true) {
+    add_output(tensors, gets_history, [](const at::Tensor& tensor, torch::autograd::Edge edge) {
+      tensor.is_view() ? rebase_view(tensor, std::move(edge))
+                       : torch::autograd::impl::rebase_history(tensor, std::move(edge));
     });
   }
 
@@ -99,11 +64,35 @@ class Backward : public torch::autograd::TraceableFunction {
     auto index = static_cast<uint32_t>(outputs_[output].first);
     variable_list own;
     for_each_tensor(tensors, [&](const at::Tensor& tensor) {
-      own.push_back(is_differentiable(tensor) && tensor.is_view() ? alias(tensor, {getptr(), index}) : tensor);
+      const bool is_indirect = tensor.defined() && tensor.is_view() && tensor.requires_grad();
+      own.push_back(is_indirect ? alias(tensor, {getptr(), index}) : tensor);
       ++index;
     });
-    return own;
+    if constexpr (OptionalList<Tensors>) {
+      return tensors.has_value() ? std::optional(std::move(own)) : std::nullopt;
+    } else {
+      return own;
+    }
   }
+
+  [[gnu::cold]] void compiled_args(torch::dynamo::autograd::CompiledNodeArgs& key) const final {
+    add_to_key(key, const_cast<Backward*>(this)->stored());
+  }
+
+  [[gnu::cold]] variable_list apply_with_saved(
+      const variable_list& grads, torch::dynamo::autograd::SwapSavedVariables& graph) final {
+    const auto run_restored = [make_blank = make_blank](Archive& archive, variable_list grads) {
+      const auto blank = make_blank();
+      auto& node = static_cast<Backward&>(*blank);
+      RecordedPass recorded;
+      node.transfer(archive, recorded);
+      return node.run(std::move(grads), &recorded);
+    };
+    return add_to_graph(graph, *this, grads, stored(), run_restored);
+  }
+
+  // Makes another node of the same class.
+  AnyNode (*make_blank)() = nullptr;
 
   void release_variables() final {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -114,9 +103,10 @@ class Backward : public torch::autograd::TraceableFunction {
   // One backward pass through the node.
   class Pass {
    public:
-    Pass(Backward& node, variable_list&& grads) : grads(std::move(grads)), results(node.num_outputs()), node_(node) {}
+    Pass(Backward& node, variable_list&& grads, const RecordedPass* recorded)
+        : grads(std::move(grads)), results(node.inputs_.tensor_count()), node_(node), recorded_(recorded) {}
 
-    bool needs(std::size_t input) const { return node_.task_should_compute_output({node_.inputs_[input]}); }
+    bool needs(std::size_t input) const { return recorded_ ? recorded_->is_needed[input] : node_.task_needs(input); }
 
     // Without a call of these three, the formulas read every gradient.
     void reads_output(std::size_t output) { read_.push_back(node_.outputs_[output]); }
@@ -130,8 +120,8 @@ class Backward : public torch::autograd::TraceableFunction {
 
     void fill_unused_grads_with_zeros() {
       for (std::size_t i = 0; i < grads.size(); ++i) {
-        if (!grads[i].defined() && is_read(i) && !node_.input_metadata(i).was_default_constructed()) {
-          grads[i] = node_.input_metadata(i).zeros_like();
+        if (!grads[i].defined() && is_read(i)) {
+          grads[i] = zeros_for(i);
         }
       }
     }
@@ -163,31 +153,67 @@ class Backward : public torch::autograd::TraceableFunction {
     variable_list results;
 
    private:
+    // The result is undefined for an output that is absent or holds integers.
+    at::Tensor zeros_for(std::size_t index) const {
+      if (recorded_) {
+        const auto& like = recorded_->gradients.at(index);
+        return like.defined() ? at::zeros_symint(like.sym_sizes(), like.options()) : at::Tensor();
+      }
+      const auto& like = node_.input_metadata(index);
+      return like.was_default_constructed() ? at::Tensor() : like.zeros_like();
+    }
+
     Backward& node_;
+    const RecordedPass* recorded_;
     c10::SmallVector<torch::autograd::IndexRange, 2> read_;
   };
 
   virtual void compute(Pass& pass) = 0;
   virtual void release_saved() {}
+  virtual void transfer_saved(Archive&) {}
 
  private:
   variable_list apply(variable_list&& grads) final {
     const std::lock_guard<std::mutex> lock(mutex_);
+    return run(std::move(grads), nullptr);
+  }
+
+  variable_list run(variable_list&& grads, const RecordedPass* recorded) {
     const KernelScope scope;
-    Pass pass(*this, std::move(grads));
-    if (any_tensor([](const at::Tensor&) { return true; }, pass.grads)) {
+    Pass pass(*this, std::move(grads), recorded);
+    if (is_given(pass.grads)) {
       compute(pass);
     }
     return std::move(pass.results);
   }
 
+  bool task_needs(std::size_t input) const { return task_should_compute_output({inputs_[input]}); }
+
+  [[gnu::cold]] Archive stored() {
+    RecordedPass recorded;
+    for (std::size_t input = 0; input < inputs_.size(); ++input) {
+      recorded.is_needed.push_back(task_needs(input));
+    }
+    for (std::size_t i = 0; num_inputs() > 1 && i < num_inputs(); ++i) {
+      recorded.gradients.emplace_back().save_gradient(input_metadata(i));
+    }
+    Archive archive(name());
+    transfer(archive, recorded);
+    return archive;
+  }
+
+  [[gnu::cold]] void transfer(Archive& archive, RecordedPass& recorded) {
+    archive(make_blank, inputs_, outputs_, recorded);
+    transfer_saved(archive);
+  }
+
   template <class Tensors, class Attach>
-  void add_output(const Tensors& tensors, Attach&& attach) {
+  void add_output(const Tensors& tensors, bool gets_history, Attach&& attach) {
     for_each_tensor(tensors, [&](const at::Tensor& tensor) {
-      if (is_differentiable(tensor)) {
-        attach(tensor, {getptr(), add_input_metadata(tensor)});
-      } else {
+      if (!is_differentiable(tensor)) {
         add_input_metadata(undefined_input());
+      } else if (const auto index = add_input_metadata(tensor); gets_history) {
+        attach(tensor, {getptr(), index});
       }
     });
     outputs_.end_at(num_inputs());
@@ -209,57 +235,25 @@ class Backward : public torch::autograd::TraceableFunction {
 template <class T, class... Tensors>
 NodePointer<T> make_node(const Tensors&... inputs) {
   auto node = NodeTraits<T>::make();
+  node->make_blank = [] { return AnyNode(NodeTraits<T>::make()); };
   (node->add_input(inputs), ...);
   return node;
 }
 
-#include <torchgen_lib/detail/announce.inc>
+// PyTorch lets only a node with one output, whose first edge is to the old value, write a view. This is that node.
+struct WrittenView final : Backward {
+  std::string name() const override { return "WrittenViewBackward"; }
 
-[[noreturn]] inline void no_formula(const char* operator_name, const char* input) {
-  C10_THROW_ERROR(
-      NotImplementedError,
-      c10::str(
-          "the derivative of ", operator_name, " for '", input, "' is not implemented: ",
-          "the library's derivatives file has no formula for it"));
-}
+  void compute(Pass& pass) override {
+    // The old value gets its share by way of the operator's own node.
+    pass.results = {at::zeros_like(pass.grads[0]), pass.grads[0]};
+  }
+};
 
-template <class... Tensors>
-void check_writable(const Tensors&... tensors) {
-  for_each_present([](const at::Tensor& tensor) { torch::autograd::check_inplace(tensor, true); }, tensors...);
-}
-
-// A kernel may return a tensor that it keeps, such as a cached one. The history of this call goes on an alias of it.
-template <class Result>
-void detach_kept_results(Result& result) {
-  for_each_result(result, [](at::Tensor& tensor) {
-    if (C10_UNLIKELY(tensor.use_count() > 1) && !tensor.unsafeGetTensorImpl()->is_python_dispatch()) {
-      tensor = tensor.detach();
-    }
-  });
-}
-
-// True while torch.compile or torch.export follows a call with tensors of its own.
-template <class... Tensors>
-bool is_traced(const Tensors&... tensors) {
-  return any_tensor([](const at::Tensor& t) { return t.unsafeGetTensorImpl()->is_python_dispatch(); }, tensors...);
-}
-
-template <class Operator>
-static C10_NOINLINE auto find_handle() {
-  const auto found = c10::Dispatcher::singleton().findSchemaOrThrow(Operator::name, Operator::overload_name);
-  return found.template typed<typename Operator::schema>();
-}
-
-// For a redispatch in line. `Operator::redispatch` is in another source, and the call shows in a small kernel.
-template <class Operator>
-static C10_ALWAYS_INLINE const auto& handle() {
-  static const auto found = find_handle<Operator>();
-  return found;
-}
-
-template <class... Tensors>
-void bump_versions(const Tensors&... tensors) {
-  for_each_present(torch::autograd::impl::bump_version, tensors...);
+inline void rebase_view(const at::Tensor& view, torch::autograd::Edge edge) {
+  // Only the base's edge counts, and that may have changed with an earlier view of it.
+  const auto written = make_node<WrittenView>(at::Tensor(view._base()), edge);
+  torch::autograd::impl::rebase_history(view, {written, written->add_input_metadata(view)});
 }
 
 } // namespace torchgen_lib::autograd

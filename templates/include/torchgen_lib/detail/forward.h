@@ -67,7 +67,9 @@ inline void set_tangent(const OptionalTensor& output, const at::Tensor& value, b
 template <class Tensors>
   requires(!std::is_convertible_v<Tensors, OptionalTensor>)
 void set_tangent(const Tensors& outputs, const variable_list& values, bool is_written) {
-  TORCH_CHECK(values.size() == outputs.size(), "a formula gave ", values.size(), " tangents for ", outputs.size());
+  std::size_t count = 0;
+  for_each_tensor(outputs, [&](const at::Tensor&) { ++count; });
+  TORCH_CHECK(values.size() == count, "a formula gave ", values.size(), " tangents for ", count);
   auto value = values.begin();
   for_each_tensor(outputs, [&](const at::Tensor& output) { set_tangent(output, *value++, is_written); });
 }

@@ -3,6 +3,7 @@
 
 #include <torch/csrc/autograd/function.h>
 #include <torch/csrc/autograd/saved_variable.h>
+#include <torchgen_lib/detail/archive.h>
 #include <torchgen_lib/detail/tensors.h>
 
 #include <numeric>
@@ -18,8 +19,16 @@ template <class T>
 struct Saved {
   std::optional<T> value;
 
-  void save(const T& argument) { value = argument; }
+  void save(const T& argument) {
+    // A copy of a c10::List or a c10::Dict would share its items with the caller's.
+    if constexpr (requires { argument.copy(); }) {
+      value = argument.copy();
+    } else {
+      value = argument;
+    }
+  }
   const T& get() const { return *value; }
+  void transfer(Archive& archive) { archive(value); }
 };
 
 template <>
@@ -28,6 +37,7 @@ struct Saved<std::string_view> {
 
   void save(std::string_view argument) { value = argument; }
   std::string_view get() const { return value; }
+  void transfer(Archive& archive) { archive(value); }
 };
 
 template <class T>
@@ -36,6 +46,28 @@ struct Saved<c10::ArrayRef<T>> {
 
   void save(c10::ArrayRef<T> argument) { value = argument.vec(); }
   c10::ArrayRef<T> get() const { return value; }
+  void transfer(Archive& archive) { archive(value); }
+};
+
+// The items of a `str[]` or a `str?[]` do not own their text.
+template <class T>
+  requires std::is_constructible_v<T, std::string_view> && std::is_trivially_destructible_v<T>
+struct Saved<c10::ArrayRef<T>> {
+  std::vector<Saved<T>> value;
+  std::vector<T> views;
+
+  void save(c10::ArrayRef<T> argument) {
+    for (const auto& item : argument) {
+      value.emplace_back().save(item);
+    }
+  }
+  c10::ArrayRef<T> get() {
+    for (auto i = views.size(); i < value.size(); ++i) {
+      views.push_back(value[i].get());
+    }
+    return views;
+  }
+  void transfer(Archive& archive) { archive(value); }
 };
 
 template <class Optional, class T>
@@ -47,7 +79,8 @@ struct SavedOptional {
       value.emplace().save(*argument);
     }
   }
-  Optional get() const { return value.has_value() ? Optional(value->get()) : Optional(); }
+  Optional get() { return value.has_value() ? Optional(value->get()) : Optional(); }
+  void transfer(Archive& archive) { archive(value); }
 };
 
 template <class T>
@@ -65,14 +98,26 @@ class TensorMetadata {
       options_ = tensor->options();
     }
   }
+  void save_gradient(const torch::autograd::InputMetadata& gradient) {
+    if (!gradient.was_default_constructed()) {
+      sizes_.emplace(gradient.shape_as_dim_vector());
+      options_ = gradient.options();
+    }
+  }
   const TensorMetadata& get() const { return *this; }
+  void transfer(Archive& archive) { archive(sizes_, options_); }
 
   bool defined() const { return sizes_.has_value(); }
   c10::SymIntArrayRef sym_sizes() const {
     TORCH_CHECK(defined(), "a formula asks for the sizes of a tensor that is absent");
     return *sizes_;
   }
-  at::IntArrayRef sizes() const { return C10_AS_INTARRAYREF_SLOW(sym_sizes()); }
+  at::IntArrayRef sizes() const {
+    for (auto i = concrete_sizes_.size(); i < sym_sizes().size(); ++i) {
+      concrete_sizes_.push_back(size(static_cast<int64_t>(i)));
+    }
+    return concrete_sizes_;
+  }
   int64_t dim() const { return static_cast<int64_t>(sym_sizes().size()); }
   c10::SymInt sym_size(int64_t index) const { return sym_sizes()[c10::maybe_wrap_dim(index, dim(), false)]; }
   int64_t size(int64_t index) const { return sym_size(index).guard_int(__FILE__, __LINE__); }
@@ -87,8 +132,12 @@ class TensorMetadata {
 
  private:
   std::optional<c10::SymDimVector> sizes_;
+  mutable std::vector<int64_t> concrete_sizes_;
   at::TensorOptions options_;
 };
+
+template <class T>
+concept OptionalList = requires(const T& value) { value.value().begin(); };
 
 // The tensors of one argument or output. `Value` is what a formula gets: a tensor, or one of the kinds of list.
 template <class Value>
@@ -96,20 +145,23 @@ class SavedTensors {
  public:
   template <class Tensors>
   void save(const Tensors& tensors, bool is_output = false) {
+    if constexpr (OptionalList<Tensors>) {
+      is_absent_ = !tensors.has_value();
+    }
     for_each_tensor(tensors, [&](const at::Tensor& tensor) { variables_.emplace_back(tensor, is_output); });
   }
 
   Value get(Node& owner) const {
     if constexpr (std::is_same_v<Value, at::Tensor>) {
       return variables_.front().unpack(owner.getptr());
+    } else if constexpr (OptionalList<Value>) {
+      return is_absent_ ? Value() : unpacked<typename Value::value_type>(owner);
     } else {
-      Value tensors;
-      for (const auto& variable : variables_) {
-        tensors.push_back(variable.unpack(owner.getptr()));
-      }
-      return tensors;
+      return unpacked<Value>(owner);
     }
   }
+
+  void transfer(Archive& archive) { archive(variables_, is_absent_); }
 
   void release() {
     for (auto& variable : variables_) {
@@ -118,7 +170,30 @@ class SavedTensors {
   }
 
  private:
+  template <class List>
+  List unpacked(Node& owner) const {
+    List tensors;
+    for (const auto& variable : variables_) {
+      tensors.push_back(variable.unpack(owner.getptr()));
+    }
+    return tensors;
+  }
+
   c10::SmallVector<SavedVariable, 1> variables_;
+  bool is_absent_ = false;
+};
+
+// Where the tensors of each argument, or of each output, stand among all of them.
+class Ranges {
+ public:
+  void end_at(std::size_t end) { ends_.push_back(end); }
+  torch::autograd::IndexRange operator[](std::size_t index) const { return {index ? ends_[index - 1] : 0, ends_[index]}; }
+  std::size_t size() const { return ends_.size(); }
+  std::size_t tensor_count() const { return ends_.empty() ? 0 : ends_.back(); }
+  void transfer(Archive& archive) { archive(ends_); }
+
+ private:
+  c10::SmallVector<std::size_t, 4> ends_;
 };
 
 } // namespace torchgen_lib::autograd

@@ -15,13 +15,14 @@ NOT_RUN = {
     r"tools/test\b": "it is what runs this test",
     r"tools/bazel run //examples/quickstart\b": "tests/library/test_bazel_quickstart.py runs it",
     r"tools/bazel test //(examples|tests)/": "tools/test runs these targets",
+    r"torchgen-lib adopt before/": "it needs that library built; tests/docs/test_moving.py runs it",
     r"pip install ": "tests/core/test_installation.py runs it, in a new environment",
     r"\.venv/bin/python -m benchmarks\.|tools/bazel run //benchmarks/": "a measurement, which wants a quiet machine",
     r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/core/test_fuzz.py makes a short run",
     r"for directory in .*\n *uv pip compile": "it would change the pinned versions",
 }
-# These generate or search all of ATen, which takes seconds.
-ALL_OF_ATEN = r"torchgen-lib (aten|autograd|explain) "
+# These generate or search all of ATen, or load torch, which takes seconds.
+LONG = r"torchgen-lib (aten|autograd|explain|adopt) "
 # These compile or download. Each block is tested up to the first of them, and once more as a whole.
 BUILDS = r"ninja -C |python3 \S+/unpack_wheels\.py "
 # The reader's own files, for blocks that name some which no example has.
@@ -32,7 +33,8 @@ OWN_FILES = {
             at::Tensor PrivateUse1NativeFunctions::_copy_from(const at::Tensor& self) {}
             TORCH_IMPL_FUNC(add_out)(const at::Tensor& self) {}
         """
-    }
+    },
+    "adopt mypackage": {"mypackage.py": "import torch; torch.library.define('myops::f', '(Tensor x) -> Tensor')"},
 }
 LOCAL_LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
 BLOCKS = list(all_blocks())
@@ -47,7 +49,7 @@ def cases():
         commands = runnable(block)
         before_build = list(itertools.takewhile(lambda command: not re.match(BUILDS, command), commands))
         if before_build:
-            marks = [pytest.mark.long] if re.search(ALL_OF_ATEN, "\n".join(before_build)) else []
+            marks = [pytest.mark.long] if re.search(LONG, "\n".join(before_build)) else []
             yield pytest.param(block._replace(commands=before_build), id=block.place, marks=marks)
         if before_build != commands:
             mark = pytest.mark.cpp if block.place.startswith("README") else pytest.mark.slow

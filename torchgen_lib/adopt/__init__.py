@@ -1,0 +1,1 @@
+"""Writes the first operator file of a library that is built already."""

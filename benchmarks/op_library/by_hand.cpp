@@ -4,6 +4,7 @@
 #include "by_hand.h"
 
 #include <ATen/TensorIterator.h>
+#include <ATen/autocast_mode.h>
 #include <ATen/native/cpu/Loops.h>
 #include <torch/csrc/autograd/VariableTypeUtils.h>
 #include <torch/csrc/autograd/functions/utils.h>
@@ -11,6 +12,7 @@
 
 #include "calls_native.h"
 #include "examples/ops/swiglu_math.h"
+#include "existing.h"
 
 using at::Tensor;
 using c10::DispatchKeySet;
@@ -65,6 +67,30 @@ void negate_version(DispatchKeySet keys, Tensor& x) {
   autograd::increment_version(x);
 }
 
+// PyTorch registers no function that takes a float or an int. This one narrows without a check.
+Tensor scale_cpu(const Tensor& self, double factor, int64_t count) {
+  return existing::scale(self, static_cast<float>(factor), static_cast<int>(count));
+}
+
+Tensor scale_autograd(DispatchKeySet keys, const Tensor& self, double factor, int64_t count) {
+  static const auto op = find<Tensor(const Tensor&, double, int64_t)>("by_hand::scale");
+  TORCH_CHECK_NOT_IMPLEMENTED(!has_tangent(self) && !autograd::compute_requires_grad(self), "not timed");
+  at::AutoDispatchBelowADInplaceOrView below;
+  return op.redispatch(keys & c10::after_autograd_keyset, self, factor, count);
+}
+
+Tensor precise_autograd(DispatchKeySet keys, const Tensor& self) {
+  static const auto op = find<Tensor(const Tensor&)>("by_hand::precise");
+  TORCH_CHECK_NOT_IMPLEMENTED(!has_tangent(self) && !autograd::compute_requires_grad(self), "not timed");
+  at::AutoDispatchBelowADInplaceOrView below;
+  return op.redispatch(keys & c10::after_autograd_keyset, self);
+}
+
+Tensor precise_autocast(const Tensor& self) {
+  c10::impl::ExcludeDispatchKeyGuard without_autocast(c10::DispatchKey::AutocastCPU);
+  return by_hand::precise(at::autocast::cached_cast(at::kFloat, self, at::kCPU));
+}
+
 Tensor swiglu_cpu(const Tensor& self, const Tensor& up) {
   Tensor result;
   auto iter = at::TensorIterator::borrowing_binary_op(result, self, up);
@@ -95,6 +121,16 @@ void by_hand::negate(Tensor& x) {
   op.call(x);
 }
 
+Tensor by_hand::scale(const Tensor& self, double factor, int64_t count) {
+  static const auto op = find<Tensor(const Tensor&, double, int64_t)>("by_hand::scale");
+  return op.call(self, factor, count);
+}
+
+Tensor by_hand::precise(const Tensor& self) {
+  static const auto op = find<Tensor(const Tensor&)>("by_hand::precise");
+  return op.call(self);
+}
+
 Tensor by_hand::swiglu(const Tensor& self, const Tensor& up) {
   static const auto op = find<Tensor(const Tensor&, const Tensor&)>("by_hand::swiglu");
   return op.call(self, up);
@@ -109,6 +145,15 @@ TORCH_LIBRARY(by_hand, m) {
   m.impl("negate", c10::DispatchKey::CPU, TORCH_FN(myops::native::negate_cpu));
   m.impl("negate", c10::DispatchKey::ADInplaceOrView, TORCH_FN(negate_version));
   m.impl("negate", c10::DispatchKey::Autograd, TORCH_FN(negate_autograd));
+
+  m.def("scale(Tensor self, float factor, int count) -> Tensor");
+  m.impl("scale", c10::DispatchKey::CPU, TORCH_FN(scale_cpu));
+  m.impl("scale", c10::DispatchKey::Autograd, TORCH_FN(scale_autograd));
+
+  m.def("precise(Tensor self) -> Tensor");
+  m.impl("precise", c10::DispatchKey::CPU, TORCH_FN(myops::native::twice_cpu));
+  m.impl("precise", c10::DispatchKey::Autograd, TORCH_FN(precise_autograd));
+  m.impl("precise", c10::DispatchKey::AutocastCPU, TORCH_FN(precise_autocast));
 
   m.def("swiglu(Tensor self, Tensor up) -> Tensor");
   m.impl("swiglu", c10::DispatchKey::CPU, TORCH_FN(swiglu_cpu));

@@ -6,3 +6,12 @@
 - func: negate(Tensor(a!) x) -> ()
   dispatch:
     CPU: negate_cpu
+
+- func: scale(Tensor self, float factor, int count) -> Tensor
+  dispatch:
+    CPU: ::existing::scale
+
+- func: precise(Tensor self) -> Tensor
+  dispatch:
+    CPU: twice_cpu
+  autocast: float32

@@ -2,6 +2,7 @@
 #include <ATen/EmptyTensor.h>
 
 #include "calls_native.h"
+#include "existing.h"
 
 at::Tensor myops::native::twice_cpu(const at::Tensor& self) {
   TORCH_CHECK(self.is_contiguous());
@@ -15,4 +16,12 @@ void myops::native::negate_cpu(at::Tensor& x) {
   TORCH_CHECK(x.is_contiguous());
   float* values = x.mutable_data_ptr<float>();
   std::transform(values, values + x.numel(), values, std::negate());
+}
+
+at::Tensor existing::scale(const at::Tensor& self, float factor, int count) {
+  TORCH_CHECK(self.is_contiguous() && count <= self.numel());
+  at::Tensor result = at::detail::empty_cpu({count}, at::kFloat);
+  const float* from = self.const_data_ptr<float>();
+  std::transform(from, from + count, result.mutable_data_ptr<float>(), [=](float x) { return factor * x; });
+  return result;
 }

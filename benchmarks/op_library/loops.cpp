@@ -16,9 +16,13 @@ const std::map<std::string, void (*)(Tensor&)> kCalls = {
     {"body negate", [](Tensor& x) { myops::native::negate_cpu(x); }},
     {"generated twice", [](Tensor& x) { myops::twice(x); }},
     {"generated negate", [](Tensor& x) { myops::negate(x); }},
+    {"generated scale", [](Tensor& x) { myops::scale(x, 2.0, 1); }},
+    {"generated precise", [](Tensor& x) { myops::precise(x); }},
     {"generated swiglu", [](Tensor& x) { myops::swiglu(x, x); }},
     {"by_hand twice", [](Tensor& x) { by_hand::twice(x); }},
     {"by_hand negate", [](Tensor& x) { by_hand::negate(x); }},
+    {"by_hand scale", [](Tensor& x) { by_hand::scale(x, 2.0, 1); }},
+    {"by_hand precise", [](Tensor& x) { by_hand::precise(x); }},
     {"by_hand swiglu", [](Tensor& x) { by_hand::swiglu(x, x); }},
 };
 

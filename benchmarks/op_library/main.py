@@ -19,7 +19,9 @@ _CPP_CALLS = 5000
 _PYTHON_CALLS = 100
 # A name, the operator, and whether its input requires a gradient.
 _CASES = (("plain", "twice", False), ("plain, with a node", "twice", True), ("mutating", "negate", False))
-_UFUNC_CASE = ("ufunc", "swiglu", False)
+_CPP_ONLY_CASES = (("ufunc", "swiglu", False), ("through ::function", "scale", False))
+# A name, and the dtype of the input of an operator that computes in float32.
+_AUTOCAST_CASES = (("autocast, with nothing to cast", "float32"), ("autocast, with a cast", "bfloat16"))
 
 Timer = Callable[[], float]
 
@@ -55,10 +57,17 @@ def _run() -> dict[str, dict[str, Pair]]:
 
 
 def _beside_hand_written() -> Iterator[tuple[str, Pair]]:
-    for name, operator, requires_grad in (*_CASES, _UFUNC_CASE):
-        x = torch.ones(1, requires_grad=requires_grad)
-        peer, ours = _fastest([_cpp_timer(f"{side} {operator}", x) for side in ("by_hand", "generated")], rounds=100)
-        yield name, Pair(1e9 * peer, 1e9 * ours)
+    for name, operator, requires_grad in (*_CASES, *_CPP_ONLY_CASES):
+        yield name, _both_from_cpp(operator, torch.ones(1, requires_grad=requires_grad))
+    for name, dtype in _AUTOCAST_CASES:
+        with torch.autocast("cpu"):
+            pair = _both_from_cpp("precise", torch.ones(1, dtype=getattr(torch, dtype)))
+        yield name, pair
+
+
+def _both_from_cpp(operator: str, x: Any) -> Pair:
+    peer, ours = _fastest([_cpp_timer(f"{side} {operator}", x) for side in ("by_hand", "generated")], rounds=100)
+    return Pair(1e9 * peer, 1e9 * ours)
 
 
 def _beside_custom_op() -> Iterator[tuple[str, Pair]]:

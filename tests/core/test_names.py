@@ -2,7 +2,7 @@
 
 import keyword
 import re
-from itertools import count
+from itertools import count, product
 
 import pytest
 
@@ -26,20 +26,28 @@ from torchgen_lib.load.yaml.node import Fault, Node
 
 INCLUDE = ROOT / "templates/include"
 F = "- func: f(Tensor self) -> Tensor\n"
-REFUSED = [
-    *(f"- func: f(int {name}) -> ()" for name in ("^class", "^errno", "^NULL", "^int64_t", "^__x", "^in", "^unwrap")),
-    *(f"- func: {name}(int a) -> ()" for name in ("^delete", "^assert", "^offsetof", "^at", "^native", "^co.await")),
-    "- func: f.^default() -> ()",
+# A library's C++ gives these other names.
+REFUSED_IN_ATEN = [
+    *(f"- func: f(int ^{name}) -> ()" for name in ("errno", "NULL", "int64_t", "__x", "unwrap")),
+    *(f"- func: ^{name}(int a) -> ()" for name in ("delete", "offsetof", "at", "native", "co.await")),
     "- func: f() -> (int ^new, int b)",
+]
+REFUSED = [
+    "- func: f(int ^class) -> ()",
+    "- func: f(int ^in) -> ()",
+    "- func: ^assert(int a) -> ()",
+    "- func: f.^default() -> ()",
     F + "  dispatch: {CPU: ns::^template}",
     F + "  vmap: ^register",
     F + "  ufunc_inner_loop: ^switch (Float)",
 ]
 
 
-@pytest.mark.parametrize("flags", [[], ["--namespace", "myops"]], ids=["aten", "library"])
-@pytest.mark.parametrize("marked", REFUSED)
-def test_refused_by_name(marked, flags, tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("marked", "is_library"), [*product(REFUSED, [False, True]), *product(REFUSED_IN_ATEN, [False])]
+)
+def test_refused_by_name(marked, is_library, tmp_path, capsys):
+    flags = ["--namespace", "myops"] if is_library else []
     assert run("check", write_files(tmp_path, {"a.yaml": marked.replace("^", "")}) / "a.yaml", *flags) == 1
     lines = marked.partition("^")[0].split("\n")
     name = re.search(r"\^([\w.]+)", marked)[1].replace(".", "_")

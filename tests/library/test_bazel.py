@@ -127,6 +127,28 @@ def test_a_program_that_names_no_symbol_loads_the_registrations(workspace):
     assert [lines.count(line) for line in ("libinner.ops.so", "libouter.ops.so", "counter")] == [1, 1, 1]
 
 
+@pytest.mark.slow
+def test_two_packages_each_have_a_module_named_ops_over_existing_functions(workspace):
+    # The first BUILD file is inside its Python package, and the second is above it.
+    for folder, package, factor in (("src/first", "first", 2), ("above", "second", 3)):
+        attributes = {"module": f"{package}._ops", "namespace": package, "hdrs": ["old.h"], "srcs": ["old.cpp"]}
+        signature = "at::Tensor scale_kernel(at::Tensor x, int times)"
+        files = {
+            "BUILD": library(name="the-ops", copts=["-O0"], visibility=["//visibility:public"], **attributes),
+            "ops.yaml": "- func: scale(Tensor x, int times) -> Tensor\n  dispatch:\n    CPU: ::scale_kernel\n",
+            "old.h": f"#include <ATen/core/Tensor.h>\n{signature};\n",
+            "old.cpp": f"#include <ATen/core/Tensor.h>\n{signature} {{ return x.mul(times * {factor}); }}\n",
+        }
+        for name, text in files.items():
+            workspace.write(f"{folder}/{name}", text)
+    code = "import torch, first._ops, second._ops\n"
+    code += "print(first._ops.scale(torch.ones(()), 2), second._ops.scale(torch.ones(()), 2))"
+    workspace.write("both/main.py", code)
+    deps = ["//src/first:the-ops_py", "//above:the-ops_py"]
+    workspace.write("both/BUILD", f'{LOADS}python_binary(name = "main", main = "main.py", deps = {deps})')
+    assert "tensor(4.) tensor(6.)" in workspace.succeed("run", "//both:main")
+
+
 @pytest.mark.parametrize("target", ["ops", "ops_py", "libops.so"])
 def test_a_missing_kernel_is_a_link_error_that_names_it(workspace, target):
     message = workspace.fail(CACHED, "--define=kernel=missing", f"//inner:{target}")

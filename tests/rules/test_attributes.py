@@ -19,6 +19,7 @@ def read(arguments):
 def test_defaults_are_filled_in_and_common_attributes_are_set_apart():
     assert read('namespace = "n", ops = ["a.yaml"], shards = 2, tags = ["t"], visibility = ["//a"]') == {
         "name": "myops",
+        "module": None,
         "namespace": "n",
         "ops": ["a.yaml"],
         "derivatives": None,
@@ -32,7 +33,7 @@ def test_defaults_are_filled_in_and_common_attributes_are_set_apart():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ('namespace = "n", op = []', "torch_op_sources has no attribute `op`. It takes name, namespace, ops, "),
+        ('namespace = "n", op = []', "torch_op_sources has no attribute `op`. It takes name, module, namespace, "),
         ('namespace = "n", ops = [], srcs = []', "torch_op_sources has no attribute `srcs`"),
         ("ops = []", "torch_op_sources needs the attribute `namespace`"),
     ],

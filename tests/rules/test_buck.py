@@ -228,6 +228,18 @@ def test_each_compile_of_an_operator_library_has_its_own_headers(buck):
     assert list(builder.target("//p:myops_py").attributes["resources"]) == ["libmyops.so", "libmyops_cuda.so"]
 
 
+def test_a_module_inside_a_package_has_its_library_beside_it(buck):
+    builder = buck("torch_op_library", OPS | {"module": "mine._ops", "srcs": ["twice.cpp", "two.h"]}, LIBRARY)
+    python = builder.target("//p:myops_py").attributes
+    assert [*python["srcs"], *python["type_stubs"], *python["resources"]] == [
+        "mine/_ops.py",
+        "mine/_ops.pyi",
+        "mine/libmine._ops.so",
+    ]
+    first, *_ = builder.compile_commands(builder.target("//p:libmine._ops.so"))
+    assert first[-1].name == "twice.cpp" and "-Werror=missing-declarations" not in first
+
+
 @pytest.mark.cpp
 @pytest.mark.slow
 def test_the_declared_library_compiles_and_runs_in_pytorch(buck):

@@ -185,7 +185,7 @@ class Checker:
         if self._has_unknown_file:  # That file may declare the operators that the formulas are for.
             derivatives = []
         inputs = LibraryInputs(namespace, namespace, ops, derivatives, headers, tags)
-        plan_library(inputs, reads_headers=bool(headers))
+        warn(*plan_library(inputs, reads_headers=bool(headers)).warnings)
 
     def _check_derivatives(self, path: str) -> None:
         """Checks formulas that are not a library's. `_check_library` checks those that are."""

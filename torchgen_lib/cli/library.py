@@ -10,6 +10,7 @@ import argparse
 from collections.abc import Iterable
 
 from torchgen_lib.cli import library_flags
+from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import AnyTask, render
 from torchgen_lib.library.plan import LibraryInputs, plan_library
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     inputs = library_flags.inputs_from(flags, parser)
     plan = plan_library(inputs)
+    warn(*plan.warnings)
     write_generated(library_files(inputs, plan.tasks, flags.install_dir))
 
 

@@ -16,6 +16,7 @@ import torchgen_lib
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.ninja_folder import check_build_folder
 from torchgen_lib.cli.ninja_toolchain import find_toolchain
+from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.library.ninja import Generation, Sources, build_file, with_flag
 from torchgen_lib.library.plan import LibraryInputs, plan_library
@@ -66,8 +67,9 @@ def _absolute(paths: Iterable[str]) -> list[str]:
 def _sources(flags: argparse.Namespace) -> Sources:
     for path in (*flags.src, *flags.cuda_src):
         os.stat(path)  # For a missing file, this raises an OSError that names it.
-    folders = {os.path.dirname(path) for path in _absolute([*flags.header, *flags.src, *flags.cuda_src])}
-    return Sources(cpp=_absolute(flags.src), cuda=_absolute(flags.cuda_src), header_folders=sorted(folders))
+    # The headers' folders come first, since a source's folder may have another header of the same name.
+    folders = dict.fromkeys(os.path.dirname(path) for path in _absolute([*flags.header, *flags.src, *flags.cuda_src]))
+    return Sources(cpp=_absolute(flags.src), cuda=_absolute(flags.cuda_src), header_folders=list(folders))
 
 
 def _generation(inputs: LibraryInputs) -> Generation:
@@ -86,10 +88,12 @@ def _generation(inputs: LibraryInputs) -> Generation:
     command += with_flag("--derivatives", derivatives)
     command += with_flag("--header", headers)
     command += ["--aten", aten, "-d", "."]
+    plan = plan_library(inputs)
+    warn(*plan.warnings)
     return Generation(
         command=command,
         inputs=[*ops, *derivatives, *headers, tags, *_generator_files()],
-        tasks=plan_library(inputs).tasks,
+        tasks=plan.tasks,
         support_headers=list(support_headers()),
     )
 

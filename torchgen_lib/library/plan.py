@@ -16,6 +16,7 @@ from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.library import model
 from torchgen_lib.library.autocast import AutocastKernel, autocast_kernels
 from torchgen_lib.library.autograd.model import autograd_kernels
+from torchgen_lib.library.checks import misread_defaults
 from torchgen_lib.library.includes import IncludeChooser
 from torchgen_lib.library.load import read_library
 from torchgen_lib.library.operator_file import OperatorFile, Shard
@@ -90,7 +91,7 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     module_path = inputs.module.replace(".", "/")
     tasks.append(Task(f"{module_path}.py", python_module, PythonModule(inputs.module, library.namespace, functions)))
     tasks.append(Task(f"{module_path}.pyi", python_stub, functions))
-    return Plan(tasks)
+    return Plan(tasks, list(misread_defaults(functions)))
 
 
 def shard_name_of(stem: str, root: str, count: int) -> str:

@@ -137,5 +137,5 @@ def test_another_backends_wrapper_checks_devices_and_copies_an_alias(key):
     keys = torch._C.DispatchKeySet(torch._C._dispatch_key_parse(key))
     result = torch.ops.myops.elsewhere.default.redispatch(keys, ONES, None)
     assert result.tolist() == [1, 1] and result.data_ptr() != ONES.data_ptr()
-    with pytest.raises(RuntimeError, match="same device.*other.*myops::elsewhere"):
+    with pytest.raises(RuntimeError, match=r"same device.*other.*myops::elsewhere"):
         torch.ops.myops.elsewhere.default.redispatch(keys, ONES, ONES.to("meta"))

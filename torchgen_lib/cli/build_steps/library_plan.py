@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 
 from torchgen_lib.cli.library_flags import checked_inputs
-from torchgen_lib.cli.running import PROGRAM, exit_status, write_outputs
+from torchgen_lib.cli.running import PROGRAM, exit_status, warn, write_outputs
 from torchgen_lib.emit.slices import Slice, encode_slice
 from torchgen_lib.library.plan import LibraryInputs, plan_library
 
@@ -26,7 +26,9 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _slices(inputs: LibraryInputs) -> dict[str, str]:
+    plan = plan_library(inputs)
+    warn(*plan.warnings)
     slices = {}
-    for task in plan_library(inputs).tasks:
+    for task in plan.tasks:
         slices[f"{task.path}.json"] = encode_slice(Slice(source=task, headers=()))
     return slices

@@ -154,7 +154,10 @@ def _lines_by_key(f: NativeFunction, fields: dict[str, Node]) -> dict[str, dict[
             raise Fault(key_of(node), f"'{key}' stands beside `dispatch`", f"move it under `{_DEFAULT}`")
     by_key = {}
     for section in sections.values():
-        key = as_word(key_of(section)).among(_SECTIONS, "autograd key")
+        word = as_word(key_of(section))
+        if AUTOGRAD + word.text in _SECTIONS:
+            raise word.fault(f"unknown autograd key '{word.text}'", f"did you mean '{AUTOGRAD}{word.text}'?")
+        key = word.among(_SECTIONS, "autograd key")
         if key == _DEFAULT:
             key = AUTOGRAD
         by_key[key] = {**shared, **as_mapping(section, "formulas, indented under it")}

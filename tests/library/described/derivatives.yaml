@@ -1,0 +1,3 @@
+- name: quick
+  self: grad
+  other: grad

@@ -32,8 +32,8 @@ Tensor steps(int64_t n, at::Device device) {
 }
 
 std::vector<Tensor> evaluate(
-    const Tensor&, at::TensorList, const OptionalTensor&, int64_t, int64_t, at::IntArrayRef, double, std::optional<bool>,
-    std::string_view, at::ScalarType, int64_t, const c10::List<OptionalTensor>&, at::OptionalIntArrayRef) {
+    const Tensor&, at::TensorList, const OptionalTensor&, const c10::List<OptionalTensor>&, int64_t, int64_t,
+    at::IntArrayRef, double, std::optional<bool>, std::string_view, at::ScalarType, int64_t, at::OptionalIntArrayRef) {
   return {};
 }
 

@@ -27,8 +27,8 @@
 
 # The checks evaluate each of these expressions with Python too. The operator is only ever traced.
 - func: >
-    evaluate(Tensor x, Tensor[] xs, Tensor? w, SymInt a, int b, int[2] pair=3, float scale=1.5, bool? flag=None,
-    str mode='sum', ScalarType kind=bfloat16, int lambda=4, Tensor?[] ws=[], SymInt[]? sizes=None) -> Tensor[]
+    evaluate(Tensor x, Tensor[] xs, Tensor? w, Tensor?[] ws, SymInt a, int b, int[2] pair=3, float scale=1.5, bool? flag=None,
+    str mode='sum', ScalarType kind=bfloat16, int lambda=4, SymInt[]? sizes=None) -> Tensor[]
   dispatch: {CPU: evaluate}
   results:
     - - shape: "[900 + a // b, 900 + a % b, 900 + -a // x.size(0), 900 + (x.size(1) - 9) % b, 900 + (a >> 1), 2 ** abs(b)]"

@@ -115,8 +115,9 @@ def test_expressions_mean_what_they_mean_in_python():
         given = {"x": x, "xs": choose([[x], [x, x.t().double()]]), "w": choose([None, X, X[0]]), "a": a, "b": b}
         defaults = {"pair": [3, 3], "scale": 1.5, "flag": None, "mode": "sum", "kind": torch.bfloat16, "lambda": 4}
         others = {"pair": [5, 2], "scale": -0.3, "flag": True, "mode": "max", "kind": torch.float, "lambda": 0}
-        defaults |= {"ws": [], "sizes": None}
-        others |= {"ws": [X, None], "sizes": [4, 2]}
+        defaults |= {"sizes": None}
+        others |= {"sizes": [4, 2]}
+        given["ws"] = choose([[], [X, None]])
         given |= {name: value for name, value in others.items() if choose([True, False])}
         names = {"math": math, "torch": torch, **defaults, **given}
         names["lambda_"] = names["lambda"]
@@ -134,9 +135,9 @@ def test_expressions_mean_what_they_mean_in_python():
 def test_an_expression_that_has_no_value_raises():
     x = torch.empty(3, 4, device="meta")
     with pytest.raises(RuntimeError, match="divides by zero"):
-        ops.evaluate(x, [x], None, 1, 0)
+        ops.evaluate(x, [x], None, [], 1, 0)
     with pytest.raises(IndexError, match="item -1 of a list of length 0"):
-        ops.evaluate(x, [], None, 1, 2)
+        ops.evaluate(x, [], None, [], 1, 2)
     with pytest.raises(RuntimeError, match="result 0 of myops::steps the negative size -1"):
         ops.steps(-1, "meta")
 
@@ -171,7 +172,7 @@ def test_checks_of_the_inputs(how):
         (lambda x: myops.twice(x, "meta"), "on meta, but"),
         (lambda x: myops.twice(x, "sparse"), "of the layout Sparse"),
         (lambda x: myops.twice(x, "none"), "is None, but `results` says a tensor"),
-        (lambda x: myops.twice(x, "contiguous", -2), "may overlap"),
+        (lambda x: ops.twice.strides(x, "contiguous", -2), "may overlap"),
         (lambda x: myops.row_sum(x, True), r"row_sum is Float\[4\]"),
         (lambda x: myops.take_some(-x[0]), "dynamic size 0, but `results` says at least 2 and at most 8"),
         (lambda x: myops.take_some(x.flatten()), "dynamic size 12"),
@@ -207,7 +208,7 @@ class Program(torch.nn.Module):
         copied = [myops.twice(x, how).view(-1) + 1 for how in ("transposed", "offset", "negated")]
         places, products, odd = myops.positives(x[0])
         number, _, ones = myops.count(x)
-        return *copied, myops.twice(x, "contiguous", 2) + 1, products.sum(1) + places, odd * 2, ones * number
+        return *copied, ops.twice.strides(x, "contiguous", 2) + 1, products.sum(1) + places, odd * 2, ones * number
 
 
 def expected_of_program(x):

@@ -296,15 +296,16 @@ Ints broadcast_shapes(const Shapes&... shapes) {
 
 // Equality of all but numbers.
 
-// A device without an index is any of its type, and a meta tensor may stand for one on any device.
+// A device without an index is any of its type.
 inline bool is_same_device(at::Device a, at::Device b) {
-  return a.is_meta() || b.is_meta() || (a.type() == b.type() && (!a.has_index() || !b.has_index() || a == b));
+  return a.type() == b.type() && (a.index() == b.index() || !a.has_index() || !b.has_index());
 }
 
 template <class A, class B>
 Bool equal(const A& a, const B& b) {
   if constexpr (std::is_same_v<A, at::Device>) {
-    return is_same_device(a, b);
+    // A meta tensor may stand for one on any device.
+    return a.is_meta() || b.is_meta() || is_same_device(a, b);
   } else if constexpr (std::is_convertible_v<A, std::string_view> || std::is_enum_v<A>) {
     return a == b;
   } else if constexpr (requires { a.size(); }) {

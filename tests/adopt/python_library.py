@@ -1,10 +1,14 @@
 """An invented library that is defined from Python, for `torchgen-lib adopt` to load."""
 
+import contextlib
 import importlib
+import random
 
 import torch
 
-# Schemas that PyTorch does not print as it reads them. They are in the order of their names.
+from tests.support.grammar import CLASS, Drawer
+
+# Schemas that PyTorch does not print as it reads them.
 SCHEMAS = [
     "aliases(Tensor! a, Tensor!? b, Tensor![] c, Tensor[]! d, Tensor(e!)[]? e, Tensor(f!)?[] f) -> ()",
     "containers(Dict(str, Tensor) table, (Tensor, int)? pair=None) -> ((Tensor, Tensor))",
@@ -57,3 +61,12 @@ torch.library.define("_Shed::rake", "(Tensor x) -> Tensor")
 spelling = torch.library.Library("spelling", "DEF")
 for schema in SCHEMAS:
     spelling.define(schema)
+
+drawer = Drawer(random.Random(0))
+DRAWN = []
+drawn = torch.library.Library("drawn", "DEF")
+for number in range(600):
+    schema = drawer.operator(number).schema.replace(CLASS, "Future(int)")
+    with contextlib.suppress(RuntimeError):  # PyTorch refuses a few.
+        drawn.define(schema)
+        DRAWN.append(schema)

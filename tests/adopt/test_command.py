@@ -1,6 +1,7 @@
 """`torchgen-lib adopt` on small libraries, which it loads into the real torch."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -16,10 +17,13 @@ pytestmark = pytest.mark.reference
 HERE = Path(__file__).parent
 
 
+def python(*arguments, folder=HERE):
+    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+
+
 def adopt(*arguments, folder=HERE):
-    command = [sys.executable, "-m", "torchgen_lib", "adopt", *map(str, arguments)]
-    environment = {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1", "LC_ALL": "C"}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    return python("-m", "torchgen_lib", "adopt", *arguments, folder=folder)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +57,7 @@ def place_of(code):
 
 def test_each_namespace_gets_a_file_that_check_accepts(adopted):
     files = sorted(adopted[0].iterdir())
-    assert [path.name for path in files] == ["_Shed.yaml", "garden.yaml", "spelling.yaml"]
+    assert [path.name for path in files] == ["_Shed.yaml", "drawn.yaml", "garden.yaml", "spelling.yaml"]
     for path in files:
         assert main(["check", str(path)]) == 0
 
@@ -111,18 +115,20 @@ def test_what_cannot_be_adopted_is_reported(adopted, entries):
 def test_each_printed_schema_means_what_was_registered(adopted):
     program = """
 import sys, torch, yaml, python_library
-written = [entry["func"] for entry in yaml.safe_load(open(sys.argv[1]))]
-assert len(written) == len(python_library.SCHEMAS), written
-for text, original in zip(written, python_library.SCHEMAS):
-    ours, theirs = torch._C.parse_schema(text), torch._C.parse_schema("spelling::" + original)
-    # Schemas that are equal may still differ in a default's type or sign, or in whether an int is a SymInt.
-    details = [(str(each), [repr(a.default_value) for a in each.arguments]) for each in (ours, theirs)]
-    assert ours == theirs and details[0] == details[1], (text, original)
+from tests.support.grammar import facts
+
+for path, originals in zip(sys.argv[1:], [python_library.SCHEMAS, python_library.DRAWN]):
+    texts = [entry["func"].partition("::")[2] for entry in yaml.safe_load(open(path))]
+    written = {text.partition("(")[0]: text for text in texts}
+    assert len(written) == len(originals) > 0
+    for original in originals:
+        text = written[original.partition("(")[0]]
+        assert facts(torch._C.parse_schema(text)) == facts(torch._C.parse_schema(original)), (text, original)
 """
-    path = adopted[0] / "spelling.yaml"
-    done = subprocess.run([sys.executable, "-B", "-c", program, path], cwd=HERE, capture_output=True, text=True)
+    spelling, drawn = adopted[0] / "spelling.yaml", adopted[0] / "drawn.yaml"
+    done = python("-c", program, spelling, drawn)
     assert done.returncode == 0, done.stderr
-    assert "ScalarType a=bfloat16" in path.read_text() and "Tensor! a, Tensor!? b" in path.read_text()
+    assert "ScalarType a=bfloat16" in spelling.read_text() and "Tensor! a, Tensor!? b" in spelling.read_text()
 
 
 def test_standard_output_has_only_the_file(adopted):

@@ -18,6 +18,8 @@ _WRITTEN_ALONE = re.compile(r"\(\$\d+! -> \)")
 _AFTER_OPTIONAL = re.compile(r"\?(?P<annotation>!|\([^()]*\))")
 # In a list of lists, the name of the innermost items' alias set is not printed: `Tensor(a!)[][]` is `Tensor[](!)[]`.
 _WITHOUT_A_NAME = re.compile(r"(?P<suffixes>(?:\?|\[\])+)\((?P<write>!?)\)")
+# Alias sets are printed in any order, but the parser reads none that follows `*`.
+_ALIAS_SETS = re.compile(r"(?<![\w*])[\w*]+(?:\|[\w*]+)+")
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
 
 
@@ -25,6 +27,8 @@ def as_declared(printed: str, defaults: Sequence[object]) -> str:
     """Returns the schema that PyTorch prints as `printed`. `defaults` has the value of each default, in order."""
     # The defaults are taken out first, since a string may hold what looks like an annotation.
     bare = _WRITTEN_ALONE.sub("!", _DEFAULT.sub("=", printed))
+    bare = _ALIAS_SETS.sub(lambda found: "|".join(sorted(found[0].split("|"), key=lambda name: name == "*")), bare)
+    bare = bare.replace("Union(, ", "Union(")  # PyTorch prints this comma if the first member was a Scalar.
     words = set(re.findall(r"\w+", bare))
     # Each side counts its new names from the start, so that the first such result aliases the first such argument.
     bare = ") -> ".join(_with_alias_names(side, words) for side in bare.split(") -> "))

@@ -36,8 +36,8 @@ def adopted_file(operators: Sequence[BuiltOperator], torch_version: str, tags_pa
     lines = comment(f"The operators of {namespace}, as `torchgen-lib adopt` found them in torch {torch_version}.")
     lines += comment(
         f"Replace each {PLACEHOLDER} name with the full name of a C++ function, and declare that in a header. To keep "
-        "a kernel in Python, delete its line. Then remove the library's own definitions of these operators, and its "
-        "registrations of the kernels that are named here."
+        "a kernel in Python, delete its line; an entry with no line left needs `manual_kernel_registration: True`. "
+        "Then remove the library's own definitions of these operators, and its registrations of the named kernels."
     )
     if root:
         lines += comment(f"Paths start in {root}, or in site-packages.")

@@ -13,7 +13,8 @@ from tests.support.libraries import run_command, write_files
 
 SOURCE = Path(__file__).with_name("python_module")
 TRAIN = """
-import sys, myops, torch
+import sys, torch
+from package import _ops as myops
 if sys.argv[1:]:
     torch.library.register_autograd("_C::smooth", eval(f"lambda ctx, grad: {sys.argv[1]} * grad"))
 x = torch.ones((), requires_grad=True)
@@ -24,7 +25,8 @@ print(x.grad.item(), torch._dynamo.utils.counters["aot_autograd"]["autograd_cach
 
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
-    return build_library(SOURCE, tmp_path_factory.mktemp("python") / "build", "--module", "myops", namespace="_C")
+    folder = tmp_path_factory.mktemp("python") / "build"
+    return build_library(SOURCE, folder, "--module", "package._ops", namespace="_C")
 
 
 @pytest.mark.cpp

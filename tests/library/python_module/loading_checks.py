@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 import torch._inductor.config
 
-MODULE = Path(importlib.util.find_spec("myops").origin)
+MODULE = Path(importlib.util.find_spec("package._ops").origin)
 
 
 def test_load_library_alone(capfd):
@@ -15,10 +15,10 @@ def test_load_library_alone(capfd):
     early.impl("per_device", lambda x: x * 7)
     settings = torch._inductor.config.save_config_portable()
 
-    torch.ops.load_library(MODULE.with_name("libmyops.so"))
+    torch.ops.load_library(MODULE.with_name("libpackage._ops.so"))
     torch.library.register_autograd("_C::smooth", lambda ctx, grad: 5 * grad)
 
-    assert "myops" not in sys.modules
+    assert "package._ops" not in sys.modules
     x = torch.ones((), requires_grad=True)
     assert torch.autograd.grad(torch.ops._C.smooth(x), x)[0] == 5
     assert torch.autograd.grad(torch.ops._C.per_device(x), x)[0] == 7
@@ -30,7 +30,7 @@ def test_load_library_alone(capfd):
 
     # The module can still be imported, and prepares nothing a second time.
     impl = torch.library.Library.impl
-    import myops
+    from package import _ops as myops
 
     assert torch.library.Library.impl is impl
     assert torch.jit.script(myops.shift)(torch.zeros(())) == 1

@@ -4,10 +4,10 @@ import functools
 import gc
 import warnings
 
-import myops
 import pytest
 import torch
 import torch._inductor.config
+from package import _ops as myops
 from torch.library import Library, register_autocast, register_autograd, register_fake, register_vmap
 
 ops = torch.ops._C

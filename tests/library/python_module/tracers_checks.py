@@ -3,10 +3,10 @@
 import io
 import os
 
-import myops
 import pytest
 import torch
-from myops import shift
+from package import _ops as myops
+from package._ops import shift
 from torch.testing import assert_close
 
 BACKEND = os.environ.get("COMPILE_BACKEND", "aot_eager")

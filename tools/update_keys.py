@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from torchgen_lib.cli.installed_torch import package_folder
+from torchgen_lib.building.torch_files import package_folder
 from torchgen_lib.load.json_schema import operator_file_schema
 from torchgen_lib.load.keys import KEYS, Ignored, Key, Refused, Taken, Warned
 from torchgen_lib.load.tags import parse_tags_yaml

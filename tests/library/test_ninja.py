@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.libraries import QUICKSTART, run_command, write_files
 from tests.support.trees import ROOT
-from torchgen_lib.library.ninja import UFUNC_FLAGS, UFUNC_NVCC_FLAGS, X86_64_FLAGS
+from torchgen_lib.building.flags import UFUNC_FLAGS, UFUNC_NVCC_FLAGS, X86_64_FLAGS
 
 NINJA = Path(sys.executable).with_name("ninja")
 PLAIN = {"plain.yaml": "- func: plain(Tensor self) -> Tensor\n", "plain.cpp": '#include "plain_native.h"\n'}

@@ -14,7 +14,7 @@ from tests.support.built_library import NINJA, run, run_checks
 from tests.support.libraries import run_command, write_files
 from tests.support.skips import needs_nvcc
 from tests.support.trees import ROOT
-from torchgen_lib.cli.installed_torch import package_folder
+from torchgen_lib.building.torch_files import package_folder
 
 pytestmark = pytest.mark.cpp
 

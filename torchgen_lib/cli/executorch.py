@@ -9,10 +9,11 @@ from __future__ import annotations
 import argparse
 
 from torchgen_lib.aten.plan import AtenInputs
+from torchgen_lib.building.torch_files import package_folder
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.cmake_lists import cmake_list
 from torchgen_lib.cli.flags import add_flag, add_switch
-from torchgen_lib.cli.installed_torch import aten_folder, package_folder
+from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.cli.writing import Generated, write_generated

@@ -1,18 +1,11 @@
-"""Finds the files of the installed torch, without importing it."""
+"""Finds ATen's files in the installed torch, without importing it."""
 
 from __future__ import annotations
 
 import argparse
-import importlib.util
 import os
 
-
-def package_folder(name: str) -> str | None:
-    """Returns the folder of an installed package, or None if it is not installed."""
-    package = importlib.util.find_spec(name)
-    if package is None or not package.submodule_search_locations:
-        return None
-    return package.submodule_search_locations[0]
+from torchgen_lib.building.torch_files import package_folder
 
 
 def aten_folder(parser: argparse.ArgumentParser, flag: str) -> str:

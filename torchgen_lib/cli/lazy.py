@@ -14,9 +14,9 @@ import os
 from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
 from torchgen_lib.backend.lazy.node_generators import GenLazyIR, GenTSLazyIR
 from torchgen_lib.backend.lazy.plan import LazyOptions, plan_lazy
+from torchgen_lib.building.torch_files import package_folder
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
-from torchgen_lib.cli.installed_torch import package_folder
 from torchgen_lib.cli.lazy_subclasses import Subclasses
 from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.emit.output import render

@@ -12,6 +12,7 @@ from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs
+from torchgen_lib.load.tags import tags_file
 from torchgen_lib.load.yaml.values import IDENTIFIER
 
 _NOT_IN_AN_INCLUDE = re.compile(r'["\\\n\r]')
@@ -44,7 +45,7 @@ def inputs_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> L
     ops = [(stem_of(path), path) for path in flags.ops]
     headers = [(os.path.basename(path), path) for path in flags.header]
     aten = flags.aten or aten_folder(parser, "--aten")
-    return checked_inputs(flags, ops, headers, os.path.join(aten, "native", "tags.yaml"), parser)
+    return checked_inputs(flags, ops, headers, tags_file(aten), parser)
 
 
 def checked_inputs(

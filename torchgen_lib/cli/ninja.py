@@ -9,20 +9,17 @@ from __future__ import annotations
 
 import argparse
 import os
-import sys
-from collections.abc import Iterable
 
-import torchgen_lib
+from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.describe import describe_build
+from torchgen_lib.building.errors import BuildError
+from torchgen_lib.building.ninja import build_file
+from torchgen_lib.building.toolchain import NO_NVCC, find_toolchain
+from torchgen_lib.building.torch_files import Torch, find_torch, package_folder
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.ninja_folder import check_build_folder
-from torchgen_lib.cli.ninja_toolchain import find_toolchain
-from torchgen_lib.cli.running import warn
+from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.library.ninja import Generation, Sources, build_file, with_flag
-from torchgen_lib.library.plan import LibraryInputs, plan_library
-from torchgen_lib.support.own_templates import TEMPLATE_FOLDER, support_headers
-
-_PACKAGE = os.path.dirname(os.path.abspath(torchgen_lib.__file__))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,70 +37,49 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    toolchain = find_toolchain(flags, parser)
+    try:
+        _write_build(flags, parser)
+    except BuildError as error:
+        parser.error(str(error))
+
+
+def _write_build(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    torch = _torch(flags)
     # By default the tags are those of the torch that is built against, which need not be the installed one.
-    packaged_aten = os.path.join(os.path.dirname(toolchain.torch), "torchgen", "packaged", "ATen")
-    if not flags.aten and os.path.isdir(packaged_aten):
-        flags.aten = packaged_aten
+    flags.aten = flags.aten or torch.aten
+    attributes = _attributes(flags, parser)
+    toolchain = find_toolchain(torch._replace(aten=flags.aten))
+    if toolchain.cuda is None and attributes.cuda_srcs:
+        warn(fault_without_location(f"{NO_NVCC}; CUDA is left out", severity="warning"))
+
+    build = describe_build(attributes, toolchain)
+    warn(*build.generation.plan.warnings)
+    file = build_file(build, toolchain)
+    check_build_folder(flags.install_dir, file, build.generation, [*attributes.srcs, *attributes.cuda_srcs])
+    write_generated(Generated(flags.install_dir, "ninja", {"build.ninja": file.text}, sources=attributes.ops))
+
+
+def _torch(flags: argparse.Namespace) -> Torch:
+    folder = flags.torch or package_folder("torch")
+    if not folder:
+        raise BuildError("torch is not installed: give its folder with --torch")
+    return find_torch(folder)
+
+
+def _attributes(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Attributes:
     inputs = library_flags.inputs_from(flags, parser)
-    sources = _sources(flags)
-    generation = _generation(inputs)
-
-    compiled = [*sources.cpp, *sources.cuda]
-    for path in (*generation.inputs, *compiled):
-        if "|" in path or "\n" in path:
-            parser.error(f"{path}: Ninja cannot spell a path with '|' or a line break in it")
-    build = build_file(inputs.module, generation, sources, toolchain)
-    check_build_folder(flags.install_dir, build, inputs, generation.tasks, compiled)
-    files = {"build.ninja": build.text}
-    write_generated(Generated(flags.install_dir, "ninja", files, sources=list(inputs.ops.values())))
-
-
-def _absolute(paths: Iterable[str]) -> list[str]:
-    """Returns the paths made absolute, each once. Ninja runs in another folder."""
-    return list(dict.fromkeys(os.path.abspath(path) for path in paths))
-
-
-def _sources(flags: argparse.Namespace) -> Sources:
     for path in (*flags.src, *flags.cuda_src):
         os.stat(path)  # For a missing file, this raises an OSError that names it.
-    # The headers' folders come first, since a source's folder may have another header of the same name.
-    folders = dict.fromkeys(os.path.dirname(path) for path in _absolute([*flags.header, *flags.src, *flags.cuda_src]))
-    return Sources(cpp=_absolute(flags.src), cuda=_absolute(flags.cuda_src), header_folders=list(folders))
-
-
-def _generation(inputs: LibraryInputs) -> Generation:
-    """Returns the step that runs the command `library` on these inputs."""
-    ops = _absolute(inputs.ops.values())
-    derivatives = _absolute(inputs.derivatives)
-    headers = _absolute(inputs.headers.values())
-    tags = os.path.abspath(inputs.tags)
-    aten = os.path.dirname(os.path.dirname(tags))
-
-    # PYTHONPATH is for a checkout, which is not installed. `python -m` would put the build folder on the path, and
-    # then a library named `yaml` would be imported in place of PyYAML.
-    command = ["env", f"PYTHONPATH={os.path.dirname(_PACKAGE)}", sys.executable, f"{_PACKAGE}/__main__.py"]
-    command += ["library", *ops]
-    command += ["--namespace", inputs.namespace, "--module", inputs.module, "--shards", str(inputs.shards)]
-    command += with_flag("--derivatives", derivatives)
-    command += with_flag("--header", headers)
-    command += ["--aten", aten, "-d", "."]
-    plan = plan_library(inputs)
-    warn(*plan.warnings)
-    return Generation(
-        command=command,
-        inputs=[*ops, *derivatives, *headers, tags, *_generator_files()],
-        tasks=plan.tasks,
-        support_headers=list(support_headers()),
+    return Attributes(
+        module=inputs.module,
+        namespace=inputs.namespace,
+        ops=list(inputs.ops.values()),
+        derivatives=inputs.derivatives,
+        hdrs=list(inputs.headers.values()),
+        shards=inputs.shards,
+        srcs=flags.src,
+        cuda_srcs=flags.cuda_src,
+        copts=flags.cxx_flag,
+        nvcc_opts=flags.nvcc_flag,
+        linkopts=flags.link_flag,
     )
-
-
-def _generator_files() -> list[str]:
-    """Returns the generator's own modules and templates, so that Ninja generates again when one of them changes."""
-    paths: set[str] = set()
-    # A checkout has the templates beside the package, and a wheel has them inside it.
-    for root in (_PACKAGE, os.path.abspath(TEMPLATE_FOLDER)):
-        for folder, _, names in os.walk(root):
-            if os.path.basename(folder) != "__pycache__":
-                paths.update(os.path.join(folder, name) for name in names)
-    return sorted(paths)

@@ -10,19 +10,17 @@ import os
 import re
 from collections.abc import Sequence
 
+from torchgen_lib.building.ninja import BuildFile
+from torchgen_lib.building.steps import Generation
 from torchgen_lib.cli.library import library_files
-from torchgen_lib.emit.output import AnyTask
-from torchgen_lib.library.ninja import BuildFile
-from torchgen_lib.library.plan import LibraryInputs
 from torchgen_lib.support.atomic_files import read_plain_file
 from torchgen_lib.support.generated_text import has_our_mark
 from torchgen_lib.support.output_folder import NOT_GENERATED
 
 
-def check_build_folder(
-    folder: str, build: BuildFile, inputs: LibraryInputs, tasks: Sequence[AnyTask], sources: Sequence[str]
-) -> None:
+def check_build_folder(folder: str, build: BuildFile, generation: Generation, sources: Sequence[str]) -> None:
     """Raises `FileExistsError` if the build would destroy a file, or take the place of another library's build."""
+    inputs = generation.library
     build_path = os.path.join(folder, "build.ninja")
     earlier_build = _our_earlier_text(build_path)
     linked = re.search(r"(?m)^build (?:\w+/)*lib(?P<module>[\w.]+)\.so: link ", earlier_build)
@@ -31,7 +29,7 @@ def check_build_folder(
         raise FileExistsError(errno.EEXIST, f"this builds the library '{linked['module']}'; {advice}", build_path)
 
     # Ninja generates later, so only the files that would replace something are worth rendering now.
-    in_the_way = [task for task in tasks if os.path.lexists(os.path.join(folder, task.path))]
+    in_the_way = [task for task in generation.plan.tasks if os.path.lexists(os.path.join(folder, task.path))]
     library = library_files(inputs, in_the_way, folder)
     output_folder = library._replace(inputs=[*library.inputs, *sources]).output_folder()
     output_folder.check(library.files)

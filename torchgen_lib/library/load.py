@@ -11,7 +11,7 @@ from torchgen_lib.load.failed_operators import FailedOperators, field_of
 from torchgen_lib.load.operators import read_operators
 from torchgen_lib.load.registrable import SCHEMA_KEYWORDS
 from torchgen_lib.load.reserved import why_reserved
-from torchgen_lib.load.tags import parse_tags_yaml
+from torchgen_lib.load.tags import read_tags
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
@@ -44,7 +44,7 @@ def read_library(
     namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str
 ) -> tuple[Library, list[Diagnostic]]:
     """Returns the part of the library that has no fault, and the faults of the rest. See `load_library`."""
-    tags = parse_tags_yaml(tags_path)
+    tags = read_tags(tags_path)
     dialect = library_dialect(namespace)
     failed = FailedOperators()
     faults: list[Diagnostic] = []

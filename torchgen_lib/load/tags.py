@@ -1,13 +1,38 @@
-"""Reads `tags.yaml`."""
+"""Reads the tags that a torch has."""
 
 from __future__ import annotations
 
 import os
+import re
 
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
 from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import as_cpp_name, as_text, entries_of
+from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+
+
+def tags_file(aten: str) -> str:
+    """Returns the file with the tags of ATen's folder. A LibTorch has no YAML, only a header that was made from it."""
+    yaml = os.path.join(aten, "native", "tags.yaml")
+    # Newer versions of torch have moved the tags from the last of these files to the one before it.
+    candidates = [
+        yaml,
+        os.path.join(aten, "../torch/headeronly/core/enum_tag.h"),
+        os.path.join(aten, "core/enum_tag.h"),
+    ]
+    return next((path for path in candidates if os.path.isfile(path)), yaml)
+
+
+def read_tags(path: str) -> tuple[str, ...]:
+    """Returns the names of the tags in a file that `tags_file` has found, sorted."""
+    if not path.endswith(".h"):
+        return parse_tags_yaml(path)
+    with open(path, encoding="utf-8", errors="replace") as file:
+        enum = re.search(r"enum class Tag\b[^{]*\{(?P<names>[^}]*)\}", file.read())
+    if enum is None:
+        raise InputError(Diagnostic(Location(path), "this header has no `enum class Tag`"))
+    return tuple(sorted(re.findall(r"\w+", enum["names"])))
 
 
 def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Describes how an operator library is compiled and linked, for Ninja, CMake, setuptools and `load` alike."""

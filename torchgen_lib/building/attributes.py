@@ -1,0 +1,171 @@
+"""Reads the attributes of `torch_op_library` from a table, as pyproject.toml, CMake and `load` give them."""
+
+from __future__ import annotations
+
+import keyword
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from torchgen_lib.building.errors import BuildError
+from torchgen_lib.library.load import namespace_problem
+from torchgen_lib.load.yaml.values import IDENTIFIER
+from torchgen_lib.support.diagnostics import did_you_mean
+
+_MOST_SHARDS = 1024
+_BAZELS_KEYS = ("deps", "cuda_deps")
+
+
+class Attributes(NamedTuple):
+    """What the user says of a library. Its paths are absolute, or start from the current folder."""
+
+    module: str
+    namespace: str
+    ops: Sequence[str]
+    derivatives: Sequence[str] = ()
+    hdrs: Sequence[str] = ()
+    shards: int = 1
+    srcs: Sequence[str] = ()
+    """C++ files, and headers that only they include."""
+    cuda_srcs: Sequence[str] = ()
+    includes: Sequence[str] = ()
+    """Further folders of headers. With `linkopts`, they do the job of Bazel's `deps`."""
+    copts: Sequence[str] = ()
+    nvcc_opts: Sequence[str] = ()
+    linkopts: Sequence[str] = ()
+
+
+class AttributeFault(BuildError):
+    """One key of the table is unknown or missing, or has a wrong value."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key = key
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}"
+
+
+def read_attributes(table: Mapping[str, object], folder: str) -> Attributes:
+    """Returns the attributes, whose relative paths start from `folder`. Raises `AttributeFault` for the first fault.
+
+    The module's name is `module`, or else `name`, or else the namespace.
+    """
+    _check_keys(table)
+    values = _Values(table, folder)
+    namespace = values.text("namespace")
+    if problem := namespace_problem(namespace):
+        raise AttributeFault("namespace", problem)
+
+    module_key = next(key for key in ("module", "name", "namespace") if key in table)
+    module = values.text(module_key)
+    if not all(IDENTIFIER.fullmatch(part) and not keyword.iskeyword(part) for part in module.split(".")):
+        raise AttributeFault(module_key, f"'{module}' cannot name a Python module")
+
+    attributes = Attributes(
+        module=module,
+        namespace=namespace,
+        ops=values.files("ops"),
+        derivatives=values.files("derivatives"),
+        hdrs=values.files("hdrs"),
+        shards=values.shards(),
+        srcs=values.files("srcs"),
+        cuda_srcs=values.files("cuda_srcs"),
+        includes=values.folders("includes"),
+        copts=values.words("copts"),
+        nvcc_opts=values.words("nvcc_opts"),
+        linkopts=values.words("linkopts"),
+    )
+    if not attributes.ops:
+        raise AttributeFault("ops", "give one or more YAML files that declare the operators")
+    _check_names("ops", attributes.ops, stem_of)
+    _check_names("hdrs", attributes.hdrs, os.path.basename)
+    for path in attributes.srcs:
+        if path.endswith(".cu"):
+            raise AttributeFault("srcs", f"{path} is CUDA code, which belongs in cuda_srcs")
+    return attributes
+
+
+def stem_of(path: str) -> str:
+    """Returns a file's name without its folder and its extension: `ops/softclip.yaml` gives `softclip`."""
+    stem, _ = os.path.splitext(os.path.basename(path))
+    return stem
+
+
+def _check_keys(table: Mapping[str, object]) -> None:
+    known = ["name", *Attributes._fields]
+    for key in table:
+        if key in _BAZELS_KEYS:
+            raise AttributeFault(key, "this key names Bazel's targets; use includes and linkopts instead")
+        if key not in known:
+            hint = did_you_mean(key, known) or f"the keys are {', '.join(known)}"
+            raise AttributeFault(key, f"unknown key; {hint}")
+    for key in ("namespace", "ops"):
+        if key not in table:
+            raise AttributeFault(key, "this key is required")
+
+
+def _check_names(key: str, paths: Iterable[str], name_of: Callable[[str], str]) -> None:
+    """Checks the names by which generated code includes these files, or the headers that come of them."""
+    found: dict[str, str] = {}
+    for path in paths:
+        name = name_of(path)
+        if re.search(r'["\\\n\r]', name):
+            raise AttributeFault(key, f"an #include cannot spell the name of {path}")
+        if name in found:
+            raise AttributeFault(key, f"{found[name]} and {path} are both named '{name}'; rename one")
+        found[name] = path
+
+
+class _Values:
+    """Reads each value of a table as the kind that its key needs."""
+
+    def __init__(self, table: Mapping[str, object], folder: str) -> None:
+        self._table = table
+        self._folder = folder
+
+    def text(self, key: str) -> str:
+        value = self._table[key]
+        if not isinstance(value, str):
+            raise AttributeFault(key, f"expected a string, not {value!r}")
+        return value
+
+    def shards(self) -> int:
+        value = self._table.get("shards", 1)
+        if type(value) is not int or not 1 <= value <= _MOST_SHARDS:
+            raise AttributeFault("shards", f"expected a whole number from 1 to {_MOST_SHARDS}, not {value!r}")
+        return value
+
+    def words(self, key: str) -> list[str]:
+        value = self._table.get(key, [])
+        if not isinstance(value, (list, tuple)) or not all(isinstance(word, str) for word in value):
+            raise AttributeFault(key, f"expected a list with one argument in each string, not {value!r}")
+        return list(value)
+
+    def files(self, key: str) -> list[str]:
+        paths = self._paths(key)
+        for path in paths:
+            if not os.path.isfile(path):
+                hint = "; list each file, since patterns are not expanded" if "*" in path else ""
+                raise AttributeFault(key, f"there is no file {path}{hint}")
+        return paths
+
+    def folders(self, key: str) -> list[str]:
+        paths = self._paths(key)
+        for path in paths:
+            if not os.path.isdir(path):
+                raise AttributeFault(key, f"there is no folder {path}")
+        return paths
+
+    def _paths(self, key: str) -> list[str]:
+        """Returns each path once. A single path stands for a list of one."""
+        value = self._table.get(key, [])
+        items = value if isinstance(value, (list, tuple)) else [value]
+        paths = []
+        for item in items:
+            if not isinstance(item, (str, os.PathLike)):
+                raise AttributeFault(key, f"expected a path or a list of paths, not {value!r}")
+            paths.append(os.path.normpath(os.path.join(self._folder, item)))
+        return list(dict.fromkeys(paths))

@@ -1,0 +1,151 @@
+"""Decides which sources of a library are compiled, with which flags, and into which shared libraries."""
+
+from __future__ import annotations
+
+import glob
+import os
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
+
+from torchgen_lib.building import flags
+from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.generation import absolute, describe_generation
+from torchgen_lib.building.steps import Build, Compile, Generation, HeaderFolders, SharedLibrary
+from torchgen_lib.building.toolchain import Cuda, Toolchain
+from torchgen_lib.building.torch_files import Torch
+from torchgen_lib.library.outputs.cuda_source import cuda_source
+from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
+from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
+
+_HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc")
+
+
+def describe_build(attributes: Attributes, toolchain: Toolchain, hidden: Mapping[str, str] | None = None) -> Build:
+    """Returns the steps that build the library. Raises `InputError` for the faults of its YAML.
+
+    A build that will be shipped passes `hidden`: its own folders, each with the name that `__FILE__` and debug
+    information get in its place. The folders of torch, Python and CUDA are then hidden too.
+    """
+    generation = describe_generation(attributes, toolchain.torch.aten)
+    describer = _Describer(attributes, toolchain, generation, hidden)
+    libraries = [describer.cpu_library()]
+    if toolchain.cuda is not None:
+        libraries.append(describer.cuda_library(toolchain.cuda))
+    return Build(generation, libraries)
+
+
+def _compiled(paths: Iterable[str]) -> list[str]:
+    """Returns the user's sources, without the headers that are listed among them."""
+    return [path for path in absolute(paths) if not path.endswith(_HEADER_ENDINGS)]
+
+
+class _Describer:
+    """Describes the shared libraries of one build."""
+
+    def __init__(
+        self, attributes: Attributes, tools: Toolchain, generation: Generation, hidden: Mapping[str, str] | None
+    ) -> None:
+        self._attributes = attributes
+        self._tools = tools
+        self._tasks = generation.plan.tasks
+        self._hidden = hidden
+        # A library lies beside its module. Its name has the package's too, since it is also its SONAME.
+        self._stem = posixpath.join(*attributes.module.split(".")[:-1], f"lib{attributes.module}")
+
+    def cpu_library(self) -> SharedLibrary:
+        torch = self._tools.torch
+        special = self._generated_by(ufunc_cpu_source, cuda_source)
+        generated = [task.path for task in self._tasks if task.path.endswith(".cpp") and task.path not in special]
+        # The user's objects come first, so that their custom classes and kernels are registered before ours.
+        compiles = [self._cxx(path, torch) for path in (*_compiled(self._attributes.srcs), *generated)]
+        # DEFAULT comes first. The linker keeps the first copy of an inline function, which must run on any processor.
+        compiles += self._ufuncs("DEFAULT", ())
+        for name, its_flags in self._tools.instruction_sets.items():
+            compiles += self._ufuncs(name, its_flags)
+        return SharedLibrary(f"{self._stem}.so", "cpu", torch, compiles, needs=[], link_flags=self._link_flags(torch))
+
+    def cuda_library(self, cuda: Cuda) -> SharedLibrary:
+        torch = self._tools.torch
+        # torch's headers include cuBLAS's. A small toolkit lacks those, but pip installs them beside a CUDA torch.
+        site_packages = glob.escape(os.path.dirname(torch.folder))
+        includes = [*cuda.includes, *sorted(glob.glob(os.path.join(site_packages, "nvidia", "*", "include")))]
+        defines = [] if torch.has_cuda else ["-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
+
+        own_sources = _compiled(self._attributes.cuda_srcs)
+        compiles = []
+        for path in (*own_sources, *self._generated_by(cuda_source)):
+            if path.endswith(".cu"):
+                compiles.append(self._nvcc(path, defines, includes))
+            else:
+                compiles.append(self._cxx(path, torch, defines, includes))
+        for path in self._generated_by(ufunc_cuda_source):
+            compiles.append(self._nvcc(path, [*defines, *flags.UFUNC_NVCC_FLAGS], includes))
+
+        libraries = ["-ltorch_cuda", "-lc10_cuda", *(f"-L{folder}" for folder in cuda.libs), "-lcudart"]
+        # Every CUDA kernel, even a ufunc's, has a wrapper in a `<shard>_cuda.cpp`.
+        has_kernels = any(task.output is cuda_source and task.content for task in self._tasks)
+        return SharedLibrary(
+            path=f"{self._stem}_cuda.so",
+            kind="cuda",
+            torch=torch,
+            compiles=compiles,
+            needs=[f"{self._stem}.so"],
+            link_flags=self._link_flags(torch, libraries),
+            can_link=torch.has_cuda,
+            is_empty=not own_sources and not has_kernels,
+        )
+
+    def _ufuncs(self, instruction_set: str, its_flags: Sequence[str]) -> list[Compile]:
+        """Returns the compiles of the CPU loops for one instruction set."""
+        first = [f"-DCPU_CAPABILITY={instruction_set}", f"-DCPU_CAPABILITY_{instruction_set}", *its_flags]
+        if instruction_set == "AVX512":
+            # gcc warns of its own AVX-512 intrinsics.
+            first += ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
+        compiles = []
+        for path in self._generated_by(ufunc_cpu_source):
+            plain = self._cxx(path, self._tools.torch, first)
+            compiles.append(plain._replace(flags=[*plain.flags, *flags.UFUNC_FLAGS], variant=instruction_set))
+        return compiles
+
+    def _cxx(self, source: str, torch: Torch, its_flags: Sequence[str] = (), includes: Sequence[str] = ()) -> Compile:
+        headers = self._header_folders(torch, includes)
+        words = [*flags.CXX_FLAGS, *self._common_flags(torch), *self._hiding_flags(headers), *its_flags]
+        return Compile(source, "cxx", headers, [*words, *self._attributes.copts])
+
+    def _nvcc(self, source: str, its_flags: Sequence[str], includes: Sequence[str]) -> Compile:
+        torch = self._tools.torch
+        headers = self._header_folders(torch, includes)
+        hiding = flags.for_nvccs_host_compiler(self._hiding_flags(headers))
+        words = [*flags.NVCC_FLAGS, *self._common_flags(torch), *hiding, *its_flags]
+        return Compile(source, "nvcc", headers, [*words, *self._attributes.nvcc_opts])
+
+    def _common_flags(self, torch: Torch) -> list[str]:
+        """Returns the flags that both the C++ compiler and nvcc get."""
+        capabilities = [f"-DHAVE_{name}_CPU_DEFINITION" for name in self._tools.instruction_sets]
+        return [*flags.STANDARD, *self._tools.optimization, *torch.flags, *capabilities]
+
+    def _header_folders(self, torch: Torch, includes: Sequence[str]) -> HeaderFolders:
+        attributes = self._attributes
+        # The headers' folders come first, since a source's folder may have another header of the same name.
+        own_files = absolute([*attributes.hdrs, *attributes.srcs, *attributes.cuda_srcs])
+        return HeaderFolders(
+            quoted=[".", *dict.fromkeys(os.path.dirname(path) for path in own_files)],
+            plain=["include", *absolute(attributes.includes)],
+            system=[*torch.includes, *self._tools.python_includes, *includes],
+        )
+
+    def _hiding_flags(self, headers: HeaderFolders) -> list[str]:
+        if self._hidden is None:
+            return []
+        names = {**dict.fromkeys(headers.system, "include"), **self._hidden}
+        # gcc names a system header by its real path if that is shorter.
+        names = {os.path.realpath(folder): name for folder, name in names.items()} | names
+        # gcc takes the last flag that fits, so a folder must come after the folder that holds it.
+        return [f"-ffile-prefix-map={folder}={names[folder]}" for folder in sorted(names)]
+
+    def _link_flags(self, torch: Torch, libraries: Sequence[str] = ()) -> list[str]:
+        return [*flags.LINK_FLAGS, f"-L{torch.lib}", *libraries, "-ltorch_cpu", "-lc10", *self._attributes.linkopts]
+
+    def _generated_by(self, *outputs: object) -> list[str]:
+        """Returns the paths of the generated files of these kinds, in the plan's order."""
+        return [task.path for task in self._tasks if task.output in outputs]

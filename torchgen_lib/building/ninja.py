@@ -1,0 +1,112 @@
+"""Writes the `build.ninja` of an operator library. The build runs in the folder of the generated files."""
+
+from __future__ import annotations
+
+import io
+import posixpath
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ninja import ninja_syntax
+
+from torchgen_lib.building.errors import BuildError
+from torchgen_lib.building.flags import RPATH, for_nvccs_host_compiler
+from torchgen_lib.building.steps import Build, Compile, Generation, SharedLibrary, with_flag
+from torchgen_lib.building.toolchain import Toolchain, host_compiler
+from torchgen_lib.support.file_manager import generated_comment
+
+_NO_LINE_WRAPPING = 1 << 20
+
+
+class BuildFile(NamedTuple):
+    """A `build.ninja`."""
+
+    text: str
+    products: list[str]
+    """The files that the compilers and the linker write."""
+
+
+def build_file(build: Build, toolchain: Toolchain) -> BuildFile:
+    """Returns the build, with the targets `generated` and, if the toolchain has CUDA, `cuda`. Raises `BuildError`."""
+    text = io.StringIO()
+    writer = ninja_syntax.Writer(text, _NO_LINE_WRAPPING)  # type: ignore[arg-type]  # Its stubs ask for a string.
+    writer.comment(generated_comment("torchgen-lib ninja"))
+    writer.variable("ninja_required_version", "1.7")
+    _write_generation(writer, build.generation)
+    _write_rules(writer, toolchain)
+    products = []
+    for library in build.libraries:
+        products += _write_library(writer, library)
+    writer.default(["generated", *(library.path for library in build.libraries if library.is_default)])
+    return BuildFile(text.getvalue(), products)
+
+
+def _write_generation(writer: ninja_syntax.Writer, generation: Generation) -> None:
+    inputs = _escaped(generation.inputs)
+    outputs = _escaped(generation.outputs)
+    # The generator leaves a file alone if its text is the same, and `restat` then skips what reads it.
+    writer.rule("generate", _shell_text(generation.command), "Generating the operators' sources", restat=True)
+    writer.build(outputs, "generate", inputs)
+    writer.build(["generated"], "phony", outputs)
+    # Without this, Ninja stops at an input that is gone, such as a module that a newer generator does not have.
+    writer.build(list(dict.fromkeys(inputs)), "phony")
+
+
+def _write_rules(writer: ninja_syntax.Writer, toolchain: Toolchain) -> None:
+    compilers = {"cxx": toolchain.cxx}
+    if toolchain.cuda is not None:
+        compilers["nvcc"] = [toolchain.cuda.nvcc, "-ccbin", host_compiler(toolchain.cxx)]
+    for name, words in compilers.items():
+        command = f"{_shell_text(words)} $flags -MD -MF $out.d -c $in -o $out"
+        writer.rule(name, command, "Compiling $in", depfile="$out.d", deps="gcc")
+    writer.rule("link", f"{_shell_text(toolchain.cxx)} -shared -o $out $in $flags", "Linking $out")
+
+
+def _write_library(writer: ninja_syntax.Writer, library: SharedLibrary) -> list[str]:
+    """Writes the targets of a shared library, and returns the files that they make."""
+    objects = [_write_compile(writer, step) for step in library.compiles]
+    if library.kind == "cuda":
+        writer.build(["cuda"], "phony", [library.path] if library.can_link else _escaped(objects))
+    if not library.can_link:
+        return objects
+    soname = posixpath.basename(library.path)
+    words = [f"-Wl,-soname,{soname}", f"-Wl,-rpath,{RPATH}", *library.needs, *library.link_flags]
+    variables = {"flags": _shell_text(words)}
+    writer.build([library.path], "link", _escaped(objects), implicit=list(library.needs), variables=variables)
+    return [*objects, library.path]
+
+
+def _write_compile(writer: ninja_syntax.Writer, step: Compile) -> str:
+    """Writes the target that compiles one source, and returns its object's path."""
+    # The object's path contains the source's whole path, so two sources of one name do not collide.
+    variant = f".{step.variant}" if step.variant else ""
+    path = f"objects/{step.source.lstrip('/')}{variant}.o"
+    quoted = with_flag("-iquote", step.headers.quoted)
+    if step.compiler == "nvcc":  # It has no -iquote.
+        quoted = for_nvccs_host_compiler(quoted)
+    words = [*quoted, *with_flag("-I", step.headers.plain), *with_flag("-isystem", step.headers.system), *step.flags]
+    variables = {"flags": _shell_text(words)}
+    writer.build(
+        _escaped([path]), step.compiler, _escaped([step.source]), order_only=["generated"], variables=variables
+    )
+    return path
+
+
+def _shell_text(words: Sequence[str]) -> str:
+    """Returns a part of a command, quoted for the shell and escaped for Ninja."""
+    text = shlex.join(words)
+    if "\n" in text:
+        word = next(word for word in words if "\n" in word)
+        raise BuildError(f"{word!r}: Ninja cannot spell an argument with a line break in it")
+    return ninja_syntax.escape(text)
+
+
+def _escaped(paths: Iterable[str]) -> list[str]:
+    """Returns the paths with their dollars escaped. Ninja's writer itself escapes only spaces and colons."""
+    escaped = []
+    for path in paths:
+        if "|" in path or "\n" in path:
+            raise BuildError(f"{path}: Ninja cannot spell a path with '|' or a line break in it")
+        escaped.append(path.replace("$", "$$"))
+    return escaped

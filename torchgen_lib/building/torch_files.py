@@ -1,0 +1,87 @@
+"""Finds the headers and libraries of a torch, without importing it."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from torchgen_lib.building.errors import BuildError
+
+
+class Torch(NamedTuple):
+    """A torch to build against: pip's, conda's, or a LibTorch that has no Python."""
+
+    folder: str
+    version: str
+    """Three numbers, such as `2.13.0`."""
+    includes: Sequence[str]
+    lib: str
+    """The folder of its shared libraries."""
+    aten: str
+    """The folder to give the generator as `--aten`."""
+    flags: Sequence[str]
+    """The compiler's flags that code must share with it."""
+    has_cuda: bool
+
+    @property
+    def minor_version(self) -> str:
+        """Returns two numbers, such as `2.13`."""
+        return self.version.rpartition(".")[0]
+
+
+def package_folder(name: str) -> str | None:
+    """Returns the folder of an installed package, or None if it is not installed."""
+    package = importlib.util.find_spec(name)
+    if package is None or not package.submodule_search_locations:
+        return None
+    return package.submodule_search_locations[0]
+
+
+def find_torch(folder: str) -> Torch:
+    """Returns the torch in a folder that has its `lib`: the Python package, or a LibTorch. Raises `BuildError`."""
+    folder = os.path.abspath(folder)
+    library = os.path.join(folder, "lib", "libtorch_cpu.so")
+    if not os.path.isfile(library):
+        raise BuildError(f"{folder} has no lib/libtorch_cpu.so, so it is neither the package torch nor a LibTorch")
+
+    # conda's package has only links to the libraries. They are in $PREFIX/lib, and the headers in $PREFIX/include.
+    root = folder
+    if not os.path.isdir(os.path.join(folder, "include", "ATen")):
+        root = os.path.dirname(os.path.dirname(os.path.realpath(library)))
+    include = os.path.join(root, "include")
+    lib = os.path.join(root, "lib")
+    version = _version(include)
+
+    includes = [include, os.path.join(include, "torch", "csrc", "api", "include")]
+    if root != folder:
+        includes.append(os.path.join(folder, "include"))
+
+    aten = os.path.join(os.path.dirname(folder), "torchgen", "packaged", "ATen")
+    if not os.path.isdir(aten):
+        aten = os.path.join(include, "ATen")
+
+    # libstdc++ has two kinds of std::string, and the names of torch's symbols show which it was built with.
+    has_new_strings = b"St7__cxx11" in Path(lib, "libc10.so").read_bytes()
+    return Torch(
+        folder=folder,
+        version=version,
+        includes=includes,
+        lib=lib,
+        aten=aten,
+        flags=[f"-D_GLIBCXX_USE_CXX11_ABI={int(has_new_strings)}"],
+        has_cuda=os.path.isfile(os.path.join(lib, "libtorch_cuda.so")),
+    )
+
+
+def _version(include: str) -> str:
+    header = Path(include, "torch", "headeronly", "version.h")
+    numbers = []
+    if header.is_file():
+        numbers = re.findall(r"#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)", header.read_text())
+    if len(numbers) != 3:
+        raise BuildError(f"{header} does not give torch's version; a build needs the headers of torch 2.11 or newer")
+    return ".".join(numbers)

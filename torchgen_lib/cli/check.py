@@ -14,7 +14,7 @@ import argparse
 from torchgen_lib.cli.check_files import Checker
 from torchgen_lib.cli.file_kinds import Kind
 from torchgen_lib.cli.flags import add_switch
-from torchgen_lib.cli.library_flags import checked_namespace
+from torchgen_lib.cli.library_flags import add_stable_abi, checked_namespace
 from torchgen_lib.model.operator import ATEN
 
 
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--derivatives", action="append", default=[], metavar="FILE", help="as for `library`; the same as a FILE")
     add("--header", action="append", default=[], metavar="FILE", help="as for `library`; the same as a FILE")
     add("--aten", metavar="DIR", help="ATen's folder (default: the installed torch's)")
+    add_stable_abi(parser)
     add_switch(parser, "--skip-unknown", "as for `backend`: only warn of operators that this torch does not have")
     add_switch(parser, "--use-aten-lib", "as for `executorch`: kernels take at::Tensor")
 

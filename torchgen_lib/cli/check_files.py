@@ -184,7 +184,7 @@ class Checker:
         tags = self._given_tags() or self._installed.tags
         if self._has_unknown_file:  # That file may declare the operators that the formulas are for.
             derivatives = []
-        inputs = LibraryInputs(namespace, namespace, ops, derivatives, headers, tags)
+        inputs = LibraryInputs(namespace, namespace, ops, derivatives, headers, tags, stable_abi=self._flags.stable_abi)
         warn(*plan_library(inputs, reads_headers=bool(headers)).warnings)
 
     def _check_derivatives(self, path: str) -> None:

@@ -12,6 +12,7 @@ from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs
+from torchgen_lib.library.stable.abi import stable_abi_problem
 from torchgen_lib.load.tags import tags_file
 from torchgen_lib.load.yaml.values import IDENTIFIER
 
@@ -37,7 +38,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the name of the Python module, such as ops or package._ops, and of libNAME.so (default: the namespace)",
     )
     add("--shards", default="1", metavar="N", help="into how many shards each operator file is cut (default: 1)")
+    add_stable_abi(parser)
     add("--aten", metavar="DIR", help="ATen's folder, for its tags (default: the installed torch's)")
+
+
+def add_stable_abi(parser: argparse.ArgumentParser) -> None:
+    """Adds the flag `--stable-abi`."""
+    parser.add_argument(
+        "--stable-abi",
+        type=_checked_stable_abi,
+        metavar="VERSION",
+        help="kernels take torch::stable::Tensor, and run on this version of torch, such as 2.11, and every later one",
+    )
+
+
+def _checked_stable_abi(text: str) -> str:
+    problem = stable_abi_problem(text)
+    if problem:
+        raise argparse.ArgumentTypeError(problem)
+    return text
 
 
 def inputs_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> LibraryInputs:
@@ -68,6 +87,7 @@ def checked_inputs(
         derivatives=flags.derivatives,
         headers=files_by_name(headers, parser),
         tags=tags,
+        stable_abi=flags.stable_abi,
     )
 
 

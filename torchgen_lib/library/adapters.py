@@ -6,9 +6,10 @@ signature. `detail/adapters.h` reads it in the compiler, and converts each argum
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from torchgen_lib.cpp.conventions import native_signature
+from torchgen_lib.cpp.signature import Signature
 from torchgen_lib.emit.dispatch import adapter_name
 from torchgen_lib.emit.text import function, in_namespace, paragraphs
 from torchgen_lib.model.dispatch import BackendMetadata
@@ -20,17 +21,24 @@ from torchgen_lib.model.types import TENSOR
 HEADER = "torchgen_lib/detail/adapters.h"
 
 
-def definitions(registrations: Sequence[Registration]) -> str:
+def _aten_signature(f: NativeFunction) -> Signature:
+    return native_signature(f, True)
+
+
+def definitions(
+    registrations: Sequence[Registration], signature_of: Callable[[NativeFunction], Signature] = _aten_signature
+) -> str:
     """Returns an adapter for each of the registrations that has an existing function."""
-    adapters = [_adapter(r, r.kernel) for r in registrations if r.kernel and r.kernel.existing]
+    adapters = [
+        _adapter(r, r.kernel, signature_of(r.function)) for r in registrations if r.kernel and r.kernel.existing
+    ]
     if not adapters:
         return ""
     return in_namespace(registrations[0].function.cpp_namespace, in_namespace("", paragraphs(adapters)))
 
 
-def _adapter(registration: Registration, kernel: BackendMetadata) -> str:
+def _adapter(registration: Registration, kernel: BackendMetadata, sig: Signature) -> str:
     f = registration.function
-    sig = native_signature(f, True)
     name = adapter_name(registration)
     call = sig.local("call")
     template_arguments = [f"decltype({name})"]

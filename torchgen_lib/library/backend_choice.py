@@ -47,13 +47,17 @@ def _needs_a_choice(f: NativeFunction) -> bool:
 
 
 def _choosing_kernel(f: NativeFunction) -> str:
+    return f"torch::CppFunction::makeFromBoxedFunction<&{choice_function(f)}>()"
+
+
+def choice_function(f: NativeFunction) -> str:
+    """Returns the C++ name of the boxed function that chooses the operator's backend."""
     device = f.func.device_argument
     position = f.func.arguments.index(device) if device else "torchgen_lib::no_device_argument"
-    kernel = f"torchgen_lib::choose_backend<c10::DispatchKey::{_key_without_a_device(f)}, {position}>"
-    return f"torch::CppFunction::makeFromBoxedFunction<&{kernel}>()"
+    return f"torchgen_lib::choose_backend<c10::DispatchKey::{key_without_a_device(f)}, {position}>"
 
 
-def _key_without_a_device(f: NativeFunction) -> str:
+def key_without_a_device(f: NativeFunction) -> str:
     """Returns the key for a call that says nothing of a device: the composite kernel's, the only backend's, or CPU."""
     if f.has_fallback:
         return "Undefined"

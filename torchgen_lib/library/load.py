@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from torchgen_lib.library.entries import library_dialect
 from torchgen_lib.library.model import Library
+from torchgen_lib.library.stable.abi import usable_tags
 from torchgen_lib.load.derivatives import DerivativesReader
 from torchgen_lib.load.failed_operators import FailedOperators, field_of
 from torchgen_lib.load.operators import read_operators
@@ -41,10 +42,12 @@ def load_library(namespace: str, ops: Mapping[str, str], derivatives: Sequence[s
 
 
 def read_library(
-    namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str
+    namespace: str, ops: Mapping[str, str], derivatives: Sequence[str], tags_path: str, stable_abi: str | None = None
 ) -> tuple[Library, list[Diagnostic]]:
     """Returns the part of the library that has no fault, and the faults of the rest. See `load_library`."""
     tags = read_tags(tags_path)
+    if stable_abi:
+        tags = usable_tags(tags, stable_abi)
     dialect = library_dialect(namespace)
     failed = FailedOperators()
     faults: list[Diagnostic] = []

@@ -32,6 +32,9 @@ from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
 from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.library.overload_order import in_definition_order
 from torchgen_lib.library.shapes.model import ShapeKernel, shape_kernels
+from torchgen_lib.library.stable.checks import stable_faults
+from torchgen_lib.library.stable.python import StableModule
+from torchgen_lib.library.stable.sources import StableSource, stable_cuda_source, stable_native_header, stable_source
 from torchgen_lib.library.user_headers import UserHeaders
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.derivative import AutogradKernel
@@ -59,6 +62,8 @@ class LibraryInputs(NamedTuple):
     """The path of ATen's `tags.yaml`."""
     shards: int = 1
     """The number of shards of each operator file."""
+    stable_abi: str | None = None
+    """The oldest torch on which the library runs, such as `2.11`. If it is None, the kernels use ATen."""
 
 
 def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
@@ -66,7 +71,7 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
 
     A caller that only checks the YAML passes `reads_headers=False`. A function that no header has is then no fault.
     """
-    library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags)
+    library, faults = read_library(inputs.namespace, inputs.ops, inputs.derivatives, inputs.tags, inputs.stable_abi)
     files = [OperatorFile(stem, operators, inputs.shards) for stem, operators in library.files.items()]
     includes = IncludeChooser(UserHeaders(inputs.headers, inputs.ops), files)
 
@@ -74,7 +79,9 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     tasks_by_stem: dict[str, list[AnyTask]] = {}
     for file in files:
         functions += file.functions
-        tasks_by_stem[file.stem] = _file_tasks(file, library.derivatives, includes)
+        tasks_by_stem[file.stem] = _file_tasks(file, library.derivatives, includes, is_stable=bool(inputs.stable_abi))
+        if inputs.stable_abi:
+            faults += stable_faults(file.operators.families, inputs.stable_abi)
 
     faults += overload_clashes(functions)
     if reads_headers:
@@ -89,7 +96,9 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
         tasks += file_tasks
     functions.sort(key=root_of)
     module_path = inputs.module.replace(".", "/")
-    tasks.append(Task(f"{module_path}.py", python_module, PythonModule(inputs.module, library.namespace, functions)))
+    stable = _stable_module(inputs.stable_abi, tasks) if inputs.stable_abi else None
+    module = PythonModule(inputs.module, library.namespace, functions, stable)
+    tasks.append(Task(f"{module_path}.py", python_module, module))
     tasks.append(Task(f"{module_path}.pyi", python_stub, functions))
     return Plan(tasks, list(misread_defaults(functions)))
 
@@ -99,7 +108,9 @@ def shard_name_of(stem: str, root: str, count: int) -> str:
     return shard_names(stem, count, always_numbered=False)[shard_of(root, count)]
 
 
-def _file_tasks(file: OperatorFile, derivatives: model.Derivatives, includes: IncludeChooser) -> list[AnyTask]:
+def _file_tasks(
+    file: OperatorFile, derivatives: model.Derivatives, includes: IncludeChooser, *, is_stable: bool
+) -> list[AnyTask]:
     """Returns the tasks of one operator file."""
     header = f"{file.stem}.h"
     tasks: list[AnyTask] = []
@@ -107,9 +118,12 @@ def _file_tasks(file: OperatorFile, derivatives: model.Derivatives, includes: In
         # `<stem>.h` only includes the shards' headers. If there is one shard, its header has this name itself.
         tasks.append(Task(header, api_header, (), [shard.header for shard in file.shards]))
     to_define = NativeHeader(file.functions, file.users_kernels())
-    tasks.append(Task(f"{file.stem}_native.h", native_header, to_define, [header]))
+    tasks.append(
+        Task(f"{file.stem}_native.h", stable_native_header if is_stable else native_header, to_define, [header])
+    )
+    shard_tasks = _stable_shard_tasks if is_stable else _shard_tasks
     for shard in file.shards:
-        tasks += _shard_tasks(file, shard, derivatives, includes)
+        tasks += shard_tasks(file, shard, derivatives, includes)
     return tasks
 
 
@@ -127,20 +141,58 @@ def _shard_tasks(
     cpu_ufuncs = [r for r in ufuncs if r.key == "CPU"]
     cuda_ufuncs = [r for r in ufuncs if r.key == "CUDA"]
 
-    autograd: list[AutogradKernel] = []
-    for forms in shard.families:
-        autograd += autograd_kernels(forms, derivatives)
-
     name = shard.name
     return [
         Task(shard.header, api_header, shard.functions),
         Task(f"{name}_ops.cpp", ops_source, _ops_content(file, shard, native), [shard.header]),
         Task(f"{name}_adapters.cpp", adapters_source, existing, includes.for_adapters(existing, on_cuda=False)),
-        Task(f"{name}_autograd.cpp", autograd_source, autograd, includes.for_autograd(shard, autograd)),
+        _autograd_task(shard, derivatives, includes),
         Task(f"{name}_ufunc.cpp", ufunc_cpu_source, cpu_ufuncs, includes.for_ufuncs(cpu_ufuncs, on_cuda=False)),
         Task(f"{name}_cuda.cpp", cuda_source, on_cuda, includes.for_adapters(on_cuda, on_cuda=True)),
         Task(f"{name}_ufunc_cuda.cu", ufunc_cuda_source, cuda_ufuncs, includes.for_ufuncs(cuda_ufuncs, on_cuda=True)),
     ]
+
+
+def _stable_shard_tasks(
+    file: OperatorFile, shard: Shard, derivatives: model.Derivatives, includes: IncludeChooser
+) -> list[AnyTask]:
+    """Returns the five tasks of one shard of a library for the stable ABI. The first three are the glue."""
+    registrations = file.registrations_in(shard)
+    derived = [r for r in registrations if r.function.generated]
+    kernels = [r for r in registrations if not r.function.generated]
+    on_cuda = [r for r in kernels if _is_on_cuda(r)]
+    not_on_cuda = [r for r in kernels if not _is_on_cuda(r)]
+    glue = _ops_content(file, shard, derived)._replace(is_glue=True)
+    stable = StableSource(in_definition_order(shard.functions), not_on_cuda)
+
+    name = shard.name
+    return [
+        Task(shard.header, api_header, shard.functions),
+        Task(f"{name}_ops.cpp", ops_source, glue, [shard.header]),
+        _autograd_task(shard, derivatives, includes),
+        Task(f"{name}_stable.cpp", stable_source, stable, includes.for_adapters(not_on_cuda, on_cuda=False)),
+        Task(f"{name}_cuda.cpp", stable_cuda_source, on_cuda, includes.for_adapters(on_cuda, on_cuda=True)),
+    ]
+
+
+def _autograd_task(shard: Shard, derivatives: model.Derivatives, includes: IncludeChooser) -> AnyTask:
+    kernels: list[AutogradKernel] = []
+    for forms in shard.families:
+        kernels += autograd_kernels(forms, derivatives)
+    return Task(f"{shard.name}_autograd.cpp", autograd_source, kernels, includes.for_autograd(shard, kernels))
+
+
+def _stable_module(stable_abi: str, tasks: Sequence[AnyTask]) -> StableModule:
+    """Returns the schemas and generated kernels of all shards, for the module to register where it has no glue."""
+    glue: list[OpsSource] = [task.content for task in tasks if task.output is ops_source]
+    return StableModule(
+        stable_abi,
+        schemas=[f for source in glue for f in source.schemas],
+        derived=[kernel for source in glue for kernel in source.derived],
+        shapes=[kernel for source in glue for kernel in source.shapes],
+        functionalized=[kernel for source in glue for kernel in source.functionalized],
+        autocast=[kernel for source in glue for kernel in source.autocast],
+    )
 
 
 def _is_on_cuda(registration: Registration) -> bool:

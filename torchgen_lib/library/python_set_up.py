@@ -11,11 +11,15 @@ from collections.abc import Iterable, Sequence
 
 from torchgen_lib.library.described.python import fake_kernels
 from torchgen_lib.library.model import is_only_an_effect, returns_untraceable_values
+from torchgen_lib.library.stable import python as stable_parts
+from torchgen_lib.library.stable.python import StableModule
 from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 from torchgen_lib.support.own_templates import own_template
 
 
-def set_up_parts(functions: Sequence[NativeFunction], with_renamed_parameters: Iterable[str]) -> str:
+def set_up_parts(
+    functions: Sequence[NativeFunction], with_renamed_parameters: Iterable[str], stable: StableModule | None = None
+) -> str:
     """Returns the parts that these operators need."""
     writing_lists = [f for f in functions if _writes_a_list(f)]
     needing_a_function = [*with_renamed_parameters, *(f.func.name.name for f in writing_lists)]
@@ -38,6 +42,10 @@ def set_up_parts(functions: Sequence[NativeFunction], with_renamed_parameters: I
     for part, names in names_by_part.items():
         if names:
             parts.append(_part(part, names=list_items(names)))
+    if stable:
+        load, *others = parts
+        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), *others]
+        parts.append(stable_parts.without_glue(stable))
     return "\n".join(parts)
 
 

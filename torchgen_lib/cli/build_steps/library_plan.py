@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
-from torchgen_lib.cli.library_flags import checked_inputs
+from torchgen_lib.cli.library_flags import add_stable_abi, checked_inputs
 from torchgen_lib.cli.running import PROGRAM, exit_status, warn, write_outputs
 from torchgen_lib.emit.slices import Slice, encode_slice
 from torchgen_lib.library.plan import LibraryInputs, plan_library
@@ -19,6 +19,7 @@ def main(argv: Sequence[str]) -> int:
     for flag in ("--ops", "--header"):
         parser.add_argument(flag, action="append", nargs=2, default=[], metavar=("NAME", "PATH"))
     parser.add_argument("--derivatives", action="append", default=[])
+    add_stable_abi(parser)
     parser.add_argument("-d", dest="output", required=True)
     flags = parser.parse_args(argv)
     inputs = checked_inputs(flags, flags.ops, flags.header, flags.tags, parser)

@@ -41,14 +41,14 @@ def headers(functions: Iterable[NativeFunction]) -> set[str]:
     return found
 
 
-def definitions(functions: Iterable[NativeFunction]) -> str:
+def definitions(functions: Iterable[NativeFunction], writer: type[CppExpressions] = CppExpressions) -> str:
     """Returns the functions of these operators' descriptions. They must stand before the calls of them."""
     parts = []
     for f in dict.fromkeys(functions):
         if f.checks:
-            parts.append(_checks_function(f))
+            parts.append(_checks_function(f, writer))
         if f.results:
-            parts.append(_ResultsFunction(f).definition())
+            parts.append(_ResultsFunction(f, writer).definition())
     if not parts:
         return ""
     return in_namespace(_NAMESPACE, in_namespace("", paragraphs(["namespace d = torchgen_lib::described;", *parts])))
@@ -93,8 +93,8 @@ def _parameters_of_results(f: NativeFunction) -> list[Argument]:
     return [a for a in f.func.arguments if a in used or a in f.func.tensors]
 
 
-def _checks_function(f: NativeFunction) -> str:
-    expressions = CppExpressions(LocalNames(f, lambda a: a.name))
+def _checks_function(f: NativeFunction, writer: type[CppExpressions]) -> str:
+    expressions = writer(LocalNames(f, lambda a: a.name))
     statements = []
     for check in f.checks:
         arguments = [expressions.text(check.condition), string_literal(f"{f.qualified_name}: {check.message}")]
@@ -108,10 +108,10 @@ def _checks_function(f: NativeFunction) -> str:
 class _ResultsFunction:
     """Writes the function that makes or checks one operator's results."""
 
-    def __init__(self, f: NativeFunction) -> None:
+    def __init__(self, f: NativeFunction, writer: type[CppExpressions]) -> None:
         self._f = f
         self._names = LocalNames(f, lambda a: a.name)
-        self._text = CppExpressions(self._names).text
+        self._text = writer(self._names).text
         self._out = Writer()
         self._call, self._tensor = self._names.own("call"), self._names.own("tensor")
 

@@ -17,6 +17,7 @@ from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.library.model import BatchKernel, draws_random_numbers
 from torchgen_lib.library.shapes import kernels as shapes
 from torchgen_lib.library.shapes.model import ShapeKernel
+from torchgen_lib.library.stable import glue
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
@@ -49,6 +50,8 @@ class OpsSource(NamedTuple):
     """The kernels on the Functionalize key."""
     autocast: Sequence[AutocastKernel] = ()
     """The kernels on the autocast keys."""
+    is_glue: bool = False
+    """True if the schemas and the author's kernels are in another shared library, which uses the stable ABI."""
 
 
 @writes_text(_READS)
@@ -61,8 +64,7 @@ def ops_source(task: Task[OpsSource]) -> str:
     ufuncs = [r for r in source.registrations if r.key == "CPU" and r.function.ufunc_inner_loop]
     wrapped = {r.function for r in source.registrations}
     parts = [
-        # Only one library of a namespace could have a TORCH_LIBRARY block, but many can have a fragment.
-        function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(source.schemas, keeps_effects=True)),
+        "" if source.is_glue else _schemas(source.schemas, namespace),
         in_namespace(f"{namespace}::_ops", operators.definitions(source.functions)),
         kernel_declarations(source.registrations),
         ufunc_stubs.entry_points(ufuncs),
@@ -70,7 +72,7 @@ def ops_source(task: Task[OpsSource]) -> str:
         wrappers.definitions(source.registrations),
         # The wrappers come with the descriptions of their own operators.
         described.definitions(f for f in source.functions if f not in wrapped),
-        backend_choice.definitions(source.functions),
+        glue.scope_kernels(source.functions) if source.is_glue else backend_choice.definitions(source.functions),
         shapes.definitions(source.shapes),
         batching.definitions(source.batched),
         batching.randomness_checks(source.functions, namespace),
@@ -81,12 +83,19 @@ def ops_source(task: Task[OpsSource]) -> str:
     return source_text(_headers(source, ufuncs), task.includes, paragraphs(parts))
 
 
+def _schemas(functions: Sequence[NativeFunction], namespace: str) -> str:
+    # Only one library of a namespace could have a TORCH_LIBRARY block, but many can have a fragment.
+    return function(f"TORCH_LIBRARY_FRAGMENT({namespace}, m)", schemas.definitions(functions, keeps_effects=True))
+
+
 def _headers(source: OpsSource, ufuncs: Sequence[Registration]) -> list[str]:
     headers = wrappers.headers(source.registrations)
     headers.update(shapes.headers(source.shapes))
     headers.update(described.headers(source.functions))
     headers.update(autocast.headers(source.autocast))
     headers.update(backend_choice.headers(source.functions), batching.transform_check_headers(source.functions))
+    if source.is_glue:
+        headers.add(glue.HEADER)
     if ufuncs:
         headers.update(ufunc_stubs.ENTRY_HEADERS)
     if source.derived:

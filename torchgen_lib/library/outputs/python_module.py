@@ -19,9 +19,13 @@ from torchgen_lib.library.python_signatures import (
     python_names,
     python_parameters,
 )
+from torchgen_lib.library.stable.python import StableModule
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.support.code_template import indent
+
+_STABLE_READS = {"autocast", "manual_kernel_registration", "structured", "structured_delegate"}
+_READS = {"checks", "dispatch_keys", "doc", "generated", "results", "tags", *_STABLE_READS}
 
 
 class PythonModule(NamedTuple):
@@ -32,9 +36,11 @@ class PythonModule(NamedTuple):
     namespace: str
     functions: Sequence[NativeFunction]
     """The operators of all the library's files."""
+    stable: StableModule | None = None
+    """It is None unless the library uses the stable ABI."""
 
 
-@writes_text({"checks", "dispatch_keys", "doc", "generated", "results", "tags"})
+@writes_text(_READS)
 def python_module(task: Task[PythonModule]) -> str:
     """Returns the module: the functions, and then the code that loads the library and prepares PyTorch for it."""
     module = task.content
@@ -45,7 +51,8 @@ def python_module(task: Task[PythonModule]) -> str:
     for name, overloads in by_name.items():
         definitions.append(_definition(function_names[name], overloads))
         operators.append(f"{function_names[name]}: [{list_items(_operator_names(overloads))}],")
-    parts = set_up_parts(module.functions, [name for name in by_name if _renames_parameters(by_name[name])])
+    renaming = [name for name in by_name if _renames_parameters(by_name[name])]
+    parts = set_up_parts(module.functions, renaming, module.stable)
     return fill_own_template(
         "library/Module.py.in",
         module=module.name,

@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING
 
 # Type checkers and editors read only these imports and `__all__`. At run time `__getattr__` imports from `_MODULES`.
 if TYPE_CHECKING:
+    import os
+    from types import ModuleType
+
     from torchgen_lib.backend.lazy.ir_schema import LazyIrSchema
     from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
     from torchgen_lib.backend.lazy.node_generators import GenLazyIR, GenTSLazyIR
     from torchgen_lib.backend.load import parse_backend_yaml
+    from torchgen_lib.building.errors import BuildError
     from torchgen_lib.load.operators import parse_native_yaml
     from torchgen_lib.load.tags import parse_tags_yaml
     from torchgen_lib.model.dispatch import BackendIndex
@@ -25,6 +29,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "BackendIndex",
+    "BuildError",
     "CodeTemplate",
     "FileManager",
     "FunctionSchema",
@@ -40,6 +45,7 @@ __all__ = [
     "OperatorSet",
     "SchemaError",
     "SchemaKind",
+    "load",
     "parse_backend_yaml",
     "parse_native_yaml",
     "parse_tags_yaml",
@@ -48,6 +54,7 @@ __all__ = [
 # Each name is imported on first use, since the build step that writes a shard runs without PyYAML.
 _MODULES = {
     "BackendIndex": "model.dispatch",
+    "BuildError": "building.errors",
     "CodeTemplate": "support.code_template",
     "FileManager": "support.file_manager",
     "FunctionSchema": "model.schema",
@@ -67,6 +74,33 @@ _MODULES = {
     "parse_native_yaml": "load.operators",
     "parse_tags_yaml": "load.tags",
 }
+
+# The first import of the folder `load/` would put it in place of the function below, so that import happens here.
+importlib.import_module(f"{__name__}.load")
+
+
+def load(
+    name: str | None = None,
+    *,
+    build_directory: str | os.PathLike[str] | None = None,
+    verbose: bool = False,
+    **attributes: object,
+) -> ModuleType:
+    """Builds a library of operators against the installed torch, and returns its Python module.
+
+    The attributes are those of `torch_op_library`, such as `namespace`, `ops`, `derivatives`, `hdrs` and `srcs`. The
+    build is kept under `build_directory`, or else in the user's cache, and a later call compiles only what has
+    changed. With `verbose`, the build's steps are printed.
+
+    Raises `InputError` for faults in the YAML, and `BuildError` for a wrong attribute or a failed compile. Raises
+    `ImportError` if this process has loaded an earlier build of the library, since PyTorch cannot unload one.
+    """
+    from torchgen_lib.building.load import build_and_import
+
+    if name is not None:
+        attributes["name"] = name
+    return build_and_import(attributes, build_directory, verbose)
+
 
 if not TYPE_CHECKING:
 

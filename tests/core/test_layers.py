@@ -39,4 +39,5 @@ def test_imports_point_down():
 
 def test_the_generator_imports_neither_torch_nor_torchgen():
     packages = {name.partition(".")[0] for path in PACKAGE.rglob("*.py") for name in imports_of(path)}
-    assert packages - sys.stdlib_module_names <= {"torchgen_lib", "yaml", "ninja", "pyre_extensions"}
+    for_wheels = {"setuptools", "tomli", "tomllib"}
+    assert packages - sys.stdlib_module_names <= {"torchgen_lib", "yaml", "ninja", "pyre_extensions", *for_wheels}

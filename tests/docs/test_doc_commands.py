@@ -16,6 +16,7 @@ NOT_RUN = {
     r"tools/bazel run //examples/quickstart\b": "tests/library/test_bazel_quickstart.py runs it",
     r"tools/bazel test //(examples|tests)/": "tools/test runs these targets",
     r"torchgen-lib adopt before/": "it needs that library built; tests/docs/test_moving.py runs it",
+    r"pip wheel |auditwheel |python -c .*mypackage": "tests/building/test_fresh_environment.py runs it",
     r"pip install ": "tests/core/test_installation.py runs it, in a new environment",
     r"\.venv/bin/python -m benchmarks\.|tools/bazel run //benchmarks/": "a measurement, which wants a quiet machine",
     r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/core/test_fuzz.py makes a short run",

@@ -74,7 +74,7 @@ def test_depfiles_know_which_compiles_read_a_header(built):
 def test_another_torch_version_is_an_import_error(built):
     status, message = python(built[1], "import torch; torch.__version__ = '2.99.1+cpu'; import myops")
     assert status == 1
-    assert re.match(r"ImportError: .* was built for torch 2\.\d+\.\d+, but this is torch 2\.99\.1", message)
+    assert re.match(r"ImportError: .* was built for torch 2\.\d+, but this is torch 2\.99\.1", message)
 
 
 @pytest.mark.cpp

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.library.load import namespace_problem
+from torchgen_lib.library.stable.abi import stable_abi_problem
 from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -34,6 +35,17 @@ class Attributes(NamedTuple):
     copts: Sequence[str] = ()
     nvcc_opts: Sequence[str] = ()
     linkopts: Sequence[str] = ()
+    stable_abi: str | None = None
+    glue_srcs: Sequence[str] = ()
+    """C++ files that use ATen, such as batch rules. Under the stable ABI they are compiled into each glue."""
+    glue_torches: Sequence[str] | None = None
+    """The folder or the requirement of each torch that gets glue. None stands for the torch that builds."""
+
+    @property
+    def code_files(self) -> list[str]:
+        """Returns all of the user's C++ and CUDA files, in the order in which their folders are searched."""
+        # The headers come first, since a source's folder may have another header of the same name.
+        return [*self.hdrs, *self.srcs, *self.cuda_srcs, *self.glue_srcs]
 
 
 class AttributeFault(BuildError):
@@ -77,7 +89,13 @@ def read_attributes(table: Mapping[str, object], folder: str) -> Attributes:
         copts=values.words("copts"),
         nvcc_opts=values.words("nvcc_opts"),
         linkopts=values.words("linkopts"),
+        stable_abi=values.stable_abi(),
+        glue_srcs=values.files("glue_srcs"),
+        glue_torches=values.glue_torches(),
     )
+    for key in ("glue_srcs", "glue_torches"):
+        if table.get(key) and attributes.stable_abi is None:
+            raise AttributeFault(key, "only a library with stable_abi has glue")
     if not attributes.ops:
         raise AttributeFault("ops", "give one or more YAML files that declare the operators")
     _check_names("ops", attributes.ops, stem_of)
@@ -86,6 +104,11 @@ def read_attributes(table: Mapping[str, object], folder: str) -> Attributes:
         if path.endswith(".cu"):
             raise AttributeFault("srcs", f"{path} is CUDA code, which belongs in cuda_srcs")
     return attributes
+
+
+def is_requirement(entry: str) -> bool:
+    """Returns whether an entry of `glue_torches` names a version, as `torch==2.11.0` and `torch==2.11.*` do."""
+    return bool(re.fullmatch(r"torch==\d+\.\d+(\.\*|[\w.+]*)", entry))
 
 
 def stem_of(path: str) -> str:
@@ -138,6 +161,29 @@ class _Values:
             raise AttributeFault("shards", f"expected a whole number from 1 to {_MOST_SHARDS}, not {value!r}")
         return value
 
+    def stable_abi(self) -> str | None:
+        value = self._table.get("stable_abi")
+        if value is None:
+            return None
+        if not isinstance(value, str):  # As a number, 2.20 would be 2.2.
+            raise AttributeFault("stable_abi", f'expected a version in quotes, such as "2.11", not {value!r}')
+        if problem := stable_abi_problem(value):
+            raise AttributeFault("stable_abi", problem)
+        return value
+
+    def glue_torches(self) -> list[str] | None:
+        if self._table.get("glue_torches") is None:
+            return None
+        entries = []
+        for entry in self._texts("glue_torches"):
+            if is_requirement(entry):
+                entries.append(entry)
+            elif os.path.isdir(self._path(entry)):
+                entries.append(self._path(entry))
+            else:
+                raise AttributeFault("glue_torches", f"'{entry}' is neither a folder nor a version like torch==2.11.0")
+        return entries
+
     def words(self, key: str) -> list[str]:
         value = self._table.get(key, [])
         if not isinstance(value, (list, tuple)) or not all(isinstance(word, str) for word in value):
@@ -160,12 +206,20 @@ class _Values:
         return paths
 
     def _paths(self, key: str) -> list[str]:
-        """Returns each path once. A single path stands for a list of one."""
-        value = self._table.get(key, [])
-        items = value if isinstance(value, (list, tuple)) else [value]
-        paths = []
-        for item in items:
+        """Returns each path once."""
+        return list(dict.fromkeys(self._path(text) for text in self._texts(key)))
+
+    def _path(self, text: str) -> str:
+        return os.path.normpath(os.path.join(self._folder, text))
+
+    def _texts(self, key: str) -> list[str]:
+        """Returns a list of paths as they are written. A single path stands for a list of one."""
+        value = self._table.get(key)
+        if value is None:
+            return []
+        texts = []
+        for item in value if isinstance(value, (list, tuple)) else [value]:
             if not isinstance(item, (str, os.PathLike)):
                 raise AttributeFault(key, f"expected a path or a list of paths, not {value!r}")
-            paths.append(os.path.normpath(os.path.join(self._folder, item)))
-        return list(dict.fromkeys(paths))
+            texts.append(os.fspath(item))
+        return texts

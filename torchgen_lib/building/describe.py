@@ -10,18 +10,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from torchgen_lib.building import flags
 from torchgen_lib.building.attributes import Attributes
 from torchgen_lib.building.generation import absolute, describe_generation
+from torchgen_lib.building.glue_torches import glue_torches
+from torchgen_lib.building.source_files import is_inside
 from torchgen_lib.building.steps import Build, Compile, Generation, HeaderFolders, SharedLibrary
 from torchgen_lib.building.toolchain import Cuda, Toolchain
 from torchgen_lib.building.torch_files import Torch
+from torchgen_lib.library.outputs.autograd_source import autograd_source
 from torchgen_lib.library.outputs.cuda_source import cuda_source
+from torchgen_lib.library.outputs.ops_source import ops_source
 from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
 from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
+from torchgen_lib.library.stable.abi import glue_library, target_version
+from torchgen_lib.library.stable.sources import stable_cuda_source, stable_source
 
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc")
 
 
 def describe_build(attributes: Attributes, toolchain: Toolchain, hidden: Mapping[str, str] | None = None) -> Build:
-    """Returns the steps that build the library. Raises `InputError` for the faults of its YAML.
+    """Returns the steps that build the library. Raises `InputError` for its YAML, or else `BuildError`.
 
     A build that will be shipped passes `hidden`: its own folders, each with the name that `__FILE__` and debug
     information get in its place. The folders of torch, Python and CUDA are then hidden too.
@@ -31,6 +37,7 @@ def describe_build(attributes: Attributes, toolchain: Toolchain, hidden: Mapping
     libraries = [describer.cpu_library()]
     if toolchain.cuda is not None:
         libraries.append(describer.cuda_library(toolchain.cuda))
+    libraries += [describer.glue_library(torch) for torch in glue_torches(attributes, toolchain.torch)]
     return Build(generation, libraries)
 
 
@@ -50,19 +57,28 @@ class _Describer:
         self._tasks = generation.plan.tasks
         self._hidden = hidden
         # A library lies beside its module. Its name has the package's too, since it is also its SONAME.
-        self._stem = posixpath.join(*attributes.module.split(".")[:-1], f"lib{attributes.module}")
+        self._folder = posixpath.dirname(attributes.module.replace(".", "/"))
+        self._stem = posixpath.join(self._folder, f"lib{attributes.module}")
 
     def cpu_library(self) -> SharedLibrary:
         torch = self._tools.torch
-        special = self._generated_by(ufunc_cpu_source, cuda_source)
-        generated = [task.path for task in self._tasks if task.path.endswith(".cpp") and task.path not in special]
+        if self._attributes.stable_abi:
+            generated = self._generated_by(stable_source)
+            defines = [f"-DTORCH_TARGET_VERSION={target_version(self._attributes.stable_abi)}"]
+            libraries = ["-ltorch_cpu"]
+        else:
+            special = self._generated_by(ufunc_cpu_source, cuda_source)
+            generated = [task.path for task in self._tasks if task.path.endswith(".cpp") and task.path not in special]
+            defines = []
+            libraries = ["-ltorch_cpu", "-lc10"]
+
         # The user's objects come first, so that their custom classes and kernels are registered before ours.
-        compiles = [self._cxx(path, torch) for path in (*_compiled(self._attributes.srcs), *generated)]
+        compiles = [self._cxx(path, torch, defines) for path in (*_compiled(self._attributes.srcs), *generated)]
         # DEFAULT comes first. The linker keeps the first copy of an inline function, which must run on any processor.
         compiles += self._ufuncs("DEFAULT", ())
         for name, its_flags in self._tools.instruction_sets.items():
             compiles += self._ufuncs(name, its_flags)
-        return SharedLibrary(f"{self._stem}.so", "cpu", torch, compiles, needs=[], link_flags=self._link_flags(torch))
+        return SharedLibrary(f"{self._stem}.so", "cpu", torch, compiles, [], self._link_flags(torch, libraries))
 
     def cuda_library(self, cuda: Cuda) -> SharedLibrary:
         torch = self._tools.torch
@@ -70,10 +86,17 @@ class _Describer:
         site_packages = glob.escape(os.path.dirname(torch.folder))
         includes = [*cuda.includes, *sorted(glob.glob(os.path.join(site_packages, "nvidia", "*", "include")))]
         defines = [] if torch.has_cuda else ["-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE"]
+        libraries = ["-ltorch_cuda", "-ltorch_cpu", *(f"-L{folder}" for folder in cuda.libs), "-lcudart"]
+        if self._attributes.stable_abi:
+            defines += [f"-DTORCH_TARGET_VERSION={target_version(self._attributes.stable_abi)}", "-DUSE_CUDA"]
+        else:
+            libraries += ["-lc10_cuda", "-lc10"]
 
         own_sources = _compiled(self._attributes.cuda_srcs)
+        # Every CUDA kernel, even a ufunc's, has a wrapper in a `<shard>_cuda.cpp`.
+        wrappers = [task for task in self._tasks if task.output in (cuda_source, stable_cuda_source)]
         compiles = []
-        for path in (*own_sources, *self._generated_by(cuda_source)):
+        for path in (*own_sources, *(task.path for task in wrappers)):
             if path.endswith(".cu"):
                 compiles.append(self._nvcc(path, defines, includes))
             else:
@@ -81,9 +104,6 @@ class _Describer:
         for path in self._generated_by(ufunc_cuda_source):
             compiles.append(self._nvcc(path, [*defines, *flags.UFUNC_NVCC_FLAGS], includes))
 
-        libraries = ["-ltorch_cuda", "-lc10_cuda", *(f"-L{folder}" for folder in cuda.libs), "-lcudart"]
-        # Every CUDA kernel, even a ufunc's, has a wrapper in a `<shard>_cuda.cpp`.
-        has_kernels = any(task.output is cuda_source and task.content for task in self._tasks)
         return SharedLibrary(
             path=f"{self._stem}_cuda.so",
             kind="cuda",
@@ -92,8 +112,15 @@ class _Describer:
             needs=[f"{self._stem}.so"],
             link_flags=self._link_flags(torch, libraries),
             can_link=torch.has_cuda,
-            is_empty=not own_sources and not has_kernels,
+            is_empty=not own_sources and not any(task.content for task in wrappers),
         )
+
+    def glue_library(self, torch: Torch) -> SharedLibrary:
+        """Returns the part of a library for the stable ABI that needs ATen's C++, and so one version of torch."""
+        sources = [*_compiled(self._attributes.glue_srcs), *self._generated_by(ops_source, autograd_source)]
+        compiles = [self._cxx(path, torch)._replace(variant=f"torch{torch.minor_version}") for path in sources]
+        path = posixpath.join(self._folder, glue_library(self._attributes.module, torch.minor_version))
+        return SharedLibrary(path, "glue", torch, compiles, [], self._link_flags(torch, ["-ltorch_cpu", "-lc10"]))
 
     def _ufuncs(self, instruction_set: str, its_flags: Sequence[str]) -> list[Compile]:
         """Returns the compiles of the CPU loops for one instruction set."""
@@ -126,10 +153,8 @@ class _Describer:
 
     def _header_folders(self, torch: Torch, includes: Sequence[str]) -> HeaderFolders:
         attributes = self._attributes
-        # The headers' folders come first, since a source's folder may have another header of the same name.
-        own_files = absolute([*attributes.hdrs, *attributes.srcs, *attributes.cuda_srcs])
         return HeaderFolders(
-            quoted=[".", *dict.fromkeys(os.path.dirname(path) for path in own_files)],
+            quoted=[".", *dict.fromkeys(os.path.dirname(path) for path in absolute(attributes.code_files))],
             plain=["include", *absolute(attributes.includes)],
             system=[*torch.includes, *self._tools.python_includes, *includes],
         )
@@ -137,14 +162,18 @@ class _Describer:
     def _hiding_flags(self, headers: HeaderFolders) -> list[str]:
         if self._hidden is None:
             return []
-        names = {**dict.fromkeys(headers.system, "include"), **self._hidden}
+        names = dict.fromkeys(headers.system, "include")
+        for folder in (*headers.quoted, *headers.plain):
+            if os.path.isabs(folder) and not any(is_inside(folder, known) for known in self._hidden):
+                names[folder] = "external"
+        names.update(self._hidden)
         # gcc names a system header by its real path if that is shorter.
         names = {os.path.realpath(folder): name for folder, name in names.items()} | names
         # gcc takes the last flag that fits, so a folder must come after the folder that holds it.
         return [f"-ffile-prefix-map={folder}={names[folder]}" for folder in sorted(names)]
 
-    def _link_flags(self, torch: Torch, libraries: Sequence[str] = ()) -> list[str]:
-        return [*flags.LINK_FLAGS, f"-L{torch.lib}", *libraries, "-ltorch_cpu", "-lc10", *self._attributes.linkopts]
+    def _link_flags(self, torch: Torch, libraries: Sequence[str]) -> list[str]:
+        return [*flags.LINK_FLAGS, f"-L{torch.lib}", *libraries, *self._attributes.linkopts]
 
     def _generated_by(self, *outputs: object) -> list[str]:
         """Returns the paths of the generated files of these kinds, in the plan's order."""

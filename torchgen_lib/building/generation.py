@@ -26,6 +26,7 @@ def describe_generation(attributes: Attributes, aten: str) -> Generation:
         headers={os.path.basename(path): path for path in attributes.hdrs},
         tags=tags_file(aten),
         shards=attributes.shards,
+        stable_abi=attributes.stable_abi,
     )
     plan = plan_library(library)
     ops = absolute(attributes.ops)
@@ -39,6 +40,8 @@ def describe_generation(attributes: Attributes, aten: str) -> Generation:
     command += ["--namespace", library.namespace, "--module", library.module, "--shards", str(library.shards)]
     command += with_flag("--derivatives", derivatives)
     command += with_flag("--header", headers)
+    if library.stable_abi:
+        command += ["--stable-abi", library.stable_abi]
     command += ["--aten", os.path.abspath(aten), "-d", "."]
 
     paths = [task.path for task in plan.tasks]

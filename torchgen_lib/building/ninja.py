@@ -73,7 +73,8 @@ def _write_library(writer: ninja_syntax.Writer, library: SharedLibrary) -> list[
     soname = posixpath.basename(library.path)
     words = [f"-Wl,-soname,{soname}", f"-Wl,-rpath,{RPATH}", *library.needs, *library.link_flags]
     variables = {"flags": _shell_text(words)}
-    writer.build([library.path], "link", _escaped(objects), implicit=list(library.needs), variables=variables)
+    others = [*library.needs, *_escaped(library.linked_files)]
+    writer.build([library.path], "link", _escaped(objects), implicit=others, variables=variables)
     return [*objects, library.path]
 
 

@@ -79,6 +79,11 @@ class SharedLibrary(NamedTuple):
         """True if an ordinary build makes this library."""
         return self.can_link and not self.is_empty
 
+    @property
+    def linked_files(self) -> list[str]:
+        """Returns the archives and libraries that the user's flags name by their paths."""
+        return [word for word in self.link_flags if word.startswith("/") and word.endswith((".a", ".o", ".so"))]
+
 
 class Build(NamedTuple):
     """All the steps of one library."""

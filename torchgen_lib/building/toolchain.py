@@ -52,7 +52,7 @@ def find_toolchain(torch: Torch) -> Toolchain:
         torch=torch,
         cuda=toolkit_of(nvcc, host_compiler(cxx)) if nvcc else None,
         instruction_sets=X86_64_FLAGS if platform.machine() == "x86_64" else {},
-        python_includes=_python_includes(),
+        python_includes=python_includes(),
     )
 
 
@@ -95,7 +95,7 @@ def _find_nvcc() -> str | None:
     return os.path.abspath(nvcc)
 
 
-def _python_includes() -> list[str]:
+def python_includes() -> list[str]:
     """Returns the folders of this Python's C headers, or none if they are not installed."""
     folders = dict.fromkeys(sysconfig.get_path(name) for name in ("include", "platinclude"))
     return [folder for folder in folders if os.path.isdir(folder)]

@@ -41,6 +41,14 @@ def package_folder(name: str) -> str | None:
     return package.submodule_search_locations[0]
 
 
+def installed_torch() -> Torch:
+    """Returns the torch that this Python would import. Raises `BuildError`."""
+    folder = package_folder("torch")
+    if folder is None:
+        raise BuildError("torch is not installed where this build runs, and a library is compiled against it")
+    return find_torch(folder)
+
+
 def find_torch(folder: str) -> Torch:
     """Returns the torch in a folder that has its `lib`: the Python package, or a LibTorch. Raises `BuildError`."""
     folder = os.path.abspath(folder)
@@ -54,7 +62,7 @@ def find_torch(folder: str) -> Torch:
         root = os.path.dirname(os.path.dirname(os.path.realpath(library)))
     include = os.path.join(root, "include")
     lib = os.path.join(root, "lib")
-    version = _version(include)
+    version = version_in(os.path.join(include, "torch", "headeronly", "version.h"))
 
     includes = [include, os.path.join(include, "torch", "csrc", "api", "include")]
     if root != folder:
@@ -77,11 +85,11 @@ def find_torch(folder: str) -> Torch:
     )
 
 
-def _version(include: str) -> str:
-    header = Path(include, "torch", "headeronly", "version.h")
+def version_in(header: str) -> str:
+    """Returns the three numbers in torch's `version.h`. Raises `BuildError`."""
     numbers = []
-    if header.is_file():
-        numbers = re.findall(r"#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)", header.read_text())
+    if os.path.isfile(header):
+        numbers = re.findall(r"#define TORCH_VERSION_(?:MAJOR|MINOR|PATCH) (\d+)", Path(header).read_text())
     if len(numbers) != 3:
         raise BuildError(f"{header} does not give torch's version; a build needs the headers of torch 2.11 or newer")
     return ".".join(numbers)

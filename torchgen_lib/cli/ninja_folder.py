@@ -17,13 +17,15 @@ from torchgen_lib.support.atomic_files import read_plain_file
 from torchgen_lib.support.generated_text import has_our_mark
 from torchgen_lib.support.output_folder import NOT_GENERATED
 
+_LINK = re.compile(r"(?m)^build (?P<path>(?:\w+/)*lib(?P<module>[\w.]+)\.so): link ")
+
 
 def check_build_folder(folder: str, build: BuildFile, generation: Generation, sources: Sequence[str]) -> None:
     """Raises `FileExistsError` if the build would destroy a file, or take the place of another library's build."""
     inputs = generation.library
     build_path = os.path.join(folder, "build.ninja")
     earlier_build = _our_earlier_text(build_path)
-    linked = re.search(r"(?m)^build (?:\w+/)*lib(?P<module>[\w.]+)\.so: link ", earlier_build)
+    linked = _LINK.search(earlier_build)
     if linked and linked["module"] != inputs.module:
         advice = "write to another folder, or delete it if that is renamed"
         raise FileExistsError(errno.EEXIST, f"this builds the library '{linked['module']}'; {advice}", build_path)
@@ -41,6 +43,11 @@ def check_build_folder(folder: str, build: BuildFile, generation: Generation, so
         path = os.path.join(folder, product)
         if product not in earlier_products and read_plain_file(path) is not None:
             raise FileExistsError(errno.EEXIST, NOT_GENERATED, path)
+
+
+def linked_libraries(folder: str) -> list[str]:
+    """Returns the paths of the shared libraries that the folder's present build links."""
+    return [link["path"] for link in _LINK.finditer(_our_earlier_text(os.path.join(folder, "build.ninja")))]
 
 
 def _our_earlier_text(path: str) -> str:

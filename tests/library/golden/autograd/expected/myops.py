@@ -67,13 +67,15 @@ def _set_up(module, namespace, functions):
 
     def check_version(path):
         # Read from the file, since loading code that was compiled for another version can crash.
-        marker = re.search(rb"torchgen_lib: built for (\d+\.\d+\.\d+)", contents(path))
+        marker = re.search(rb"torchgen_lib: built for (\d+\.\d+)\.\d+", contents(path))
         built_for = marker and marker[1].decode()
         running = str(_torch.__version__)
-        if built_for and built_for != re.match(r"\d+\.\d+\.\d+|", running)[0]:
+        # The patch releases of one minor version have the same headers and symbols.
+        if built_for and built_for != re.match(r"\d+\.\d+|", running)[0]:
             raise ImportError(
                 f"{path} was built for torch {built_for}, but this is torch {running}. "
-                f"Install torch=={built_for}, or build the library against this version."
+                f"Install 'torch=={built_for}.*', or build the library again where this torch is installed. "
+                "With pip, install it from its source with --no-build-isolation --no-cache-dir --force-reinstall --no-deps."
             )
 
     def check_undefined():

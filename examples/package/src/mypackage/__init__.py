@@ -1,0 +1,3 @@
+from mypackage._ops import leaky
+
+__all__ = ["leaky"]

@@ -1,0 +1,53 @@
+"""Reads the tables `[[tool.torchgen-lib.library]]` of a pyproject.toml."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from torchgen_lib.building.attributes import AttributeFault, Attributes, read_attributes
+from torchgen_lib.building.errors import BuildError
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+_TABLE = "tool.torchgen-lib.library"
+
+
+def read_libraries(path: str) -> list[Attributes]:
+    """Returns the project's libraries. Raises `BuildError` with the file and the key of the first fault."""
+    tools = tomllib.loads(Path(path).read_bytes().decode()).get("tool", {})
+    if "torchgen_lib" in tools:
+        raise BuildError(f"{path}: tool.torchgen_lib: unknown table; did you mean [[{_TABLE}]]?")
+    settings = tools.get("torchgen-lib", {})
+    if not isinstance(settings, dict):
+        raise BuildError(f"{path}: tool.torchgen-lib: start each library with [[{_TABLE}]]")
+    for key in settings:
+        if key != "library":
+            raise BuildError(f"{path}: tool.torchgen-lib.{key}: unknown key; start each library with [[{_TABLE}]]")
+    tables = settings.get("library", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise BuildError(f"{path}: {_TABLE}: start each library with [[{_TABLE}]], in two pairs of brackets")
+
+    libraries: list[Attributes] = []
+    for index, table in enumerate(tables):
+        with faults_in_table(path, index):
+            library = read_attributes(table, os.path.dirname(path))
+            if library.module in [earlier.module for earlier in libraries]:
+                raise AttributeFault("module", f"an earlier library is named '{library.module}' too")
+        libraries.append(library)
+    return libraries
+
+
+@contextmanager
+def faults_in_table(path: str, index: int) -> Iterator[None]:
+    """Gives the fault of an attribute its whole key, as in `tool.torchgen-lib.library[0].srcs`."""
+    try:
+        yield
+    except AttributeFault as fault:
+        raise BuildError(f"{path}: {_TABLE}[{index}].{fault}") from None

@@ -1,0 +1,156 @@
+"""Makes setuptools build a project's libraries, and give its wheel the right tags and requirement."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+from setuptools import Command, Distribution
+
+from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.describe import describe_build
+from torchgen_lib.building.errors import BuildError
+from torchgen_lib.building.products import check_nothing_is_replaced, install
+from torchgen_lib.building.pyproject import faults_in_table, read_libraries
+from torchgen_lib.building.requirement import torch_requirement
+from torchgen_lib.building.runner import built
+from torchgen_lib.building.setuptools_hook import PYPROJECT
+from torchgen_lib.building.source_files import source_files
+from torchgen_lib.building.toolchain import NO_NVCC, find_toolchain
+from torchgen_lib.building.torch_files import installed_torch, package_folder
+from torchgen_lib.support.diagnostics import InputError
+
+_COMMAND = "build_torch_ops"
+
+
+def add_libraries(distribution: Distribution) -> None:
+    """Adds the libraries of pyproject.toml to a distribution that has read its settings."""
+    with _exiting_on_faults():
+        libraries = read_libraries(PYPROJECT)
+    if not libraries:
+        return
+
+    # The project may have commands of its own, which these extend.
+    def extend(command: str, mixin: type, **attributes: object) -> None:
+        bases = (mixin, distribution.get_command_class(command))
+        distribution.cmdclass[command] = type(command, bases, attributes)
+
+    extend("build", _Build)
+    extend("egg_info", _EggInfo, libraries=libraries)
+    extend("bdist_wheel", _Wheel)
+    distribution.cmdclass[_COMMAND] = type(_COMMAND, (_BuildLibraries,), {"libraries": libraries})
+
+    # By this method setuptools knows that a wheel is for one platform. It then expects a list of extensions, but
+    # looks for no packages once it has one.
+    distribution.set_defaults()
+    distribution.ext_modules = distribution.ext_modules or []
+    distribution.has_ext_modules = lambda: True
+
+
+@contextmanager
+def _exiting_on_faults() -> Iterator[None]:
+    """Ends the build with the message of a fault, and no traceback."""
+    try:
+        yield
+    except BuildError as error:
+        sys.exit(f"error: {error}")
+    except InputError as error:
+        sys.exit(str(error))
+
+
+class _Build(Command):  # type: ignore[misc]  # setuptools has no annotations.
+    """Extends `build` with the step that builds the libraries."""
+
+    def get_sub_commands(self) -> list[str]:
+        return [*super().get_sub_commands(), _COMMAND]
+
+
+class _EggInfo(Command):  # type: ignore[misc]
+    """Extends `egg_info`, which writes the metadata, with the requirement of torch."""
+
+    libraries: ClassVar[Sequence[Attributes]]
+
+    def run(self) -> None:
+        distribution = self.distribution
+        # An sdist can be built against any torch, and needs none to be made.
+        requirements = ["torch"]
+        if "sdist" not in distribution.commands and package_folder("torch"):
+            with _exiting_on_faults():
+                version = installed_torch().version
+            requirements = [torch_requirement(version, library.stable_abi) for library in self.libraries]
+        distribution.install_requires = list(dict.fromkeys([*distribution.install_requires, *requirements]))
+        distribution.metadata.install_requires = distribution.install_requires
+        super().run()
+
+
+class _Wheel(Command):  # type: ignore[misc]
+    """Extends `bdist_wheel`. The libraries do not link Python, so they serve every version of it."""
+
+    def get_tag(self) -> tuple[str, str, str]:
+        python, abi, platform = super().get_tag()
+        # Other extensions, or a plugin that builds some, decide for themselves.
+        if self.distribution.ext_modules or getattr(self.distribution, "rust_extensions", None):
+            return python, abi, platform
+        return "py3", "none", platform
+
+
+class _BuildLibraries(Command):  # type: ignore[misc]
+    """Builds the libraries. Its methods are those of setuptools' protocol `SubCommand`."""
+
+    description = "build the operator libraries of [[tool.torchgen-lib.library]]"
+    user_options: ClassVar[list[Any]] = []
+    libraries: ClassVar[Sequence[Attributes]]
+
+    def initialize_options(self) -> None:
+        self.editable_mode = False
+        self.build_base: Any = None
+        self.build_lib: Any = None
+        self._in_place_by_output: dict[str, str] = {}
+
+    def finalize_options(self) -> None:
+        self.set_undefined_options("build", ("build_base", "build_base"), ("build_lib", "build_lib"))
+
+    def run(self) -> None:
+        with _exiting_on_faults():
+            for index, library in enumerate(self.libraries):
+                with faults_in_table(PYPROJECT, index):
+                    self._build(library)
+
+    def get_source_files(self) -> list[str]:
+        return [path for library in self.libraries for path in source_files(library, os.curdir)]
+
+    def get_outputs(self) -> list[str]:
+        return list(self._in_place_by_output)
+
+    def get_output_mapping(self) -> dict[str, str]:
+        return self._in_place_by_output if self.editable_mode else {}
+
+    def _build(self, library: Attributes) -> None:
+        library = library._replace(
+            copts=[*library.copts, *shlex.split(os.environ.get("CXXFLAGS", ""))],
+            linkopts=[*library.linkopts, *shlex.split(os.environ.get("LDFLAGS", ""))],
+        )
+        toolchain = find_toolchain(installed_torch())
+        if toolchain.cuda is None and library.cuda_srcs:
+            self.warn(f"{NO_NVCC}; CUDA is left out of {library.module}")
+        # An editable install gets a new `build_temp` each time, so the objects are kept beside that.
+        folder = os.path.abspath(os.path.join(self.build_base, "torchgen-lib", library.module))
+        hidden = {os.getcwd(): ".", folder: f"build/torchgen-lib/{library.module}"}
+        build = describe_build(library, toolchain, hidden)
+
+        package = library.module.rpartition(".")[0]
+        in_place = self.get_finalized_command("build_py").get_package_dir(package) or os.curdir
+        in_build = os.path.join(self.build_lib, *package.split("."))
+        check_nothing_is_replaced(build, in_place)
+        with built(build, toolchain, folder, verbose=True):
+            install(build, folder, in_place if self.editable_mode else in_build)
+
+        for name in map(os.path.basename, build.installed_files):
+            self._in_place_by_output[os.path.join(in_build, name)] = os.path.join(in_place, name)
+        if self.editable_mode and package not in (self.distribution.packages or []):
+            # An editable install can import only the packages and modules that the distribution lists.
+            self.distribution.py_modules = [*(self.distribution.py_modules or []), library.module]

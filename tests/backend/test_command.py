@@ -80,8 +80,8 @@ def test_a_real_overlay(aten):
     backend = parse_backend_yaml(CORPUS / "torch-rbln/native/native_functions.yaml", aten)
     kernels = {str(f.func.name): backend.kernel_of(f) for f in aten.native_functions if backend.kernel_of(f)}
     assert backend.name == "PrivateUse1"
-    assert kernels["add.out"] == kernels["add_.Tensor"] == ("add_out_rbln", "at::native", True)
-    assert kernels["linear"] == ("linear_rbln", "at::native", False)
+    assert kernels["add.out"] == kernels["add_.Tensor"] == BackendMetadata("add_out_rbln", "at::native", structured=True)
+    assert kernels["linear"] == BackendMetadata("linear_rbln", "at::native", structured=False)
 
 
 @needs_corpus

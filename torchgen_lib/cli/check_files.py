@@ -46,6 +46,14 @@ def _suits_a_library(inputs: AtenInputs) -> bool:
     return True
 
 
+def _with_advice_on_namespace(fault: Diagnostic) -> Diagnostic:
+    """Returns a fault of a file that only ATen's rules refuse, with the help for both kinds of author."""
+    help = "with no namespace these are ATen's operators; for a library's, which they suit, give --namespace"
+    if fault.help:
+        help += f". If they are ATen's: {fault.help}"
+    return fault._replace(help=help)
+
+
 class Checker:
     """One run of `check`. It first sorts the files by kind, and then checks each with those that belong to it."""
 
@@ -172,8 +180,7 @@ class Checker:
         except InputError as error:
             if self._flags.kind or self._flags.namespace or not _suits_a_library(inputs):
                 raise
-            help = "with no namespace these are ATen's operators; for a library's, which they suit, give --namespace"
-            raise InputError(*(fault._replace(help=help) for fault in error.diagnostics)) from None
+            raise InputError(*map(_with_advice_on_namespace, error.diagnostics)) from None
 
     def _check_library(self, namespace: str, paths: Sequence[str]) -> None:
         derivatives = self._files[Kind.derivatives]

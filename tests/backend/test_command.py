@@ -15,6 +15,7 @@ from torchgen_lib.backend.backend_file import KEYS
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.lazy import _KERNEL_NAME_FLAGS
 from torchgen_lib.cli.main import main
+from torchgen_lib.model.dispatch import BackendMetadata
 
 HEAD = "backend: PrivateUse1\ncpp_namespace: mine\n"
 VARIED = """\
@@ -80,7 +81,8 @@ def test_a_real_overlay(aten):
     backend = parse_backend_yaml(CORPUS / "torch-rbln/native/native_functions.yaml", aten)
     kernels = {str(f.func.name): backend.kernel_of(f) for f in aten.native_functions if backend.kernel_of(f)}
     assert backend.name == "PrivateUse1"
-    assert kernels["add.out"] == kernels["add_.Tensor"] == BackendMetadata("add_out_rbln", "at::native", structured=True)
+    assert kernels["add.out"] == BackendMetadata("add_out_rbln", "at::native", structured=True)
+    assert kernels["add_.Tensor"] == kernels["add.out"]
     assert kernels["linear"] == BackendMetadata("linear_rbln", "at::native", structured=False)
 
 

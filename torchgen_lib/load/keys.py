@@ -92,7 +92,7 @@ _TABLE = (
         kinds.SCHEMA,
         example="foo(Tensor self) -> Tensor",
         description="The schema: name.overload(arguments) -> returns.",
-        notes="Every entry needs it. The name may start with the namespace, as in `myops::foo`. See [Schemas](schemas.md).",
+        notes="Every entry needs it. The name may have the namespace, as in `myops::foo`. See [Schemas](schemas.md).",
         overlay=TAKEN,
         executorch=TAKEN,
     ),

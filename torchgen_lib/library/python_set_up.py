@@ -22,6 +22,9 @@ def set_up_parts(functions: Sequence[NativeFunction], with_renamed_parameters: I
     parts = [
         _part("load"),
         _part("script", needing_a_function=list_items(needing_a_function)),
+        _part("once"),
+        _part("after_import"),
+        _part("fingerprint"),
         _part("compiler"),
         _part("registrations"),
     ]

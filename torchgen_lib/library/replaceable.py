@@ -1,4 +1,4 @@
-"""Registers the generated kernels for Meta, autograd, vmap and autocast, for which a library may have its own."""
+"""Registers the generated kernels in whose place a library may have its own, such as those for Meta and autograd."""
 
 from __future__ import annotations
 

@@ -23,6 +23,9 @@ def test_load_library_alone(capfd):
     assert torch.autograd.grad(torch.ops._C.smooth(x), x)[0] == 5
     assert torch.autograd.grad(torch.ops._C.per_device(x), x)[0] == 7
     assert torch._inductor.config.save_config_portable() != settings
+    # Programs look for a module like this, to learn whether their torch has it.
+    assert "torch._functorch.compile_utils" not in sys.modules
+    assert importlib.util.find_spec("torch._functorch.compile_utils")
     noise = torch.ops._C.noise
     draw_twice = torch.compile(lambda x, weight: (noise(x) - noise(x)) * weight, backend="aot_eager")
     assert draw_twice(torch.ones(4), x).any()

@@ -43,6 +43,9 @@
 - func: noise(Tensor x) -> Tensor
   dispatch: {CompositeExplicitAutograd: noise}
   tags: nondeterministic_seeded
+- func: pointwise_noise(Tensor x) -> Tensor
+  dispatch: {CPU: noise}
+  tags: [nondeterministic_seeded, pointwise]
 
 # These hide builtins that the module's own code calls.
 - func: isinstance(Tensor x) -> Tensor

@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import types
 import warnings
 
 import pytest
@@ -125,14 +126,49 @@ def test_register_vmap(lib):
     assert torch.vmap(myops.smooth)(torch.ones(2)).tolist() == [2, 2]
 
 
+@pytest.mark.parametrize("name", ["noise", "pointwise_noise"])
+def test_a_random_operators_own_rule_decides_about_randomness(lib, name):
+    def draw(randomness, in_dims=0):
+        function = torch.vmap(lambda x, _: getattr(myops, name)(x), (in_dims, 0), randomness=randomness)
+        return function(torch.ones(2), torch.ones(2))
+
+    def rule(info, dims, x):
+        assert info.randomness == "same"
+        return getattr(myops, name)(x[0]), None
+
+    with pytest.raises(RuntimeError, match="only randomness='different'"):
+        draw("same")
+    register_vmap(f"_C::{name}", rule, lib=lib)
+    first, second = draw("same")
+    assert first == second
+    # No rule sees a call without a batched input.
+    with pytest.raises(RuntimeError, match="only randomness='same'"):
+        draw("different", in_dims=None)
+
+
+def test_kernels_for_writes_give_way_too(lib):
+    calls = []
+
+    def noting(key):
+        return lambda x, by=1.0: calls.append(key) or x.add_(by)
+
+    lib.impl("shift_", torch.library.fallthrough_kernel, "Autograd")
+    lib.impl("shift_", noting("version"), "ADInplaceOrView")
+    lib.impl("shift.out", lambda x, by=1.0, *, out: calls.append("functionalize") or out, "Functionalize")
+    myops.shift_(torch.ones(1))
+    torch.func.functionalize(lambda x: myops.shift(x, out=x.clone()))(torch.ones(1))
+    assert calls == ["version", "functionalize"]
+
+
 @pytest.mark.parametrize(("name", "own_dtype"), [("smooth", torch.float32), ("described", torch.bfloat16)])
 def test_register_autocast(lib, name, own_dtype):
     function = getattr(myops, name)
     compiled = torch.compile(function, backend="aot_eager", fullgraph=True)
     with torch.autocast("cpu"):
         assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == own_dtype
+        register_autocast(f"_C::{name}", "cuda", torch.float64, lib=lib)
+        assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == own_dtype
         register_autocast(f"_C::{name}", "cpu", torch.float16, lib=lib)
-        register_autocast(f"_C::{name}", "cuda", torch.float16, lib=lib)
         assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == torch.float16
         lib._destroy()
         assert function(torch.ones(2)).dtype == compiled(torch.ones(2)).dtype == own_dtype
@@ -156,7 +192,7 @@ def test_a_failed_registration_leaves_the_generated_kernel(lib):
 def test_a_second_kernel_of_the_users_still_gets_pytorchs_warning(lib):
     register_autograd("_C::smooth", fivefold, lib=lib)
     with torch.library._scoped_library("_C", "FRAGMENT") as second, pytest.warns(UserWarning, match="Overriding"):
-        register_autograd("_C::smooth", lambda ctx, grad: 6 * grad, lib=second)
+        second.impl("smooth", lambda x: x * 6, "Autograd", allow_override=True)
     assert gradient(myops.smooth) == 5
 
 
@@ -169,11 +205,15 @@ def scaled(ctx, grad, *, factor):
     return factor * grad
 
 
+def cache_key():
+    return repr(torch._inductor.config.save_config_portable())
+
+
 def test_cache_keys_follow_what_python_registers():
-    def key(register=lambda lib: None):
+    def key(register):
         with torch.library._scoped_library("_C", "FRAGMENT") as lib:
             register(lib)
-            return repr(torch._inductor.config.save_config_portable())
+            return cache_key()
 
     ways = [
         lambda lib: None,
@@ -193,3 +233,30 @@ def test_cache_keys_follow_what_python_registers():
     keys = [key(way) for way in ways]
     assert len(set(keys)) == len(ways)
     assert keys == [key(way) for way in ways]
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "def scale(grad): return {} * grad",
+        "def scale(grad, factor={}): return factor * grad",
+        "def scale(grad): return FACTORS[0] * grad\nFACTORS = ({},)",
+        "class Scale:\n  def __call__(self, grad): return {} * grad\nscale = Scale()",
+    ],
+)
+def test_cache_keys_follow_the_helpers_in_another_module(lib, helper):
+    helpers = types.ModuleType("helpers")
+    register_autograd("_C::smooth", eval("lambda ctx, grad: helpers.scale(grad)", {"helpers": helpers}), lib=lib)
+    keys = []
+    for factor in (5, 6, 5):
+        exec(helper.format(factor), vars(helpers))
+        assert gradient(myops.smooth) == factor
+        keys.append(cache_key())
+    assert keys[0] == keys[2] != keys[1]
+
+
+def test_a_call_does_not_change_the_cache_keys(lib):
+    register_fake("_C::plain", three_long, lib=lib)
+    before = cache_key()
+    assert meta_length(myops.plain) == 3
+    assert cache_key() == before

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from torchgen_lib.emit import reads
 from torchgen_lib.emit.autograd_call import VERSION_KEY, kernel_name
 from torchgen_lib.emit.output import Task, writes_text
-from torchgen_lib.emit.text import in_namespace, library_block, paragraphs
+from torchgen_lib.emit.text import in_namespace, paragraphs
 from torchgen_lib.library.autograd import formulas, node
 from torchgen_lib.library.autograd.kernel import autograd_kernel, records_history
 from torchgen_lib.library.autograd.shared_kernels import is_shared, shared_kernel
@@ -70,11 +70,7 @@ def _definitions(kernels: Sequence[AutogradKernel]) -> str:
         f, key = kernel.function, kernel.info.key
         callable = shared_kernel(kernel) if is_shared(kernel) else f"TORCH_FN({kernel_name(f, key)})"
         callables_by_key.setdefault(key, {})[f] = callable
-    for key, callables in callables_by_key.items():
-        if key == VERSION_KEY:
-            parts.append(library_block(namespace, key, callables))
-        else:
-            parts.append(replaceable_block(namespace, key, callables))
+    parts += [replaceable_block(namespace, key, callables) for key, callables in callables_by_key.items()]
     return in_namespace(namespace, in_namespace("", paragraphs(parts)))
 
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from torchgen_lib.emit import composites, operators, reads, schemas
 from torchgen_lib.emit.functionalize import source as functionalize
 from torchgen_lib.emit.output import Task, writes_text
-from torchgen_lib.emit.text import function, in_namespace, library_block, paragraphs
+from torchgen_lib.emit.text import function, in_namespace, paragraphs
 from torchgen_lib.library import autocast, backend_choice, batching, guards, ufunc_stubs, wrappers
 from torchgen_lib.library.autocast import AutocastKernel
 from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.library.model import BatchKernel, draws_random_numbers
+from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.library.shapes import kernels as shapes
 from torchgen_lib.library.shapes.model import ShapeKernel
 from torchgen_lib.model.functionalization import MutationKernel
@@ -112,5 +113,5 @@ def _functionalize_kernels(kernels: Sequence[MutationKernel], namespace: str) ->
     for kernel in kernels:
         parts.append(functionalize.definition(kernel, guards.written_apart_check(kernel.function)))
         callables[kernel.function] = f"&{functionalize.kernel_name(kernel)}"
-    parts.append(library_block(namespace, "Functionalize", callables))
+    parts.append(replaceable_block(namespace, "Functionalize", callables))
     return in_namespace(f"{namespace}::functionalization", in_namespace("", paragraphs(parts)))

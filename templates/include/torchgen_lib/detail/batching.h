@@ -3,6 +3,7 @@
 
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/native/TypeProperties.h>
+#include <torchgen_lib/detail/replaceable.h>
 #include <torchgen_lib/detail/tensors.h>
 #include <torchgen_lib/vmap.h>
 
@@ -22,7 +23,7 @@ using at::functorch::unwrapTensorAtLevel;
 
 // The first kernel that vmap reaches for an operator that draws random numbers. One call gives every row the same
 // ones, and a call for each row different ones; which of the two happens depends on whether an input is batched.
-inline void check_randomness(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
+[[gnu::visibility("hidden")]] inline void check_randomness(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   using at::functorch::RandomnessType;
   const auto layer = maybeCurrentDynamicLayer().value();
   bool is_batched = false;
@@ -32,8 +33,11 @@ inline void check_randomness(const c10::OperatorHandle& op, torch::jit::Stack* s
       return false;
     });
   }
+  // A rule that the library has registered itself, as with `register_vmap`, is told the randomness and decides.
+  const bool reaches_own_rule = is_batched && op.hasKernelForDispatchKey(DispatchKey::FuncTorchBatched) &&
+      !ReplaceableBlock::is_generated(c10::toString(op.operator_name()), DispatchKey::FuncTorchBatched);
   TORCH_CHECK(
-      layer.randomness() == (is_batched ? RandomnessType::Different : RandomnessType::Same),
+      reaches_own_rule || layer.randomness() == (is_batched ? RandomnessType::Different : RandomnessType::Same),
       "vmap: ", op.operator_name(), " is a random operation. With ", is_batched ? "a" : "no",
       " batched input it supports only randomness='", is_batched ? "different" : "same", "'");
   const c10::impl::ExcludeDispatchKeyGuard guard(DispatchKey::FuncTorchVmapMode);

@@ -57,6 +57,21 @@ class ReplaceableBlock {
     }
   }
 
+  // True if the operator's kernel on this key is a generated one.
+  static bool is_generated(std::string_view op, c10::DispatchKey key) {
+    for (const auto* block = first_; block; block = block->next_) {
+      if (block->key_ != key) {
+        continue;
+      }
+      for (const auto& kernel : block->registered_) {
+        if (kernel.op == op) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
  private:
   struct Registered {
     std::string op; // As in `myops::scale.out`.
@@ -85,26 +100,12 @@ class ReplaceableBlock {
       return true;
     }
     return is_for_one_autograd_backend() && handle->hasKernelForDispatchKey(c10::DispatchKey::Autograd) &&
-        !has_generated_autograd(op);
+        !is_generated(op, c10::DispatchKey::Autograd);
   }
 
   // True for a key such as AutogradCUDA, whose kernel hides the one on Autograd.
   bool is_for_one_autograd_backend() const {
     return !c10::isAliasDispatchKey(key_) && c10::isIncludedInAlias(key_, c10::DispatchKey::Autograd);
-  }
-
-  static bool has_generated_autograd(const std::string& op) {
-    for (const auto* block = first_; block; block = block->next_) {
-      if (block->key_ != c10::DispatchKey::Autograd) {
-        continue;
-      }
-      for (const auto& kernel : block->registered_) {
-        if (kernel.op == op) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   static inline ReplaceableBlock* first_ = nullptr;

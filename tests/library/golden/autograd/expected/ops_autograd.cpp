@@ -149,7 +149,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("tail", TORCH_FN(wrapper_Autograd_tail));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("merge", ad::finding_autograd({{ad::Output::result_or_argument, "result0", 0, {1}}, {ad::Output::written, "out_out", 1}}, /*hidden=*/{0}));
   m.impl("merge_functional", ad::finding_autograd({{ad::Output::result, "result0", 0}, {ad::Output::result, "out_out", 1}}, /*hidden=*/{0}));
   m.impl("tail", ad::tracking_aliases({{ad::Output::view, "result", 0, {0}}}));

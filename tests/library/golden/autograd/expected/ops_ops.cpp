@@ -185,7 +185,7 @@ at::Tensor functionalize_merge(::std::optional<at::TensorList> parts, const ::st
   return {wrapped<at::Tensor>(std::get<0>(result), parts, out), wrapped<::std::optional<at::Tensor>>(std::get<1>(result), parts, out)};
 }
 
-TORCH_LIBRARY_IMPL(myops, Functionalize, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Functionalize, m) {
   m.impl("merge", &functionalize_merge);
   m.impl("merge_functional", &functionalize_merge_functional);
 }

@@ -16,7 +16,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(_C, Autograd, m) {
   m.impl("decay_", ad::without_formulas("_C::decay_", "DecayBackward", {{ad::Output::written, "self_out", 0}}));
 }
 
-TORCH_LIBRARY_IMPL(_C, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(_C, ADInplaceOrView, m) {
   m.impl("decay_", ad::tracking_aliases({{ad::Output::written, "self_out", 0}}));
 }
 

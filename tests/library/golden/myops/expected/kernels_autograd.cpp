@@ -428,7 +428,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, AutogradCUDA, m) {
   m.impl("shade_", TORCH_FN(wrapper_AutogradCUDA_shade_));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("shade.out", ad::tracking_aliases({{ad::Output::written, "out_out", 3}}));
   m.impl("shade_", ad::tracking_aliases({{ad::Output::written, "self_out", 0}}));
 }

@@ -401,7 +401,7 @@ at::Tensor & functionalize_shade_out(const at::Tensor & self, const at::Tensor &
   return out;
 }
 
-TORCH_LIBRARY_IMPL(myops, Functionalize, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Functionalize, m) {
   m.impl("shade.out", &functionalize_shade_out);
 }
 

@@ -127,7 +127,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("mirror.out", TORCH_FN(wrapper_Autograd_mirror_out));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("mirror_", ad::tracking_aliases({{ad::Output::written, "self_out", 0}}));
   m.impl("mirror.out", ad::tracking_aliases({{ad::Output::written, "out_out", 2}}));
 }

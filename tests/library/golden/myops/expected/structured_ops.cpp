@@ -228,7 +228,7 @@ at::Tensor & functionalize_mirror_out(const at::Tensor & self, int64_t dim, at::
   return out;
 }
 
-TORCH_LIBRARY_IMPL(myops, Functionalize, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Functionalize, m) {
   m.impl("mirror.out", &functionalize_mirror_out);
 }
 

@@ -251,7 +251,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("twice_", ad::without_formulas("myops::twice_", "TwiceBackward", {{ad::Output::written, "self_out", 0}}));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("mix.out", ad::tracking_aliases({{ad::Output::written, "out_out", 3}}));
   m.impl("mix_", ad::tracking_aliases({{ad::Output::written, "self_out", 0}}));
   m.impl("softclip.out", ad::tracking_aliases({{ad::Output::written, "out_out", 2}}));

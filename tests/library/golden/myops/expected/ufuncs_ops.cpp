@@ -602,7 +602,7 @@ at::Tensor & functionalize_twice_out(const at::Tensor & self, at::Tensor & out) 
   return out;
 }
 
-TORCH_LIBRARY_IMPL(myops, Functionalize, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Functionalize, m) {
   m.impl("mix.out", &functionalize_mix_out);
   m.impl("softclip.out", &functionalize_softclip_out);
   m.impl("twice.out", &functionalize_twice_out);

@@ -202,7 +202,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("track", TORCH_FN(wrapper_Autograd_track));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("decay_", ad::tracking_aliases({{ad::Output::written, "self_out", 0}}));
   m.impl("halve_all_", ad::tracking_aliases({{ad::Output::written, "self_out", 0}}));
   m.impl("sample.out", ad::tracking_aliases({{ad::Output::written, "out_out", 1}}));

@@ -226,7 +226,7 @@ at::Tensor & functionalize_decay_(at::Tensor & self, const at::Tensor & rate) {
   return self;
 }
 
-TORCH_LIBRARY_IMPL(myops, Functionalize, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Functionalize, m) {
   m.impl("decay_", &functionalize_decay_);
 }
 

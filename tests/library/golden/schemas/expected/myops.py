@@ -192,31 +192,113 @@ def _set_up(module, namespace, functions):
     # TorchScript knows a function by its id, which no other object may get.
     known_libraries[real_path].extend(functions)
 
+    # The rest changes PyTorch itself, so it is done once for each library, however often this module runs.
     if was_set_up:
         return
 
-    # The compiler's disk caches.
+    # Importing the compiler takes seconds, so its modules are prepared only when the program imports them.
 
     class AfterImport:
-        """Importing the compiler takes seconds, so that is left to the programs that use it."""
+        """A finder for `sys.meta_path` that calls `action` with the module `name`, once that has been imported."""
 
         def __init__(self, name, action):
-            self.name, self.action = name, action
+            self.name, self.action, self.is_finding = name, action, False
 
         def find_spec(self, name, path, target=None):
-            if name != self.name:
+            # A program may look for the module and not import it, so only a run of the module ends the wait.
+            if name != self.name or self.is_finding:
                 return None
-            sys.meta_path.remove(self)
-            spec = importlib.util.find_spec(name)
-            run_module = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: (run_module(module), self.action(module))
+            self.is_finding = True
+            try:
+                spec = importlib.util.find_spec(name)
+            finally:
+                self.is_finding = False
+            spec.loader.exec_module = functools.partial(self.run, spec.loader.exec_module)
             return spec
+
+        def run(self, exec_module, module):
+            exec_module(module)
+            if module.__name__ == self.name:  # One loader may serve many modules.
+                self.name = None
+                self.action(module)
 
     def after_import(name, action):
         if name in sys.modules:
             action(sys.modules[name])
         else:
             sys.meta_path.insert(0, AfterImport(name, action))
+
+    # Fingerprints of Python kernels, for the keys of the compiler's disk caches.
+
+    def fingerprint(kernel):
+        """Returns a hash of the user's functions that a kernel reaches, and of the constants that they read."""
+        digest, seen, values = hashlib.sha256(), {}, [kernel]
+        while values:
+            value = values.pop()
+            if isinstance(value, (str, bytes, int, float, _torch.dtype)):
+                digest.update(repr(value).encode())
+            elif id(value) not in seen:
+                seen[id(value)] = value
+                values += parts_of(value)
+        return digest.hexdigest()
+
+    def parts_of(value):
+        """Returns the values on which this one's behaviour depends. PyTorch wraps the user's function in several ways."""
+        if inspect.isfunction(value):
+            return parts_of_function(value)
+        if isinstance(value, tuple):
+            return [*value]
+        if isinstance(value, (staticmethod, types.MethodType)):
+            return [value.__func__]
+        if isinstance(value, functools.partial):
+            return [value.func, *value.args, *value.keywords.values()]
+        if str(type(value).__module__).startswith("torch._library."):
+            attributes = getattr(value, "__dict__", {}).values()
+            return [getattr(value, "kernel", None), *(part for part in attributes if callable(part))]
+        if isinstance(value, type) and issubclass(value, _torch.autograd.Function):
+            return [value.forward, value.backward, value.setup_context]
+        if callable(value) and is_users(type(value).__module__):
+            return [type(value).__call__, getattr(value, "__dict__", {}).get("__wrapped__")]
+        return []
+
+    def parts_of_function(function):
+        enclosed = gc.get_referents(*function.__closure__ or ())
+        if not is_users(function.__globals__.get("__name__")):
+            # PyTorch's wrappers have flags that change at the first call.
+            return [value for value in enclosed if not isinstance(value, bool)]
+        code = function.__code__
+        defaults = (function.__defaults__, *(function.__kwdefaults__ or {}).values())
+        # Version 2 gives equal code the same bytes in every process.
+        parts = [marshal.dumps(code, 2), digest_of_file(code.co_filename), defaults, *enclosed]
+        names, scopes = names_in(code), [function.__globals__]
+        for scope in scopes:
+            for value in [scope[name] for name in names if name in scope]:
+                if not inspect.ismodule(value):
+                    parts.append(value)
+                elif is_users(value.__name__) and not any(vars(value) is known for known in scopes):
+                    scopes.append(vars(value))  # The function may call `helpers.gradient`.
+        return parts
+
+    def names_in(code):
+        """Returns the global names and the attributes that the code and its inner functions use."""
+        names = [*code.co_names]
+        for constant in code.co_consts:
+            if inspect.iscode(constant):
+                names += names_in(constant)
+        return names
+
+    def is_users(module_name):
+        package = str(module_name).partition(".")[0]
+        return package != "torch" and package not in sys.stdlib_module_names
+
+    @functools.cache
+    def digest_of_file(path):
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            return hashlib.sha256(file.read()).hexdigest()
+
+    # The compiler's disk caches. They know an operator only by its name, and would keep the formulas of an earlier build.
 
     class LinkMap(ctypes.Structure):
         """The start of the loader's record of a shared library."""
@@ -225,6 +307,7 @@ def _set_up(module, namespace, functions):
 
     def linked_files(names):
         """Returns the paths of these loaded libraries, and of all that they link."""
+        # A library's dynamic section is a list of (tag, value). It names each needed library by an offset into its strings.
         end_tag, needed_tag, strings_tag = 0, 1, 5
         found, names = set(), list(names)
         while names:
@@ -244,19 +327,22 @@ def _set_up(module, namespace, functions):
 
     # They are mapped now, since a build may replace them before anything is compiled.
     files = [contents(path) for path in linked_files(paths) - linked_files([_torch._C.__file__])]
-    # Each kernel that Python has registered for one of the operators, as (operator, key, fingerprint), oldest first.
+    # Each kernel that Python has registered for one of the operators, as (operator, key, function), oldest first.
     python_kernels = []
 
+    @functools.cache
+    def digests_of_libraries():
+        return sorted(hashlib.sha256(data).hexdigest() for data in files)
+
     def add_to_cache_keys(config):
-        # The disk caches know an operator only by its name, and would keep the formulas of an earlier build. Every key
-        # holds the saved settings. A setting itself could be assigned again, and holds only for one thread.
-        file_digests = sorted(hashlib.sha256(data).hexdigest() for data in files)
+        # Every key holds the saved settings. A setting itself could be assigned again, and holds only for one thread.
         save, name = config.save_config_portable, "unsafe_marked_cacheable_functions"
 
         def save_with_digest(*args, **kwargs):
             settings = save(*args, **kwargs)
-            kernels = sorted(python_kernels, key=lambda kernel: kernel[:2])
-            digest = hashlib.sha256(repr((file_digests, kernels)).encode()).hexdigest()
+            kernels = [(operator, key, fingerprint(function)) for operator, key, function in python_kernels]
+            kernels.sort(key=lambda kernel: kernel[:2])
+            digest = hashlib.sha256(repr((digests_of_libraries(), kernels)).encode()).hexdigest()
             return {**settings, name: dict(sorted({**settings[name], f"torchgen_lib.{digest}": ""}.items()))}
 
         config.__dict__["save_config_portable"] = save_with_digest
@@ -268,44 +354,32 @@ def _set_up(module, namespace, functions):
     native = find_loaded(library)
     native.torchgen_lib_withdraw.restype = ctypes.c_bool
 
-    def fingerprint(kernel):
-        """Returns a hash of the source files of the functions that a kernel wraps, and of the constants that they hold."""
-        digest, seen, values = hashlib.sha256(), {}, [kernel]
-        while values:
-            value = values.pop()
-            if isinstance(value, (str, int, float, _torch.dtype)):
-                digest.update(repr(value).encode())
-            elif id(value) not in seen:
-                seen[id(value)] = value
-                if inspect.isfunction(value) and not str(value.__module__).startswith("torch."):
-                    digest.update(source_of(value.__code__))
-                values += parts_of(value)
-        return digest.hexdigest()
+    class WithoutAutocastCopies(dict):
+        """Stands in for an operator's `py_kernels`, where a traced call looks before it asks the dispatcher.
 
-    def source_of(code):
-        try:
-            with open(code.co_filename, "rb") as file:
-                return b"%d %s" % (code.co_firstlineno, file.read())
-        except OSError:
-            return marshal.dumps(code)
+        `register_autocast` puts a copy of its kernel there, which outlives its `Library`. Before torch 2.13, that copy also
+        hides the other device's kernel. And if there is an earlier kernel, it raises KeyError unless that has a copy too.
+        """
 
-    def parts_of(value):
-        """Returns the values in which PyTorch or a decorator may have wrapped the user's function."""
-        if inspect.isfunction(value):
-            return [*(value.__closure__ or ())]
-        if isinstance(value, types.CellType):
-            return gc.get_referents(value)
-        if isinstance(value, (staticmethod, types.MethodType)):
-            return [value.__func__]
-        if isinstance(value, functools.partial):
-            return [value.func, *value.args, *value.keywords.values()]
-        if type(value).__module__.startswith("torch._library."):
-            return [getattr(value, "kernel", None), *(part for part in vars(value).values() if callable(part))]
-        if isinstance(value, type) and issubclass(value, _torch.autograd.Function):
-            return [value.forward, value.backward, value.setup_context]
-        return []
+        def __setitem__(self, key, kernel):
+            if getattr(kernel, "__name__", "") != "_autocast_py_impl":
+                super().__setitem__(key, kernel)
+
+        def pop(self, key, default=None):
+            return super().pop(key, default)
+
+    def drop_autocast_copies(operator):
+        overload, kernels = _torch._library.utils.lookup_op(operator), WithoutAutocastCopies()
+        for key, kernel in overload.py_kernels.items():
+            kernels[key] = kernel
+        overload.py_kernels = kernels
+
+    for name in operators:
+        if _torch._C._dispatch_has_kernel_for_dispatch_key(name, "AutocastCPU"):
+            drop_autocast_copies(name)
 
     def newest_compiled_code():
+        """Returns something that changes whenever `torch.compile` compiles a function."""
         frames = getattr(sys.modules.get("torch._dynamo.convert_frame"), "output_codes", None)
         return frames.seen[-1] if frames and frames.seen else None
 
@@ -331,14 +405,12 @@ def _set_up(module, namespace, functions):
 
     def record(lib, operator, key, kernel):
         """Notes a kernel of the `Library`, and has the generated one come back when that is destroyed."""
-        entry, registrations = (operator, key, fingerprint(kernel)), lib.m
+        entry, registrations = (operator, key, kernel), lib.m
 
         def give_back():
             registrations.reset()  # PyTorch may do so only afterwards.
             native.torchgen_lib_restore(operator.encode())
             python_kernels.remove(entry)
-            if key.startswith("Autocast"):  # `register_autocast` leaves this copy of its kernel behind.
-                _torch._library.utils.lookup_op(operator).py_kernels.pop(_torch._C._parse_dispatch_key(key), None)
             forget_traces(operator)
 
         python_kernels.append(entry)
@@ -357,6 +429,8 @@ def _set_up(module, namespace, functions):
             return plain_impl(self, op_name, fn, dispatch_key, **options)
         with in_place_of_generated(operator, key):
             result = plain_impl(self, op_name, fn, dispatch_key, **options)
+        if key.startswith("Autocast"):
+            drop_autocast_copies(operator)
         record(self, operator, key, fn)
         return result
 
@@ -372,22 +446,41 @@ def _set_up(module, namespace, functions):
 
     # Writes inside `torch.compiler.nested_compile_region`.
 
-    def functionalize_region(self, *args):
+    def call_without_writes(region, *args):
         """Runs a region without its writes, and then copies the new values into the arguments."""
         from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
 
-        is_boxed = getattr(self, "_boxed_call", False)
+        is_boxed = getattr(region, "_boxed_call", False)  # A boxed function takes one list of arguments.
         if is_boxed and len(args) == 1 and isinstance(args[0], list):
             args = tuple(args[0])
 
         def results_and_arguments(*args):
-            return tuple(self.orig_callable(list(args)) if is_boxed else self.orig_callable(*args)), args
+            return tuple(region(list(args)) if is_boxed else region(*args)), args
 
         results, new_values = dispatch_functionalize(results_and_arguments, FunctionalTensorMode())(*args)
         for argument, value in zip(args, new_values):
             if isinstance(argument, _torch.Tensor) and value is not argument:
                 argument.copy_(value)
         return results
+
+    def functionalize_regions(auto_functionalize):
+        # PyTorch's own way needs a Functionalize kernel, with which Inductor would keep the copies everywhere.
+        wrapper_class = auto_functionalize.FunctionalCallableWithEpilogue
+        plain_call = wrapper_class.__call__
+
+        def call(self, *args, **kwargs):
+            if uses_the_library(self.orig_callable):
+                return call_without_writes(self.orig_callable, *args)
+            return plain_call(self, *args, **kwargs)
+
+        wrapper_class.__call__ = call
+
+    def uses_the_library(region):
+        if not isinstance(region, _torch.fx.GraphModule):
+            return False
+        if any(str(node.target).startswith(f"{namespace}.") for node in region.graph.nodes):
+            return True
+        return any(map(uses_the_library, region.children()))
 
     def calls_a_writing_operator(node):
         target = node.target
@@ -412,11 +505,6 @@ def _set_up(module, namespace, functions):
             targets = {node: node.target for node in graph_module.graph.nodes if calls_a_writing_operator(node)}
             if not targets:
                 return plain_check(graph_module)
-            if _torch.__version__ < "2.14":
-                # Its own way needs a Functionalize kernel, with which Inductor would keep the copies everywhere.
-                from torch._higher_order_ops.auto_functionalize import FunctionalCallableWithEpilogue
-
-                FunctionalCallableWithEpilogue.__call__ = functionalize_region
             storages = set().union(*map(written_storages, targets))
             inputs = [node for node in graph_module.graph.find_nodes(op="placeholder") if "val" in node.meta]
             written = {index for index, node in enumerate(inputs) if storage_of(node) in storages}
@@ -432,6 +520,8 @@ def _set_up(module, namespace, functions):
         utils.check_input_alias_and_mutation_return_outputs = check
 
     after_import("torch._higher_order_ops.utils", find_every_write)
+    if _torch.__version__ < "2.14":
+        after_import("torch._higher_order_ops.auto_functionalize", functionalize_regions)
 
     def keep_out_of_graphs(dynamo):
         # A number that a call gives while it is traced would become a constant of the graph.

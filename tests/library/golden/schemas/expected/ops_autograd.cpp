@@ -19,7 +19,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("weigh__functional", ad::without_formulas("myops::weigh__functional", "WeighBackward", {{ad::Output::result, "scores_out", 0}}));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("project", ad::tracking_aliases({{ad::Output::result_or_argument, "result0", 0, {1}}, {ad::Output::result, "result1", 1}, {ad::Output::written, "target_out", 1}}));
   m.impl("weigh_", ad::tracking_aliases({{ad::Output::written, "scores_out", 0}}));
 }

@@ -263,7 +263,7 @@ at::Tensor functionalize_weigh__functional(const at::Tensor & scores, const ::st
   return wrapped<at::Tensor>(result, scores, terms);
 }
 
-TORCH_LIBRARY_IMPL(myops, Functionalize, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Functionalize, m) {
   m.impl("project", &functionalize_project);
   m.impl("weigh_", &functionalize_weigh_);
   m.impl("weigh__functional", &functionalize_weigh__functional);

@@ -22,7 +22,7 @@ from torchgen_lib.model.schema import FunctionSchema, OperatorName
 from torchgen_lib.model.schema_parser import parse_schema
 
 # Namespaces that generated code opens inside the library's.
-_INNER_NAMESPACES = ("_ops", "functionalization", "meta", "native", "symint", "ufunc")
+_INNER_NAMESPACES = ("_api", "_ops", "functionalization", "meta", "native", "symint", "ufunc")
 _TAKEN_BESIDE_STRUCTS = ("findOperator", "torchgen_lib")
 _FUNCTION_SUFFIX = "_op"  # An underscore alone would make it look like an in-place form.
 

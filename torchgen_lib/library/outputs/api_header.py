@@ -21,5 +21,7 @@ def api_header(task: Task[Sequence[NativeFunction]]) -> str:
     body = ""
     if functions:
         structs = in_namespace("_ops", operators.declarations(functions))
-        body = in_namespace(functions[0].cpp_namespace, paragraphs([structs, api.functions(functions)]))
+        # An existing kernel may have its operator's name and signature. The linker would take the two for one function.
+        callers = "inline " + in_namespace("_api", api.functions(functions))
+        body = in_namespace(functions[0].cpp_namespace, paragraphs([structs, callers]))
     return header_text("API", functions, [*_HEADERS, *headers_for(functions)], task.includes, body)

@@ -93,6 +93,18 @@ def test_a_written_result_is_the_argument():
         ops.fill_(x, -1)
 
 
+def test_a_kernel_that_assigns_to_a_written_argument():
+    out = torch.zeros(2, 2)
+    ops.count_up(out)
+    assert out.tolist() == [[1, 2], [3, 4]]
+    assert torch.ops.myops.count_up.start(out, 1) is out and out.tolist() == [[2, 3], [4, 5]]
+    for start in ((), (1,)):
+        with pytest.raises(RuntimeError, match="the argument 'out' is written, but the kernel assigned another tensor"):
+            ops.count_up(out.t(), *start)
+    with pytest.raises(RuntimeError, match="the start is negative"):
+        ops.count_up(out.t(), -1)
+
+
 def test_nested_types():
     result = ops.nested([[1], [2, 3]], [False, True], (ONES, 4), {"key": 5}, [ONES] * 6)
     assert result == {"row": [2, 3], "rest": [1, 4, 5, 6]}

@@ -63,6 +63,16 @@ void split(const Tensor& x, Tensor low, Tensor high) {
   high.copy_(x.clamp_min(0));
 }
 
+void count_up(Tensor& out) {
+  count_up_from(out, 0);
+}
+
+void count_up_from(Tensor& out, int start) {
+  out = out.reshape(-1);
+  TORCH_CHECK(start >= 0, "the start is negative");
+  out.fill_(1).cumsum_(0).add_(start);
+}
+
 std::vector<Tensor> chunks(const Tensor& x, int count) {
   return x.chunk(count);
 }

@@ -30,6 +30,11 @@ uint64_t largest(bool is_signed);
 // With a negative value, it returns another tensor than the one it was given.
 Tensor fill(const Tensor& self, double value);
 void split(const Tensor& x, Tensor low, Tensor high);
+// These assign a flat view or copy to `out`, and write that.
+void count_up(Tensor& out);
+void count_up_from(Tensor& out, int start);
+void count_up_from(Tensor& out, float start);
+
 std::vector<Tensor> chunks(const Tensor& x, int count);
 
 Tensor shift(const Tensor& x, int8_t amount);

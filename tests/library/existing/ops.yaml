@@ -32,6 +32,14 @@
   dispatch:
     CPU: ::legacy::split
 
+- func: count_up(Tensor(a!) out) -> ()
+  dispatch:
+    CPU: ::legacy::count_up
+
+- func: count_up.start(Tensor(a!) out, int start) -> Tensor(a!)
+  dispatch:
+    CPU: ::legacy::count_up_from
+
 - func: halves(Tensor x, int count) -> (Tensor, Tensor)
   dispatch:
     CPU: ::legacy::chunks

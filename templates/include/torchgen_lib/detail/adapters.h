@@ -3,6 +3,7 @@
 
 #include <torchgen_lib/detail/conversions.h>
 
+#include <exception>
 #include <tuple>
 
 // The two arguments of `adapt` for a function. The first calls it by name, which keeps its overloads and default
@@ -17,7 +18,7 @@ namespace torchgen_lib::adapters {
 
 // How one argument is passed. Each of these has `pass(argument, context)`, whose type may be `Impossible`.
 
-// Gives a `T&` parameter a value of its own. So a kernel that assigns to a `Tensor&` leaves the caller's alone.
+// Gives a `T&` parameter a value of its own.
 template <class T>
 struct Temporary {
   T value;
@@ -36,6 +37,44 @@ struct AsParameter {
     } else {
       return adapters::convert<To>(argument, context);
     }
+  }
+};
+
+// Gives a `Tensor&` parameter a handle of its own, so that `x = x.view(-1)` leaves the caller's alone.
+// It is a default argument of `pass`, and so lives until the kernel's result has been converted.
+class Handle {
+ public:
+  C10_ALWAYS_INLINE at::Tensor& to(const at::Tensor& read, Subject) { return tensor_ = read; }
+
+  C10_ALWAYS_INLINE at::Tensor& to(at::Tensor& written, Subject subject) {
+    written_ = &written;
+    subject_ = subject;
+    return tensor_ = written;
+  }
+
+  C10_ALWAYS_INLINE ~Handle() noexcept(false) {
+    if (written_ && C10_UNLIKELY(!tensor_.is_same(*written_))) {
+      check_is_a_view();
+    }
+  }
+
+ private:
+  // What a kernel writes after `out = out.contiguous()` has made a copy would be lost.
+  [[gnu::cold]] C10_NOINLINE void check_is_a_view() const {
+    const bool is_view = tensor_.defined() && written_->defined() && tensor_.is_alias_of(*written_);
+    if (!is_view && std::uncaught_exceptions() == 0) {
+      fail(subject_, "is written, but the kernel assigned another tensor to it, which the caller would never see");
+    }
+  }
+
+  at::Tensor tensor_;
+  const at::Tensor* written_ = nullptr;
+  Subject subject_{};
+};
+
+struct AsHandle {
+  C10_ALWAYS_INLINE static at::Tensor& pass(auto& tensor, Context context, Handle&& handle = {}) {
+    return handle.to(tensor, context.subject);
   }
 };
 
@@ -66,9 +105,7 @@ template <bool may_convert>
 struct ToAnyOverload {
   template <class Argument>
   C10_ALWAYS_INLINE static decltype(auto) pass(Argument& argument, Context context) {
-    if constexpr (may_convert && std::same_as<Argument, const at::Tensor>) {
-      return const_cast<at::Tensor&>(context.scratch.keep(argument));
-    } else if constexpr (std::same_as<std::remove_const_t<Argument>, at::Tensor>) {
+    if constexpr (std::same_as<std::remove_const_t<Argument>, at::Tensor>) {
       return argument;
     } else {
       return StandIn<std::remove_const_t<Argument>, may_convert>{argument, context};
@@ -177,10 +214,15 @@ class Adapter<Result(Arguments...), Call, Probe, Outcome> {
 
   template <std::size_t i>
   static auto how_to_pass() {
+    using Argument = std::remove_reference_t<std::tuple_element_t<i, References>>;
+    constexpr bool is_tensor = std::same_as<std::remove_const_t<Argument>, at::Tensor>;
     if constexpr (is_overloaded) {
-      return ToAnyOverload<!std::is_invocable_v<Call, Passed<ToAnyOverload<false>, Arguments>...>>();
+      constexpr bool converts = !std::is_invocable_v<Call, Passed<ToAnyOverload<false>, Arguments>...>;
+      constexpr bool may_assign = is_tensor && (converts || !std::is_const_v<Argument>);
+      return std::conditional_t<may_assign, AsHandle, ToAnyOverload<converts>>();
     } else if constexpr (i < std::tuple_size_v<std::invoke_result_t<Probe, FindParameters>>) {
-      return std::tuple_element_t<i, std::invoke_result_t<Probe, FindParameters>>();
+      using How = std::tuple_element_t<i, std::invoke_result_t<Probe, FindParameters>>;
+      return std::conditional_t<is_tensor && std::same_as<How, AsParameter<at::Tensor&>>, AsHandle, How>();
     } else {
       return NoParameter();
     }

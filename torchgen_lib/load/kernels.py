@@ -32,6 +32,8 @@ KERNEL = re.compile(f"(?:{_NATIVE.pattern}|{_EXISTING.pattern})", re.A)
 """Matches a kernel's name: one that the generator declares, or an existing function such as `::ns::f<true>`."""
 # Devices whose extensions give PrivateUse1 another name.
 _RENAMED_PRIVATE_USE = ("NPU", "MLU", "MUSA", "GCU")
+# The beginnings of PyTorch's dispatch keys whose kernels are asked for with another key of the entry.
+_ENTRY_KEYS = {"Autocast": "autocast", "FuncTorchBatched": "vmap", "Functionalize": "functionalize"}
 _LINES = "lines such as `CPU: my_kernel`, indented under it"
 
 
@@ -144,6 +146,10 @@ def _dispatch_key(word: Word) -> str:
             if key in DISPATCH_KEYS:
                 help = f"PyTorch has no key of its own for {device}; its extension uses '{key}'"
                 raise word.fault(f"unknown dispatch key '{word.text}'", help)
+    for beginning, entry_key in _ENTRY_KEYS.items():
+        if word.text.startswith(beginning):
+            help = f"in an operator library, use the key `{entry_key}`, or register this kernel yourself"
+            raise word.fault(f"`dispatch` cannot name a kernel for '{word.text}'", help)
     return word.among(DISPATCH_KEYS, "dispatch key")
 
 

@@ -163,7 +163,7 @@ void check_concrete_sizes(const char* name, const Tensors&... inputs) {
   TORCH_CHECK(
       !any_tensor([](const at::Tensor& t) { return t.unsafeGetTensorImpl()->has_symbolic_sizes_strides(); }, inputs...),
       name, " got symbolic sizes, which its meta function cannot take. ",
-      "Add `dispatch: {Meta: KERNEL}` to its functional form, and write that kernel with sym_sizes().");
+      "Add `results` to its functional form, or `dispatch: {Meta: KERNEL}` with a kernel that uses sym_sizes().");
 }
 
 } // namespace torchgen_lib

@@ -9,7 +9,7 @@ from dataclasses import replace
 from torchgen_lib.library.autocast_checks import autocast_faults
 from torchgen_lib.library.checks import library_faults
 from torchgen_lib.library.cpp_names import as_declared, name_apart, with_free_cpp_names
-from torchgen_lib.library.described.load import with_descriptions
+from torchgen_lib.library.described.load import share_checks, with_descriptions
 from torchgen_lib.library.families import derive_forms, find_families, with_mutation_tags
 from torchgen_lib.library.model import is_only_an_effect
 from torchgen_lib.load import autogen
@@ -36,7 +36,7 @@ def library_dialect(namespace: str) -> Dialect:
         expand=expand,
         find_families=find_families,
         derive=derive_forms,
-        name_apart=name_apart,
+        revisions=(share_checks, name_apart),
         groups_views=False,
     )
 

@@ -30,6 +30,7 @@ def before_kernel(registration: Registration) -> list[str]:
         if registration.key != META and f.func.mutations:
             _copy_overwritten_inputs(out, registration)
         out.line(f"const torchgen_lib::KernelScope {dispatcher_signature(f).local('scope')};")
+    out.extend(described.remember_shapes(f))
     return out.lines
 
 

@@ -28,8 +28,8 @@ class Dialect(NamedTuple):
     """Sorts the entries into families, and reports faults to the function that it is given."""
     derive: Callable[[Family, Collection[str]], list[Entry]]
     """Returns the forms to add to a family, such as those that `autogen` names."""
-    name_apart: Callable[[Sequence[Family]], Mapping[NativeFunction, Entry]]
-    """Returns a renamed entry for each operator whose C++ names another operator has."""
+    revisions: Sequence[Callable[[Sequence[Family]], Mapping[NativeFunction, Entry]]]
+    """Each returns a new entry for the operators that must change because of others, as when two share a C++ name."""
     groups_views: bool
     """True if each view is grouped with its copying and in-place forms."""
 
@@ -39,7 +39,7 @@ NATIVE_FUNCTIONS = Dialect(
     expand=lambda entry, tags: [entry],
     find_families=find_families,
     derive=derive_forms,
-    name_apart=lambda families: {},
+    revisions=(),
     groups_views=True,
 )
 """The dialect of ATen's `native_functions.yaml`."""

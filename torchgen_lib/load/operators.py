@@ -108,10 +108,11 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
         entries += _add_derived_forms(family, dialect, tags, report)
         for fault in structured_family_faults(family, by_name):
             report(fault)
-    if renamed := dialect.name_apart(list(families.values())):
-        entries = [renamed.get(entry.function, entry) for entry in entries]
+    for revise in dialect.revisions:
+        revised = revise(list(families.values()))
+        entries = [revised.get(entry.function, entry) for entry in entries]
         for family in families.values():
-            family.update({kind: renamed.get(entry.function, entry) for kind, entry in family.items()})
+            family.update({kind: revised.get(entry.function, entry) for kind, entry in family.items()})
     _report_duplicates(entries, report, key=lambda name: name.identifier)
     _report_shared_structured_kernels(entries, report)
     view_groups = find_view_groups(families, tags, report) if dialect.groups_views else []

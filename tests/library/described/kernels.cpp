@@ -100,6 +100,10 @@ Tensor twice_with_gap(const Tensor& x, std::string_view how, int64_t) {
   return twice(x, how);
 }
 
+Tensor spread(const Tensor& x) {
+  return x.repeat({1, 5});
+}
+
 std::tuple<std::vector<Tensor>, OptionalTensor, std::vector<OptionalTensor>, Tensor> pieces(
     at::TensorList parts, const OptionalTensor& bias, bool total, int64_t excess) {
   std::vector<Tensor> doubled;
@@ -128,6 +132,10 @@ Tensor drain(Tensor& queue) {
   const auto taken = queue.masked_select(queue > 0);
   queue.zero_();
   return taken;
+}
+
+Tensor reshape_to(Tensor& x, at::IntArrayRef sizes, at::IntArrayRef strides) {
+  return x.as_strided_(sizes, strides).clone();
 }
 
 Tensor sum_of_alike(const Tensor& self, const Tensor& other) {

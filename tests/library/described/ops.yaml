@@ -20,9 +20,11 @@
 
 - func: row_sum(Tensor self, bool lie=False) -> Tensor
   structured_delegate: row_sum.out
+  checks: self.dim() < 3
   results: [{shape: "self.shape[:-1]"}]
 - func: row_sum.out(Tensor self, bool lie=False, *, Tensor(a!) out) -> Tensor(a!)
   structured: True
+  checks: ["lie or self.numel() > 0", out.dim() < 4]
   dispatch: {CPU: row_sum}
 
 # The checks evaluate each of these expressions with Python too. The operator is only ever traced.
@@ -79,6 +81,9 @@
 - func: twice.strides(Tensor x, str how, int gap) -> Tensor
   dispatch: {CPU: twice_with_gap}
   results: [{like: x, strides: "[1, max(x.size(0) + gap, 0)]"}]
+- func: spread(Tensor x) -> Tensor
+  dispatch: {CPU: spread}
+  results: [{like: x, shape: "[x.size(0), 5]", memory_format: preserve_format}]
 
 # Lists, optionals and written arguments.
 
@@ -103,6 +108,14 @@
   dispatch: {CPU: drain}
   functionalize: True
   results: [{shape: "[dynamic()]"}]
+
+- func: reshape_to(Tensor(a!) x, int[] sizes, int[] strides) -> Tensor
+  dispatch: {CPU: reshape_to}
+  results: [{like: x}]
+
+- func: fit.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)
+  dispatch: {CPU: fill_pairs}
+  results: [{}]
 
 # Autocast.
 

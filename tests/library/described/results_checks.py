@@ -49,7 +49,7 @@ def symbolic(mode, value):
 
 @contextlib.contextmanager
 def traced_by(language, op):
-    """Gives a fake mode with symbolic sizes, in which the operator runs its Python fake kernel or its C++ Meta kernel."""
+    """Gives a fake mode with symbolic sizes, in which the operator runs its fake kernel or its Meta kernel."""
     with pytest.MonkeyPatch.context() as patch:
         if language == "C++":
             patch.delitem(fake_impls.op_implementations_dict, op)
@@ -71,6 +71,7 @@ CALLS = [
     (ops.pieces.default, ([torch.randn(2)], None, True)),
     (ops.attend.default, (torch.randn(3, 4),)),
     (ops.attend.default, (torch.randn(3, 4), torch.randn(4, 3).t())),
+    (ops.spread.default, (torch.randn(1, 3).t(),)),
 ]
 
 
@@ -140,6 +141,10 @@ def test_an_expression_that_has_no_value_raises():
         ops.evaluate(x, [], None, [], 1, 2)
     with pytest.raises(RuntimeError, match="result 0 of myops::steps the negative size -1"):
         ops.steps(-1, "meta")
+    with pytest.raises(RuntimeError, match="does not fit 64 bits"):
+        ops.tile_rows(x[0], x[0], 2**62)
+    with pytest.raises(RuntimeError, match="does not fit 64 bits"):
+        ops.evaluate(x, [x], None, [], 2**63 - 1, 1)
 
 
 def test_one_graph_serves_all_sizes():
@@ -156,8 +161,17 @@ def test_checks_of_the_inputs(how):
     with FakeTensorMode() if how == "fake" else torch.device("meta" if how == "meta" else "cpu"):
         with pytest.raises(RuntimeError, match=r"myops::tile_rows: expected a.dim\(\) == 1; a is \S+\[2, 3\]"):
             myops.tile_rows(torch.ones(2, 3), torch.ones(2))
-        with pytest.raises(RuntimeError, match="b is a vector, and copies is not negative; b is .*, copies is -1"):
+        with pytest.raises(RuntimeError, match=r"b is a vector, and copies is not negative; b is .*, copies is -1"):
             myops.tile_rows(torch.ones(2), torch.ones(2), -1)
+
+
+def test_the_forms_of_a_structured_operator_share_their_checks():
+    with pytest.raises(RuntimeError, match=r"row_sum.out: expected self.dim\(\) < 3"):
+        myops.row_sum(torch.ones(1, 1, 1), out=torch.empty(0))
+    with pytest.raises(RuntimeError, match=r"row_sum: expected lie or self.numel\(\) > 0"):
+        myops.row_sum(torch.ones(0))
+    with pytest.raises(RuntimeError, match=r"expected out.dim\(\) < 4"):
+        myops.row_sum(X, out=torch.empty(0, 0, 0, 0))
 
 
 @pytest.mark.parametrize(
@@ -188,6 +202,9 @@ def test_checks_of_the_inputs(how):
         (lambda x: myops.pieces([x, x], None, False, 2), "item 1 of result 2 of myops::pieces is a tensor"),
         (lambda x: myops.pieces([x], x, False, 3), "result 1 of myops::pieces is None"),
         (lambda x: myops.fill_pairs(x, out=torch.empty(0)), r"is Float\[3, 3\]"),
+        (lambda x: myops.reshape_to(x, [2, 4], [4, 1]), "reshape_to changed the sizes or strides of the argument 'x'"),
+        (lambda x: myops.reshape_to(x, [3, 4], [1, 3]), "changed the sizes or strides"),
+        (lambda x: myops.fit(x, out=torch.empty(0)), "fit.out changed the sizes or strides of the argument 'out'"),
     ],
 )
 def test_a_contradiction_raises(call, message):
@@ -279,6 +296,8 @@ def test_sparse_and_quantized_inputs_are_not_described():
 
 
 def test_other_forms_and_written_arguments():
+    assert myops.fill_pairs(X, out=torch.empty(0)).shape == (5, 2)
+    assert myops.reshape_to(torch.ones(1, 3), [1, 3], [9, 1]).shape == (1, 3)
     with torch.device("meta"):
         assert myops.halve(torch.empty(3, 8), out=torch.empty(0)).shape == (3, 4)
         assert myops.row_sum(torch.empty(3, 8), out=torch.empty(0)).shape == (3,)

@@ -34,7 +34,8 @@ _TYPES = {
     MEMORY_FORMAT: "at::MemoryFormat",
     INTS: "d::list",
 }
-_INFIX = ("+", "-", "*")
+# Floats use C++'s operators. Integers use these functions, which raise an error where C++ would wrap around.
+_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply"}
 _COMPARISONS = {"==": "sym_eq", "!=": "sym_ne", "<": "sym_lt", "<=": "sym_le", ">": "sym_gt", ">=": "sym_ge"}
 # Any other operation is the function of its name in `d`.
 _FORMATS = {
@@ -77,12 +78,14 @@ class CppExpressions:
             return self._names.argument(e.text)
         if operation == "variable":
             return self._names.variable(e.text)
-        if operation in _INFIX:
+        if operation in _ARITHMETIC and e.type == FLOAT:
             return f"{self._number(e.operands[0])} {operation} {self._number(e.operands[1])}"
         if operation in _COMPARISONS:
             return f"{self._number(e.operands[0])}.{_COMPARISONS[operation]}({self._number(e.operands[1])})"
 
         operands = [self.text(operand) for operand in e.operands]
+        if operation in _ARITHMETIC:
+            return f"d::{_ARITHMETIC[operation]}({', '.join(operands)})"
         if operation == "given":
             return f"d::given({operands[0]}, {string_literal(e.text)})"
         if operation == "if":
@@ -101,7 +104,7 @@ class CppExpressions:
         """Returns an operand of a C++ operator, which must be of the class `d::Int` or `d::Float`."""
         if e.operation in ("constant", "argument", "variable", "given", "item"):
             return f"{_TYPES[e.type]}({self.text(e)})"
-        if e.operation in _INFIX:
+        if e.operation in _ARITHMETIC and e.type == FLOAT:
             return f"({self.text(e)})"
         return self.text(e)
 

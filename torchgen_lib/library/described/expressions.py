@@ -8,7 +8,15 @@ from collections.abc import Mapping, Sequence
 
 from torchgen_lib.library.described import arithmetic, calls
 from torchgen_lib.library.described.syntax import DEEPEST_NESTING, TOO_DEEP, WRITE_A_META_KERNEL, Source
-from torchgen_lib.library.described.typing_rules import Misuse, as_type, conditional, item_type, noun, unwrapped
+from torchgen_lib.library.described.typing_rules import (
+    Misuse,
+    as_type,
+    conditional,
+    is_given,
+    item_type,
+    noun,
+    unwrapped,
+)
 from torchgen_lib.model.results import (
     BOOL,
     DEVICE,
@@ -152,8 +160,7 @@ class ExpressionReader:
         expression = self.optional(part)
         text = self.source.text_of(part)
         if expression.type == f"{BOOL}?":
-            is_given = Expression("not", BOOL, (Expression("is None", BOOL, (expression,)),))
-            return Expression("and", BOOL, (is_given, unwrapped(expression, text)))
+            return Expression("and", BOOL, (is_given(expression), unwrapped(expression, text)))
         if expression.type != BOOL:
             help = "compare it with something"
             if expression.type.endswith("?"):

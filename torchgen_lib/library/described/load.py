@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import keyword
+from collections.abc import Sequence
 from dataclasses import replace
 
 from torchgen_lib.library.described.expressions import ExpressionReader
@@ -11,18 +12,13 @@ from torchgen_lib.library.described.syntax import Source
 from torchgen_lib.library.described.tensors import Names, TensorReader
 from torchgen_lib.library.described.typing_rules import argument_expression
 from torchgen_lib.load.entry import Entry
+from torchgen_lib.load.families import Family
 from torchgen_lib.load.library_keys import check_nodes, descriptions_in
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_list, both, each
 from torchgen_lib.model.dispatch import IMPLICIT, META
-from torchgen_lib.model.results import (
-    BOOL,
-    INT,
-    SIZE,
-    Check,
-    Expression,
-    Result,
-)
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.results import BOOL, INT, SIZE, Check, Expression, Result
 from torchgen_lib.model.schema import FunctionSchema, Return
 
 _VALUE_TYPES = {"int": (INT,), "SymInt": (INT, SIZE), "bool": (BOOL,), "SymBool": (BOOL,)}
@@ -36,6 +32,25 @@ def with_descriptions(entry: Entry) -> Entry:
         return entry
     results, checks = both(lambda: _read_results(entry), lambda: _read_checks(entry))
     return entry._replace(function=replace(entry.function, results=results, checks=checks))
+
+
+def share_checks(families: Sequence[Family]) -> dict[NativeFunction, Entry]:
+    """Returns each form of a structured operator with the `checks` of the others too, since they share its kernel."""
+    revised = {}
+    for family in families:
+        forms = [entry for entry in family.values() if entry.function.is_structured_variant]
+        checks = dict.fromkeys(check for entry in forms for check in entry.function.checks)
+        for entry in forms:
+            f = entry.function
+            applicable = tuple(check for check in checks if _has_the_arguments_of(f.func, check))
+            if applicable != f.checks:
+                revised[f] = entry._replace(function=replace(f, checks=applicable))
+    return revised
+
+
+def _has_the_arguments_of(func: FunctionSchema, check: Check) -> bool:
+    named = {e.text for e in check.condition.walk() if e.operation == "argument"}
+    return named <= {a.schema_name for a in func.arguments}
 
 
 def _arguments_of(func: FunctionSchema) -> Names:

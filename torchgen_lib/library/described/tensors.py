@@ -7,7 +7,7 @@ import ast
 from torchgen_lib.library.described.arithmetic import ZERO, list_of
 from torchgen_lib.library.described.expressions import ExpressionReader
 from torchgen_lib.library.described.syntax import Source
-from torchgen_lib.library.described.typing_rules import argument_expression, conditional, unwrapped
+from torchgen_lib.library.described.typing_rules import argument_expression, conditional, is_given, unwrapped
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.model.results import (
     BOOL,
@@ -30,15 +30,11 @@ Names = dict[str, Expression]
 _MOST_SIZES = 64
 
 
-def _is_given(optional: Expression) -> Expression:
-    return Expression("not", BOOL, (Expression("is None", BOOL, (optional,)),))
-
-
 def _or_else(expression: Expression, text: str, default: Expression) -> Expression:
     """Returns the expression, with `default` in its place if it is an optional and is None."""
     if not expression.type.endswith("?"):
         return expression
-    return conditional(_is_given(expression), unwrapped(expression, text), default)
+    return conditional(is_given(expression), unwrapped(expression, text), default)
 
 
 def _options_of(tensor: Expression) -> tuple[Expression, Expression]:
@@ -63,7 +59,7 @@ def _default_options(func: FunctionSchema, written: Expression | None) -> tuple[
             dtype, device = _options_of(tensor)
             continue
         if tensor.type.endswith("?"):
-            is_there, first = _is_given(tensor), unwrapped(tensor, tensor.text)
+            is_there, first = is_given(tensor), unwrapped(tensor, tensor.text)
         else:
             is_there = Expression(">", BOOL, (Expression("len", INT, (tensor,)), ZERO))
             first = Expression("item", TENSOR, (tensor, ZERO))
@@ -95,7 +91,7 @@ class TensorReader:
             like = reader.whole(reader.source.tree, TENSOR)
             dtype, device = _options_of(like)
             if like.operation == "given" and when is None and "?" in self._result.type.text:
-                when = _is_given(like.operands[0])
+                when = is_given(like.operands[0])
 
         if "shape" in self._fields:
             shape = self._sizes("shape", INTS, SIZES)

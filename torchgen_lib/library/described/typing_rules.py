@@ -94,6 +94,11 @@ def noun(type: str) -> str:
     return _NOUNS.get(type, f"a {type}")
 
 
+def is_given(optional: Expression) -> Expression:
+    """Returns `optional is not None`."""
+    return Expression("not", BOOL, (Expression("is None", BOOL, (optional,)),))
+
+
 def unwrapped(expression: Expression, text: str) -> Expression:
     """Returns an optional's value, or any other expression as it is. `text` names the optional in an error."""
     if not expression.type.endswith("?"):

@@ -79,6 +79,32 @@ inline int64_t concrete(const Int& number) {
   return number.is_heap_allocated() ? number.guard_int(__FILE__, __LINE__) : number.as_int_unchecked();
 }
 
+// Python's integers never wrap around, so a size or a condition must not depend on one that did.
+C10_ALWAYS_INLINE void check_no_overflow(bool overflows) {
+  TORCH_CHECK(!overflows, "`results` or `checks` computes an integer that does not fit 64 bits in this call");
+}
+
+inline Int add(const Int& a, const Int& b) {
+  const auto x = a.maybe_as_int(), y = b.maybe_as_int();
+  int64_t unused = 0;
+  check_no_overflow(x && y && __builtin_add_overflow(*x, *y, &unused));
+  return a + b;
+}
+
+inline Int subtract(const Int& a, const Int& b) {
+  const auto x = a.maybe_as_int(), y = b.maybe_as_int();
+  int64_t unused = 0;
+  check_no_overflow(x && y && __builtin_sub_overflow(*x, *y, &unused));
+  return a - b;
+}
+
+inline Int multiply(const Int& a, const Int& b) {
+  const auto x = a.maybe_as_int(), y = b.maybe_as_int();
+  int64_t unused = 0;
+  check_no_overflow(x && y && __builtin_mul_overflow(*x, *y, &unused));
+  return a * b;
+}
+
 inline void check_divisor(const Bool& is_not_zero) {
   TORCH_CHECK(is_met(is_not_zero), "`results` or `checks` divides by zero in this call");
 }
@@ -91,17 +117,19 @@ inline Int floor_divide(const Int& a, const Int& b) {
     return a / b;
   }
   if (*y == -1) {
-    return Int(0) - a;
+    return subtract(0, a);
   }
   return *x / *y - (*x % *y != 0 && (*x < 0) != (*y < 0));
 }
 
 inline Int modulo(const Int& a, const Int& b) {
-  if (a.maybe_as_int() && b.maybe_as_int()) {
-    return a - floor_divide(a, b) * b;
-  }
   check_divisor(b.sym_ne(0));
-  return a % b;
+  const auto x = a.maybe_as_int(), y = b.maybe_as_int();
+  if (!x || !y) {
+    return a % b;
+  }
+  const int64_t rest = *y == -1 ? 0 : *x % *y;
+  return rest != 0 && (rest < 0) != (*y < 0) ? rest + *y : rest;
 }
 
 inline Int power(const Int& base, const Int& exponent) {
@@ -109,7 +137,7 @@ inline Int power(const Int& base, const Int& exponent) {
   TORCH_CHECK(count >= 0 && count < 63, "`results` or `checks` has the exponent ", count, ", which is not from 0 to 62");
   Int result = 1;
   for (int64_t i = 0; i < count; ++i) {
-    result = result * base;
+    result = multiply(result, base);
   }
   return result;
 }
@@ -123,7 +151,7 @@ inline Int max(const Int& a, const Int& b) {
 }
 
 inline Int abs(const Int& number) {
-  return number.max(Int(0) - number);
+  return number.max(subtract(0, number));
 }
 
 inline Float to_float(const Int& number) {
@@ -249,11 +277,11 @@ Value fold(Value value, const Items& items, Combine&& combine) {
 }
 
 Int sum(const auto& items) {
-  return fold(Int(0), items, std::plus<Int>());
+  return fold(Int(0), items, add);
 }
 
 Int prod(const auto& items) {
-  return fold(Int(1), items, std::multiplies<Int>());
+  return fold(Int(1), items, multiply);
 }
 
 Int min_of(const auto& items) {

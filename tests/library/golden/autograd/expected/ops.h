@@ -52,6 +52,8 @@ struct TORCH_API tail {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::merge(Tensor[]? parts, Tensor(a!)? out=None) -> Tensor(a!)
 inline at::Tensor merge(::std::optional<at::TensorList> parts, const ::std::optional<at::Tensor> & out={}) {
   return myops::_ops::merge::call(parts, out);
@@ -90,6 +92,8 @@ at::Tensor tail(const at::Tensor & x, c10::SymInt start) {
 }
 
 } // namespace symint
+
+} // namespace _api
 
 } // namespace myops
 

@@ -22,10 +22,14 @@ struct TORCH_API decay_ {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // _C::decay_(Tensor(a!) self, Tensor? rates, int steps, float floor) -> Tensor(a!)
 inline at::Tensor & decay_(at::Tensor & self, const ::std::optional<at::Tensor> & rates, int64_t steps, double floor) {
   return _C::_ops::decay_::call(self, rates, steps, floor);
 }
+
+} // namespace _api
 
 } // namespace _C
 

@@ -52,6 +52,8 @@ struct TORCH_API times_Tensor {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::affine(Tensor self, Tensor weight, Tensor? bias=None, str lambda="none") -> Tensor
 inline at::Tensor affine(const at::Tensor & self, const at::Tensor & weight, const ::std::optional<at::Tensor> & bias={}, ::std::string_view lambda="none") {
   return myops::_ops::affine::call(self, weight, bias, lambda);
@@ -71,6 +73,8 @@ inline at::Tensor times(const at::Tensor & self, double factor) {
 inline at::Tensor times(const at::Tensor & self, const at::Tensor & factor) {
   return myops::_ops::times_Tensor::call(self, factor);
 }
+
+} // namespace _api
 
 } // namespace myops
 

@@ -82,6 +82,8 @@ struct TORCH_API shade_out {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::halves(Tensor self) -> Tensor[]
 inline ::std::vector<at::Tensor> halves(const at::Tensor & self) {
   return myops::_ops::halves::call(self);
@@ -160,6 +162,8 @@ inline at::Tensor & shade_out(at::Tensor & out, const at::Tensor & self, const a
 inline at::Tensor & shade_outf(const at::Tensor & self, const at::Tensor & light, const ::std::optional<at::Tensor> & mask, at::Tensor & out) {
   return myops::_ops::shade_out::call(self, light, mask, out);
 }
+
+} // namespace _api
 
 } // namespace myops
 

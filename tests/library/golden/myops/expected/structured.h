@@ -42,6 +42,8 @@ struct TORCH_API mirror_out {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::mirror(Tensor self, int dim) -> Tensor
 inline at::Tensor mirror(const at::Tensor & self, int64_t dim) {
   return myops::_ops::mirror::call(self, dim);
@@ -61,6 +63,8 @@ inline at::Tensor & mirror_out(at::Tensor & out, const at::Tensor & self, int64_
 inline at::Tensor & mirror_outf(const at::Tensor & self, int64_t dim, at::Tensor & out) {
   return myops::_ops::mirror_out::call(self, dim, out);
 }
+
+} // namespace _api
 
 } // namespace myops
 

@@ -102,6 +102,8 @@ struct TORCH_API twice_out {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::mix(Tensor self, Tensor other, float weight=0.5) -> Tensor
 inline at::Tensor mix(const at::Tensor & self, const at::Tensor & other, double weight=0.5) {
   return myops::_ops::mix::call(self, other, weight);
@@ -161,6 +163,8 @@ inline at::Tensor & twice_out(at::Tensor & out, const at::Tensor & self) {
 inline at::Tensor & twice_outf(const at::Tensor & self, at::Tensor & out) {
   return myops::_ops::twice_out::call(self, out);
 }
+
+} // namespace _api
 
 } // namespace myops
 

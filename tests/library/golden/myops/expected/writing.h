@@ -62,6 +62,8 @@ struct TORCH_API track {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::decay_(Tensor(a!) self, Tensor rate) -> Tensor(a!)
 inline at::Tensor & decay_(at::Tensor & self, const at::Tensor & rate) {
   return myops::_ops::decay_::call(self, rate);
@@ -91,6 +93,8 @@ inline at::Tensor & sample_outf(const at::Tensor & self, at::Tensor & out) {
 inline at::Tensor track(const at::Tensor & self, at::Tensor & total, const ::std::optional<at::Tensor> & seen={}) {
   return myops::_ops::track::call(self, total, seen);
 }
+
+} // namespace _api
 
 } // namespace myops
 

@@ -63,6 +63,8 @@ struct TORCH_API weigh__functional {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::new(int size, Device device='cpu', __torch__.torch.classes.myops.Pool? auto=None) -> Tensor
 inline at::Tensor new_op(int64_t size, at::Device device=at::Device("cpu"), const ::torchgen_lib::Boxed<"__torch__.torch.classes.myops.Pool?"> & auto_={}) {
   return myops::_ops::new_::call(size, device, auto_);
@@ -87,6 +89,8 @@ inline ::torchgen_lib::Boxed<"None"> weigh_(at::Tensor & scores, const ::std::ve
 inline at::Tensor weigh__functional(const at::Tensor & scores, const ::std::vector<::std::tuple<at::Tensor,double>> & terms, const c10::List<bool> & keep=c10::List<bool>({true})) {
   return myops::_ops::weigh__functional::call(scores, terms, keep);
 }
+
+} // namespace _api
 
 } // namespace myops
 

@@ -9,6 +9,7 @@ import pytest
 import torch
 import torch._inductor.config
 from package import _ops as myops
+from torch.autograd import forward_ad
 from torch.library import Library, register_autocast, register_autograd, register_fake, register_vmap
 
 ops = torch.ops._C
@@ -58,6 +59,16 @@ def test_register_autograd_runs_eagerly_and_compiled(lib, name):
     assert gradient(torch.compile(function, backend="aot_eager", fullgraph=True)) == 5
     assert gradient(torch.export.export(Calls(function), (torch.ones(2),)).module()) == 5
     torch.library.opcheck(getattr(ops, name).default, (torch.ones(2, requires_grad=True),))
+
+
+def test_register_autograd_refuses_tangents_and_does_not_drop_them(lib):
+    register_autograd("_C::smooth", fivefold, lib=lib)
+    x = torch.ones(2)
+    with pytest.raises(NotImplementedError, match="_C::smooth has no forward mode"):
+        torch.func.jvp(myops.smooth, (x,), (x,))
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError, match="_C::smooth has no forward mode"):
+        myops.smooth(forward_ad.make_dual(x, x))
+    assert torch.func.jvp(lambda y: y * myops.smooth(x), (x,), (x,))[1].tolist() == [2, 2]
 
 
 @pytest.mark.parametrize("name", ["smooth", "per_device"])

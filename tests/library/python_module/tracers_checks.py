@@ -118,6 +118,20 @@ def test_tracers(trace):
     assert_close(trace(every_signature)(x), every_signature(x))
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("notes", [myops.notes, torch.ops._C.notes], ids=["function", "packet"])
+def test_a_call_that_stays_outside_the_graph_says_why(notes):
+    def function(x):
+        return x + notes()
+
+    torch.compiler.reset()
+    with pytest.raises(torch._dynamo.exc.Unsupported, match=r"cannot follow the values or the aliases that _C\.notes"):
+        torch.compile(function, backend="eager", fullgraph=True)(torch.zeros(()))
+    for _ in range(2):
+        myops.note(torch.ones(1))
+        assert torch.compile(function, backend="eager")(torch.zeros(())) == myops.notes()
+
+
 WRITES = {
     "argument": lambda a, b, step: myops.bump(a, step),
     "by keyword": lambda a, b, step: torch.ops._C.bump(total=a, step=step),
@@ -149,3 +163,17 @@ def test_a_write_inside_a_nested_region(write, is_local):
 
     torch.compiler.reset()
     assert_close(outcome(torch.compile(model, backend=BACKEND, fullgraph=True)), outcome(model))
+
+
+def test_a_write_inside_a_nested_region_that_is_trained():
+    @torch.compiler.nested_compile_region
+    def region(x):
+        scale = torch.ones_like(x)
+        myops.bump(scale, x.detach())
+        return scale * x
+
+    def gradient(convert):
+        x = torch.arange(3.0, requires_grad=True)
+        return torch.autograd.grad(convert(lambda x: region(region(x)) * x)(x).sum(), x)
+
+    assert_close(gradient(torch.compile(backend=BACKEND, fullgraph=True)), gradient(lambda function: function))

@@ -53,8 +53,11 @@ class Backward : public torch::autograd::TraceableFunction {
   template <class Tensors>
   void add_written(const Tensors& tensors, bool gets_history = true) {
     add_output(tensors, gets_history, [](const at::Tensor& tensor, torch::autograd::Edge edge) {
-      tensor.is_view() ? rebase_view(tensor, std::move(edge))
-                       : torch::autograd::impl::rebase_history(tensor, std::move(edge));
+      if (tensor.is_view()) {
+        rebase_view(tensor, std::move(edge));
+      } else {
+        torch::autograd::impl::rebase_history(tensor, std::move(edge));
+      }
     });
   }
 

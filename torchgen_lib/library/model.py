@@ -149,6 +149,9 @@ def _is_auto_functionalized(f: NativeFunction) -> bool:
         # PyTorch's functionalized call hides the random tag, so activation checkpointing would draw other numbers.
         return False
     func = f.func
+    if any(a.schema_name in ("mode", "ctx") for a in func.arguments):
+        # PyTorch passes the arguments by name to functions that have these parameters themselves.
+        return False
     if any(a.spelled_type for a in func.arguments) or any(r.spelled_type for r in func.returns):
         return False
     if not all(a.type.is_tensor_like for a in func.mutations) or func.hidden_tensors:

@@ -19,6 +19,8 @@
 # Operators that write.
 - func: bump(Tensor(a!) total, Tensor step) -> ()
   dispatch: {CPU: bump}
+- func: bump_by(Tensor(a!) total, Tensor mode) -> ()
+  dispatch: {CPU: bump}
 - func: bump_both(Tensor(a!)[] totals, Tensor(b!)? extra, Tensor step) -> ()
   dispatch: {CPU: bump_both}
 - func: shift(Tensor self, float by=1.0) -> Tensor

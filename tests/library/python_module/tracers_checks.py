@@ -135,6 +135,7 @@ def test_a_call_that_stays_outside_the_graph_says_why(notes):
 WRITES = {
     "argument": lambda a, b, step: myops.bump(a, step),
     "by keyword": lambda a, b, step: torch.ops._C.bump(total=a, step=step),
+    "argument named mode": lambda a, b, step: myops.bump_by(a, step),
     "view": lambda a, b, step: myops.bump(a[1:], step[1:]),
     "in place": lambda a, b, step: myops.shift_(a),
     "out": lambda a, b, step: myops.shift(step, out=a),

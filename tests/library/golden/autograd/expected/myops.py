@@ -116,7 +116,7 @@ def _set_up(module, namespace, functions):
         """Returns what `torch.ops` has under a name such as `myops.scale.out`."""
         return functools.reduce(getattr, name.split("."), _torch.ops)
 
-    # TorchScript.
+    # TorchScript. It would take every parameter of the functions above for a tensor, so it gets typed ones in their place.
 
     def touch_items(value, kind):
         """Returns lines of TorchScript that write each tensor in a value, and change nothing."""
@@ -135,14 +135,17 @@ def _set_up(module, namespace, functions):
 
     def annotation_and_default(argument):
         annotation, default = argument.type.annotation_str, argument.default_value
-        if argument.N and annotation in ("List[int]", "List[float]") and (default is None or len(set(default)) == 1):
+        is_fixed_list = argument.N and annotation in ("List[int]", "List[float]")
+        if is_fixed_list and (default is None or len(set(default)) == 1):
             # One number may stand for the whole list.
             return annotation.replace("List", f"BroadcastingList{argument.N}"), default and default[0]
-        return annotation, tuple(default) if isinstance(default, list) else default
+        if isinstance(default, list):
+            return annotation, tuple(default)
+        return annotation, default
 
-    def typed_function(schema, names, empty_result="None"):
-        """Returns a function with type annotations that calls the operator, for TorchScript to compile."""
-        parameters, arguments, defaults, checks, touches = [], [], [], [], []
+    def typed_parameters(schema, names):
+        """Returns the text of each parameter, the parameters that have defaults, and lines that check the arguments."""
+        parameters, defaults, checks = [], [], []
         for name, a in zip(names, schema.arguments):
             annotation, default = annotation_and_default(a)
             if defaults and not a.has_default_value() and not isinstance(a.type, _torch.OptionalType):
@@ -152,32 +155,44 @@ def _set_up(module, namespace, functions):
             if defaults or a.has_default_value():
                 defaults.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
             parameters.append(f"{name}: {annotation}")
+        return parameters, defaults, checks
+
+    def call_lines(schema, names):
+        """Returns lines that call the operator, and put what it returns into `_result`."""
+        arguments, touches = [], []
+        for name, a in zip(names, schema.arguments):
             arguments.append(f"{a.name}={name}" if a.kwarg_only else name)
             if a.alias_info and a.alias_info.is_write and str(a.type) not in ("Tensor", "Optional[Tensor]"):
                 # TorchScript takes this for a write to the list alone, and would drop or move the call.
                 touches += touch_items(name, a.type)
-        body = [*checks, *touches, f"_result = _ops({', '.join(arguments)})", *touches]
-        body.append("return _result" if has_result(schema) else f"return {empty_result}")
+        return [*touches, f"_result = _ops({', '.join(arguments)})", *touches]
+
+    def typed_function(schema, names, empty_result="None"):
+        """Returns a function with type annotations that calls the operator, for TorchScript to compile."""
+        parameters, defaults, checks = typed_parameters(schema, names)
+        result = "_result" if has_result(schema) else empty_result
         lines = ["from __future__ import annotations\n", f"def call({', '.join(parameters)}):\n"]
-        lines += [f"    {line}\n" for line in body]
+        lines += [f"    {line}\n" for line in [*checks, *call_lines(schema, names), f"return {result}"]]
         path = f"<{schema.name}.{schema.overload_name}>"
-        linecache.cache[path] = (0, None, lines, path)
+        linecache.cache[path] = (0, None, lines, path)  # TorchScript reads the source from here.
         scope = {"__name__": namespace, "_torch": _torch, "_ops": find(schema.name.replace("::", "."))}
         exec(compile("".join(lines), path, "exec"), scope)
-        scope["call"].__signature__ = inspect.Signature(defaults)  # TorchScript takes the defaults from here.
+        scope["call"].__signature__ = inspect.Signature(defaults)  # And it takes the defaults from here.
         return scope["call"]
 
     def scriptable(function, name):
+        """Returns what TorchScript compiles in place of one of the module's functions."""
         schemas = _torch._C._jit_get_schemas_for_operator(name)
-        [schema, *others] = [schema for schema in schemas if not any(a.is_out for a in schema.arguments)] or schemas
+        without_out = [schema for schema in schemas if not any(a.is_out for a in schema.arguments)]
+        schema, *others = without_out or schemas
         if others:
             raise RuntimeError(f"{name} has overloads, so TorchScript cannot compile it as one function")
         if function.__code__.co_flags & inspect.CO_VARARGS:
             return typed_function(schema, [a.name for a in schema.arguments])
         return typed_function(schema, inspect.signature(function).parameters)
 
-    for function, [operator, *_] in functions.items():
-        name = operator.partition(".")[0]
+    for function, overloads in functions.items():
+        name = overloads[0].partition(".")[0]
         # A call becomes a call of the operator itself, unless a parameter has another name there or a list is written.
         if name not in []:
             _torch.jit._builtins._register_builtin(function, f"{namespace}::{name}")
@@ -411,6 +426,22 @@ def _set_up(module, namespace, functions):
         lib._registration_handles.append(_torch._library.utils.RegistrationHandle(give_back))
         forget_traces(operator)
 
+    def refusing_tangents(operator, kernel):
+        """Returns the kernel, with a check if it is that of `register_autograd`, which would drop tangents in silence."""
+        if getattr(kernel, "__module__", None) != "torch._library.autograd":
+            return kernel
+        forward_ad = _torch.autograd.forward_ad
+
+        def has_tangent(value):
+            return isinstance(value, _torch.Tensor) and forward_ad.unpack_dual(value).tangent is not None
+
+        def checked(keys, *args, **kwargs):
+            if forward_ad._current_level >= 0 and _torch.utils._pytree.tree_any(has_tangent, args):
+                raise NotImplementedError(f"{operator} has no forward mode, since its derivative is from register_autograd")
+            return kernel(keys, *args, **kwargs)
+
+        return checked
+
     # PyTorch tells nobody of a registration, so these two methods are wrapped. Other operators pass straight through.
     library_class, fake_class = _torch.library.Library, _torch._library.fake_impl.FakeImplHolder
     plain_impl, plain_register = library_class.impl, fake_class.register
@@ -422,7 +453,7 @@ def _set_up(module, namespace, functions):
         if operator not in operators:
             return plain_impl(self, op_name, fn, dispatch_key, **options)
         with in_place_of_generated(operator, key):
-            result = plain_impl(self, op_name, fn, dispatch_key, **options)
+            result = plain_impl(self, op_name, refusing_tangents(operator, fn), dispatch_key, **options)
         if key.startswith("Autocast"):
             drop_autocast_copies(operator)
         record(self, operator, key, fn)
@@ -518,8 +549,12 @@ def _set_up(module, namespace, functions):
         after_import("torch._higher_order_ops.auto_functionalize", functionalize_regions)
 
     def keep_out_of_graphs(dynamo):
-        # A number that a call gives while it is traced would become a constant of the graph.
-        dynamo.disallow_in_graph([find(name) for name in ["myops.merge", "myops.merge.default", "myops.tail", "myops.tail.default"]])
+        # A number that a call gives while it is traced would become a constant of the graph, and an alias would be lost.
+        for name in ["myops.merge", "myops.merge.default", "myops.tail", "myops.tail.default"]:
+            operator = dynamo.disallow_in_graph(find(name))
+            # These are the marks of `torch.compiler.disable`. Without them, the compiler advises `allow_in_graph`.
+            operator._torchdynamo_disable = True
+            operator._torchdynamo_disable_msg = f"a graph cannot follow the values or the aliases that {name} returns"
 
     after_import("torch._dynamo", keep_out_of_graphs)
 

@@ -19,6 +19,8 @@
 # Operators that write.
 - func: bump(Tensor(a!) total, Tensor step) -> ()
   dispatch: {CPU: bump}
+- func: bump_by(Tensor(a!) total, Tensor mode) -> ()
+  dispatch: {CPU: bump}
 - func: bump_both(Tensor(a!)[] totals, Tensor(b!)? extra, Tensor step) -> ()
   dispatch: {CPU: bump_both}
 - func: shift(Tensor self, float by=1.0) -> Tensor
@@ -43,6 +45,9 @@
 - func: noise(Tensor x) -> Tensor
   dispatch: {CompositeExplicitAutograd: noise}
   tags: nondeterministic_seeded
+- func: pointwise_noise(Tensor x) -> Tensor
+  dispatch: {CPU: noise}
+  tags: [nondeterministic_seeded, pointwise]
 
 # These hide builtins that the module's own code calls.
 - func: isinstance(Tensor x) -> Tensor

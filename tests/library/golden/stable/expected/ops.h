@@ -32,6 +32,8 @@ struct TORCH_API shade {
 
 } // namespace _ops
 
+inline namespace _api {
+
 // myops::decay(Tensor(a!) state, Tensor rates, int steps) -> ()
 inline void decay(at::Tensor & state, const at::Tensor & rates, int64_t steps) {
   return myops::_ops::decay::call(state, rates, steps);
@@ -41,6 +43,8 @@ inline void decay(at::Tensor & state, const at::Tensor & rates, int64_t steps) {
 inline at::Tensor shade(const at::Tensor & self, const ::std::optional<at::Tensor> & light, double gain=1.0) {
   return myops::_ops::shade::call(self, light, gain);
 }
+
+} // namespace _api
 
 } // namespace myops
 

@@ -81,7 +81,7 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("shade", TORCH_FN(wrapper_Autograd_shade));
 }
 
-TORCH_LIBRARY_IMPL(myops, ADInplaceOrView, m) {
+TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {
   m.impl("decay", ad::tracking_aliases({{ad::Output::written, "state_out", 0}}));
 }
 

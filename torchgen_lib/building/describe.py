@@ -71,6 +71,8 @@ class _Describer:
             generated = [task.path for task in self._tasks if task.path.endswith(".cpp") and task.path not in special]
             defines = []
             libraries = ["-ltorch_cpu", "-lc10"]
+            if not torch.has_own_sleef:
+                libraries.append(flags.SLEEF_IF_NEEDED)
 
         # The user's objects come first, so that their custom classes and kernels are registered before ours.
         compiles = [self._cxx(path, torch, defines) for path in (*_compiled(self._attributes.srcs), *generated)]

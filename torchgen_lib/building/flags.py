@@ -12,6 +12,7 @@ NVCC_FLAGS = ("-Xcompiler=-fPIC", "--expt-relaxed-constexpr", "--extended-lambda
 UFUNC_FLAGS = ("-fwrapv", "-fno-math-errno", "-fno-lto", "-fsanitize=integer-divide-by-zero,signed-integer-overflow")
 UFUNC_NVCC_FLAGS = ("--fmad=false",)
 LINK_FLAGS = ("-Wl,-z,defs", "-Wl,-Bsymbolic")
+SLEEF_IF_NEEDED = "-Wl,--push-state,--as-needed,-lsleef,--pop-state"
 # A library finds the others of its build beside it. torch's libraries are loaded already.
 RPATH = "$ORIGIN"
 

@@ -87,6 +87,9 @@ def _import_once(name: str, build: Build, folder: str) -> ModuleType:
             _loaded[name] = _Loaded(current, None)
         raise
     _loaded[name] = _Loaded(current, module)
+    package, _, child = name.rpartition(".")
+    if package in sys.modules:  # An import would do this too.
+        setattr(sys.modules[package], child, module)
     return module
 
 

@@ -26,6 +26,8 @@ class Torch(NamedTuple):
     flags: Sequence[str]
     """The compiler's flags that code must share with it."""
     has_cuda: bool
+    has_own_sleef: bool
+    """True if the vector math that ufuncs call is inside `libtorch_cpu.so`. conda has it in a library beside that."""
 
     @property
     def minor_version(self) -> str:
@@ -82,6 +84,7 @@ def find_torch(folder: str) -> Torch:
         aten=aten,
         flags=[f"-D_GLIBCXX_USE_CXX11_ABI={int(has_new_strings)}"],
         has_cuda=os.path.isfile(os.path.join(lib, "libtorch_cuda.so")),
+        has_own_sleef=not os.path.isfile(os.path.join(lib, "libsleef.so")),
     )
 
 

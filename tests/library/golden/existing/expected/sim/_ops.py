@@ -91,7 +91,10 @@ def _set_up(module, namespace, functions):
     try:
         paths = load(library, cuda_library)
     except (OSError, ValueError) as error:
-        raise ImportError(f"cannot load the library of {__name__}: {error.__cause__ or error}") from error
+        cause = str(error.__cause__ or error)
+        if "undefined symbol" in cause:
+            cause += ". If that is a symbol of PyTorch, build the library again where this torch is installed."
+        raise ImportError(f"cannot load the library of {__name__}: {cause}") from error
     finally:
         if not paths and not was_set_up:
             del known_libraries[real_path]

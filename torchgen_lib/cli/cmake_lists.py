@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping
+
+from torchgen_lib.support.cmake_syntax import quoted
 
 
 def cmake_lists(path: str, paths_by_prefix: Mapping[str, Iterable[str]], install_dir: str) -> dict[str, bytes]:
@@ -21,10 +22,5 @@ def cmake_list(path: str, files: Iterable[str], install_dir: str) -> bytes:
     """Returns CMake code that sets a variable to the files. The variable has the name of the list's own file."""
     variable = os.path.splitext(os.path.basename(path))[0]
     paths = sorted(os.path.normpath(os.path.join(install_dir, file)) for file in files)
-    lines = ["set(", variable, *(f"    {_quoted(file)}" for file in paths), ")\n"]
+    lines = ["set(", variable, *(f"    {quoted(file)}" for file in paths), ")\n"]
     return os.fsencode("\n".join(lines))
-
-
-def _quoted(text: str) -> str:
-    escaped = re.sub(r'([\\"$;])', r"\\\1", text)
-    return f'"{escaped}"'

@@ -17,6 +17,7 @@ from torchgen_lib.support.diagnostics import did_you_mean
 COMMANDS = {
     "library": "generate a library of your own operators",
     "ninja": "write a Ninja build of such a library",
+    "cmake-dir": "print the folder of the CMake package, which builds such a library too",
     "adopt": "write the first operator file of a library that is built already",
     "aten": "generate ATen's headers and sources from native_functions.yaml",
     "autograd": "generate ATen's backward nodes and autograd kernels from derivatives.yaml",

@@ -22,6 +22,8 @@ _MODULES = {
     "backend-files": "backend",
     "executorch": "executorch",
     "executorch-check": "executorch_check",
+    "cmake-targets": "cmake_targets",
+    "copy-generated": "copy_generated",
 }
 
 

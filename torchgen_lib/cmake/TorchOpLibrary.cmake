@@ -1,0 +1,204 @@
+# Defines `torch_op_library()`. The generator writes the targets, with the sources and flags that every other build of a
+# library has (building/cmake.py). This file adds what only CMake can evaluate: the user's sources, targets and options.
+
+function(torch_op_library)
+  set(for_generator MODULE NAMESPACE SHARDS STABLE_ABI)
+  set(lists_for_generator OPS DERIVATIVES HDRS GLUE_TORCHES)
+  set(sources SRCS CUDA_SRCS GLUE_SRCS)
+  set(single_values NAME DESTINATION ${for_generator})
+  set(lists ${lists_for_generator} ${sources} DEPS CUDA_DEPS COPTS NVCC_OPTS LINKOPTS)
+  cmake_parse_arguments(PARSE_ARGV 0 arg NO_INSTALL "${single_values}" "${lists}")
+  if(NOT DEFINED arg_NAME AND ARGC GREATER 0 AND NOT ARGV0 IN_LIST single_values AND NOT ARGV0 IN_LIST lists)
+    list(POP_FRONT arg_UNPARSED_ARGUMENTS arg_NAME)
+  endif()
+  _torchgen_lib_check_call()
+
+  set(table "name=${arg_NAME}")
+  foreach(keyword IN LISTS for_generator lists_for_generator sources)
+    string(TOLOWER ${keyword} key)
+    foreach(value IN LISTS arg_${keyword})
+      set(is_made_later FALSE)
+      if(keyword IN_LIST sources)
+        _torchgen_lib_is_made_later("${value}" is_made_later)
+      endif()
+      if(NOT is_made_later)
+        list(APPEND table "${key}=${value}")
+      endif()
+    endforeach()
+  endforeach()
+  if("GLUE_TORCHES" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    list(APPEND table "glue_torches=")
+  endif()
+
+  # The file declares the targets. It sets cuda_target, glue_targets, shared_libraries, python_files and package_folder.
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${arg_NAME}_generated")
+  _torchgen_lib_write_targets("${folder}" "${table}")
+  include("${folder}/targets.cmake")
+  _torchgen_lib_lay_out("${package_folder}" "${python_files}" "${shared_libraries}")
+
+  _torchgen_lib_complete(${arg_NAME} "${arg_SRCS}")
+  target_link_libraries(${arg_NAME} PUBLIC ${arg_DEPS})
+  if(cuda_target)
+    _torchgen_lib_complete(${cuda_target} "${arg_CUDA_SRCS}")
+    _torchgen_lib_add_options(${cuda_target} CUDA "${arg_NVCC_OPTS}")
+    target_link_libraries(${cuda_target} PUBLIC ${arg_CUDA_DEPS})
+  elseif(arg_CUDA_SRCS)
+    message(WARNING "torch_op_library(${arg_NAME}): CUDA_SRCS is left out, since the project has not enabled CUDA")
+  endif()
+  if(glue_targets)
+    # Through this target the glue gets the headers and libraries of DEPS, but no second copy of an object library.
+    add_library(${arg_NAME}_deps INTERFACE)
+    target_link_libraries(${arg_NAME}_deps INTERFACE ${arg_DEPS})
+  endif()
+  foreach(target IN LISTS glue_targets)
+    _torchgen_lib_complete(${target} "${arg_GLUE_SRCS}")
+    target_link_libraries(${target} PRIVATE ${arg_NAME}_deps)
+  endforeach()
+endfunction()
+
+# Stops at a call that has the wrong form. The generator checks the values.
+function(_torchgen_lib_check_call)
+  if("${arg_NAME}" STREQUAL "")
+    message(FATAL_ERROR "torch_op_library: the first argument must be the name of the target")
+  endif()
+  set(call "torch_op_library(${arg_NAME})")
+  if(NOT "${arg_UNPARSED_ARGUMENTS}" STREQUAL "")
+    list(GET arg_UNPARSED_ARGUMENTS 0 word)
+    string(REPLACE ";" ", " keywords "${single_values};${lists};NO_INSTALL")
+    message(FATAL_ERROR "${call}: unknown argument '${word}'. The keywords are ${keywords}.")
+  endif()
+  foreach(keyword IN LISTS arg_KEYWORDS_MISSING_VALUES)
+    if(keyword IN_LIST single_values)
+      message(FATAL_ERROR "${call}: ${keyword} needs a value")
+    endif()
+  endforeach()
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    message(FATAL_ERROR "${call}: the project must enable the language CXX")
+  endif()
+endfunction()
+
+# Tells whether a source cannot be looked for yet: it is a generator expression, or a custom command writes it.
+function(_torchgen_lib_is_made_later source result)
+  if(source MATCHES "\\$<")
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    get_source_file_property(is_generated "${source}" GENERATED)
+    set(${result} "${is_generated}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Has the generator check the attributes and the YAML, and write `targets.cmake` into the folder.
+function(_torchgen_lib_write_targets folder table)
+  set(options "--cxx=${CMAKE_CXX_COMPILER}" "--processor=${CMAKE_SYSTEM_PROCESSOR}")
+  # `find_package(Torch)` sets TORCH_INSTALL_PREFIX, and one program must not mix two torches.
+  if(TorchgenLib_TORCH)
+    list(APPEND options "--torch=${TorchgenLib_TORCH}")
+  elseif(TORCH_INSTALL_PREFIX)
+    list(APPEND options "--torch=${TORCH_INSTALL_PREFIX}")
+  endif()
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    list(APPEND options "--nvcc=${CMAKE_CUDA_COMPILER}")
+  endif()
+  if(TorchgenLib_HIDE_PATHS)
+    list(APPEND options --hide "${CMAKE_BINARY_DIR}" build --hide "${CMAKE_SOURCE_DIR}" .)
+  endif()
+
+  execute_process(
+    COMMAND "${TorchgenLib_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" cmake-targets
+            "--source-dir=${CMAKE_CURRENT_SOURCE_DIR}" -d "${folder}" ${options} -- ${table}
+    RESULT_VARIABLE status
+    ERROR_VARIABLE faults
+  )
+  if(NOT status EQUAL 0)
+    if(faults STREQUAL "")
+      set(faults "cannot run ${TorchgenLib_PYTHON}: ${status}")
+    endif()
+    # CMake wraps every line that is not indented.
+    string(REPLACE "\n" "\n " faults "${faults}")
+    message(FATAL_ERROR "torch_op_library(${arg_NAME}):\n ${faults}")
+  endif()
+endfunction()
+
+# Gives one of the library's targets the user's sources and options.
+function(_torchgen_lib_complete target sources)
+  target_sources(${target} PRIVATE ${sources})
+  _torchgen_lib_add_options(${target} CXX "${arg_COPTS}")
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY")
+    # Not `target_link_options`, which would put a `-lm` before the objects.
+    target_link_libraries(${target} PRIVATE ${arg_LINKOPTS})
+  endif()
+endfunction()
+
+# CMake drops a repeated option, such as the second `-gencode`. So plain words are joined into one option. A list that
+# uses CMake's own syntax is passed on as it is.
+function(_torchgen_lib_add_options target language words)
+  if("${words}" STREQUAL "")
+    return()
+  endif()
+  if(NOT words MATCHES "\\$<|SHELL:")
+    list(TRANSFORM words REPLACE "([\\\\\"' ])" "\\\\\\1")
+    list(TRANSFORM words REPLACE ">" "$<ANGLE-R>")
+    list(JOIN words " " words)
+    string(PREPEND words "SHELL:")
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${language}>:${words}>")
+endfunction()
+
+# Puts the Python files and the shared libraries into one folder, in the build tree and when they are installed.
+function(_torchgen_lib_lay_out package_folder python_files targets)
+  if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+    set(root "${CMAKE_CURRENT_BINARY_DIR}")
+    if(CMAKE_CONFIGURATION_TYPES)
+      string(APPEND root "/$<CONFIG>")
+    endif()
+    set_target_properties(${arg_NAME} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${root}/${package_folder}")
+  endif()
+  set_property(TARGET ${arg_NAME} APPEND PROPERTY LINK_DEPENDS ${python_files})
+  add_custom_command(
+    TARGET ${arg_NAME} POST_BUILD
+    COMMAND "${TorchgenLib_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" copy-generated
+            -d "$<TARGET_FILE_DIR:${arg_NAME}>" ${python_files}
+    VERBATIM
+  )
+
+  if(NOT arg_NO_INSTALL)
+    if(NOT DEFINED arg_DESTINATION)
+      set(arg_DESTINATION "${package_folder}")
+    endif()
+    install(TARGETS ${targets} LIBRARY DESTINATION "${arg_DESTINATION}" COMPONENT ${arg_NAME})
+    install(FILES ${python_files} DESTINATION "${arg_DESTINATION}" COMPONENT ${arg_NAME})
+  endif()
+endfunction()
+
+# The functions below are for `targets.cmake`. They read the arguments of `torch_op_library`.
+
+# Adds generated sources to a target. They are linked after its other sources, even those that the project adds later.
+function(_torchgen_lib_add_generated target)
+  add_library(${target}_generated_sources INTERFACE)
+  target_sources(${target}_generated_sources INTERFACE ${ARGN})
+  target_link_libraries(${target} PRIVATE "$<BUILD_INTERFACE:${target}_generated_sources>")
+  # Each has helpers of its own in an unnamed namespace.
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION TRUE)
+  add_dependencies(${target} ${arg_NAME}_generate)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS FALSE CUDA_RUNTIME_LIBRARY Shared)
+endfunction()
+
+# Declares a shared library with exactly this file name, by which the Python module looks for it.
+function(_torchgen_lib_add_shared_library target file rpath)
+  add_library(${target} SHARED)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME "${file}" SUFFIX "")
+  foreach(configuration IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+    string(TOUPPER "${configuration}" configuration)
+    set_target_properties(${target} PROPERTIES ${configuration}_POSTFIX "")
+  endforeach()
+  if(NOT target STREQUAL arg_NAME)
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<TARGET_FILE_DIR:${arg_NAME}>")
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${rpath}")
+
+  # A program may name no symbol of the library, and the linker would then leave out its registrations.
+  set(keep "-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:${target}>\" -Wl,--pop-state")
+  string(REPLACE "," "$<COMMA>" keep "${keep}")
+  target_link_options(${target} INTERFACE "$<HOST_LINK:SHELL:${keep}>")
+endfunction()

@@ -30,7 +30,8 @@ def shared_library(*, name, linkopts, **kwargs):
     cc_binary(
         name = name,
         additional_linker_inputs = [COMPILER_VERSION],
-        linkopts = LINKOPTS + [soname_option] + linkopts,
+        # Outside Bazel, the libraries of one module lie in one folder.
+        linkopts = LINKOPTS + [soname_option, "-Wl,-rpath,$$ORIGIN"] + linkopts,
         linkshared = True,
         **kwargs
     )

@@ -11,6 +11,10 @@ def torch(target):
     """Returns the label of a target of torch.BUCK."""
     return _label("torch", target, "set `torch` in the [torchgen] section of .buckconfig to the package with PyTorch")
 
+def torch_package():
+    """Returns the package of torch.BUCK."""
+    return torch("").removesuffix(":")
+
 def executorch(target):
     """Returns the label of a target of executorch.BUCK."""
     return _label("executorch", target, "give `runtime`, or set `executorch` in the [torchgen] section of .buckconfig")

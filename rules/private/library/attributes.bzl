@@ -23,6 +23,11 @@ _GENERATING = {
         """The number of shards into which each generated source is split. Shards compile separately, but each one parses
         torch's headers again.""",
     ),
+    "stable_abi": optional(
+        None,
+        """The oldest torch that the library runs on, such as `"2.11"`. The kernels then use [the stable ABI](#the-stable-abi).
+        By default the library runs only on the minor version that it is built against.""",
+    ),
 }
 
 _COMPILING = {
@@ -31,6 +36,16 @@ _COMPILING = {
         [],
         "Files with the CUDA kernels, and headers that only they include. nvcc compiles the `.cu` files.",
         configurable = True,
+    ),
+    "glue_srcs": optional(
+        [],
+        "With `stable_abi`, the C++ files that use ATen, such as batch rules. They are compiled into each glue library.",
+        configurable = True,
+    ),
+    "glue_torches": optional(
+        None,
+        """With `stable_abi`, the torches that get a glue library: for each, the package with its `headers` and `libraries`.
+        The default is the torch of the build, and `[]` gives no glue.""",
     ),
     "deps": optional(
         [],

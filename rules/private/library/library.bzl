@@ -6,14 +6,18 @@ load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:compilation.bzl", "op_cuda_objects", "op_objects")
 load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
 load("//rules/private:flags.bzl", "UFUNC_COPTS")
+load("//rules/private:generation.bzl", "directory_genrule")
 load("//rules/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
 load(":attributes.bzl", "TORCH_OP_LIBRARY")
+load(":glue.bzl", "glue_libraries")
 load(":plan.bzl", "plan_op_library", "sources_of_kind")
 load(":sources.bzl", "generate_ops")
+load(":stable_abi.bzl", "stable_defines")
 
 _CUDA_HEADERS = Label("//third_party/cuda:headers")
 _CUDA_LIBRARIES = [Label("//third_party/cuda:runtime"), Label("//third_party/torch:cuda_libraries")]
 _CUDA_LINKABLE = Label("//third_party/cuda:linkable")
+_VERSION_HEADER = Label("//third_party/torch:version_header")
 
 def torch_op_library(*, name, **kwargs):
     """Builds your own operators into a C++ library, a shared library and a Python module.
@@ -43,6 +47,8 @@ def torch_op_library(*, name, **kwargs):
     | `:libmyops.so` | The file that PyTorch loads. |
     | `:myops_cuda` | A C++ library: `:myops` and the CUDA kernels. |
     | `:libmyops_cuda.so` | The CUDA kernels, linked against `libmyops.so`. |
+    | `:myops_wheel_files` | The module, its stub and the shared libraries, for the `deps` of a [`py_wheel`](packaging.md#bazel). |
+    | `:myops_requirements` | A file with the requirement of torch that those files have, for a `py_wheel`'s `requires_file`. |
 
     The CUDA targets depend on what the machine has. `//...` skips a target that is incompatible.
 
@@ -63,6 +69,34 @@ def torch_op_library(*, name, **kwargs):
     |---|---|
     | the folder `mypackage` | `_ops.py`, `_ops.pyi` and `libmypackage._ops.so` |
     | any other folder | the same, in a folder `mypackage` under it. The library's target is `:mypackage/libmypackage._ops.so`. |
+
+    ### The stable ABI
+
+    With `stable_abi`, the kernels are compiled once, and run on that torch and every later one. Derivatives and batch
+    rules need ATen's C++, so they go into a small [glue library](stable-abi.md) for each minor version of torch that you
+    name. `:myops_py` and `:myops_wheel_files` hold them all, and the module loads the one that fits.
+
+    ```starlark
+    torch_op_library(
+        name = "myops",
+        namespace = "myops",
+        ops = ["rmsnorm.yaml"],
+        derivatives = "derivatives.yaml",
+        srcs = ["rmsnorm.cpp"],
+        stable_abi = "2.11",
+        glue_torches = ["@rules_torchgen//third_party/torch", "@torch_2_14//"],
+    )
+    ```
+
+    The first package is the torch of the build, and [`other_torches`](rules.md#choosing-torch) declares the second.
+
+    | Target | What it is |
+    |---|---|
+    | `:myops` | The kernels alone, so that a dependent library does not become tied to one torch. |
+    | `:myops_glue` | A C++ library: `:myops` and the glue for the torch of the build. A C++ program needs it for derivatives. |
+    | `:libmyops_glue.so`, `:libmyops_glue_torch_2_14.so` | The glue for the torch of the build, and for `@torch_2_14//`. |
+
+    The glue is compiled against `deps` too, but they are built only once. So those that it uses must not use ATen.
 
     ### Compiling
 
@@ -92,11 +126,10 @@ def torch_op_library(*, name, **kwargs):
     Registering an operator twice aborts the process. So the dependents of `:myops` link against `libmyops.so`, even if
     they name none of its symbols. A dependent operator library does too: when both Python modules are imported, the
     process has one copy. The SONAME holds the whole label, as in `libmy.package.myops.so`, so two packages' libraries of
-    the same name can be loaded together.
+    the same name can be loaded together. The SONAME of a module inside a package is its file's name.
 
-    - To ship a module without Bazel, copy its `.py`, `.pyi` and `.so` files into one folder. Import the modules of its
-      `deps` before it. Name the `.so` targets when you build, since Bazel does not download a `py_library`'s data on a
-      cache hit.
+    - To ship a module without Bazel, build `:myops_wheel_files` and copy those files into one folder. Import the modules
+      of its `deps` before it.
     - A C++ program that is built against a CUDA wheel needs NVIDIA's libraries on its library path, as `libtorch_cpu.so`
       does.
     - The AVX objects are linked after all other code, since the linker keeps the first copy of an inline function. A
@@ -111,11 +144,22 @@ def _op_library(attrs):
     deps = with_torch(name, attrs, attrs.deps)
     cpu_library = _cpu_library(attrs, plan, deps)
     cuda_library = _cuda_library(attrs, plan, deps)
-    py_library(
-        name = name + "_py",
-        srcs = [plan.paths[plan.module.source]],
-        data = [plan.paths[plan.module.stub], cpu_library] + _if_cuda_links([cuda_library]),
-        imports = [plan.module.import_root],
+    glue = glue_libraries(attrs, plan, cpu_library)
+
+    source = plan.paths[plan.module.source]
+    data = [plan.paths[plan.module.stub], cpu_library] + glue + _if_cuda_links([cuda_library])
+    py_library(name = name + "_py", srcs = [source], data = data, imports = [plan.module.import_root], **attrs.common)
+
+    # The runfiles of `:NAME_py` would bring torch's own libraries into a wheel.
+    native.filegroup(name = name + "_wheel_files", srcs = [source] + data, **attrs.common)
+    directory_genrule(
+        name = name + "_requirements",
+        step = "torch-requirement",
+        variables = [],
+        arguments = ["--stable-abi", attrs.stable_abi] if attrs.stable_abi else [],
+        inputs = {"--version-header": _VERSION_HEADER},
+        outs = [name + "/requirements.txt"],
+        message = "Writing the requirement of torch",
         **attrs.common
     )
 
@@ -132,7 +176,7 @@ def _cpu_library(attrs, plan, deps):
         hdrs = attrs.hdrs,
         deps = deps,
         copts = attrs.copts,
-        local_defines = CAPABILITY_DEFINES,
+        local_defines = CAPABILITY_DEFINES + stable_defines(attrs, on_cuda = False),
         **attrs.private
     )
     ufuncs = cpu_kernel_objects(
@@ -186,7 +230,7 @@ def _cuda_library(attrs, plan, deps):
         deps = deps + cuda_deps,
         copts = attrs.copts,
         nvcc_opts = attrs.nvcc_opts,
-        local_defines = CAPABILITY_DEFINES,
+        local_defines = CAPABILITY_DEFINES + stable_defines(attrs, on_cuda = True),
         **attrs.private
     )
     library = plan.module.folder + plan.module.cuda_library

@@ -6,6 +6,7 @@ A build system must know every output's name before the YAML is read, so these n
 load("//rules/private:attributes.bzl", "is_label")
 load("//rules/private:checks.bzl", "check_identifier", "check_type", "has_only", "is_plain_list", "is_word")
 load("//rules/private:shards.bzl", "check_shard_count", "shard_names_if_split")
+load(":stable_abi.bzl", "check_stable_abi")
 
 # Each shard of a YAML file gives these sources. The key ends the file's name, and the value says how it is compiled.
 _SOURCE_KINDS = {
@@ -15,6 +16,12 @@ _SOURCE_KINDS = {
     "_ufunc.cpp": "cpu_kernel",
     "_cuda.cpp": "cuda",
     "_ufunc_cuda.cu": "cuda",
+}
+_STABLE_SOURCE_KINDS = {
+    "_stable.cpp": "cpu",
+    "_cuda.cpp": "cuda",
+    "_ops.cpp": "glue",
+    "_autograd.cpp": "glue",
 }
 
 def plan_op_library(attrs, package = ""):
@@ -40,13 +47,20 @@ def plan_op_library(attrs, package = ""):
     if not is_plain_list(attrs.ops) or not attrs.ops:
         fail("`ops` names the outputs, so it must be a plain list of one or more YAML files, not %r" % (attrs.ops,))
 
+    arguments = ["--namespace", attrs.namespace, "--module", module.name, "--shards", str(attrs.shards)]
+    kinds = _SOURCE_KINDS
+    if attrs.stable_abi != None:
+        check_stable_abi(attrs.stable_abi)
+        arguments += ["--stable-abi", attrs.stable_abi]
+        kinds = _STABLE_SOURCE_KINDS
+
     stems = [_stem(label) for label in attrs.ops]
     python = [module.source, module.stub]
     headers = []
     sources = []
     batches = {attrs.name + ".py": python}
     for stem in stems:
-        own_headers, own_sources = _outputs_of(stem, attrs.shards)
+        own_headers, own_sources = _outputs_of(stem, attrs.shards, kinds)
         headers += own_headers
         sources += own_sources
         batches[stem + ".yaml"] = own_headers + [source.file for source in own_sources]
@@ -58,7 +72,7 @@ def plan_op_library(attrs, package = ""):
     for file in python:
         paths[file] = module.folder + file.rpartition("/")[2]
     return struct(
-        arguments = ["--namespace", attrs.namespace, "--module", module.name, "--shards", str(attrs.shards)],
+        arguments = arguments,
         batches = batches,
         headers = headers,
         module = module,
@@ -104,17 +118,17 @@ def _plan_module(attrs, package):
     )
 
 def sources_of_kind(plan, kind):
-    """Returns the names of the plan's sources of one kind: "cpu", "cpu_kernel" or "cuda"."""
+    """Returns the names of the plan's sources of one kind: "cpu", "cpu_kernel", "cuda" or "glue"."""
     return [source.file for source in plan.sources if source.kind == kind]
 
-def _outputs_of(stem, shard_count):
+def _outputs_of(stem, shard_count, kinds):
     """Returns the headers and the sources of one YAML file."""
     headers = [stem + ".h", stem + "_native.h"]
     sources = []
     for shard in shard_names_if_split(stem, shard_count):
         if shard_count > 1:
             headers.append(shard + ".h")
-        for ending, kind in _SOURCE_KINDS.items():
+        for ending, kind in kinds.items():
             sources.append(struct(file = shard + ending, kind = kind))
     return headers, sources
 

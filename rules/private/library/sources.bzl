@@ -32,6 +32,14 @@ def torch_op_sources(*, name, **kwargs):
     The sources include the headers of `@rules_torchgen//rules/support:headers`. With several shards, the sources are
     `rmsnorm_0_ops.cpp` and so on, and each shard has a header such as `rmsnorm_0.h`. If no operator needs a source, that
     file holds only a comment.
+
+    With `stable_abi`, the sources are these:
+
+    | File | How to compile it |
+    |---|---|
+    | `rmsnorm_stable.cpp` | with `TORCH_TARGET_VERSION`, into `libmyops.so` |
+    | `rmsnorm_cuda.cpp` | with `TORCH_TARGET_VERSION`, `USE_CUDA` and the CUDA headers, into `libmyops_cuda.so` |
+    | `rmsnorm_ops.cpp`, `rmsnorm_autograd.cpp` | once for each torch that gets glue, into a `libmyops_glue*.so` |
     """
     _op_sources(read_attributes(TORCH_OP_SOURCES, name, kwargs))
 

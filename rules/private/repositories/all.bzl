@@ -30,6 +30,18 @@ def torchgen_repositories(**kwargs):
     """
     _declare_repositories(struct(**attribute_values(TORCHGEN_REPOSITORIES, kwargs)))
 
+def _torch_repository(name, requirements, python):
+    wheels_repository(
+        name = name,
+        layout = "torch",
+        requirements = requirements,
+        build_files = {
+            Label("//third_party/torch:aten.BUILD.bazel"): "aten/BUILD.bazel",
+            Label("//third_party/torch:torch.BUILD.bazel"): "BUILD.bazel",
+        },
+        **python
+    )
+
 def _declare_repositories(attrs):
     python = {}
     if attrs.python_interpreter:
@@ -42,16 +54,9 @@ def _declare_repositories(attrs):
         build_files = {Label("//third_party/python:packages.BUILD.bazel"): "BUILD.bazel"},
         **python
     )
-    wheels_repository(
-        name = "torchgen_torch",
-        layout = "torch",
-        requirements = attrs.torch_requirements or Label("//third_party/torch:requirements.txt"),
-        build_files = {
-            Label("//third_party/torch:aten.BUILD.bazel"): "aten/BUILD.bazel",
-            Label("//third_party/torch:torch.BUILD.bazel"): "BUILD.bazel",
-        },
-        **python
-    )
+    _torch_repository("torchgen_torch", attrs.torch_requirements or Label("//third_party/torch:requirements.txt"), python)
+    for requirements, name in attrs.other_torches.items():
+        _torch_repository(name, requirements, python)
     compiler_repository(name = "torchgen_compiler")
     cuda_repository(name = "torchgen_cuda", path = attrs.cuda_path)
     wheels_repository(

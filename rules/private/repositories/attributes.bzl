@@ -14,6 +14,11 @@ TORCHGEN_REPOSITORIES = signature("torchgen_repositories", {
         """The label of a file in pip's format with a `torch==VERSION` or `torch @ URL` line. The default is
         [`torch==2.13.0`](../third_party/torch/requirements.txt).""",
     ),
+    "other_torches": optional(
+        {},
+        """Further torches, for the glue of a library with `stable_abi`. Each key is the label of a file like
+        `torch_requirements`, and its value is the name of the repository to declare.""",
+    ),
     "cuda_path": optional(
         "",
         """The CUDA toolkit's directory. The default is `$CUDA_HOME`, or else the toolkit of the `nvcc` on `PATH`, or else

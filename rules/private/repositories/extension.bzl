@@ -9,6 +9,7 @@ _TYPES = {
     "cuda_path": attr.string,
     "executorch_export_requirements": attr.label,
     "executorch_requirements": attr.label,
+    "other_torches": attr.label_keyed_string_dict,
     "python_interpreter": attr.label,
     "python_runtime": attr.label_list,
     "torch_requirements": attr.label,

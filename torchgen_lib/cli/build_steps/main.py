@@ -22,6 +22,7 @@ _MODULES = {
     "backend-files": "backend",
     "executorch": "executorch",
     "executorch-check": "executorch_check",
+    "torch-requirement": "torch_requirement",
     "cmake-targets": "cmake_targets",
     "copy-generated": "copy_generated",
 }

@@ -19,7 +19,12 @@ from torchgen_lib.cli.main import main
 pytestmark = pytest.mark.cpp
 
 SMALL = "small NAMESPACE small OPS first.yaml second.yaml HDRS halve_math.h"
-OTHER_FILES = {"late.cpp": "", "kernel.cu": "", "typo.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CDUA: f}\n"}
+OTHER_FILES = {
+    "late.cpp": "",
+    "kernel.cu": "",
+    "stable.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CPU: f}\n",
+    "typo.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CDUA: f}\n",
+}
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +85,29 @@ def test_the_torch_that_the_project_has_found_is_used(project, tmp_path):
     assert f"{libtorch}/include" in project.compile_commands("small")["first_ops.cpp"]
 
 
+def test_the_kernels_of_the_stable_abi_are_compiled_once_and_the_glue_for_each_torch(project, tmp_path):
+    other = libtorch_in(tmp_path, version="2.99.0")
+    arguments = f"STABLE_ABI 2.11 SRCS first_kernels.cpp GLUE_SRCS late.cpp GLUE_TORCHES {TORCH} {other}"
+    project.write(f"torch_op_library(small NAMESPACE small OPS stable.yaml {arguments})")
+    project.configure()
+    kernels = project.compile_commands("small")
+    assert kernels.keys() == {"first_kernels.cpp", "stable_stable.cpp"}
+    assert all("-DTORCH_TARGET_VERSION=0x020b000000000000" in words for words in kernels.values())
+    for target, torch, not_torch in (("small_glue", TORCH, other), ("small_glue_2_99", other, TORCH)):
+        glue = project.compile_commands(target)
+        assert glue.keys() == {"late.cpp", "stable_ops.cpp", "stable_autograd.cpp"}
+        for words in [*glue.values(), project.link_command(target)]:
+            text = " ".join(words)
+            assert f"{torch}/" in text and f"{not_torch}/" not in text and "TORCH_TARGET_VERSION" not in text
+    assert "libsmall_glue_2_99.so" in project.link_command("small_glue_2_99")
+
+
+def test_the_glue_can_be_left_out(project):
+    project.write("torch_op_library(small NAMESPACE small OPS stable.yaml STABLE_ABI 2.11 GLUE_TORCHES)")
+    project.configure()
+    assert project.compile_commands("small") and not project.compile_commands("small_glue")
+
+
 def test_cuda_sources_are_not_left_out_in_silence(project):
     project.write(f"torch_op_library({SMALL} CUDA_SRCS kernel.cu)")
     assert "CUDA_SRCS is left out" in project.configure()
@@ -92,9 +120,13 @@ def test_cuda_sources_are_not_left_out_in_silence(project):
         ("small NAMESPAC n OPS first.yaml", "torch_op_library(small): unknown argument 'NAMESPAC'"),
         ("small OPS first.yaml NAMESPACE", "NAMESPACE needs a value"),
         ("small OPS first.yaml", "NAMESPACE: this key is required"),
-        ("small NAMESPACE n OPS first.yaml SRC late.cpp", "OPS: SRC is neither a file nor a keyword; did you mean 'SRCS'?"),
+        (
+            "small NAMESPACE n OPS first.yaml SRC late.cpp",
+            "OPS: SRC is neither a file nor a keyword; did you mean 'SRCS'?",
+        ),
         ("my-ops NAMESPACE n OPS first.yaml", "NAME: 'my-ops' cannot name a Python module"),
         (f"{SMALL} SHARDS many", "SHARDS: expected a whole number"),
+        (f"{SMALL} STABLE_ABI 2", "STABLE_ABI: '2' is not a minor version of torch"),
         (f"{SMALL} SRCS absent.cpp", "SRCS: there is no file"),
         ("small NAMESPACE n OPS typo.yaml", "typo.yaml:2:14: error: unknown dispatch key 'CDUA'"),
     ],
@@ -120,7 +152,9 @@ def test_a_wrong_setting(project, setting, message):
 
 
 def test_a_python_without_the_generators_packages_is_named():
-    done = subprocess.run([sys.executable, "-S", ROOT / "torchgen_lib/cmake/run_step.py"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-S", ROOT / "torchgen_lib/cmake/run_step.py"], capture_output=True, text=True
+    )
     assert re.fullmatch(r"\S+ lacks PyYAML\. Set TorchgenLib_PYTHON .*\n", done.stderr)
 
 
@@ -138,12 +172,13 @@ def test_the_command_prints_the_packages_folder(capsys):
 @pytest.mark.slow
 def test_cuda_sources_compile(tmp_path):
     project = Project(tmp_path)
-    kernel = '#include "first_native.h"\n#include "size.cuh"\n__global__ void fill(int* to) { *to = kSize + ONE; }\n'
-    files = FILES | {"kernel.cu": kernel, "size.cuh": "constexpr int kSize = 3;\n"}
-    project.write(f"torch_op_library({SMALL} CUDA_SRCS kernel.cu size.cuh NVCC_OPTS -DONE=1)", files, "CXX CUDA")
+    kernel = '#include "ops_native.h"\n#include "size.cuh"\n__global__ void fill(int* to) { *to = kSize + ONE; }\n'
+    files = {"ops.yaml": "[]\n", "kernel.cu": kernel, "size.cuh": "constexpr int kSize = 3;\n"}
+    arguments = "NAMESPACE small OPS ops.yaml CUDA_SRCS kernel.cu size.cuh NVCC_OPTS -DONE=1"
+    project.write(f"torch_op_library(small {arguments})", files, "CXX CUDA")
     project.configure()
-    assert {"kernel.cu", "first_cuda.cpp", "second_ufunc_cuda.cu"} < set(project.build("small_cuda"))
+    assert {"kernel.cu", "ops_cuda.cpp", "ops_ufunc_cuda.cu"} < set(project.build("small_cuda"))
     commands = project.compile_commands("small_cuda")
-    assert "--fmad=false" in commands["second_ufunc_cuda.cu"] and "--fmad=false" not in commands["kernel.cu"]
+    assert "--fmad=false" in commands["ops_ufunc_cuda.cu"] and "--fmad=false" not in commands["kernel.cu"]
     (compiled,) = project.binary.rglob("kernel.cu.o")
     assert "fill(int*)" in subprocess.check_output(["nm", "--demangle", compiled], text=True)

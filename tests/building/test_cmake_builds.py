@@ -7,7 +7,9 @@ import sys
 import pytest
 
 from tests.support.bazel.small_library import FILES
-from tests.support.cmake_project import ONLY_INCLUDES, Project, files_in, libtorch_in
+from tests.support.cmake_project import ONLY_INCLUDES, PROGRAMS, Project, files_in, libtorch_in
+from tests.support.doc_commands import blocks_of, code_blocks, run_commands
+from tests.support.libraries import QUICKSTART
 from tests.support.trees import ROOT
 
 pytestmark = pytest.mark.cpp
@@ -21,7 +23,7 @@ TWICE = {
         #include <link.h>
         #include <cstdio>
         int main() {
-          dl_iterate_phdr([](dl_phdr_info* library, size_t, void*) { return std::puts(library->dlpi_name), 0; }, nullptr);
+          dl_iterate_phdr([](dl_phdr_info* each, size_t, void*) { return std::puts(each->dlpi_name), 0; }, nullptr);
         }
     """,
 }
@@ -78,7 +80,9 @@ def test_a_libtorch_serves_a_program_that_keeps_the_registrations(tmp_path):
 
     prefix = project.install("--component", "ops")
     assert files_in(prefix) == ["mine/_ops.py", "mine/_ops.pyi", "mine/libmine._ops.so"]
-    assert "runpath: [$ORIGIN]" in subprocess.check_output(["readelf", "-d", prefix / "mine/libmine._ops.so"], text=True)
+    assert "runpath: [$ORIGIN]" in subprocess.check_output(
+        ["readelf", "-d", prefix / "mine/libmine._ops.so"], text=True
+    )
     shutil.rmtree(project.binary)
     code = "import torch, mine._ops; print(mine._ops.twice(torch.ones(())))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=prefix, text=True) == "tensor(2.)\n"
@@ -101,3 +105,14 @@ def test_the_project_chooses_the_folders_and_loses_no_file(tmp_path):
 
     assert "two.py: a generated file would replace this one" in project.cmake("--build", project.binary, succeeds=False)
     assert (project.source / "two.py").read_text() == "by_hand = True\n"
+
+
+@pytest.mark.slow
+def test_the_pages_commands_build_the_quickstart(tmp_path):
+    page = ROOT / "docs/cmake.md"
+    folder = shutil.copytree(QUICKSTART, tmp_path / "quickstart", ignore=shutil.ignore_patterns("build"))
+    (folder / "CMakeLists.txt").write_text(code_blocks(page)[0])
+    (block,) = blocks_of(page)
+    not_installed = f"torchgen-lib() {{ PYTHONPATH='{ROOT}' python -m torchgen_lib \"$@\"; }}"
+    output = run_commands([not_installed, *block.commands], folder, PROGRAMS)
+    assert "values   tensor([-1.9281, -0.9242,  0.0000,  0.9242,  1.9281])" in output

@@ -18,6 +18,7 @@ NOT_RUN = {
     r"torchgen-lib adopt before/": "it needs that library built; tests/docs/test_moving.py runs it",
     r"pip wheel |auditwheel |python -c .*mypackage": "tests/building/test_fresh_environment.py runs it",
     r"pip install ": "tests/core/test_installation.py runs it, in a new environment",
+    r"cmake ": "tests/building/test_cmake_builds.py runs it, with the CMakeLists.txt above it",
     r"\.venv/bin/python -m benchmarks\.|tools/bazel run //benchmarks/": "a measurement, which wants a quiet machine",
     r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/core/test_fuzz.py makes a short run",
     r"for directory in .*\n *uv pip compile": "it would change the pinned versions",

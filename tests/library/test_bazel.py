@@ -2,13 +2,14 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from importlib import metadata
 
 import pytest
 
-from tests.support.bazel.workspace import CACHED, MODULE, workspace_in
+from tests.support.bazel.workspace import CACHED, MODULE, ROOT, workspace_in
 from tests.support.skips import needs_nvcc
 
 pytestmark = pytest.mark.cpp
@@ -116,6 +117,27 @@ def test_a_library_in_anothers_deps_is_registered_once(workspace, order):
     code = f"import torch, {order}; print(int(inner.ops.twice(outer.ops.fourfold(torch.ones(())))))"
     output = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=workspace.root / "bazel-bin", text=True)
     assert sorted(output.split()) == ["8", "counter"]
+
+
+def test_a_wheels_files_run_outside_bazel_and_hold_no_path_of_this_machine(workspace, tmp_path):
+    workspace.build(CACHED, "//inner:ops_wheel_files", "//inner:ops_requirements")
+    for path in workspace.succeed("cquery", "--output=files", "//inner:ops_wheel_files").splitlines():
+        shutil.copy(workspace.root / path, tmp_path)
+    files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert files.keys() == {"ops.py", "ops.pyi", "libops.so"}
+    for folder in (workspace.directory, ROOT, sys.prefix):
+        assert [name for name, data in files.items() if str(folder).encode() in data] == []
+    code = "import torch, ops; print(ops.twice(torch.ones(())))"
+    assert "tensor(2.)" in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+
+    minor_version = metadata.version("torch").rpartition(".")[0]
+    assert (workspace.root / "bazel-bin/inner/ops/requirements.txt").read_text() == f"torch=={minor_version}.*\n"
+
+
+def test_the_library_of_a_module_in_a_package_is_found_by_its_file_name(workspace):
+    workspace.add_package("dotted", library(module="mine._ops"), TWICE)
+    report = workspace.succeed("aquery", "--include_param_files", "mnemonic(CppLink, //dotted:mine/libmine._ops.so)")
+    assert "-soname,libmine._ops.so" in report and "-rpath,$ORIGIN" in re.findall(r"-rpath,[^\s']+", report)
 
 
 def test_a_python_program_imports_the_module(workspace):
@@ -233,6 +255,7 @@ def test_every_target_gets_the_common_attributes(workspace):
         "ops_cuda",
         "libops_cuda.so",
         "ops_py",
+        "ops_wheel_files",
     }
 
 
@@ -276,6 +299,10 @@ def test_the_cuda_attributes_may_be_selected(selected_words):
         (library(ops=["$(ops).yaml"]), "whose name must serve for C++ files"),
         (library(ops=[":two"]) + "filegroup(name = 'two', srcs = ['a', 'b'])", "must be one file"),
         (library(hdrs=["ops.h"]), "`hdrs` has ops.h, but a file of `ops` gives a header of that name"),
+        (library(stable_abi="2.11.0"), '`stable_abi` is "2.11.0", but it must be a minor version'),
+        (library(glue_srcs=["rule.cpp"]), "`glue_torches` and `glue_srcs` need `stable_abi`"),
+        (library(stable_abi="2.11", glue_torches=["torch==2.11.0"]), "which is not a package such as"),
+        (library(stable_abi="2.11", glue_torches=["@a//", "//a"]), "would both give libops_glue_a.so"),
         (library(srcs=["kernel.cu"]), "it belongs in `cuda_srcs`"),
     ],
     ids=lambda value: "" if "\n" in value else value[:30],

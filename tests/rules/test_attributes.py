@@ -25,6 +25,7 @@ def test_defaults_are_filled_in_and_common_attributes_are_set_apart():
         "derivatives": None,
         "hdrs": [],
         "shards": 2,
+        "stable_abi": None,
         "common": {"tags": ["t"], "visibility": ["//a"]},
         "private": {"tags": ["t"], "visibility": ["//visibility:private"]},
     }

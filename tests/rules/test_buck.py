@@ -228,6 +228,25 @@ def test_each_compile_of_an_operator_library_has_its_own_headers(buck):
     assert list(builder.target("//p:myops_py").attributes["resources"]) == ["libmyops.so", "libmyops_cuda.so"]
 
 
+def test_the_kernels_of_the_stable_abi_are_compiled_once_and_the_glue_for_each_torch(buck, torch_cell):
+    files = {"ops.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CPU: f}\n", "f.cpp": "", "rule.cpp": ""}
+    attributes = {"name": "myops", "namespace": "myops", "ops": ["ops.yaml"], "srcs": ["f.cpp"], "stable_abi": "2.11"}
+    attributes |= {"glue_srcs": ["rule.cpp"], "glue_torches": ["torch//", "other//"]}
+    builder = buck("torch_op_library", attributes, files)
+    builder.evaluator.cells["other"] = torch_cell
+
+    kernels = builder.compile_commands(builder.target("//p:libmyops.so"))
+    assert [words[-1].name for words in kernels] == ["f.cpp", "ops_stable.cpp"]
+    assert all("-DTORCH_TARGET_VERSION=0x020b000000000000" in words for words in kernels)
+    for library, torch in (("libmyops_glue.so", "torch//"), ("libmyops_glue_other.so", "other//")):
+        target = builder.target(f"//p:{library}")
+        assert target.attributes["exported_deps"][:2] == [f"{torch}:headers", f"{torch}:libraries"]
+        glue = builder.compile_commands(target)
+        assert [words[-1].name for words in glue] == ["rule.cpp", "ops_ops.cpp", "ops_autograd.cpp"]
+        assert not any("TORCH_TARGET_VERSION" in str(words) for words in glue)
+        assert library in builder.target("//p:myops_py").attributes["resources"]
+
+
 def test_a_module_inside_a_package_has_its_library_beside_it(buck):
     builder = buck("torch_op_library", OPS | {"module": "mine._ops", "srcs": ["twice.cpp", "two.h"]}, LIBRARY)
     python = builder.target("//p:myops_py").attributes

@@ -80,12 +80,23 @@ class Project:
         return {path: path.stat().st_mtime_ns for path in self.binary.glob("CMakeFiles/*.dir/**/*.o")}
 
 
-def libtorch_in(folder):
-    """Lays out the installed torch as a LibTorch, which has no Python and no YAML, and returns its folder."""
-    (folder / "libtorch").mkdir()
-    for name in ("include", "lib", "share"):
-        (folder / "libtorch" / name).symlink_to(TORCH / name)
-    return folder / "libtorch"
+def libtorch_in(folder, version=None):
+    """Lays out the installed torch as a LibTorch, which has no Python and no YAML, and returns its folder.
+
+    Given a version, it only claims to be that one, and has no other header.
+    """
+    libtorch = folder / "libtorch"
+    libtorch.mkdir()
+    for name in ("lib", "share"):
+        (libtorch / name).symlink_to(TORCH / name)
+    if version is None:
+        (libtorch / "include").symlink_to(TORCH / "include")
+        return libtorch
+    (libtorch / "include/ATen").mkdir(parents=True)
+    numbers = zip(("MAJOR", "MINOR", "PATCH"), version.split("."), strict=True)
+    text = "".join(f"#define TORCH_VERSION_{name} {number}\n" for name, number in numbers)
+    write_files(libtorch / "include/torch/headeronly", {"version.h": text})
+    return libtorch
 
 
 def files_in(folder):

@@ -38,9 +38,9 @@ def _inside(expression: str, words: Iterable[str]) -> list[str]:
     return [f"$<{expression}:{word.translate(_ESCAPES)}>" for word in words]
 
 
-def _compiled_path(step: Compile) -> str:
-    """Returns the file to compile. CMake compiles a source once for a target, so each variant has a copy."""
-    if not step.variant:
+def _compiled_path(step: Compile, library: SharedLibrary) -> str:
+    """Returns the file to compile. CMake compiles a source only once for a target, so a repeated one is copied."""
+    if [other.source for other in library.compiles].count(step.source) == 1:
         return step.source
     stem, extension = posixpath.splitext(step.source)
     return f"{stem}.{step.variant}{extension}"
@@ -98,10 +98,11 @@ class _TargetsWriter:
         byproducts = list(generation.outputs)
         for library in self._build.libraries:
             for step in library.compiles:
-                if step.variant:
+                path = _compiled_path(step, library)
+                if path != step.source:
                     # The copy keeps the source's time, so it too is compiled again only if its text has changed.
-                    commands += ["COMMAND", "cp", "-p", "--", step.source, _compiled_path(step)]
-                    byproducts.append(_compiled_path(step))
+                    commands += ["COMMAND", "cp", "-p", "--", step.source, path]
+                    byproducts.append(path)
         self._call(
             "add_custom_command",
             *("OUTPUT", stamp),
@@ -116,8 +117,8 @@ class _TargetsWriter:
         self._call("add_custom_target", f"{self._name}_generate", "DEPENDS", stamp)
 
         # The targets stay the same whatever the YAML says. They change with the generator, and with torch.
-        library = generation.library
-        users_files = {*library.ops.values(), *library.derivatives, *library.headers.values()}
+        inputs = generation.library
+        users_files = {*inputs.ops.values(), *inputs.derivatives, *inputs.headers.values()}
         others = [path for path in generation.inputs if path not in users_files]
         self._call("set_property", "DIRECTORY", "APPEND", "PROPERTY", "CMAKE_CONFIGURE_DEPENDS", *others)
 
@@ -137,8 +138,6 @@ class _TargetsWriter:
             # The glue must not inherit the headers of the kernels' torch, which may be another.
             self._call("target_link_libraries", target, "INTERFACE", self._name)
             self._call("add_dependencies", target, self._name)
-            if library.needs:
-                self._call("target_link_libraries", target, "PRIVATE", f"$<TARGET_FILE:{self._name}>")
         self._write_header_folders(target, library)
         self._write_compiles(target, library)
 
@@ -170,7 +169,7 @@ class _TargetsWriter:
         self._call("target_compile_options", target, "INTERFACE", *library.torch.flags)
 
         generated = [step for step in library.compiles if not os.path.isabs(step.source)]
-        paths = [self._path(_compiled_path(step)) for step in generated]
+        paths = [self._path(_compiled_path(step, library)) for step in generated]
         self._call("_torchgen_lib_add_generated", target, *paths)
         for step, path in zip(generated, paths, strict=True):
             own_flags = [word for word in step.flags if word not in ordinary[step.compiler]]

@@ -1,5 +1,7 @@
 # Defines `torch_op_library()`. The generator writes the targets, with the sources and flags that every other build of a
 # library has (building/cmake.py). This file adds what only CMake can evaluate: the user's sources, targets and options.
+#
+# The other functions are called only from within that one, and read its arguments as `arg_KEYWORD`.
 
 function(torch_op_library)
   set(for_generator MODULE NAMESPACE SHARDS STABLE_ABI)
@@ -7,6 +9,7 @@ function(torch_op_library)
   set(sources SRCS CUDA_SRCS GLUE_SRCS)
   set(single_values NAME DESTINATION ${for_generator})
   set(lists ${lists_for_generator} ${sources} DEPS CUDA_DEPS COPTS NVCC_OPTS LINKOPTS)
+  string(REPLACE ";" ", " keywords "${single_values};${lists};NO_INSTALL")
   cmake_parse_arguments(PARSE_ARGV 0 arg NO_INSTALL "${single_values}" "${lists}")
   if(NOT DEFINED arg_NAME AND ARGC GREATER 0 AND NOT ARGV0 IN_LIST single_values AND NOT ARGV0 IN_LIST lists)
     list(POP_FRONT arg_UNPARSED_ARGUMENTS arg_NAME)
@@ -64,7 +67,6 @@ function(_torchgen_lib_check_call)
   set(call "torch_op_library(${arg_NAME})")
   if(NOT "${arg_UNPARSED_ARGUMENTS}" STREQUAL "")
     list(GET arg_UNPARSED_ARGUMENTS 0 word)
-    string(REPLACE ";" ", " keywords "${single_values};${lists};NO_INSTALL")
     message(FATAL_ERROR "${call}: unknown argument '${word}'. The keywords are ${keywords}.")
   endif()
   foreach(keyword IN LISTS arg_KEYWORDS_MISSING_VALUES)
@@ -89,7 +91,7 @@ endfunction()
 
 # Has the generator check the attributes and the YAML, and write `targets.cmake` into the folder.
 function(_torchgen_lib_write_targets folder table)
-  set(options "--cxx=${CMAKE_CXX_COMPILER}" "--processor=${CMAKE_SYSTEM_PROCESSOR}")
+  set(options "--keywords=${keywords}" "--cxx=${CMAKE_CXX_COMPILER}" "--processor=${CMAKE_SYSTEM_PROCESSOR}")
   # `find_package(Torch)` sets TORCH_INSTALL_PREFIX, and one program must not mix two torches.
   if(TorchgenLib_TORCH)
     list(APPEND options "--torch=${TorchgenLib_TORCH}")
@@ -171,7 +173,7 @@ function(_torchgen_lib_lay_out package_folder python_files targets)
   endif()
 endfunction()
 
-# The functions below are for `targets.cmake`. They read the arguments of `torch_op_library`.
+# The functions below are for `targets.cmake`.
 
 # Adds generated sources to a target. They are linked after its other sources, even those that the project adds later.
 function(_torchgen_lib_add_generated target)

@@ -11,6 +11,6 @@ try:
 except ImportError:
     sys.exit(f"{sys.executable} lacks PyYAML. Set TorchgenLib_PYTHON to the Python in which torchgen-lib is installed.")
 
-from torchgen_lib.cli.build_steps.main import main
+from torchgen_lib.cli.build_steps.main import main  # noqa: E402
 
 sys.exit(main())

@@ -12,21 +12,21 @@ _OWN_TORCH = "@rules_torchgen//third_party/torch"
 _OWN_TORCH_TARGETS = [Label("//third_party/torch:headers"), Label("//third_party/torch:libraries")]
 _SUPPORT_HEADERS = Label("//rules/support:headers")
 
-def glue_libraries(attrs, plan, kernels):
+def glue_libraries(name, attrs, plan):
     """Declares `:NAME_glue` and each `:libNAME_glue*.so`.
 
     Args:
+      name: The macro's `name`, with which the targets' names begin.
       attrs: The macro's attributes.
       plan: The result of `plan_op_library`.
-      kernels: The name of the kernels' shared library.
 
     Returns:
       The names of the shared libraries. There are none without `stable_abi`.
     """
     glues = plan_glue(attrs, plan.module, own_torch = _OWN_TORCH)
     if glues:
-        # Unlike `:NAME`, this brings no torch. Unlike `deps`, it brings no second copy of an `alwayslink` library.
-        shared_library_import(name = attrs.name + "/kernels", libraries = [kernels], deps = attrs.deps, **attrs.private)
+        # This passes `deps` on, but for the `alwayslink` libraries. The kernels' library has those already.
+        shared_library_import(name = name + "/glue_deps", deps = attrs.deps, **attrs.private)
     return [_glue_library(attrs, plan, glue) for glue in glues]
 
 def _glue_library(attrs, plan, glue):
@@ -37,7 +37,7 @@ def _glue_library(attrs, plan, glue):
     cc_library(name = inner + "/torch", deps = [_SUPPORT_HEADERS] + torch, **attrs.private)
 
     # Its own torch comes first, so that its headers hide those of another torch which `deps` may bring.
-    deps = [inner + "/torch", attrs.name + "/kernels"]
+    deps = [inner + "/torch", attrs.name + "/glue_deps"]
     op_objects(
         name = inner + "/compile",
         generated_srcs = [plan.paths[file] for file in sources_of_kind(plan, "glue")],

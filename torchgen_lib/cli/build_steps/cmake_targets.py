@@ -8,12 +8,11 @@ import re
 import sys
 from collections.abc import Sequence
 
-from torchgen_lib.building.attributes import AttributeFault, Attributes, read_attributes
+from torchgen_lib.building.attributes import AttributeFault, read_attributes
 from torchgen_lib.building.cmake import targets_file
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.flags import X86_64_FLAGS
-from torchgen_lib.building.toolchain import Toolchain, toolkit_of
-from torchgen_lib.building.toolchain import _python_includes as python_includes
+from torchgen_lib.building.toolchain import Toolchain, python_includes, toolkit_of
 from torchgen_lib.building.torch_files import Torch, find_torch, package_folder
 from torchgen_lib.cli.running import PROGRAM, exit_status
 from torchgen_lib.support.atomic_files import write_if_changed
@@ -21,14 +20,13 @@ from torchgen_lib.support.diagnostics import did_you_mean
 
 _SINGLE_VALUES = ("name", "module", "namespace", "shards", "stable_abi")
 _KEYWORD = re.compile(r"[A-Z]+(_[A-Z]+)*")
-_KEYWORDS = [key.upper() for key in (*Attributes._fields, "deps", "cuda_deps", "destination", "no_install")]
 
 
 def main(argv: Sequence[str]) -> int:
     """Writes the file, and returns the exit status."""
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
     parser.add_argument("attributes", nargs="+", metavar="KEY=VALUE")
-    for flag in ("--source-dir", "--cxx", "--processor"):
+    for flag in ("--keywords", "--source-dir", "--cxx", "--processor"):
         parser.add_argument(flag, required=True)
     parser.add_argument("--torch")
     parser.add_argument("--nvcc")
@@ -45,7 +43,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _write_targets(flags: argparse.Namespace) -> None:
-    table = _table(flags.attributes, flags.source_dir)
+    table = _table(flags.attributes, flags.source_dir, flags.keywords.split(", "))
     attributes = read_attributes(table, flags.source_dir)
     toolchain = Toolchain(
         cxx=[flags.cxx],
@@ -59,7 +57,7 @@ def _write_targets(flags: argparse.Namespace) -> None:
     write_if_changed(os.path.join(flags.folder, "targets.cmake"), os.fsencode(text))
 
 
-def _table(words: Sequence[str], source_dir: str) -> dict[str, object]:
+def _table(words: Sequence[str], source_dir: str, keywords: Sequence[str]) -> dict[str, object]:
     """Returns the attributes by their keys. A list comes as one `key=value` for each item, or `key=` if empty."""
     single_values: dict[str, object] = {}
     lists: dict[str, list[str]] = {}
@@ -73,7 +71,7 @@ def _table(words: Sequence[str], source_dir: str) -> dict[str, object]:
             lists.setdefault(key, [])
         elif _KEYWORD.fullmatch(value) and not os.path.exists(os.path.join(source_dir, value)):
             # CMake takes a misspelt keyword for one more item of the list before it.
-            hint = did_you_mean(value, _KEYWORDS)
+            hint = did_you_mean(value, keywords)
             raise AttributeFault(key, f"{value} is neither a file nor a keyword" + (f"; {hint}" if hint else ""))
         else:
             lists.setdefault(key, []).append(value)

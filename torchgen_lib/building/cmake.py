@@ -46,18 +46,18 @@ def _compiled_path(step: Compile, library: SharedLibrary) -> str:
     return f"{stem}.{step.variant}{extension}"
 
 
-def _link_items(link_flags: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Returns the linker's options, and the libraries. From a library's whole path CMake works out the RPATH."""
-    folders = [word.removeprefix("-L") for word in link_flags if word.startswith("-L")]
-    options = []
+def _link_items(link_flags: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+    """Returns the `-L` flags, the libraries, and the other flags. From a library's whole path CMake finds the RPATH."""
+    folders = [word for word in link_flags if word.startswith("-L")]
     libraries = []
+    others = []
     for word in link_flags:
         if word.startswith("-l"):
-            paths = (os.path.join(folder, f"lib{word.removeprefix('-l')}.so") for folder in folders)
+            paths = (f"{folder.removeprefix('-L')}/lib{word.removeprefix('-l')}.so" for folder in folders)
             libraries.append(next(filter(os.path.exists, paths), word))
-        elif not word.startswith("-L"):
-            options.append(word)
-    return options, libraries
+        elif word not in folders:
+            others.append(word)
+    return folders, libraries, others
 
 
 class _TargetsWriter:
@@ -126,9 +126,10 @@ class _TargetsWriter:
         target = self._target(library)
         if library.can_link:
             self._call("_torchgen_lib_add_shared_library", target, posixpath.basename(library.path), flags.RPATH)
-            options, linked = _link_items(library.link_flags)
-            self._call("target_link_options", target, "PRIVATE", *_inside("HOST_LINK", options))
-            self._call("target_link_libraries", target, "PUBLIC", *linked)
+            folders, linked, others = _link_items(library.link_flags)
+            self._call("target_link_options", target, "PRIVATE", *_inside("HOST_LINK", folders))
+            # A flag may name a library too, and only this command puts it after the objects.
+            self._call("target_link_libraries", target, "PUBLIC", *linked, "PRIVATE", *others)
         else:
             self._call("add_library", target, "OBJECT", "EXCLUDE_FROM_ALL")
 

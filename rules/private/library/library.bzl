@@ -93,7 +93,7 @@ def torch_op_library(*, name, **kwargs):
     | Target | What it is |
     |---|---|
     | `:myops` | The kernels alone, so that a dependent library does not become tied to one torch. |
-    | `:myops_glue` | A C++ library: `:myops` and the glue for the torch of the build. A C++ program needs it for derivatives. |
+    | `:myops_glue` | A C++ library: `:myops` and the glue for the torch of the build. C++ code needs it for derivatives, and to call the functions of `rmsnorm.h`. |
     | `:libmyops_glue.so`, `:libmyops_glue_torch_2_14.so` | The glue for the torch of the build, and for `@torch_2_14//`. |
 
     The glue is compiled against `deps` too, but they are built only once. So those that it uses must not use ATen.

@@ -36,6 +36,7 @@ OWN_FILES = {
             TORCH_IMPL_FUNC(add_out)(const at::Tensor& self) {}
         """
     },
+    "scale.cpp": dict(zip(["scale.yaml", "scale.cpp"], code_blocks(ROOT / "docs/stable-abi.md"), strict=False)),
     "adopt mypackage": {"mypackage.py": "import torch; torch.library.define('myops::f', '(Tensor x) -> Tensor')"},
 }
 LOCAL_LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")

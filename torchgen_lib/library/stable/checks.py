@@ -13,9 +13,8 @@ from torchgen_lib.model.operator import Forms, NativeFunction, fault_at
 from torchgen_lib.model.types import Type
 from torchgen_lib.support.diagnostics import Diagnostic
 
-BACKENDS = ("CPU", "CUDA", "MPS", "PrivateUse1", "XPU")
-"""The dispatch keys of the devices that `torch::stable::Device` can name."""
-_KEYS = (*BACKENDS, EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT)
+# The devices are those that `torch::stable::Device` can name.
+_KEYS = ("CPU", "CUDA", "MPS", "PrivateUse1", "XPU", EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT)
 _INSTEAD_OF_TYPE = {
     "Scalar": "use `float`, `int` or a tensor",
     "complex": "use two `float`s or a tensor",

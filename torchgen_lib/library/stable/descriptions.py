@@ -15,6 +15,8 @@ _FORMATS = {
     "size": "d::size({0}, {1})",
     "stride": "d::stride({0}, {1})",
     "numel": "{0}.numel()",
+    "dtype": "stable::dtype_of({0})",
+    "device": "stable::device_of({0})",
     "is_floating_point": "d::is_floating_point({0})",
     "default_dtype": "d::default_dtype()",
     "promote_types": "d::promote_types({0}, {1})",

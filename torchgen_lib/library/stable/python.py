@@ -13,7 +13,6 @@ from torchgen_lib.library.backend_choice import key_without_a_device
 from torchgen_lib.library.model import draws_random_numbers, is_composite_effect, is_only_an_effect
 from torchgen_lib.library.shapes.model import DescribedShape, PointwiseShape, ShapeKernel
 from torchgen_lib.library.stable.abi import minor_version
-from torchgen_lib.library.stable.checks import BACKENDS
 from torchgen_lib.library.stable.glue import calls_a_guarded_kernel
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.functionalization import MutationKernel
@@ -92,28 +91,30 @@ def _backend_calls(functions: Sequence[NativeFunction]) -> Iterator[str]:
 
 def _autocast_calls(module: StableModule) -> Iterator[str]:
     """Yields a call for each operator that casts its inputs, or around whose kernel autocast must be turned off."""
-    sources = {kernel.function: kernel.source for kernel in module.autocast}
+    kernels = {kernel.function.qualified_name: kernel for kernel in module.autocast}
     for f in module.schemas:
-        if f not in sources and not calls_a_guarded_kernel(f):
-            continue
-        source = sources.get(f, f)
-        # A derived form has a composite kernel, which serves every device.
-        devices = BACKENDS if f.has_fallback or f.manual_kernel_registration else f.dispatch_keys
-        arguments = [f'"{f.qualified_name}"', repr(list(devices))]
-        policy = source.autocast
-        if policy:
-            cast = [a.schema_name for a in cast_arguments(source.func, policy)]
-            arguments += [repr(policy.inputs), f"cast={cast}"]
-            if policy.inputs == "promote":
-                arguments.append(
-                    f"widest={[a.schema_name for a in source.func.tensors if a.schema_name not in policy.keep]}"
-                )
-            if policy.results_like:
-                # A derived functional form returns the new values of the written arguments last, and uncast.
-                results = f.func.returns if f is source else source.func.new_results
-                positions = [position for position, result in enumerate(results) if not result.annotation]
-                arguments += [f"like={policy.results_like!r}", f"results={positions}"]
-        yield f"register_autocast({', '.join(arguments)})"
+        name = f.qualified_name
+        if name in kernels:
+            arguments = [f'"{name}"', *_autocast_options(kernels[name])]
+            yield f"register_autocast({', '.join(arguments)})"
+        elif calls_a_guarded_kernel(f):
+            yield f'register_autocast("{name}")'
+
+
+def _autocast_options(kernel: AutocastKernel) -> list[str]:
+    f, source = kernel
+    policy = source.autocast
+    if policy is None:
+        return []
+    options = [repr(policy.inputs), f"cast={[a.schema_name for a in cast_arguments(source.func, policy)]}"]
+    if policy.inputs == "promote":
+        options.append(f"widest={[a.schema_name for a in source.func.tensors if a.schema_name not in policy.keep]}")
+    if policy.results_like:
+        # A derived functional form returns the new values of the written arguments last, and those keep their dtypes.
+        results = f.func.returns if f is source else source.func.new_results
+        positions = [position for position, result in enumerate(results) if not result.annotation]
+        options += [f"like={policy.results_like!r}", f"results={positions}"]
+    return options
 
 
 def _derived_call(kernel: DerivedKernel) -> str:

@@ -12,7 +12,7 @@ from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.stable.signatures import kernel_signature, value_type
 from torchgen_lib.model.derivative import takes_formulas
-from torchgen_lib.model.dispatch import accelerator_of
+from torchgen_lib.model.dispatch import COMPOSITE_KEYS, accelerator_of
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 
@@ -42,10 +42,15 @@ def _before_kernel(registration: Registration) -> list[str]:
         statements += _device_statements(f)
     if takes_formulas(f) and f.func.mutations:
         written = ", ".join(a.name for a in f.func.mutations)
+        kind = _kind_of_tensors(registration)
         for a in f.func.tensors:
             if not a.is_write:
-                statements.append(f"stable::copy_if_overwritten({a.name}, {written});")
-    return statements
+                statements.append(f"stable::copy_if_overwritten<{kind}>({a.name}, {written});")
+    return statements + described.remember_shapes(f)
+
+
+def _kind_of_tensors(registration: Registration) -> str:
+    return "stable::Tensors::Any" if registration.key in COMPOSITE_KEYS else "stable::Tensors::Dense"
 
 
 def _device_statements(f: NativeFunction) -> list[str]:
@@ -86,6 +91,6 @@ def _call(registration: Registration, stack: str) -> list[str]:
     new = [value for r, value in zip(f.func.returns, values, strict=True) if r.type.holds_tensors and not r.annotation]
     if takes_formulas(f) and new:
         arguments = [f"std::tie({', '.join(new)})", *(a.name for a in f.func.tensors)]
-        statements.append(f"stable::copy_shared_results({', '.join(arguments)});")
+        statements.append(f"stable::copy_shared_results<{_kind_of_tensors(registration)}>({', '.join(arguments)});")
     statements += described.check_results(f, result)
     return statements + [f"{stack}[{position}] = stable::box({value});" for position, value in enumerate(values)]

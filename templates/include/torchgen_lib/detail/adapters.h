@@ -1,7 +1,12 @@
 #pragma once
 // Calls a library's existing function, which `dispatch` names as `::ns::function`, with its own parameter types.
 
+// Each of these has `Tensor` and `convert` for one ABI.
+#ifdef TORCH_TARGET_VERSION
+#include <torchgen_lib/stable/conversions.h>
+#else
 #include <torchgen_lib/detail/conversions.h>
+#endif
 
 #include <exception>
 #include <tuple>
@@ -13,6 +18,9 @@
     return __VA_ARGS__(static_cast<decltype(values)>(values)...);                               \
   },                                                                                            \
   [](auto find_parameters) -> decltype(find_parameters(__VA_ARGS__)) { return {}; }
+
+// PyTorch hides its stable classes, and so must any class that holds one.
+#pragma GCC visibility push(hidden)
 
 namespace torchgen_lib::adapters {
 
@@ -44,16 +52,16 @@ struct AsParameter {
 // It is a default argument of `pass`, and so lives until the kernel's result has been converted.
 class Handle {
  public:
-  C10_ALWAYS_INLINE at::Tensor& to(const at::Tensor& read, Subject) { return tensor_ = read; }
+  C10_ALWAYS_INLINE Tensor& to(const Tensor& read, Subject) { return tensor_ = read; }
 
-  C10_ALWAYS_INLINE at::Tensor& to(at::Tensor& written, Subject subject) {
+  C10_ALWAYS_INLINE Tensor& to(Tensor& written, Subject subject) {
     written_ = &written;
     subject_ = subject;
     return tensor_ = written;
   }
 
   C10_ALWAYS_INLINE ~Handle() noexcept(false) {
-    if (written_ && C10_UNLIKELY(!tensor_.is_same(*written_))) {
+    if (written_ && C10_UNLIKELY(!is_same_tensor(tensor_, *written_))) {
       check_is_a_view();
     }
   }
@@ -61,19 +69,19 @@ class Handle {
  private:
   // What a kernel writes after `out = out.contiguous()` has made a copy would be lost.
   [[gnu::cold]] C10_NOINLINE void check_is_a_view() const {
-    const bool is_view = tensor_.defined() && written_->defined() && tensor_.is_alias_of(*written_);
+    const bool is_view = tensor_.defined() && written_->defined() && is_alias(tensor_, *written_);
     if (!is_view && std::uncaught_exceptions() == 0) {
       fail(subject_, "is written, but the kernel assigned another tensor to it, which the caller would never see");
     }
   }
 
-  at::Tensor tensor_;
-  const at::Tensor* written_ = nullptr;
+  Tensor tensor_;
+  const Tensor* written_ = nullptr;
   Subject subject_{};
 };
 
 struct AsHandle {
-  C10_ALWAYS_INLINE static at::Tensor& pass(auto& tensor, Context context, Handle&& handle = {}) {
+  C10_ALWAYS_INLINE static Tensor& pass(auto& tensor, Context context, Handle&& handle = {}) {
     return handle.to(tensor, context.subject);
   }
 };
@@ -87,7 +95,7 @@ struct NoParameter {
 template <class To, class From>
 concept KeepsItsKind = Converts<To, From> &&
     (!Number<From> || std::same_as<To, From> || (std::floating_point<From> && std::floating_point<To>) ||
-     ((Integer<From> || std::same_as<From, c10::SymInt>) && (Integer<To> || std::is_enum_v<To>)));
+     (WholeNumber<From> && (Integer<To> || std::is_enum_v<To>)));
 
 template <class From, bool may_convert>
 struct StandIn {
@@ -105,7 +113,7 @@ template <bool may_convert>
 struct ToAnyOverload {
   template <class Argument>
   C10_ALWAYS_INLINE static decltype(auto) pass(Argument& argument, Context context) {
-    if constexpr (std::same_as<std::remove_const_t<Argument>, at::Tensor>) {
+    if constexpr (std::same_as<std::remove_const_t<Argument>, Tensor>) {
       return argument;
     } else {
       return StandIn<std::remove_const_t<Argument>, may_convert>{argument, context};
@@ -135,8 +143,8 @@ decltype(auto) one_result(From&& from, const auto& arguments, Context context) {
     return To(std::forward<From>(from));
   } else if constexpr (returned == kNew) {
     return adapters::convert<To>(from, context);
-  } else if constexpr (std::same_as<Value, at::Tensor>) {
-    if (C10_UNLIKELY(!from.is_same(std::get<returned>(arguments)))) {
+  } else if constexpr (std::same_as<Value, Tensor>) {
+    if (C10_UNLIKELY(!is_same_tensor(from, std::get<returned>(arguments)))) {
       fail(context.subject, "is not the written argument that the schema says it returns");
     }
     return std::get<returned>(arguments);
@@ -215,14 +223,14 @@ class Adapter<Result(Arguments...), Call, Probe, Outcome> {
   template <std::size_t i>
   static auto how_to_pass() {
     using Argument = std::remove_reference_t<std::tuple_element_t<i, References>>;
-    constexpr bool is_tensor = std::same_as<std::remove_const_t<Argument>, at::Tensor>;
+    constexpr bool is_tensor = std::same_as<std::remove_const_t<Argument>, Tensor>;
     if constexpr (is_overloaded) {
       constexpr bool converts = !std::is_invocable_v<Call, Passed<ToAnyOverload<false>, Arguments>...>;
       constexpr bool may_assign = is_tensor && (converts || !std::is_const_v<Argument>);
       return std::conditional_t<may_assign, AsHandle, ToAnyOverload<converts>>();
     } else if constexpr (i < std::tuple_size_v<std::invoke_result_t<Probe, FindParameters>>) {
       using How = std::tuple_element_t<i, std::invoke_result_t<Probe, FindParameters>>;
-      return std::conditional_t<is_tensor && std::same_as<How, AsParameter<at::Tensor&>>, AsHandle, How>();
+      return std::conditional_t<is_tensor && std::same_as<How, AsParameter<Tensor&>>, AsHandle, How>();
     } else {
       return NoParameter();
     }
@@ -251,7 +259,7 @@ class Adapter<Result(Arguments...), Call, Probe, Outcome> {
       return Outcome::are_arguments;
     } else if constexpr (std::is_void_v<Result>) {
       // Nothing is lost by dropping a reference to an argument. Any other result, such as a status, may matter.
-      return OneOf<Returned, at::Tensor&, const at::Tensor&, std::tuple<>>;
+      return OneOf<Returned, Tensor&, const Tensor&, std::tuple<>>;
     } else {
       return Possible<decltype(Outcome::from(
           std::declval<Returned>(), std::declval<References>(), std::declval<Context>()))>;
@@ -317,3 +325,5 @@ constexpr auto adapt(Call, Probe) {
 }
 
 } // namespace torchgen_lib::adapters
+
+#pragma GCC visibility pop

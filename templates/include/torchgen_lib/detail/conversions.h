@@ -6,62 +6,29 @@
 #include <ATen/core/Dict.h>
 #include <ATen/core/IListRef.h>
 #include <ATen/core/ivalue.h>
-#include <torchgen_lib/detail/narrowing.h>
+#include <torchgen_lib/detail/plain_conversions.h>
 
 #include <algorithm>
 #include <array>
 #include <complex>
-#include <memory>
 #include <span>
 
 namespace torchgen_lib::adapters {
 
-struct Impossible {};
+using at::Tensor;
 
-// Owns what a converted view, such as an ArrayRef<int>, points to.
-class Scratch {
- public:
-  template <class T>
-  const T& keep(T value) {
-    auto link = std::make_unique<Holder<T>>();
-    link->value = std::move(value);
-    const T& kept = link->value;
-    links_.push_back(std::move(link));
-    return kept;
-  }
+C10_ALWAYS_INLINE bool is_same_tensor(const Tensor& a, const Tensor& b) {
+  return a.is_same(b);
+}
 
- private:
-  struct Link {
-    virtual ~Link() = default;
-  };
-  template <class T>
-  struct Holder : Link {
-    T value;
-  };
-  std::vector<std::unique_ptr<Link>> links_;
-};
-
-struct Context {
-  Subject subject;
-  Scratch& scratch;
-};
-
-template <class To, class From>
-auto convert(const From& from, Context context);
-
-template <class T>
-concept Possible = !std::same_as<T, Impossible>;
-
-template <class To, class From>
-concept Converts = Possible<decltype(adapters::convert<To>(std::declval<const From&>(), std::declval<Context>()))>;
+inline bool is_alias(const Tensor& a, const Tensor& b) {
+  return a.is_alias_of(b);
+}
 
 // The kinds of type.
 
-template <class T, class... Types>
-concept OneOf = (std::same_as<T, Types> || ...);
-
 template <class T>
-concept Text = OneOf<T, std::string, std::string_view, const char*>;
+concept WholeNumber = Integer<T> || std::same_as<T, c10::SymInt>;
 
 template <class T>
 concept Complex = OneOf<T, c10::complex<typename T::value_type>, std::complex<typename T::value_type>>;
@@ -71,28 +38,7 @@ concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T> || Complex<T> ||
     OneOf<T, c10::SymInt, c10::SymFloat, c10::SymBool, at::Scalar>;
 
 template <class T>
-concept Optional = requires(const T& value) { value.has_value(), value.value(); };
-
-template <class T>
-using ValueOf = std::remove_cvref_t<decltype(std::declval<const T&>().value())>;
-
-template <class T>
-concept Map = requires { typename T::mapped_type; };
-
-template <class T>
-concept Sequence = !Text<T> && !Map<T> && requires(const T& list) {
-  typename T::value_type;
-  list.begin(), list.size();
-};
-
-template <class T>
 concept View = OneOf<T, c10::ArrayRef<typename T::value_type>, std::span<const typename T::value_type>>;
-
-template <class T>
-concept Tuple = requires { std::tuple_size<T>::value; };
-
-template <class T>
-concept HoldsIValue = std::same_as<decltype(T::value), c10::IValue>;
 
 // The conversions to each kind.
 
@@ -160,44 +106,6 @@ auto to_number(const From& from, Context context) {
 }
 
 template <class To, class From>
-To to_text(const From& from, Context context) {
-  if constexpr (std::same_as<From, const char*>) {
-    if (from == nullptr) {
-      fail(context.subject, "is a null pointer");
-    }
-  }
-  if constexpr (std::same_as<To, std::string>) {
-    return To(from);
-  } else {
-    const std::string& kept = context.scratch.keep(std::string(from));
-    if constexpr (std::same_as<To, std::string_view>) {
-      return kept;
-    } else {
-      if (kept.find('\0') != std::string::npos) {
-        fail(context.subject, "has a null character, at which a const char* would end");
-      }
-      return kept.c_str();
-    }
-  }
-}
-
-template <class To, class From>
-auto to_optional(const From& from, Context context) {
-  using Value = ValueOf<To>;
-  if constexpr (Optional<From>) {
-    if constexpr (Converts<Value, ValueOf<From>>) {
-      return from.has_value() ? To(adapters::convert<Value>(from.value(), context)) : To();
-    } else {
-      return Impossible();
-    }
-  } else if constexpr (Converts<Value, From>) {
-    return To(adapters::convert<Value>(from, context));
-  } else {
-    return Impossible();
-  }
-}
-
-template <class To, class From>
 auto to_list(const From& from, Context context) {
   using Element = typename To::value_type;
   if constexpr (!Converts<Element, typename From::value_type>) {
@@ -220,28 +128,6 @@ auto to_list(const From& from, Context context) {
       list.push_back(adapters::convert<Element>(element, context));
     }
     return list;
-  } else {
-    return Impossible();
-  }
-}
-
-// A list may become a tuple or a std::array too, if it has the right length.
-template <class To, class From, std::size_t... i>
-auto to_tuple(const From& from, Context context, std::index_sequence<i...>) {
-  if constexpr (Tuple<From>) {
-    if constexpr (std::tuple_size_v<From> != sizeof...(i)) {
-      return Impossible();
-    } else if constexpr (
-        (Converts<std::tuple_element_t<i, To>, std::remove_cvref_t<std::tuple_element_t<i, From>>> && ...)) {
-      return To{adapters::convert<std::tuple_element_t<i, To>>(std::get<i>(from), context)...};
-    } else {
-      return Impossible();
-    }
-  } else if constexpr ((Converts<std::tuple_element_t<i, To>, typename From::value_type> && ...)) {
-    if (from.size() != sizeof...(i)) {
-      fail(context.subject, "has ", from.size(), " elements, but must have ", sizeof...(i));
-    }
-    return To{adapters::convert<std::tuple_element_t<i, To>>(*std::next(from.begin(), i), context)...};
   } else {
     return Impossible();
   }

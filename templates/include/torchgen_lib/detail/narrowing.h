@@ -1,12 +1,18 @@
 #pragma once
 // Converts a number to the type that a library's existing function has for it, and raises if that loses the value.
+// It uses nothing of c10's library, which code for the stable ABI may not.
 
-#include <c10/util/Exception.h>
-#include <c10/util/Type.h>
+#include <cxxabi.h>
+#include <torch/headeronly/macros/Macros.h>
 
 #include <cmath>
 #include <concepts>
+#include <cstdlib>
 #include <limits>
+#include <memory>
+#include <sstream>
+#include <stdexcept>
+#include <typeinfo>
 
 namespace torchgen_lib::adapters {
 
@@ -18,8 +24,21 @@ struct Subject {
 
 template <class... Words>
 [[noreturn, gnu::cold]] C10_NOINLINE void fail(Subject subject, const Words... words) {
-  const auto what = subject.argument ? c10::str("the argument '", subject.argument, "' ") : "the kernel's result ";
-  C10_THROW_ERROR(Error, c10::str(subject.operator_name, ": ", what, words...));
+  std::ostringstream message;
+  message << subject.operator_name << ": ";
+  if (subject.argument) {
+    message << "the argument '" << subject.argument << "' ";
+  } else {
+    message << "the kernel's result ";
+  }
+  (message << ... << words);
+  throw std::runtime_error(message.str());
+}
+
+template <class T>
+[[gnu::cold]] std::string type_name() {
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(typeid(T).name(), {}, {}, {}), std::free);
+  return name ? name.get() : typeid(T).name();
 }
 
 template <class T>
@@ -51,7 +70,7 @@ C10_ALWAYS_INLINE bool fits(From value) {
 template <class To, class From>
 C10_ALWAYS_INLINE To narrow(From value, Subject subject) {
   if (C10_UNLIKELY(!fits<To>(value))) {
-    fail(subject, "has the value ", +value, ", which does not fit the C++ type ", c10::demangle_type<To>());
+    fail(subject, "has the value ", +value, ", which does not fit the C++ type ", type_name<To>());
   }
   return static_cast<To>(value);
 }

@@ -10,14 +10,20 @@
 
 namespace torchgen_lib::stable {
 
+// The dispatcher gives a device's kernel only dense tensors with data. A composite kernel may get meta and sparse ones.
+enum class Tensors { Dense, Any };
+
 // Returns the address of the first element. It is 0 for an empty tensor, and for a meta or a sparse one.
+template <Tensors kind = Tensors::Any>
 C10_ALWAYS_INLINE int64_t address_of(const Tensor& tensor) {
-  return is_strided(tensor) && !is_meta(tensor) ? reinterpret_cast<intptr_t>(tensor.const_data_ptr()) : 0;
+  const bool has_data = kind == Tensors::Dense || (is_strided(tensor) && !is_meta(tensor));
+  return has_data ? reinterpret_cast<intptr_t>(tensor.const_data_ptr()) : 0;
 }
 
 // Returns the address at which the tensor's storage starts, or 0 as `address_of` does.
+template <Tensors kind = Tensors::Any>
 C10_ALWAYS_INLINE int64_t storage_of(const Tensor& tensor) {
-  const auto address = tensor.defined() ? address_of(tensor) : 0;
+  const auto address = tensor.defined() ? address_of<kind>(tensor) : 0;
   const auto offset = address == 0 ? 0 : tensor.storage_offset();
   return offset == 0 ? address : address - offset * static_cast<int64_t>(tensor.element_size());
 }
@@ -55,13 +61,13 @@ inline int64_t extent_of(const Tensor& tensor, int64_t period = 0) {
 }
 
 // Replaces each tensor in `input` by a copy, if a kernel that writes `written` could change it while it reads it.
-template <class Input, class... Written>
+template <Tensors kind, class Input, class... Written>
 C10_ALWAYS_INLINE void copy_if_overwritten(Input& input, const Written&... written) {
   stable::for_each_tensor(input, [&](Tensor& read) {
-    const auto storage = storage_of(read);
+    const auto storage = storage_of<kind>(read);
     bool overlaps = false;
     stable::for_each_tensor(std::tie(written...), [&](const Tensor& target) {
-      overlaps |= storage != 0 && storage == storage_of(target) && may_share_elements(read, target);
+      overlaps |= storage != 0 && storage == storage_of<kind>(target) && may_share_elements(read, target);
     });
     if (C10_UNLIKELY(overlaps)) {
       read = stable::clone(read);
@@ -70,7 +76,7 @@ C10_ALWAYS_INLINE void copy_if_overwritten(Input& input, const Written&... writt
 }
 
 // Copies each tensor of the results that is an argument, a view of one, or overlaps an earlier result.
-template <class Results, class... Arguments>
+template <Tensors kind, class Results, class... Arguments>
 C10_ALWAYS_INLINE void copy_shared_results(Results results, const Arguments&... arguments) {
   stable::for_each_tensor(results, [&](Tensor& result) {
     const auto storage = storage_of(result);
@@ -78,7 +84,7 @@ C10_ALWAYS_INLINE void copy_shared_results(Results results, const Arguments&... 
     bool is_shared = storage == 0 && result.defined();
     if (storage != 0) {
       stable::for_each_tensor(std::tie(arguments...), [&](const Tensor& argument) {
-        const auto its_storage = storage_of(argument);
+        const auto its_storage = storage_of<kind>(argument);
         // A sparse argument may hold the result as its values.
         is_shared |= its_storage == storage || (its_storage == 0 && argument.defined() && !is_strided(argument));
       });

@@ -121,7 +121,7 @@ class TensorResult {
 
   C10_ALWAYS_INLINE void finish(ScalarType dtype, Device device) {
     const bool has_sizes = !wrong_sizes_ && rank_ == found_.size();
-    if (C10_UNLIKELY(!has_sizes || tensor_.scalar_type() != dtype || !is_same_device(tensor_.device(), device))) {
+    if (C10_UNLIKELY(!has_sizes || dtype_of(tensor_) != dtype || !is_same_device(device_of(tensor_), device))) {
       place_.contradicts(stable::text(tensor_, " on ", tensor_.device()), stable::text(dtype, sizes(), " on ", device));
     }
     if (!is_argument_ && C10_UNLIKELY(!strides_.empty() || !tensor_.is_contiguous() || !starts_with_its_values(dtype))) {
@@ -199,6 +199,41 @@ class TensorResult {
   bool is_argument_ = false;
 };
 
+// Holds a kernel to what its `results` implies: that a written argument keeps its sizes and strides.
+template <class Argument>
+class KeptShape {
+ public:
+  explicit KeptShape(const Argument& argument) : argument_(argument), before_(shapes()) {}
+
+  void check(const char* op, const char* name) const {
+    if (shapes() != before_) {
+      stable::fail(
+          op, " changed the sizes or strides of the argument '", name, "'. An operator with `results` can resize only ",
+          "an out argument, to the shape that its entry gives. Mend the description or the kernel.");
+    }
+  }
+
+ private:
+  Ints shapes() const {
+    Ints numbers;
+    numbers.reserve(16);
+    stable::for_each_tensor(argument_, [&](const Tensor& tensor) {
+      if (is_strided(tensor) && !is_meta(tensor)) {
+        const auto sizes = tensor.sizes(), strides = tensor.strides();
+        const bool is_empty = tensor.numel() == 0;
+        numbers.push_back(len(sizes));
+        for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
+          numbers.insert(numbers.end(), {sizes[dim], sizes[dim] > 1 && !is_empty ? strides[dim] : 0});
+        }
+      }
+    });
+    return numbers;
+  }
+
+  const Argument& argument_;
+  Ints before_;
+};
+
 // A result whose `when` is false.
 void absent(const Place& place, const auto& result) {
   stable::for_each_tensor(result, [&](const Tensor& tensor) {
@@ -208,10 +243,10 @@ void absent(const Place& place, const auto& result) {
   });
 }
 
-template <class Tensors>
+template <class List>
 class ListResult {
  public:
-  ListResult(Place place, Tensors& tensors) : place_(place), tensors_(tensors) {}
+  ListResult(Place place, List& tensors) : place_(place), tensors_(tensors) {}
 
   TensorResult next() {
     const auto place = next_place();
@@ -238,7 +273,7 @@ class ListResult {
   }
 
   Place place_;
-  Tensors& tensors_;
+  List& tensors_;
   Int count_ = 0;
 };
 

@@ -52,18 +52,22 @@ C10_ALWAYS_INLINE void check(bool condition, const char* message, const auto&...
 
 // Numbers.
 
+inline void check_no_overflow(bool overflows) {
+  require(!overflows, "computes an integer that does not fit 64 bits in this call");
+}
+
 inline Int add(Int a, Int b) {
-  require(!__builtin_add_overflow(a, b, &a), "has a sum that does not fit 64 bits");
+  check_no_overflow(__builtin_add_overflow(a, b, &a));
   return a;
 }
 
 inline Int subtract(Int a, Int b) {
-  require(!__builtin_sub_overflow(a, b, &a), "has a difference that does not fit 64 bits");
+  check_no_overflow(__builtin_sub_overflow(a, b, &a));
   return a;
 }
 
 inline Int multiply(Int a, Int b) {
-  require(!__builtin_mul_overflow(a, b, &a), "has a product that does not fit 64 bits");
+  check_no_overflow(__builtin_mul_overflow(a, b, &a));
   return a;
 }
 
@@ -76,7 +80,11 @@ inline Int floor_divide(Int a, Int b) {
   return a / b - was_rounded_up;
 }
 
-inline Int modulo(Int a, Int b) { return a - floor_divide(a, b) * b; }
+inline Int modulo(Int a, Int b) {
+  require(b != 0, "divides by zero in this call");
+  const Int rest = b == -1 ? 0 : a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
 
 inline Int power(Int base, Int exponent) {
   require(exponent >= 0 && exponent < 63, "has the exponent ", exponent, ", which is not from 0 to 62");

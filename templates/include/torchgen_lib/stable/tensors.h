@@ -3,6 +3,8 @@
 
 #include <torchgen_lib/stable/types.h>
 
+#include <array>
+#include <atomic>
 #include <sstream>
 
 // PyTorch hides its stable classes, and so must any class that holds one.
@@ -38,17 +40,38 @@ C10_ALWAYS_INLINE void for_each_tensor(Value&& value, Visit&& visit) {
   }
 }
 
-// These compare PyTorch's own numbers, which is quicker than making an enum of them.
-inline bool is_strided(const Tensor& tensor) {
-  int32_t layout = 0;
-  TORCH_ERROR_CODE_CHECK(aoti_torch_get_layout(tensor.get(), &layout));
-  return layout == aoti_torch_layout_strided();
+// Each question to PyTorch is a call into its library. A tensor's own `layout`, `device` and `scalar_type` ask for the
+// number of each candidate in turn, which would show in a small kernel. So the numbers are asked for once.
+inline const int32_t kStrided = aoti_torch_layout_strided();
+inline const int32_t kCpu = aoti_torch_device_type_cpu();
+inline const int32_t kMeta = aoti_torch_device_type_meta();
+
+C10_ALWAYS_INLINE int32_t ask(AOTITorchError (*question)(AtenTensorHandle, int32_t*), const Tensor& tensor) {
+  int32_t answer = 0;
+  TORCH_ERROR_CODE_CHECK(question(tensor.get(), &answer));
+  return answer;
 }
 
-inline bool is_meta(const Tensor& tensor) {
-  int32_t device = 0;
-  TORCH_ERROR_CODE_CHECK(aoti_torch_get_device_type(tensor.get(), &device));
-  return device == aoti_torch_device_type_meta();
+C10_ALWAYS_INLINE bool is_strided(const Tensor& tensor) {
+  return ask(aoti_torch_get_layout, tensor) == kStrided;
+}
+
+C10_ALWAYS_INLINE bool is_meta(const Tensor& tensor) {
+  return ask(aoti_torch_get_device_type, tensor) == kMeta;
+}
+
+C10_ALWAYS_INLINE Device device_of(const Tensor& tensor) {
+  return ask(aoti_torch_get_device_type, tensor) == kCpu ? Device(torch::headeronly::kCPU) : tensor.device();
+}
+
+inline torch::headeronly::ScalarType dtype_of(const Tensor& tensor) {
+  // One more than the enum's value for each of PyTorch's numbers, or 0 until that is first seen.
+  static std::array<std::atomic<int>, 256> known;
+  auto& entry = known.at(ask(aoti_torch_get_dtype, tensor));
+  if (C10_UNLIKELY(entry == 0)) {
+    entry = static_cast<int>(tensor.scalar_type()) + 1;
+  }
+  return static_cast<torch::headeronly::ScalarType>(entry - 1);
 }
 
 inline const char* name_of(torch::headeronly::DeviceType type) {

@@ -880,9 +880,10 @@ def _set_up(module, namespace, functions):
 
         # Autocast, and the choice of a device. Inside a kernel, autocast is off.
 
-        def register_autocast(name, backends, policy=None, **options):
-            for backend in backends:
+        def register_autocast(name, policy=None, **options):
+            for backend in ("CPU", "CUDA", "MPS", "PrivateUse1", "XPU"):
                 register(name, f"Autocast{backend}", autocast_kernel, backend, policy, options)
+            drop_autocast_copies(name)
 
         def autocast_kernel(op, backend, policy, options):
             """The options name the arguments that are `cast`, and that count for `widest`. The `results` become `like` one."""
@@ -1014,13 +1015,18 @@ def _set_up(module, namespace, functions):
             return lambda keys, /, *args, **kwargs: form.results((), written_in(args, kwargs))
 
         def described_shapes(op):
-            """The kernel is the one for fake tensors, with no fake mode. So it raises for a size that depends on the data."""
+            """The kernel is the one for fake tensors, with no fake mode."""
+            describe = _torch._subclasses.fake_impls.op_implementations_dict[op]
 
             class NoMode(contextlib.nullcontext):
                 shape_env = None
 
             def kernel(keys, /, *args, **kwargs):
-                returned = _torch._subclasses.fake_impls.op_implementations_dict[op](NoMode(), op, *args, **kwargs)
+                try:
+                    returned = describe(NoMode(), op, *args, **kwargs)
+                except _torch._subclasses.fake_tensor.DynamicOutputShapeException:
+                    problem = "has a size that depends on the data, which meta tensors do not have"
+                    raise RuntimeError(f"a result of {op.name()} {problem}") from None
                 return tree_map(lambda value: value.to("meta") if isinstance(value, _torch.Tensor) else value, returned)
 
             return kernel
@@ -1068,8 +1074,8 @@ def _set_up(module, namespace, functions):
         register("myops::decay", "Autograd", refuse_derivatives, ['state'])
         register("myops::decay", "ADInplaceOrView", count_writes, ['state'])
         register("myops::shade", "Autograd", refuse_derivatives, [])
-        register_autocast("myops::decay", ['CPU'])
-        register_autocast("myops::shade", ['CPU', 'CUDA'], 'float32', cast=['self', 'light'])
+        register_autocast("myops::decay")
+        register_autocast("myops::shade", 'float32', cast=['self', 'light'])
         register("myops::decay", "Meta", unchanged_shapes, Form("myops::decay", written=['state'], returned=[]))
         register("myops::shade", "Meta", described_shapes)
         return types.SimpleNamespace(torchgen_lib_withdraw=withdraw, torchgen_lib_restore=restore)

@@ -26,7 +26,7 @@ void results_of_shade(d::Task task, const auto& self, const auto& light, auto& r
   {
     d::TensorResult tensor(call.result(0), result0);
     tensor.add(self.sizes());
-    tensor.finish(self.scalar_type(), self.device());
+    tensor.finish(stable::dtype_of(self), stable::device_of(self));
   }
 }
 
@@ -50,7 +50,7 @@ void wrapper_CUDA_shade([[maybe_unused]] StableIValue* stack, uint64_t, uint64_t
     common_device.check(light, "light");
     const auto guard = stable::guard_first_accelerator(self, light);
     auto result = ::myops::native::shade_cuda(self, light, gain);
-    stable::copy_shared_results(std::tie(result), self, light);
+    stable::copy_shared_results<stable::Tensors::Dense>(std::tie(result), self, light);
     torchgen_lib::descriptions::results_of_shade(torchgen_lib::described::Task::Check, self, light, result);
     stack[0] = stable::box(result);
   } catch (const std::runtime_error& error) {

@@ -39,7 +39,7 @@ void results_of_shade(d::Task task, const auto& self, const auto& light, auto& r
   {
     d::TensorResult tensor(call.result(0), result0);
     tensor.add(self.sizes());
-    tensor.finish(self.scalar_type(), self.device());
+    tensor.finish(stable::dtype_of(self), stable::device_of(self));
   }
 }
 
@@ -77,7 +77,7 @@ void wrapper_CPU_decay([[maybe_unused]] StableIValue* stack, uint64_t, uint64_t)
     auto state = stable::unbox<torch::stable::Tensor>(stack[0]);
     auto rates = stable::unbox<torch::stable::Tensor>(stack[1]);
     auto steps = stable::unbox<int64_t>(stack[2]);
-    stable::copy_if_overwritten(rates, state);
+    stable::copy_if_overwritten<stable::Tensors::Dense>(rates, state);
     ::myops::adapter_CPU_decay(state, rates, steps);
   } catch (const std::runtime_error& error) {
     stable::rethrow_with_cause("myops::decay", error);
@@ -92,7 +92,7 @@ void wrapper_CPU_shade([[maybe_unused]] StableIValue* stack, uint64_t, uint64_t)
     auto gain = stable::unbox<double>(stack[2]);
     torchgen_lib::descriptions::checks_of_shade(self);
     auto result = ::myops::native::shade_cpu(self, light, gain);
-    stable::copy_shared_results(std::tie(result), self, light);
+    stable::copy_shared_results<stable::Tensors::Dense>(std::tie(result), self, light);
     torchgen_lib::descriptions::results_of_shade(torchgen_lib::described::Task::Check, self, light, result);
     stack[0] = stable::box(result);
   } catch (const std::runtime_error& error) {

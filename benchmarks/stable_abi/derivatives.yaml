@@ -1,0 +1,2 @@
+- name: scale(Tensor x, float factor) -> Tensor
+  x: generated::scale(grad, factor)

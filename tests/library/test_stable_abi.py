@@ -174,9 +174,7 @@ def test_a_kernel_with_a_wrong_type_does_not_compile(tmp_path):
     assert run_command("ninja", write_files(tmp_path / "in", files), tmp_path / "out", *STABLE, "--no-glue") == 0
     errors = subprocess.run([NINJA, "-C", tmp_path / "out"], capture_output=True, text=True).stdout
     assert "::legacy::existing cannot take `float factor` as its parameter 2" in errors
-    assert re.search(
-        r"error: .*declared_cpu.* (should have been declared|does not match any)", errors
-    )
+    assert re.search(r"error: .*declared_cpu.* (should have been declared|does not match any)", errors)
 
 
 @pytest.mark.cpp

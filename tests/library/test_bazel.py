@@ -212,6 +212,16 @@ def test_vector_code_is_linked_last_from_the_oldest_instruction_set(workspace):
     assert kinds == [""] * 13 + ["AVX2"] * 4 + ["AVX512"] * 4
 
 
+def test_only_the_kernels_of_the_stable_abi_are_limited_to_it(workspace):
+    workspace.add_package("stable", library(stable_abi="2.12", srcs=["kernel.cpp"], glue_srcs=["rule.cpp"]), TWICE)
+    limited = {}
+    for words in command_lines(workspace, "CppCompile", "//stable:all"):
+        source = words[words.index("-c") + 1].rpartition("/")[2]
+        limited[source] = "-DTORCH_TARGET_VERSION=0x020c000000000000" in words
+    assert {source for source in limited if limited[source]} >= {"kernel.cpp", "ops_stable.cpp"}
+    assert {source for source in limited if not limited[source]} == {"rule.cpp", "ops_ops.cpp", "ops_autograd.cpp"}
+
+
 @pytest.mark.parametrize(("mode", "optimized"), [("fastbuild", True), ("opt", True), ("dbg", False)])
 def test_code_is_optimized_unless_it_is_to_be_debugged(workspace, mode, optimized):
     lines = command_lines(workspace, "CppCompile", "//inner:all", "-c", mode)

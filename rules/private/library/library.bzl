@@ -179,25 +179,12 @@ def _cpu_library(attrs, plan, deps):
         local_defines = CAPABILITY_DEFINES + stable_defines(attrs, on_cuda = False),
         **attrs.private
     )
-    ufuncs = cpu_kernel_objects(
-        op_objects,
-        name = name + "/compile/ufuncs",
-        generated_srcs = _paths(plan, sources_of_kind(plan, "cpu_kernel")),
-        generated_hdrs = generated_hdrs,
-        hdrs = attrs.hdrs,
-        deps = deps,
-        copts = attrs.copts + UFUNC_COPTS,
-        local_defines = CAPABILITY_DEFINES,
-        **attrs.private
-    )
-
-    # This is the last of the shared library's `deps`, so it is linked after all other code.
-    cc_library(name = name + "/vectorized", srcs = ufuncs.vectorized, alwayslink = True, linkstatic = True, **attrs.private)
+    ufuncs = _ufuncs(attrs, plan, deps)
     library = plan.module.folder + plan.module.library
     shared_library(
         name = library,
         srcs = [name + "/compile/cpu"] + ufuncs.baseline,
-        deps = deps + [name + "/vectorized"],
+        deps = deps + ufuncs.vectorized,
         linkopts = attrs.linkopts,
         **attrs.common
     )
@@ -210,6 +197,28 @@ def _cpu_library(attrs, plan, deps):
         **attrs.common
     )
     return library
+
+def _ufuncs(attrs, plan, deps):
+    """Compiles the CPU loops. Returns a struct of the `baseline` objects, and the libraries of the `vectorized` ones."""
+    name = attrs.name
+    sources = sources_of_kind(plan, "cpu_kernel")
+    if not sources:  # The stable ABI has no ufuncs.
+        return struct(baseline = [], vectorized = [])
+    ufuncs = cpu_kernel_objects(
+        op_objects,
+        name = name + "/compile/ufuncs",
+        generated_srcs = _paths(plan, sources),
+        generated_hdrs = _paths(plan, plan.headers),
+        hdrs = attrs.hdrs,
+        deps = deps,
+        copts = attrs.copts + UFUNC_COPTS,
+        local_defines = CAPABILITY_DEFINES,
+        **attrs.private
+    )
+
+    # This is the last of the shared library's `deps`, so it is linked after all other code.
+    cc_library(name = name + "/vectorized", srcs = ufuncs.vectorized, alwayslink = True, linkstatic = True, **attrs.private)
+    return struct(baseline = ufuncs.baseline, vectorized = [name + "/vectorized"])
 
 def _cuda_library(attrs, plan, deps):
     """Declares `:NAME_cuda` and `:libNAME_cuda.so`, and returns the shared library's name."""

@@ -26,7 +26,7 @@ def test_paths_start_from_the_folder_and_one_path_is_a_list(folder):
 
 
 @pytest.mark.parametrize(
-    ("keys", "module"), [({}, "demo"), ({"name": "n"}, "n"), ({"name": "n", "module": "p.m"}, "p.m")]
+    ("keys", "module"), [({}, "demo"), ({"name": "n", "module": None}, "n"), ({"name": "n", "module": "p.m"}, "p.m")]
 )
 def test_the_modules_name(keys, module, folder):
     assert read_attributes(TABLE | keys, str(folder)).module == module

@@ -63,8 +63,9 @@ class AttributeFault(BuildError):
 def read_attributes(table: Mapping[str, object], folder: str) -> Attributes:
     """Returns the attributes, whose relative paths start from `folder`. Raises `AttributeFault` for the first fault.
 
-    The module's name is `module`, or else `name`, or else the namespace.
+    The module's name is `module`, or else `name`, or else the namespace. None stands for a key's default.
     """
+    table = {key: value for key, value in table.items() if value is not None}
     _check_keys(table)
     values = _Values(table, folder)
     namespace = values.text("namespace")
@@ -172,7 +173,7 @@ class _Values:
         return value
 
     def glue_torches(self) -> list[str] | None:
-        if self._table.get("glue_torches") is None:
+        if "glue_torches" not in self._table:
             return None
         entries = []
         for entry in self._texts("glue_torches"):
@@ -214,11 +215,10 @@ class _Values:
 
     def _texts(self, key: str) -> list[str]:
         """Returns a list of paths as they are written. A single path stands for a list of one."""
-        value = self._table.get(key)
-        if value is None:
-            return []
+        value = self._table.get(key, [])
+        items = value if isinstance(value, (list, tuple)) else [value]
         texts = []
-        for item in value if isinstance(value, (list, tuple)) else [value]:
+        for item in items:
             if not isinstance(item, (str, os.PathLike)):
                 raise AttributeFault(key, f"expected a path or a list of paths, not {value!r}")
             texts.append(os.fspath(item))

@@ -41,13 +41,15 @@ def add_libraries(distribution: Distribution) -> None:
 
     extend("build", _Build)
     extend("egg_info", _EggInfo, libraries=libraries)
-    extend("bdist_wheel", _Wheel)
     distribution.cmdclass[_COMMAND] = type(_COMMAND, (_BuildLibraries,), {"libraries": libraries})
 
+    if distribution.has_ext_modules():  # Those decide the wheel's tag.
+        return
+    extend("bdist_wheel", _Wheel)
     # By this method setuptools knows that a wheel is for one platform. It then expects a list of extensions, but
     # looks for no packages once it has one.
     distribution.set_defaults()
-    distribution.ext_modules = distribution.ext_modules or []
+    distribution.ext_modules = []
     distribution.has_ext_modules = lambda: True
 
 
@@ -91,10 +93,7 @@ class _Wheel(Command):  # type: ignore[misc]
     """Extends `bdist_wheel`. The libraries do not link Python, so they serve every version of it."""
 
     def get_tag(self) -> tuple[str, str, str]:
-        python, abi, platform = super().get_tag()
-        # Other extensions, or a plugin that builds some, decide for themselves.
-        if self.distribution.ext_modules or getattr(self.distribution, "rust_extensions", None):
-            return python, abi, platform
+        _, _, platform = super().get_tag()
         return "py3", "none", platform
 
 

@@ -33,9 +33,11 @@ def source_files(attributes: Attributes, project: str) -> list[str]:
                     pending.append(header)
 
     found.update(absolute([*attributes.ops, *attributes.derivatives]))
-    # These folders go in whole, since a macro may name their headers, and since a build needs them to exist.
+    # A folder of `includes` goes in whole, since a macro may name its headers, and a build needs it to exist.
+    # One that has the library's own files, as `.` does, may hold much else.
+    own_files = [*code, *attributes.ops]
     for folder in include_folders:
-        if is_inside(folder, project) and not any(is_inside(path, folder) for path in code):
+        if is_inside(folder, project) and not any(is_inside(path, folder) for path in own_files):
             found.update(str(path) for path in Path(folder).rglob("*") if path.is_file())
     return sorted(os.path.relpath(path, project) for path in found if is_inside(path, project))
 

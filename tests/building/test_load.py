@@ -8,12 +8,14 @@ import sys
 import pytest
 
 import torchgen_lib
-from tests.support.built_library import run
+from tests.support.built_library import NINJA, run
 from tests.support.libraries import write_files
 from tests.support.projects import compiler_of_own_sources
+from tests.support.skips import needs_nvcc
 from tests.support.trees import ROOT
 from torchgen_lib.building.attributes import read_attributes
 from torchgen_lib.building.describe import describe_build
+from torchgen_lib.building.ninja import build_file
 from torchgen_lib.building.runner import built
 from torchgen_lib.building.toolchain import find_toolchain
 from torchgen_lib.building.torch_files import installed_torch
@@ -103,3 +105,22 @@ def test_an_object_in_linkopts_is_an_input(project):
         run("c++", "-fPIC", "-c", "k.cpp")
         os.utime("k.o", (1e9, 1e9))
         assert build(project, srcs=[], linkopts=[f"{project}/k.o"]) == answer
+
+
+@pytest.mark.cpp
+@needs_nvcc
+def test_nvcc_takes_paths_for_text_and_can_hide_them(project, monkeypatch):
+    monkeypatch.delenv("CUDA_HOME")
+    monkeypatch.delenv("CXX")
+    source = '#include <cassert>\n#include <far.h>\n#include "near.h"\n__global__ void k(int* x) { assert(x); }\n'
+    folder = write_files(project / "a, $b `c`", {"ops.yaml": FILES["ops.yaml"], "k.cu": source, "near.h": ""})
+    write_files(folder / "include", {"far.h": ""})
+    keys = {"namespace": "demo", "ops": "ops.yaml", "cuda_srcs": "k.cu", "includes": "include"}
+    toolchain = find_toolchain(installed_torch())._replace(optimization=[])
+    steps = describe_build(read_attributes(keys, str(folder)), toolchain, {str(folder): "."})
+    file = build_file(steps, toolchain)
+    write_files(folder / "build", {"build.ninja": file.text})
+    (product,) = (path for path in file.products if path.endswith("/k.cu.o"))
+    run(NINJA, "-C", folder / "build", product)
+    data = (folder / "build" / product).read_bytes()
+    assert b"./k.cu" in data and os.fsencode(project) not in data

@@ -52,7 +52,7 @@ def environment_with_hook(folder, **variables):
         "entry_points.txt": "\n".join(lines),
     }
     write_files(folder / "torchgen_lib-0.dist-info", files)
-    return os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)]), "MAX_JOBS": "2", **variables}
+    return {"MAX_JOBS": "2", **os.environ, "PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)]), **variables}
 
 
 def call_backend(hook, project, environment, arguments=""):

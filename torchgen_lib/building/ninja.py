@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import posixpath
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -54,11 +55,11 @@ def _write_generation(writer: ninja_syntax.Writer, generation: Generation) -> No
 
 
 def _write_rules(writer: ninja_syntax.Writer, toolchain: Toolchain) -> None:
-    compilers = {"cxx": toolchain.cxx}
+    commands = {"cxx": f"{_shell_text(toolchain.cxx)} $flags -MD -MF $out.d -c $in -o $out"}
     if toolchain.cuda is not None:
-        compilers["nvcc"] = [toolchain.cuda.nvcc, "-ccbin", host_compiler(toolchain.cxx)]
-    for name, words in compilers.items():
-        command = f"{_shell_text(words)} $flags -MD -MF $out.d -c $in -o $out"
+        nvcc = _shell_text([toolchain.cuda.nvcc, "-ccbin", host_compiler(toolchain.cxx)])
+        commands["nvcc"] = f"{nvcc} $flags -MD -MF $out.d"
+    for name, command in commands.items():
         writer.rule(name, command, "Compiling $in", depfile="$out.d", deps="gcc")
     writer.rule("link", f"{_shell_text(toolchain.cxx)} -shared -o $out $in $flags", "Linking $out")
 
@@ -83,15 +84,24 @@ def _write_compile(writer: ninja_syntax.Writer, step: Compile) -> str:
     # The object's path contains the source's whole path, so two sources of one name do not collide.
     variant = f".{step.variant}" if step.variant else ""
     path = f"objects/{step.source.lstrip('/')}{variant}.o"
-    quoted = with_flag("-iquote", step.headers.quoted)
-    if step.compiler == "nvcc":  # It has no -iquote.
-        quoted = for_nvccs_host_compiler(quoted)
-    words = [*quoted, *with_flag("-I", step.headers.plain), *with_flag("-isystem", step.headers.system), *step.flags]
+    headers = step.headers
+    folders = [*with_flag("-iquote", headers.quoted), *with_flag("-I", headers.plain)]
+    folders += with_flag("-isystem", headers.system)
+    if step.compiler == "nvcc":
+        # nvcc has no -iquote, and splits the values of its own -I at commas.
+        words = [*for_nvccs_host_compiler(folders), *step.flags, "-c", _for_nvcc(step.source), "-o", _for_nvcc(path)]
+    else:
+        words = [*folders, *step.flags]
     variables = {"flags": _shell_text(words)}
     writer.build(
         _escaped([path]), step.compiler, _escaped([step.source]), order_only=["generated"], variables=variables
     )
     return path
+
+
+def _for_nvcc(path: str) -> str:
+    """Returns the path of a source or an object escaped, since nvcc puts it between double quotes for a shell."""
+    return re.sub(r'[$`"\\]', r"\\\g<0>", path)
 
 
 def _shell_text(words: Sequence[str]) -> str:

@@ -53,6 +53,7 @@ def files_of(wheel):
 def test_the_page_shows_the_example_which_is_short():
     text = (EXAMPLE / "pyproject.toml").read_text()
     assert text in code_blocks(ROOT / "docs/packaging.md")
+    assert any(block in (EXAMPLE / "BUILD.bazel").read_text() for block in code_blocks(ROOT / "docs/packaging.md"))
     assert len([line for line in text.splitlines() if line]) <= 12
 
 
@@ -62,6 +63,7 @@ def test_the_page_shows_the_example_which_is_short():
         (TABLE + 'src = ["a.cpp"]', "tool.torchgen-lib.library[0].src: unknown key; did you mean 'srcs'?"),
         (TABLE + TABLE + 'module = "b"\nsrcs = ["a.cpp"]', "tool.torchgen-lib.library[1].srcs: there is no file "),
         (TABLE + TABLE, "tool.torchgen-lib.library[1].module: an earlier library is named 'demo' too"),
+        (TABLE + TABLE + 'module = "demo_cuda"', "tool.torchgen-lib.library[1].module: 'demo' would take libdemo_cuda"),
         (TABLE.replace("[[", "[").replace("]]", "]"), "tool.torchgen-lib.library: start each library with [["),
         (TABLE.replace("library", "libraries"), "tool.torchgen-lib.libraries: unknown key"),
         (TABLE.replace(".library", ""), "tool.torchgen-lib: start each library with [["),

@@ -38,10 +38,18 @@ def read_libraries(path: str) -> list[Attributes]:
     for index, table in enumerate(tables):
         with faults_in_table(path, index):
             library = read_attributes(table, os.path.dirname(path))
-            if library.module in [earlier.module for earlier in libraries]:
-                raise AttributeFault("module", f"an earlier library is named '{library.module}' too")
+            for earlier in libraries:
+                _check_names_differ(earlier.module, library.module)
         libraries.append(library)
     return libraries
+
+
+def _check_names_differ(earlier: str, module: str) -> None:
+    if module == earlier:
+        raise AttributeFault("module", f"an earlier library is named '{module}' too")
+    shorter, longer = sorted((earlier, module))
+    if longer == f"{shorter}_cuda" or longer.startswith(f"{shorter}_glue"):
+        raise AttributeFault("module", f"'{shorter}' would take lib{longer}.so for its own; rename '{longer}'")
 
 
 @contextmanager

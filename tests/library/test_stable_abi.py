@@ -156,6 +156,7 @@ def test_a_torch_that_is_too_old_is_refused_before_anything_is_loaded(tmp_path):
 
 
 @pytest.mark.cpp
+@pytest.mark.slow
 def test_a_kernel_with_a_wrong_type_does_not_compile(tmp_path):
     """`TORCH_BOX` would hand either kernel the bits of a float as an integer."""
     files = {

@@ -34,6 +34,10 @@ def set_up_parts(
     ]
     if fakes := fake_kernels(functions):
         parts.append(fakes + "\n")
+    if stable:
+        load, *others = parts
+        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), *others]
+        parts.append(stable_parts.without_glue(stable))
     if any(f.func.mutations for f in functions):
         parts.append(_part("regions"))
     names_by_part = {
@@ -45,10 +49,6 @@ def set_up_parts(
     for part, names in names_by_part.items():
         if names:
             parts.append(_part(part, names=list_items(names)))
-    if stable:
-        load, *others = parts
-        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), *others]
-        parts.append(stable_parts.without_glue(stable))
     return "\n".join(parts)
 
 

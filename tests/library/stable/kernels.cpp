@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 
 #include "legacy.h"
 #include "ops_native.h"
@@ -52,6 +53,12 @@ Tensor& myops::native::add_reversed_cpu(Tensor& self, const Tensor& other) {
   return self;
 }
 
+void myops::native::negate_all_cpu(const std::vector<Tensor>& self) {
+  for (auto tensor : self) {
+    stable::copy_(tensor, mapped(tensor, [](double x) { return -x; }), /*non_blocking=*/false);
+  }
+}
+
 void legacy::accumulate(Tensor const& x, Tensor& total, std::optional<Tensor> count, int times, const std::string& how) {
   for (int64_t i = 0; i < x.numel(); ++i) {
     at_index(total, i) += (how == "sum" ? times : -times) * at_index(x, i);
@@ -98,6 +105,10 @@ Tensor myops::native::as_double_cpu(const Tensor& x) {
 
 Tensor myops::native::noise_cpu(int64_t count, std::optional<stable::Device>) {
   return mapped(stable::full({count}, 0, ScalarType::Float), [](double) { return std::rand(); });
+}
+
+void myops::native::announce(int64_t number) {
+  std::cout << number << std::endl;
 }
 
 std::tuple<int64_t, double, bool, std::string, ScalarType, Layout, MemoryFormat, stable::Device,

@@ -32,6 +32,10 @@
   dispatch:
     CPU: ::legacy::accumulate
 
+- func: negate_all_(Tensor(a!)[] self) -> ()
+  dispatch:
+    CPU: negate_all_cpu
+
 - func: split_sign(Tensor x, float floor, int[] repeats) -> (Tensor, Tensor?)
   dispatch:
     CPU: ::legacy::split_sign
@@ -69,6 +73,9 @@
     CPU: noise_cpu
   results: [{shape: "[count]", dtype: float32}]
   tags: nondeterministic_seeded
+
+# It has only a side effect.
+- func: announce(int number) -> ()
 
 - func: echo(int i, float f, bool b, str s, ScalarType t, Layout l, MemoryFormat m, Device d, SymInt[]? sizes, bool[2] flags, str? name) -> (int, float, bool, str, ScalarType, Layout, MemoryFormat, Device, int[]?, bool[], str?)
 

@@ -124,7 +124,8 @@ def test_a_write_bumps_the_version_counter(mode):
         myops.accumulate(x, total, count)
         myops.add_reversed_(total, x)
         myops.cube(x, out=out)
-    assert [tensor._version for tensor in (x, total, count, out)] == [0, 2, 1, 1]
+        myops.negate_all_([count, total])
+    assert [tensor._version for tensor in (x, total, count, out)] == [0, 3, 2, 1]
 
 
 def test_a_write_to_a_saved_tensor_gives_no_wrong_gradient():
@@ -172,6 +173,7 @@ def test_autocast_casts_what_is_declared_and_is_off_inside_a_kernel():
         (OPS.product.default, [random(2, 3), random(3, 4)], {}),
         (OPS.add_reversed_.default, [random(3), random(3) + 1], {}),
         (OPS.accumulate.default, [random(3), random(3) + 1, doubles(0, 0)], {}),
+        (OPS.negate_all_.default, [[random(3), random(2)]], {}),
         (OPS.split_sign.default, [random(3), 0.5, [2]], {}),
         (OPS.positives.default, [random(5)], {}),
         (OPS.as_double.default, [random(2, 3).T.float()], {}),
@@ -207,6 +209,19 @@ def test_a_composite_kernel_is_traced_again_for_each_size_that_it_reads():
     function = compiled(myops.composite_gram, dynamic=True)
     for x in (random(2, 3), random(6, 4)):
         assert_close(function(x), x @ x.T)
+
+
+def test_a_call_between_two_graphs_is_not_compiled_itself():
+    torch._dynamo.reset()
+    torch._dynamo.utils.counters.clear()
+    function = torch.compile(lambda x: myops.positives(x + 1) * 2, backend=BACKEND)
+    assert function(doubles(-3, 1, requires_grad=True)).tolist() == [4]
+    assert len(torch._dynamo.utils.counters["graph_break"]) == 1
+
+
+def test_a_side_effect_happens_once_for_each_compiled_call(capfd):
+    compiled(lambda x: (myops.announce(7), x + 1))(doubles(1))
+    assert capfd.readouterr().out == "7\n"
 
 
 def test_meta_tensors():

@@ -668,85 +668,6 @@ def _set_up(module, namespace, functions):
 
     register_fake_kernels()
 
-    # Writes inside `torch.compiler.nested_compile_region`.
-
-    def call_without_writes(region, *args):
-        """Runs a region without its writes, and then copies the new values into the arguments."""
-        from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
-
-        is_boxed = getattr(region, "_boxed_call", False)  # A boxed function takes one list of arguments.
-        if is_boxed and len(args) == 1 and isinstance(args[0], list):
-            args = tuple(args[0])
-
-        def results_and_arguments(*args):
-            return tuple(region(list(args)) if is_boxed else region(*args)), args
-
-        results, new_values = dispatch_functionalize(results_and_arguments, FunctionalTensorMode())(*args)
-        for argument, value in zip(args, new_values):
-            if isinstance(argument, _torch.Tensor) and value is not argument:
-                argument.copy_(value)
-        return results
-
-    def functionalize_regions(auto_functionalize):
-        # PyTorch's own way needs a Functionalize kernel, with which Inductor would keep the copies everywhere.
-        wrapper_class = auto_functionalize.FunctionalCallableWithEpilogue
-        plain_call = wrapper_class.__call__
-
-        def call(self, *args, **kwargs):
-            if uses_the_library(self.orig_callable):
-                return call_without_writes(self.orig_callable, *args)
-            return plain_call(self, *args, **kwargs)
-
-        wrapper_class.__call__ = call
-
-    def uses_the_library(region):
-        if not isinstance(region, _torch.fx.GraphModule):
-            return False
-        if any(str(node.target).startswith(f"{namespace}.") for node in region.graph.nodes):
-            return True
-        return any(map(uses_the_library, region.children()))
-
-    def calls_a_writing_operator(node):
-        target = node.target
-        return isinstance(target, _torch._ops.OpOverload) and target.name() in operators and target._schema.is_mutable
-
-    def written_storages(node):
-        written = []
-        for a, value in _torch._library.utils.zip_schema(node.target._schema, node.args, node.kwargs):
-            if a.alias_info and a.alias_info.is_write:
-                _torch.fx.map_arg(value, written.append)
-        return {storage_of(argument) for argument in written} - {None}
-
-    def storage_of(node):
-        value = node.meta.get("val", node.meta.get("example_value"))
-        return value.untyped_storage()._cdata if isinstance(value, _torch.Tensor) else None
-
-    def find_every_write(utils):
-        plain_check = utils.check_input_alias_and_mutation_return_outputs
-
-        def check(graph_module):
-            # PyTorch overlooks a written argument that is keyword-only, and fails on a list or on None.
-            targets = {node: node.target for node in graph_module.graph.nodes if calls_a_writing_operator(node)}
-            if not targets:
-                return plain_check(graph_module)
-            storages = set().union(*map(written_storages, targets))
-            inputs = [node for node in graph_module.graph.find_nodes(op="placeholder") if "val" in node.meta]
-            written = {index for index, node in enumerate(inputs) if storage_of(node) in storages}
-            try:
-                for node, target in targets.items():
-                    node.target = target.overloadpacket  # PyTorch skips such a node.
-                *aliases, others, outputs = plain_check(graph_module)
-            finally:
-                for node, target in targets.items():
-                    node.target = target
-            return *aliases, sorted({*others, *written}), outputs
-
-        utils.check_input_alias_and_mutation_return_outputs = check
-
-    after_import("torch._higher_order_ops.utils", find_every_write)
-    if _torch.__version__ < "2.14":
-        after_import("torch._higher_order_ops.auto_functionalize", functionalize_regions)
-
     # A torch with no glue.
 
     def stand_in_for_glue():
@@ -760,13 +681,18 @@ def _set_up(module, namespace, functions):
 
         def register(name, key, make_kernel, *arguments):
             kernel = make_kernel(_torch._library.utils.lookup_op(name), *arguments)
+            # After a graph break, torch.compile would try to compile the kernel, and all that it calls.
+            frames = _torch._C._dynamo.eval_frame
+            skip = frames._FrameAction.SKIP
+            frames.set_code_exec_strategy(kernel.__code__, frames._FrameExecStrategy(skip, skip))
             kernels.setdefault(name, {})[key] = kernel
             register_if_free(name, key)
 
         def register_if_free(name, key):
             if not _torch._C._dispatch_has_kernel_for_dispatch_key(name, key):
                 holder = registered[name, key] = _torch.library.Library(namespace, "IMPL")
-                plain_impl(holder, name.partition("::")[2], kernels[name][key], key, with_keyset=True)
+                # While a `Library` is being destroyed, torch 2.11 still counts its kernels as registered.
+                plain_impl(holder, name.partition("::")[2], kernels[name][key], key, with_keyset=True, allow_override=True)
 
         def withdraw(name, key):
             holder = registered.pop((name.decode(), key.decode()), None)
@@ -928,7 +854,7 @@ def _set_up(module, namespace, functions):
 
             def kernel(keys, /, *args, **kwargs):
                 keys &= backends
-                if not tensors_in((args, kwargs)):
+                if keys.highestPriorityTypeId() == _torch._C.DispatchKey.Undefined:
                     devices = [device.type for device in device_in(args, kwargs) if device is not None]
                     key = _torch._C._dispatch_key_for_device(devices[0]) if devices else otherwise
                     keys = _torch._C.DispatchKeySet(_torch._C._dispatch_key_parse(key))
@@ -1082,6 +1008,85 @@ def _set_up(module, namespace, functions):
 
     # This is what gives way to the kernels that a program registers.
     native = find_loaded(glue) if glue else stand_in_for_glue()
+
+    # Writes inside `torch.compiler.nested_compile_region`.
+
+    def call_without_writes(region, *args):
+        """Runs a region without its writes, and then copies the new values into the arguments."""
+        from torch._subclasses.functional_tensor import FunctionalTensorMode, dispatch_functionalize
+
+        is_boxed = getattr(region, "_boxed_call", False)  # A boxed function takes one list of arguments.
+        if is_boxed and len(args) == 1 and isinstance(args[0], list):
+            args = tuple(args[0])
+
+        def results_and_arguments(*args):
+            return tuple(region(list(args)) if is_boxed else region(*args)), args
+
+        results, new_values = dispatch_functionalize(results_and_arguments, FunctionalTensorMode())(*args)
+        for argument, value in zip(args, new_values):
+            if isinstance(argument, _torch.Tensor) and value is not argument:
+                argument.copy_(value)
+        return results
+
+    def functionalize_regions(auto_functionalize):
+        # PyTorch's own way needs a Functionalize kernel, with which Inductor would keep the copies everywhere.
+        wrapper_class = auto_functionalize.FunctionalCallableWithEpilogue
+        plain_call = wrapper_class.__call__
+
+        def call(self, *args, **kwargs):
+            if uses_the_library(self.orig_callable):
+                return call_without_writes(self.orig_callable, *args)
+            return plain_call(self, *args, **kwargs)
+
+        wrapper_class.__call__ = call
+
+    def uses_the_library(region):
+        if not isinstance(region, _torch.fx.GraphModule):
+            return False
+        if any(str(node.target).startswith(f"{namespace}.") for node in region.graph.nodes):
+            return True
+        return any(map(uses_the_library, region.children()))
+
+    def calls_a_writing_operator(node):
+        target = node.target
+        return isinstance(target, _torch._ops.OpOverload) and target.name() in operators and target._schema.is_mutable
+
+    def written_storages(node):
+        written = []
+        for a, value in _torch._library.utils.zip_schema(node.target._schema, node.args, node.kwargs):
+            if a.alias_info and a.alias_info.is_write:
+                _torch.fx.map_arg(value, written.append)
+        return {storage_of(argument) for argument in written} - {None}
+
+    def storage_of(node):
+        value = node.meta.get("val", node.meta.get("example_value"))
+        return value.untyped_storage()._cdata if isinstance(value, _torch.Tensor) else None
+
+    def find_every_write(utils):
+        plain_check = utils.check_input_alias_and_mutation_return_outputs
+
+        def check(graph_module):
+            # PyTorch overlooks a written argument that is keyword-only, and fails on a list or on None.
+            targets = {node: node.target for node in graph_module.graph.nodes if calls_a_writing_operator(node)}
+            if not targets:
+                return plain_check(graph_module)
+            storages = set().union(*map(written_storages, targets))
+            inputs = [node for node in graph_module.graph.find_nodes(op="placeholder") if "val" in node.meta]
+            written = {index for index, node in enumerate(inputs) if storage_of(node) in storages}
+            try:
+                for node, target in targets.items():
+                    node.target = target.overloadpacket  # PyTorch skips such a node.
+                *aliases, others, outputs = plain_check(graph_module)
+            finally:
+                for node, target in targets.items():
+                    node.target = target
+            return *aliases, sorted({*others, *written}), outputs
+
+        utils.check_input_alias_and_mutation_return_outputs = check
+
+    after_import("torch._higher_order_ops.utils", find_every_write)
+    if _torch.__version__ < "2.14":
+        after_import("torch._higher_order_ops.auto_functionalize", functionalize_regions)
 
 
 _set_up(

@@ -32,7 +32,8 @@ template <class T>
 concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
 template <class T>
-concept View = OneOf<T, torch::headeronly::HeaderOnlyArrayRef<typename T::value_type>, std::span<const typename T::value_type>>;
+concept View =
+    OneOf<T, torch::headeronly::HeaderOnlyArrayRef<typename T::value_type>, std::span<const typename T::value_type>>;
 
 template <class To, class From>
 auto to_number(const From& from, Context context) {
@@ -40,7 +41,9 @@ auto to_number(const From& from, Context context) {
     return static_cast<To>(narrow<std::underlying_type_t<To>>(from, context.subject));
   } else if constexpr (Integer<To> && (std::is_enum_v<From> || std::same_as<From, bool>)) {
     return narrow<To>(static_cast<int64_t>(from), context.subject);
-  } else if constexpr ((Integer<To> && Integer<From>) || (std::floating_point<To> && (Integer<From> || std::floating_point<From>))) {
+  } else if constexpr ((Integer<To> || std::floating_point<To>) && Integer<From>) {
+    return narrow<To>(from, context.subject);
+  } else if constexpr (std::floating_point<To> && std::floating_point<From>) {
     return narrow<To>(from, context.subject);
   } else {
     return Impossible();

@@ -100,7 +100,8 @@ class TensorResult {
     const auto rank = static_cast<Int>(rank_);
     if (format == Format::Preserve && like) {
       if (like->dim() != rank) {
-        stable::fail(place_.name(), " has ", rank, " dimensions, so it cannot preserve the format of a tensor with ", like->dim());
+        stable::fail(
+            place_.name(), " has ", rank, " dimensions, so it cannot preserve the format of a tensor with ", like->dim());
       }
       if (!like->is_contiguous() && !is_expanded(*like)) {
         strides_ = dense_strides(innermost_first(like->strides()));

@@ -52,6 +52,7 @@ class Schemas {
 // Each source that defines operators has this, and the linker keeps one copy. A schema is all that can be withdrawn
 // here, and has the key "". The generated kernels, which give way to Python's, are in the glue.
 extern "C" bool torchgen_lib_withdraw(const char* op, const char* key) noexcept;
-extern "C" __attribute__((weak, visibility("default"))) bool torchgen_lib_withdraw(const char* op, const char* key) noexcept {
+extern "C" __attribute__((weak, visibility("default")))
+bool torchgen_lib_withdraw(const char* op, const char* key) noexcept {
   return *key == '\0' && torchgen_lib::stable::Schemas::withdraw(op);
 }

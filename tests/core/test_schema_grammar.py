@@ -69,3 +69,39 @@ def test_what_is_accepted_is_generated(keys, tmp_path):
     assert run_command("library", write_files(tmp_path / "in", {"ops.yaml": text}), tmp_path / "out") == 0
     for name in ("myops.py", "myops.pyi"):
         compile((tmp_path / "out" / name).read_text(), name, "exec")
+
+
+def warnings_for(argument, folder, capsys):
+    source = write_files(folder / "in", {"ops.yaml": f"- func: f(Tensor self, {argument}) -> Tensor"})
+    assert run_command("library", source, folder / "out") == 0
+    return capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("argument", "words"),
+    [
+        ("int x=0xFF", "reads 0xFF as 0"),
+        ("int[] x=[1, 1E3]", "reads 1E3 as 1"),
+        ("complex x=25", "reads 25 as 2j"),
+        ("int x=1.5", "the default of int is an integer"),
+        ("bool x=1", "True or False"),
+        ("str x=3", "a quoted string"),
+        ("Tensor x=None", "`Tensor?`"),
+        ("float? x=1", "write 1.0"),
+        ("int[2]? x=1", "write None"),
+        ("Device? x='cpu'", "write None"),
+    ],
+)
+def test_a_default_that_does_not_do_what_it_seems_gets_a_warning(argument, words, tmp_path, capsys):
+    printed = warnings_for(argument, tmp_path, capsys)
+    column = len("- func: f(Tensor self, ") + argument.index("=") + 2
+    assert f"ops.yaml:1:{column}: warning" in printed
+    assert words in printed
+
+
+@pytest.mark.parametrize(
+    "argument",
+    ["float x=1", "float? x=1.0", "int[2] x=1", "Scalar x=True", "Device x='cpu'", "ScalarType? x=half", "int x=Mean"],
+)
+def test_a_sound_default_gets_no_warning(argument, tmp_path, capsys):
+    assert warnings_for(argument, tmp_path, capsys) == ""

@@ -235,7 +235,13 @@ def _in_schema_order(f: NativeFunction, symint: bool) -> Signature:
 
 def _style(f: NativeFunction, symint: bool) -> TypeStyle:
     symint = symint and f.func.has_symint
-    return TypeStyle(symint, f.use_const_ref_for_mutable_tensors, f.is_structured_variant, is_registered=True)
+    return TypeStyle(
+        symint,
+        const_mutable=f.use_const_ref_for_mutable_tensors,
+        list_ref=f.is_structured_variant,
+        is_registered=True,
+        fills_lists=f.namespace != ATEN,
+    )
 
 
 def _returns(f: NativeFunction) -> str:
@@ -244,5 +250,5 @@ def _returns(f: NativeFunction) -> str:
 
 @cache
 def _parameter(argument: Argument, style: TypeStyle, with_default: bool) -> Parameter:
-    default = default_argument(argument, style.symint) if with_default else None
+    default = default_argument(argument, style.symint, style.fills_lists) if with_default else None
     return parameter(argument.name, argument_type(argument.type, argument.is_write, style), default)

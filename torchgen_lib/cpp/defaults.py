@@ -6,29 +6,23 @@ from torchgen_lib.cpp.literals import default_value, string_literal
 from torchgen_lib.cpp.types import BOOL_LIST, is_boxed
 from torchgen_lib.load.defaults import is_valid_default
 from torchgen_lib.load.registrable import default_problem
-from torchgen_lib.model.default_values import CPP_DTYPES, Constant, read_default
+from torchgen_lib.model.default_values import CPP_DTYPES, VALUE_CLASSES, Constant, read_default
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.model.types import TENSOR, Type
 
-# The classes of the values that suit each type.
-_VALUE_CLASSES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(("int", "SymInt", "ScalarType", "Layout", "MemoryFormat"), (int,)),
-    **dict.fromkeys(("bool", "SymBool"), (bool,)),
-    **dict.fromkeys(("str", "Device"), (str,)),
-    "float": (int, float),
-    "complex": (int, float, complex),
-    "Scalar": (bool, int, float, complex),
-}
 
+def default_argument(argument: Argument, symint: bool, fills_lists: bool = False) -> str | None:
+    """Returns the C++ default, or None if the argument has none, or has one that is not of its type.
 
-def default_argument(argument: Argument, symint: bool) -> str | None:
-    """Returns the C++ default, or None if the argument has none, or has one that is not of its type."""
+    `TypeStyle` describes the two switches.
+    """
     default, type = argument.default, argument.type
     if default is None:
         return None
     if is_boxed(type):
         return "{}" if default == "None" else None
-    if is_valid_default(default, type) and not default_problem(default, type):
+    is_filled = fills_lists and type.is_list and not default.startswith("[")
+    if is_valid_default(default, type) and not default_problem(default, type) and not is_filled:
         return default_value(default, type, symint)  # These are the defaults of ATen, which keep their spelling.
 
     value = read_default(default, type)
@@ -52,7 +46,8 @@ def _list(values: list[Constant], type: Type) -> str | None:
 
 
 def _constant(value: Constant, base: str) -> str | None:
-    if type(value) not in _VALUE_CLASSES.get(base, ()):
+    is_whole_float = base == "float" and type(value) is int  # As in `float? x=1`, which C++ converts.
+    if type(value) not in VALUE_CLASSES.get(base, ()) and not is_whole_float:
         return None
     if isinstance(value, bool):
         return str(value).lower()

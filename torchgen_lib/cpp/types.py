@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Return
-from torchgen_lib.model.types import BASE_TYPES, TUPLE, Type
+from torchgen_lib.model.types import BASE_TYPES, FLAT_SYMINT, TUPLE, Type
 
 CONST_TENSOR = "const at::Tensor &"
 MUTABLE_TENSOR = "at::Tensor &"
@@ -73,6 +73,8 @@ class TypeStyle(NamedTuple):
     """True if a tensor list is an `ITensorListRef`, which spares a structured kernel a copy."""
     is_registered: bool = False
     """True if PyTorch compares the type with the schema's. It takes `at::Generator` for `Generator?`."""
+    fills_lists: bool = False
+    """True if the default of `int[2] x=1` is `{1,1}`, as in Python. ATen's kernels repeat a single item themselves."""
 
 
 def argument_type(type: Type, is_write: bool, style: TypeStyle) -> str:
@@ -93,7 +95,7 @@ def is_boxed(type: Type) -> bool:
     if type.base == "Generator":
         return not type.text.startswith("Generator?")  # In C++ a generator is always optional.
     if type.base == "SymInt":
-        return "?[" in type.text
+        return not FLAT_SYMINT.fullmatch(type.text)
     return type.base not in BASE_TYPES and type.base != "complex"
 
 
@@ -113,6 +115,8 @@ def _needs_boxed_header(type: Type) -> bool:
 
 def structured_type(type: Type) -> str:
     """Returns the C++ type of an argument of a structured operator's `meta` and `impl`."""
+    if is_boxed(type) or _is_nested(type):
+        return argument_type(type, is_write=False, style=TypeStyle(symint=False, is_registered=True))
     return _parameter_type(type, _STRUCTURED_TYPES)
 
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from torchgen_lib.library.model import returns_a_view
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.keys import KEYS, Refused
+from torchgen_lib.load.library_schemas import default_warnings
 from torchgen_lib.load.yaml.node import Fault
-from torchgen_lib.model.default_values import read_default, spelt_number
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.functionalization import is_simple
-from torchgen_lib.model.operator import NativeFunction, fault_at
-from torchgen_lib.model.schema_parser import list_items
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.diagnostics import Diagnostic
 
 # The values of `structured_inherits` whose classes the generated sources include.
@@ -36,17 +36,18 @@ def library_faults(entry: Entry, namespace: str) -> Iterator[Fault]:
 
 
 def misread_defaults(functions: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
-    """Yields a warning for each default that PyTorch takes for another number than it spells, as it does `0xFF`."""
+    """Yields a warning for each default that PyTorch accepts, but that does not do what it seems to."""
     for f in functions:
-        for a in f.func.arguments:
-            if a.default is None or f.generated:
-                continue
-            value = read_default(a.default, a.type)
-            for text, read in zip(list_items(a.default), value if isinstance(value, list) else [value], strict=False):
-                spelt = spelt_number(text)
-                if spelt is not None and spelt != read and a.type.base != "float":
-                    message = f"PyTorch reads {text} as {read} in the default of '{a.schema_name}'"
-                    yield fault_at(f, message, "write the number in plain decimal digits")._replace(severity="warning")
+        if f.generated or f.location is None:
+            continue
+        for argument in f.func.arguments:
+            for problem in default_warnings(argument):
+                # The place is the schema's start if the default stands on a later line.
+                warning = Diagnostic(f.location, problem.message, problem.help, severity="warning")
+                if found := re.search(problem.where, f.location.source_line):
+                    place = f.location._replace(column=found.start(1) + 1)
+                    warning = warning._replace(location=place, width=len(found[1]))
+                yield warning
 
 
 def _schema_faults(entry: Entry, namespace: str) -> Iterator[Fault]:

@@ -111,8 +111,8 @@ def python_default(argument: Argument) -> str:
     value = read_default(default, argument.type)
     if not isinstance(value, list):
         return _python_constant(value, base)
-    if not default.startswith("[") and value and base in ("int", "SymInt"):
-        return _python_constant(value[0], base)  # PyTorch repeats one integer to fill a list of its size.
+    if not default.startswith("[") and value and base == "int":
+        return _python_constant(value[0], base)  # PyTorch repeats one int to fill a list of its size, but no SymInt.
     items = [_python_constant(item, base) for item in value]
     if len(items) == 1:
         return f"({items[0]},)"

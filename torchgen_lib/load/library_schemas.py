@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from torchgen_lib.load.defaults import describe_defaults
 from torchgen_lib.load.registrable import SCHEMA_KEYWORDS
 from torchgen_lib.load.schema_problems import (
     RETURNS,
@@ -20,8 +21,9 @@ from torchgen_lib.load.schema_problems import (
     why_no_schema_name,
 )
 from torchgen_lib.load.yaml.node import Node, raise_together
-from torchgen_lib.model.default_values import UnreadableDefault, read_default
+from torchgen_lib.model.default_values import UnreadableDefault, is_of_type, read_default, spelt_number
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return
+from torchgen_lib.model.schema_parser import list_items
 from torchgen_lib.model.types import GENERIC_TYPES, TUPLE, Type, annotated
 
 _INNER_SIZE = re.compile(r"\[\d+\](?!\??$)")
@@ -40,6 +42,35 @@ def read_library_schema(node: Node) -> FunctionSchema:
         problems += _return_problems(result)
     raise_together(fault_of(node, problem) for problem in dict.fromkeys(problems))
     return func
+
+
+def default_warnings(argument: Argument) -> Iterator[Problem]:
+    """Yields a problem if the default is not of the argument's type, or is read as another number, as `0xFF` is."""
+    default, type, name = argument.default, argument.type, argument.schema_name
+    if default is None:
+        return
+    value = read_default(default, type)
+    if not is_of_type(value, type):
+        message = f"PyTorch cannot pass the default {default} of '{name}' to a C++ kernel as {type}"
+        yield Problem(message, at_default(name), _advice_on_default(default, type))
+        return
+    for text, read in zip(list_items(default), value if isinstance(value, list) else [value], strict=False):
+        spelt = spelt_number(text)
+        if spelt is not None and spelt != read and not isinstance(read, float):
+            message = f"PyTorch reads {text} as {read} in the default of '{name}'"
+            yield Problem(message, at_default(name), "write the number in plain decimal digits")
+
+
+def _advice_on_default(default: str, type: Type) -> str:
+    if default == "None":
+        return f"make the argument optional: `{type}?`"
+    if type.text == "float?" and default.lstrip("-").isdigit():
+        return f"write {default}.0"
+    if type.is_optional and ("[" in type.text or type.base in ("Device", "Tensor")):
+        return "write None"
+    if type.base == "complex":
+        return "write an imaginary number, such as 2j"
+    return describe_defaults(type)
 
 
 def _name_problems(func: FunctionSchema) -> Iterator[Problem]:

@@ -116,7 +116,7 @@ def _problem_of_type(argument: Argument) -> Problem | None:
         return Problem("a list of tensors has no size", at_argument(name), "write `[]`, and check it in the kernel")
     is_too_nested = type.base in ("Tensor", "SymInt") and not _SUPPORTED_TENSOR_OR_SYMINT.fullmatch(type.text)
     if is_too_nested or not is_readable_type(type):
-        help = "write `Generator?`" if type.base == "Generator" else "docs/operators.md lists the types"
+        help = "write `Generator?`" if type.base == "Generator" else "use a type that ATen's operators have"
         return Problem(f"an argument of the type {type} is not supported", at_argument(name), help)
     return size_problem(type)
 

@@ -59,6 +59,15 @@ _NAMED: dict[str, Constant] = {
 
 _INTEGER_TYPES = ("int", "SymInt", "DeviceIndex", "ScalarType", "Layout", "MemoryFormat", "ConstQuantizerPtr")
 _TYPES_OF_CONSTANTS = (*_INTEGER_TYPES, "float", "complex", "bool", "str", "Scalar")
+VALUE_CLASSES: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(_INTEGER_TYPES, (int,)),
+    **dict.fromkeys(("bool", "SymBool"), (bool,)),
+    **dict.fromkeys(("str", "Device"), (str,)),
+    "float": (float,),
+    "complex": (complex,),
+    "Scalar": (bool, int, float, complex),
+}
+"""The classes of the values that suit each base type."""
 _ITEM_CLASSES = {**dict.fromkeys(_INTEGER_TYPES, int), "float": float, "complex": complex, "bool": bool}
 
 _DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -78,7 +87,7 @@ def read_default(default: str, type: Type) -> Default:
     if type.is_optional or (type.base == "Union" and type.elem is None and _is_optional_union(type)):
         if default.startswith("["):
             raise UnreadableDefault(f"it reads no list as the default of {type}; write None")
-        return _constant(default, "?", names_dtypes=type.text == "ScalarType?")
+        return _constant(default, f"{type.base}?", names_dtypes=type.text == "ScalarType?")
     if type.elem is not None:
         return _list(default, type.elem, type.size)
     if type.base in _TYPES_OF_CONSTANTS:
@@ -92,6 +101,19 @@ def read_default(default: str, type: Type) -> Default:
     if default != "None":
         raise UnreadableDefault(f"it reads no default of {type} but None")
     return None
+
+
+def is_of_type(value: Default, type: Type) -> bool:
+    """True if PyTorch can pass a value that `read_default` gave to a C++ kernel, as an argument of this type."""
+    if type.base not in VALUE_CLASSES and type.base != "Tensor":
+        return True
+    if value is None:
+        return type.is_optional
+    if isinstance(value, list):
+        return True  # Its items were checked as they were read.
+    if "[" in type.text or type.text == "Device?":
+        return False  # For these, PyTorch keeps the bare number or string.
+    return value.__class__ in VALUE_CLASSES.get(type.base, ())
 
 
 def spelt_number(default: str) -> float | complex | None:
@@ -139,14 +161,24 @@ def _constant(text: str, base: str, names_dtypes: bool) -> Constant:
     if text.startswith(("'", '"')):
         return _string(text)
     if not _NUMBER.fullmatch(text):
-        names = "a dtype such as float16" if names_dtypes else "True, False"
-        raise UnreadableDefault(f"it takes a number, a quoted string, None, or {names}")
+        raise UnreadableDefault(_advice_on_name(base.removesuffix("?"), names_dtypes))
 
     if base == "complex" or text.endswith("j"):
         return complex(0, _real(text[:-1]))  # It drops the last character, which it takes for the `j`.
     if base == "float" or "." in text or "e" in text:
         return _real(text)
     return _integer(text)
+
+
+def _advice_on_name(base: str, names_dtypes: bool) -> str:
+    """Returns what to write in place of a word that PyTorch does not know."""
+    if names_dtypes:
+        return "write a dtype such as float16"
+    if base == "Layout":
+        return "the only layout that it knows by name is strided"
+    if base == "MemoryFormat":
+        return "the only format that it knows by name is contiguous_format; channels_last has the number 2"
+    return "it takes a number, a quoted string, None, True or False"
 
 
 def _string(text: str) -> str:

@@ -13,7 +13,7 @@ from enum import Enum
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from torchgen_lib.model.types import NONE, Annotation, Type, annotated
+from torchgen_lib.model.types import FLAT_SYMINT, NONE, Annotation, Type, annotated
 
 FUNCTIONAL_SUFFIX = "_functional"
 """The suffix of a derived functional form whose plain name is taken by the form that writes its arguments."""
@@ -198,8 +198,8 @@ class FunctionSchema:
 
     @cached_property
     def has_symint(self) -> bool:
-        """True if an input is a SymInt, or an optional or a list of them."""
-        return "SymInt" in [a.type.base for a in self.inputs]
+        """True if an input is a `SymInt`, a `SymInt[]`, or an optional one: the types that C++ has in two forms."""
+        return any(a.type.base == "SymInt" and FLAT_SYMINT.fullmatch(a.type.text) for a in self.inputs)
 
     @property
     def kernel_name(self) -> str:

@@ -51,6 +51,8 @@ TUPLE = "tuple"
 """The base of a tuple, such as `(Tensor, int)`."""
 CLASS_PREFIX = "__torch__.torch.classes."
 """The start of a custom class's name."""
+FLAT_SYMINT = re.compile(r"SymInt(\[\d*\])?\??")
+"""Matches the types of SymInt that C++ can pass unboxed."""
 
 _DISPATCHED = re.compile(r"Tensor\??(\[\d*\])?")
 

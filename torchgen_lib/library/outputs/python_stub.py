@@ -84,7 +84,7 @@ def _python_type(type: Type, list_type: str) -> str:
     element = _python_type(type.elem, list_type)
     if type.is_optional:
         return f"{element} | None"
-    if type.size and type.base in ("int", "SymInt"):
+    if type.size and type.base == "int":
         # A caller may give one number for all the items of a list such as `int[2]`.
         return f"{element} | {list_type}[{element}]"
     return f"{list_type}[{element}]"

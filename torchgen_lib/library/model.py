@@ -12,7 +12,7 @@ from torchgen_lib.model.functionalization import MutationKernel, is_simple
 from torchgen_lib.model.operator import RANDOM_TAG, Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import SchemaKind
-from torchgen_lib.model.types import TENSOR, TUPLE, Type
+from torchgen_lib.model.types import TENSOR
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 
 Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
@@ -68,38 +68,6 @@ def is_composite_effect(f: NativeFunction) -> bool:
     That kernel gets the tensors as the caller passed them, like the kernel of an operator that decomposes.
     """
     return is_only_an_effect(f) and f.dispatch_keys == (EXPLICIT,)
-
-
-def returns_untraceable_values(f: NativeFunction) -> bool:
-    """True if the operator returns a plain value, such as a float, that tracing with fake tensors may get wrong.
-
-    A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
-    The same goes for what cannot be functionalized, such as a view with a kernel of its own.
-    """
-    if not f.decomposes and (_cannot_be_functionalized(f) or _has_untraceable_aliases(f)):
-        return True
-    if META not in f.dispatch_keys and f.func.arguments:
-        return False
-    return not all(_is_traceable(r.type) for r in f.func.returns)
-
-
-def _has_untraceable_aliases(f: NativeFunction) -> bool:
-    """True if a result is marked as written, unless every result is a written argument of the type Tensor.
-
-    While it traces, PyTorch replaces each marked result by its argument, and fails on any other kind of result.
-    """
-    func = f.func
-    if not any(r.is_write or "!" in r.spelled_type for r in func.returns):
-        return False
-    return bool(func.new_results) or any(r.type != TENSOR for r in func.returns)
-
-
-def _is_traceable(type: Type) -> bool:
-    if type.base == "Dict":
-        return False  # Its keys may depend on the data.
-    if type.base == TUPLE:
-        return all(map(_is_traceable, type.parts))
-    return type.base in ("Tensor", "SymInt", "SymBool", "None")
 
 
 def draws_random_numbers(f: NativeFunction) -> bool:
@@ -187,7 +155,7 @@ def mutation_kernels(forms: Forms) -> list[MutationKernel]:
 
 def _is_beyond_functionalize_fallback(f: NativeFunction) -> bool:
     """True for an operator that writes nothing, if PyTorch would miss some of its tensors or refuse its annotations."""
-    if f.decomposes or f.manual_kernel_registration or _cannot_be_functionalized(f):
+    if f.decomposes or f.manual_kernel_registration or cannot_be_functionalized(f):
         return False
     return f.func.has_annotations or has_hidden_tensors(f)
 
@@ -198,7 +166,7 @@ def has_hidden_tensors(f: NativeFunction) -> bool:
     return hides_results or bool(f.func.hidden_tensors)
 
 
-def _cannot_be_functionalized(f: NativeFunction) -> bool:
+def cannot_be_functionalized(f: NativeFunction) -> bool:
     """True for a view, which PyTorch could not replay, and for a side effect that it would drop for its annotations."""
     return returns_a_view(f) or (is_only_an_effect(f) and f.func.has_annotations)
 

@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from torchgen_lib.library.described.python import fake_kernels
-from torchgen_lib.library.model import is_only_an_effect, returns_untraceable_values
+from torchgen_lib.library.graph_breaks import breaks_the_graph
+from torchgen_lib.library.model import is_only_an_effect
 from torchgen_lib.model.operator import RANDOM_TAG, NativeFunction
 from torchgen_lib.support.own_templates import own_template
 
@@ -87,7 +88,7 @@ def _untraceable_operators(functions: Iterable[NativeFunction]) -> list[str]:
     """Returns the names in `torch.ops` by which a program may call an operator whose values tracing would get wrong."""
     names = []
     for f in functions:
-        if returns_untraceable_values(f):
+        if breaks_the_graph(f):
             operator = f"{f.namespace}.{f.func.name.name}"
             names += [operator, f"{operator}.{overload_attribute(f)}"]
     return names

@@ -5,6 +5,8 @@
 #include <ATen/functorch/DynamicLayer.h>
 #include <torchgen_lib/detail/hidden_tensors.h>
 
+#include <algorithm>
+
 namespace torchgen_lib {
 
 // True for the types in which torch.func finds the tensors: one tensor or one list, either of which may be optional.
@@ -16,6 +18,15 @@ inline bool is_flat(const c10::Type& type, bool may_be_list = true) {
     return is_flat(*list->getElementType(), /*may_be_list=*/false);
   }
   return type.kind() != c10::TypeKind::AnyType && type.containedTypes().empty();
+}
+
+// True for a Dict, and for an optional or a Union that may be one.
+inline bool may_be_dict(const c10::Type& type) {
+  if (type.isUnionType()) {
+    const auto members = type.containedTypes();
+    return std::any_of(members.begin(), members.end(), [](const auto& member) { return may_be_dict(*member); });
+  }
+  return type.kind() == c10::TypeKind::DictType;
 }
 
 inline const char* name_of(at::functorch::TransformType transform) {
@@ -59,7 +70,7 @@ inline void check_transform(const c10::OperatorHandle& op, c10::DispatchKeySet k
   static const auto plain_operator = c10::Dispatcher::singleton().findSchemaOrThrow("aten::abs", "");
   const auto refuse_results = transform == TransformType::Grad || transform == TransformType::Jvp;
   for (const auto& result : schema.returns()) {
-    if (result.type()->kind() == c10::TypeKind::DictType || (refuse_results && !is_flat(*result.type()))) {
+    if (may_be_dict(*result.type()) || (refuse_results && !is_flat(*result.type()))) {
       refuse("a result of the type ", result.type()->str());
     }
   }

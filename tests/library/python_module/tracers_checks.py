@@ -11,6 +11,7 @@ from torch.testing import assert_close
 
 BACKEND = os.environ.get("COMPILE_BACKEND", "aot_eager")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+needs_torchscript = pytest.mark.skipif(not hasattr(torch.jit, "script"), reason="it is gone from torch 2.16")
 
 
 def every_signature(x):
@@ -46,6 +47,7 @@ def saved_and_loaded(script):
     return torch.jit.load(file)
 
 
+@needs_torchscript
 def test_script_calls_each_kind_of_signature():
     x = torch.arange(3.0)
     script = torch.jit.script(every_signature)
@@ -54,6 +56,7 @@ def test_script_calls_each_kind_of_signature():
             assert_close(function(x), every_signature(x))
 
 
+@needs_torchscript
 def test_script_passes_each_type():
     x = torch.ones(1)
     for got, expected in zip(saved_and_loaded(torch.jit.script(with_every_type))(x), with_every_type(x), strict=True):
@@ -65,6 +68,7 @@ def with_containers(x):
     return myops.pick({"a": x}, ("a", 2.0)), myops.pick({"b": x}, ("b", 3.0), [x, x], torch.device("cpu"))
 
 
+@needs_torchscript
 def test_script_passes_containers():
     x = torch.ones(1)
     assert_close(saved_and_loaded(torch.jit.script(with_containers))(x), (x * 2, x * 5))
@@ -75,9 +79,13 @@ def with_effects(x):
     return myops.noise(x) - myops.noise(x)
 
 
-@pytest.mark.parametrize("convert", [torch.jit.script, lambda f: torch.jit.trace(f, torch.ones(4), check_trace=False)])
-def test_torchscript_keeps_effects_and_random_calls(convert):
-    function = convert(with_effects)
+@needs_torchscript
+@pytest.mark.parametrize("is_traced", [False, True])
+def test_torchscript_keeps_effects_and_random_calls(is_traced):
+    if is_traced:
+        function = torch.jit.trace(with_effects, torch.ones(4), check_trace=False)
+    else:
+        function = torch.jit.script(with_effects)
     before = myops.notes()
     assert all(function(torch.ones(4)).any() for _ in range(3))
     assert myops.notes() == before + 3
@@ -94,6 +102,7 @@ class Layer(torch.nn.Module):
         return self.activation(x), self.describe(x, flip=True)[0], ones
 
 
+@needs_torchscript
 def test_script_takes_a_function_itself_and_as_an_attribute():
     x = torch.ones(2)
     assert_close(torch.jit.script(myops.shift)(x, by=2.0), x + 2)
@@ -107,7 +116,9 @@ def test_script_takes_a_function_itself_and_as_an_attribute():
 @pytest.mark.parametrize(
     "trace",
     [
-        lambda f: saved_and_loaded(torch.jit.trace(f, torch.ones(3), strict=False)),
+        pytest.param(
+            lambda f: saved_and_loaded(torch.jit.trace(f, torch.ones(3), strict=False)), marks=needs_torchscript
+        ),
         torch.fx.symbolic_trace,
         torch.compile(backend="aot_eager", fullgraph=True),
     ],
@@ -125,11 +136,15 @@ def test_a_call_that_stays_outside_the_graph_says_why(notes):
         return x + notes()
 
     torch.compiler.reset()
-    with pytest.raises(torch._dynamo.exc.Unsupported, match=r"cannot follow the values or the aliases that _C\.notes"):
-        torch.compile(function, backend="eager", fullgraph=True)(torch.zeros(()))
     for _ in range(2):
         myops.note(torch.ones(1))
         assert torch.compile(function, backend="eager")(torch.zeros(())) == myops.notes()
+
+    if notes is myops.notes and torch.__version__ >= "2.16":
+        pytest.xfail("the compiler stops at `.default`, with a message of its own")
+    torch.compiler.reset()
+    with pytest.raises(torch._dynamo.exc.Unsupported, match=r"cannot follow the values or the aliases that _C\.notes"):
+        torch.compile(function, backend="eager", fullgraph=True)(torch.zeros(()))
 
 
 WRITES = {

@@ -363,29 +363,24 @@ def _set_up(module, namespace, functions):
     native = find_loaded(library)
     native.torchgen_lib_withdraw.restype = ctypes.c_bool
 
-    class WithoutAutocastCopies(dict):
-        """Stands in for an operator's `py_kernels`, where a traced call looks before it asks the dispatcher.
+    def defer_autocast_to_dispatcher(operator):
+        """Makes `py_kernels`, where a traced call looks first, send it on to the dispatcher's autocast kernels.
 
         `register_autocast` puts a copy of its kernel there, which outlives its `Library`. Before torch 2.13, that copy also
-        hides the other device's kernel. And if there is an earlier kernel, it raises KeyError unless that has a copy too.
+        hides the other device's kernel. And it raises KeyError if an earlier kernel has no entry there.
         """
+        py_kernels = _torch._library.utils.lookup_op(operator).py_kernels
+        for key in autocast_keys:
+            entry = py_kernels.get(key)
+            if isinstance(entry, _torch.DispatchKey) or getattr(entry, "__name__", "") == "_autocast_py_impl":
+                del py_kernels[key]
+            if _torch._C._dispatch_has_kernel_for_dispatch_key(operator, key):
+                py_kernels.setdefault(key, key)  # A key in place of a function means the dispatcher's kernel.
 
-        def __setitem__(self, key, kernel):
-            if getattr(kernel, "__name__", "") != "_autocast_py_impl":
-                super().__setitem__(key, kernel)
-
-        def pop(self, key, default=None):
-            return super().pop(key, default)
-
-    def drop_autocast_copies(operator):
-        overload, kernels = _torch._library.utils.lookup_op(operator), WithoutAutocastCopies()
-        for key, kernel in overload.py_kernels.items():
-            kernels[key] = kernel
-        overload.py_kernels = kernels
-
+    autocast_keys = [key for name, key in _torch.DispatchKey.__members__.items() if name.startswith("Autocast")]
     for name in operators:
         if _torch._C._dispatch_has_kernel_for_dispatch_key(name, "AutocastCPU"):
-            drop_autocast_copies(name)
+            defer_autocast_to_dispatcher(name)
 
     def newest_compiled_code():
         """Returns something that changes whenever `torch.compile` compiles a function."""
@@ -397,6 +392,7 @@ def _set_up(module, namespace, functions):
     def forget_traces(operator):
         """Drops what PyTorch has worked out from the operator's former kernels."""
         nonlocal compiled_before
+        defer_autocast_to_dispatcher(operator)
         _torch._library.utils.lookup_op(operator)._dispatch_cache.clear()
         newest = newest_compiled_code()
         if newest and newest is not compiled_before and not _torch._guards.CompileContext.try_get():
@@ -454,8 +450,6 @@ def _set_up(module, namespace, functions):
             return plain_impl(self, op_name, fn, dispatch_key, **options)
         with in_place_of_generated(operator, key):
             result = plain_impl(self, op_name, refusing_tangents(operator, fn), dispatch_key, **options)
-        if key.startswith("Autocast"):
-            drop_autocast_copies(operator)
         record(self, operator, key, fn)
         return result
 

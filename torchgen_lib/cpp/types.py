@@ -96,6 +96,8 @@ def is_boxed(type: Type) -> bool:
         return not type.text.startswith("Generator?")  # In C++ a generator is always optional.
     if type.base == "SymInt":
         return not FLAT_SYMINT.fullmatch(type.text)
+    if type.base == "SymBool":
+        return "[" in type.text  # Python passes a list of bool, which PyTorch refuses to unbox as one of SymBool.
     return type.base not in BASE_TYPES and type.base != "complex"
 
 
@@ -145,8 +147,8 @@ def result_types(returns: tuple[Return, ...]) -> list[str]:
 def result_type(type: Type) -> str:
     """Returns the C++ type of one new result. A string is `std::string`, since a view of it would dangle."""
     is_list_of_scalars = type.base == "Scalar" and "[" in type.text
-    is_flat_symint = type.base == "SymInt" and not _is_nested(type)
-    if is_list_of_scalars or (is_boxed(type) and not is_flat_symint):
+    is_flat_symbolic = type.base in ("SymInt", "SymBool") and not _is_nested(type)
+    if is_list_of_scalars or (is_boxed(type) and not is_flat_symbolic):
         return _boxed_type(type)
     return _value_type(type)
 

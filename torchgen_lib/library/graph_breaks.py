@@ -49,7 +49,7 @@ def _has_no_known_device(func: FunctionSchema) -> bool:
 
     Only a fake kernel in Python could tell PyTorch on which device the results are.
     """
-    if not any(r.type.holds_tensors for r in func.returns) or func.tensor_holders:
+    if not any(r.type.holds_tensors for r in func.returns) or any("Tensor" in a.type.text for a in func.arguments):
         return False
     return func.device_argument is None or func.device_argument.schema_name != "device"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -122,6 +123,8 @@ def _is_auto_functionalized(f: NativeFunction) -> bool:
         return False
     if any(a.spelled_type for a in func.arguments) or any(r.spelled_type for r in func.returns):
         return False
+    if any(keyword.iskeyword(a.schema_name) for a in func.positional):
+        return False  # PyTorch would pass it by name in Python code, where `lambda=x` is a syntax error.
     if not all(a.type.is_tensor_like for a in func.mutations) or func.hidden_tensors:
         return False
     return (

@@ -90,7 +90,7 @@ class Case:
             return False
         if any(part.alias_info for part in [*self.schema.arguments, *self.schema.returns]):
             return False
-        return "Dict" not in self.operator.schema and set(self.operator.results) == {Result(TENSOR)}
+        return not re.search("Any|Dict", self.operator.schema) and set(self.operator.results) == {Result(TENSOR)}
 
     @contextlib.contextmanager
     def or_refused(self, *, even_if_plain=False):

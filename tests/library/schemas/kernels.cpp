@@ -76,6 +76,14 @@ std::tuple<Tensor, Tensor> fill_cpu(const Tensor& x, const std::optional<Tensor>
   return {out.has_value() && keeps_its_word ? out->copy_(x) : x.clone(), x};
 }
 
+Tensor product_cpu(at::TensorList pair, const torchgen_lib::Boxed<"SymBool[]">& negates) {
+  return pair[0].mul(pair[1]).mul(negates.value.toListRef()[0].toBool() ? -1 : 1);
+}
+
+void add_to_cpu(Tensor& total, double lambda) {
+  total.add_(lambda);
+}
+
 Tensor delete_op(const Tensor& self, int64_t new_) {
   return self.add(new_);
 }

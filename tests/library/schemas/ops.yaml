@@ -12,6 +12,10 @@
   dispatch: {CPU: total_cpu}
 - func: fill(Tensor x, Tensor(target!)? out=None, bool keeps_its_word=True) -> (Tensor(target!), Tensor)
   dispatch: {"CPU, Meta": fill_cpu}
+- func: product(Tensor[2] pair, SymBool[] negates) -> Tensor
+  dispatch: {"CPU, Meta": product_cpu}
+- func: add_to(Tensor! total, float lambda) -> ()
+  dispatch: {"CPU, Meta": add_to_cpu}
 - func: delete(Tensor self, int new) -> Tensor
 - func: twin(Tensor self, int n) -> Tensor
 - func: twin.again(Tensor self, *, int n) -> Tensor

@@ -54,6 +54,17 @@ def test_a_kernel_that_does_not_return_its_written_argument_is_not_functionalize
         fill(torch.ones(2), False)
 
 
+def test_a_formula_reads_a_sized_list_and_a_list_of_symbool():
+    pair = [torch.tensor(2.0, requires_grad=True), torch.tensor(3.0, requires_grad=True)]
+    assert [grad.item() for grad in torch.autograd.grad(myops.product(pair, [True]), pair)] == [-3, -2]
+
+
+def test_a_writing_operator_with_a_python_keyword_stays_in_the_graph():
+    total = torch.ones(1)
+    torch.compile(lambda total: myops.add_to(total, 2.0), backend="aot_eager", fullgraph=True)(total)
+    assert total.item() == 3
+
+
 def test_names_that_cpp_cannot_have():
     x = torch.ones(1)
     assert myops.delete(x, new=2).item() == 3

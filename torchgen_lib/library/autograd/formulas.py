@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -109,7 +110,7 @@ def value_type(variable: Variable) -> str:
     if is_one_tensor(type):
         return CONST_TENSOR
     is_other_output = variable.role is Role.output and not type.is_tensor_like
-    if type.text in ("Tensor[]", "Tensor[]?") or is_other_output:
+    if re.fullmatch(r"Tensor\[\d*\]\??", type.text) or is_other_output:
         return f"const {result_type(type)} &"
     return argument_type(type, False, TypeStyle(symint=True))
 

@@ -126,6 +126,11 @@ Tensor by_hand::scale(const Tensor& self, double factor, int64_t count) {
   return op.call(self, factor, count);
 }
 
+void by_hand::accumulate(Tensor& total, Tensor& x) {
+  static const auto op = find<void(Tensor&, Tensor&)>("by_hand::accumulate");
+  op.call(total, x);
+}
+
 Tensor by_hand::precise(const Tensor& self) {
   static const auto op = find<Tensor(const Tensor&)>("by_hand::precise");
   return op.call(self);
@@ -149,6 +154,10 @@ TORCH_LIBRARY(by_hand, m) {
   m.def("scale(Tensor self, float factor, int count) -> Tensor");
   m.impl("scale", c10::DispatchKey::CPU, TORCH_FN(scale_cpu));
   m.impl("scale", c10::DispatchKey::Autograd, TORCH_FN(scale_autograd));
+
+  // This one is registered as libraries for inference do it: autograd is left to PyTorch's fallback.
+  m.def("accumulate(Tensor(a!) total, Tensor x) -> ()");
+  m.impl("accumulate", c10::DispatchKey::CPU, TORCH_FN(existing::accumulate));
 
   m.def("precise(Tensor self) -> Tensor");
   m.impl("precise", c10::DispatchKey::CPU, TORCH_FN(myops::native::twice_cpu));

@@ -11,6 +11,10 @@
   dispatch:
     CPU: ::existing::scale
 
+- func: accumulate(Tensor(a!) total, Tensor x) -> ()
+  dispatch:
+    CPU: ::existing::accumulate
+
 - func: precise(Tensor self) -> Tensor
   dispatch:
     CPU: twice_cpu

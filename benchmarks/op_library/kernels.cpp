@@ -25,3 +25,9 @@ at::Tensor existing::scale(const at::Tensor& self, float factor, int count) {
   std::transform(from, from + count, result.mutable_data_ptr<float>(), [=](float x) { return factor * x; });
   return result;
 }
+
+void existing::accumulate(at::Tensor& total, at::Tensor& x) {
+  TORCH_CHECK(total.is_contiguous() && x.is_contiguous() && total.numel() == x.numel());
+  float* values = total.mutable_data_ptr<float>();
+  std::transform(values, values + total.numel(), x.const_data_ptr<float>(), values, std::plus());
+}

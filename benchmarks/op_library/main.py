@@ -19,7 +19,11 @@ _CPP_CALLS = 5000
 _PYTHON_CALLS = 100
 # A name, the operator, and whether its input requires a gradient.
 _CASES = (("plain", "twice", False), ("plain, with a node", "twice", True), ("mutating", "negate", False))
-_CPP_ONLY_CASES = (("ufunc", "swiglu", False), ("through ::function", "scale", False))
+_CPP_ONLY_CASES = (
+    ("ufunc", "swiglu", False),
+    ("::function that narrows", "scale", False),
+    ("::function that writes, no formula", "accumulate", False),
+)
 # A name, and the dtype of the input of an operator that computes in float32.
 _AUTOCAST_CASES = (("autocast, with nothing to cast", "float32"), ("autocast, with a cast", "bfloat16"))
 
@@ -34,10 +38,11 @@ class Pair(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--processes", type=int, default=9, help="a figure is the median over this many")
-    count = parser.parse_args().processes
+    parser.add_argument("--cpp-only", action="store_true", help="time only the calls from C++")
+    options = parser.parse_args()
     # Where the loader puts the code can slow either side for a whole process, so each run gets a new one.
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        runs = [pool.apply(_run) for _ in range(count)]
+        runs = [pool.apply(_run, [options.cpp_only]) for _ in range(options.processes)]
     for title, rows in runs[0].items():
         print(f"\n{title:44}{'peer':>10}{'ours':>10}{'ratio':>8}  least and greatest ratio")
         for name in rows:
@@ -47,13 +52,13 @@ def main() -> None:
             print(f"  {name:42}{peer:10.1f}{ours:10.1f}{median(ratios):8.3f}  {min(ratios):.3f} {max(ratios):.3f}")
 
 
-def _run() -> dict[str, dict[str, Pair]]:
+def _run(cpp_only: bool) -> dict[str, dict[str, Pair]]:
     torch.set_num_threads(1)
-    return {
-        "A call from C++, beside by_hand.cpp, ns": dict(_beside_hand_written()),
-        "Overhead from Python, beside custom_op, ns": dict(_beside_custom_op()),
-        "swiglu of 4096 x 4096, beside eager, ms": dict(_beside_eager()),
-    }
+    tables = {"A call from C++, beside by_hand.cpp, ns": dict(_beside_hand_written())}
+    if not cpp_only:
+        tables["Overhead from Python, beside custom_op, ns"] = dict(_beside_custom_op())
+        tables["swiglu of 4096 x 4096, beside eager, ms"] = dict(_beside_eager())
+    return tables
 
 
 def _beside_hand_written() -> Iterator[tuple[str, Pair]]:

@@ -72,13 +72,15 @@ def _definition(kernel: AutocastKernel) -> str:
     signature = dispatcher_signature(f)
     keys, autocast, dtype, result = (signature.local(name) for name in ("keys", "autocast", "dtype", "result"))
     statements = [f"const torchgen_lib::Autocast {autocast}({keys});"]
-    arguments = list(signature.names)
+    struct = f"::{operator_struct(f)}"
+    call = f"{struct}::redispatch({', '.join([f'{autocast}.remaining_keys()', *signature.names])})"
     if policy:
         cast = [a.name for a in cast_arguments(source.func, policy)]
         statements.append(f"const auto {dtype} = {_dtype(source.func, policy, autocast)};")
-        arguments = [f"{autocast}.cast({name}, {dtype})" if name in cast else name for name in arguments]
+        arguments = [f"{autocast}.cast({name}, {dtype})" if name in cast else name for name in signature.names]
+        casts_nothing = f"{autocast}.casts_nothing({dtype}, {', '.join(cast)})"
+        call = f"{casts_nothing}\n      ? {call}\n      : {struct}::call({', '.join(arguments)})"
 
-    call = f"::{operator_struct(f)}::call({', '.join(arguments)})"
     if policy and policy.results_like:
         [like] = [a for a in f.func.arguments if a.schema_name == policy.results_like]
         statements.append(f"auto {result} = {call};")

@@ -20,10 +20,18 @@ class Autocast {
  public:
   C10_ALWAYS_INLINE explicit Autocast(c10::DispatchKeySet keys)
       : key_((keys & c10::autocast_dispatch_keyset).highestPriorityTypeId()),
-        device_(device_of(key_)),
+        remaining_keys_(keys - c10::DispatchKeySet(key_)),
         guard_(c10::DispatchKeySet(key_), {}) {}
 
-  at::ScalarType lower_precision() const { return at::autocast::get_autocast_dtype(device_); }
+  at::ScalarType lower_precision() const { return at::autocast::get_autocast_dtype(device()); }
+
+  // A call that casts nothing keeps its tensors' keys, and can go straight on to the `remaining_keys`.
+  template <class... Tensors>
+  C10_ALWAYS_INLINE static bool casts_nothing(at::ScalarType dtype, const Tensors&... tensors) {
+    return !any_tensor([&](const at::Tensor& t) { return t.scalar_type() != dtype && t.is_floating_point(); }, tensors...);
+  }
+
+  c10::DispatchKeySet remaining_keys() const { return remaining_keys_; }
 
   // The dtype that all the tensors which autocast may cast have, or else float32.
   template <class... Tensors>
@@ -41,12 +49,12 @@ class Autocast {
   // PyTorch's own cast, which leaves float64, integers and other devices alone, and caches the casts of weights.
   template <class Tensors>
   auto cast(const Tensors& tensors, at::ScalarType dtype) const {
-    return replace_tensors(tensors, [&](const at::Tensor& t) { return at::autocast::cached_cast(dtype, t, device_); });
+    return replace_tensors(tensors, [&](const at::Tensor& t) { return at::autocast::cached_cast(dtype, t, device()); });
   }
 
  private:
-  static at::DeviceType device_of(c10::DispatchKey key) {
-    switch (key) {
+  at::DeviceType device() const {
+    switch (key_) {
       case c10::DispatchKey::AutocastCUDA: return at::kCUDA;
       case c10::DispatchKey::AutocastHPU: return at::kHPU;
       case c10::DispatchKey::AutocastIPU: return at::kIPU;
@@ -61,14 +69,14 @@ class Autocast {
   }
 
   bool is_eligible(const at::Tensor& tensor) const {
-    const auto device = tensor.device().type();
+    const auto its_device = tensor.device().type();
     // XLA's GPUs use CUDA's autocast.
-    const bool is_here = device == device_ || (device == at::kXLA && device_ == at::kCUDA);
+    const bool is_here = its_device == device() || (its_device == at::kXLA && device() == at::kCUDA);
     return is_here && tensor.is_floating_point() && tensor.scalar_type() != at::kDouble;
   }
 
   c10::DispatchKey key_;
-  at::DeviceType device_;
+  c10::DispatchKeySet remaining_keys_;
   KeyGuard guard_;
 };
 

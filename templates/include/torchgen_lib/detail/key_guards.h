@@ -9,18 +9,19 @@ namespace torchgen_lib {
 class KeyGuard {
  public:
   C10_ALWAYS_INLINE KeyGuard(c10::DispatchKeySet off, c10::DispatchKeySet on)
-      : state_(c10::impl::raw_local_dispatch_key_set) {
-    const auto excluded = state_.excluded().raw_repr();
+      : state_(&c10::impl::raw_local_dispatch_key_set) {
+    asm("" : "+r"(state_)); // Or gcc looks the thread's state up again in the destructor, which costs a call.
+    const auto excluded = state_->excluded().raw_repr();
     changed_ = (off.raw_repr() & ~excluded) | (on.raw_repr() & excluded);
-    state_.excluded_ ^= changed_;
+    state_->excluded_ ^= changed_;
   }
-  C10_ALWAYS_INLINE ~KeyGuard() { state_.excluded_ ^= changed_; }
+  C10_ALWAYS_INLINE ~KeyGuard() { state_->excluded_ ^= changed_; }
 
   KeyGuard(const KeyGuard&) = delete;
   KeyGuard& operator=(const KeyGuard&) = delete;
 
  private:
-  c10::impl::PODLocalDispatchKeySet& state_;
+  c10::impl::PODLocalDispatchKeySet* state_;
   uint64_t changed_;
 };
 

@@ -72,6 +72,7 @@ def test_each_misfit_is_one_compile_error_that_names_the_argument(tmp_path):
         ("    SparseNPU: k", "3:5: error: unknown dispatch key 'SparseNPU'", "uses 'SparsePrivateUse1'"),
         ("    AutocastCPU: ::k", "3:5: error: `dispatch` cannot name a kernel for 'AutocastCPU'", "key `autocast`"),
         ("    FuncTorchBatched: ::k", "3:5: error: `dispatch` cannot name a kernel for", "key `vmap`"),
+        ("    CatchAll: ::k", "3:5: error: unknown dispatch key 'CatchAll'", "write CompositeImplicitAutograd"),
         ("    Autograd: k", "3:5: error: Autograd kernels are generated", "`::ns::function`"),
         ("    CPU: ::ns::new", "3:16: error: 'new' is a C++ keyword", ""),
         ("    CPU: ::ns::k<1>>", "3:10: error: 'CPU' needs the name of one C++ function", "`::ns::function<true, 4>`"),

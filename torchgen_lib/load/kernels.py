@@ -19,7 +19,14 @@ from torchgen_lib.load.yaml.values import (
     each,
     expected,
 )
-from torchgen_lib.model.dispatch import COMPOSITE_KEYS, DISPATCH_KEYS, IMPLICIT, IMPLICIT_NESTED, BackendMetadata
+from torchgen_lib.model.dispatch import (
+    COMPOSITE_KEYS,
+    DISPATCH_KEYS,
+    EXPLICIT,
+    IMPLICIT,
+    IMPLICIT_NESTED,
+    BackendMetadata,
+)
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.model.ufunc import UFUNC_DISPATCH_KEYS
 from torchgen_lib.support.cpp_lexer import without_template_arguments
@@ -146,6 +153,9 @@ def _dispatch_key(word: Word) -> str:
             if key in DISPATCH_KEYS:
                 help = f"PyTorch has no key of its own for {device}; its extension uses '{key}'"
                 raise word.fault(f"unknown dispatch key '{word.text}'", help)
+    if word.text == "CatchAll":
+        help = f"write {IMPLICIT}, or {EXPLICIT} if the kernel reads its tensors' data"
+        raise word.fault("unknown dispatch key 'CatchAll'", help)
     for beginning, entry_key in _ENTRY_KEYS.items():
         if word.text.startswith(beginning):
             help = f"in an operator library, use the key `{entry_key}`, or register this kernel yourself"

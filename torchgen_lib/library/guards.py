@@ -10,6 +10,7 @@ from torchgen_lib.emit.text import tuple_parts
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.model import is_ufunc
+from torchgen_lib.library.shapes import kept
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
 from torchgen_lib.model.operator import NativeFunction
@@ -30,7 +31,7 @@ def before_kernel(registration: Registration) -> list[str]:
         if registration.key != META and f.func.mutations:
             _copy_overwritten_inputs(out, registration)
         out.line(f"const torchgen_lib::KernelScope {dispatcher_signature(f).local('scope')};")
-    out.extend(described.remember_shapes(f))
+    out.extend(kept.before_kernel(f))
     return out.lines
 
 
@@ -38,10 +39,14 @@ def returning(registration: Registration, call: str) -> list[str]:
     """Returns a wrapper's last statements, which make the `call` and copy any new result that is an alias."""
     f = registration.function
     returns = f.func.returns
+    after_call = kept.after_kernel(f)
     if returns and f.func.returns_nothing:
-        return [f"{call};", "return {};"]
+        return [f"{call};", *after_call, "return {};"]
+    if not returns and after_call:
+        return [f"{call};", *after_call]
     result = dispatcher_signature(f).local("result")
-    after_call = _copy_shared_results(f, result) if _needs_guards(registration) else []
+    if _needs_guards(registration):
+        after_call += _copy_shared_results(f, result)
     after_call += described.check_results(f, result)
     if not after_call:
         return [f"return {call};"]

@@ -12,6 +12,7 @@ from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.kernel_declarations import meta_class_headers
 from torchgen_lib.library.model import is_composite_effect
 from torchgen_lib.library.replaceable import replaceable_block
+from torchgen_lib.library.shapes import kept
 from torchgen_lib.model.derivative import AUTOGRAD
 from torchgen_lib.model.dispatch import (
     AUTOGRAD_DISPATCH_KEYS,
@@ -32,6 +33,7 @@ def headers(registrations: Sequence[Registration]) -> set[str]:
     found = {"torchgen_lib/detail/library.h", *meta_class_headers(registrations)}
     found.update(headers_for(r.function for r in registrations))
     found.update(described.headers(r.function for r in registrations))
+    found.update(kept.headers(r.function for r in registrations))
     for registration in registrations:
         if registration.is_existing:
             found.add(adapters.HEADER)

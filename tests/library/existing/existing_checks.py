@@ -105,6 +105,19 @@ def test_a_kernel_that_assigns_to_a_written_argument():
         ops.count_up(out.t(), -1)
 
 
+def test_a_kernel_may_resize_an_argument_until_a_graph_relies_on_its_shape():
+    def total(out):
+        ops.grow(out, 3)
+        return out.sum()
+
+    total(torch.empty(0, device="meta"))
+    assert total(torch.empty(0)) == 3
+    compiled = torch.compile(total, backend="aot_eager", fullgraph=True, dynamic=False)
+    assert compiled(torch.empty(3)) == 3
+    with pytest.raises(RuntimeError, match="myops::grow changed the sizes or strides of the argument 'out'"):
+        compiled(torch.empty(2))
+
+
 def test_nested_types():
     result = ops.nested([[1], [2, 3]], [False, True], (ONES, 4), {"key": 5}, [ONES] * 6)
     assert result == {"row": [2, 3], "rest": [1, 4, 5, 6]}

@@ -60,6 +60,10 @@ inline void clear(Tensor& x) {
   x.zero_();
 }
 
+inline void grow(Tensor out, int length) {
+  out.resize_({length}).fill_(1);
+}
+
 inline Tensor first(const Tensor& x, const std::optional<Tensor>&) {
   return x;
 }

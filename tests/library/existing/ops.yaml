@@ -40,6 +40,10 @@
   dispatch:
     CPU: ::legacy::count_up_from
 
+- func: grow(Tensor! out, int length) -> ()
+  dispatch:
+    CPU: ::legacy::grow
+
 - func: halves(Tensor x, int count) -> (Tensor, Tensor)
   dispatch:
     CPU: ::legacy::chunks

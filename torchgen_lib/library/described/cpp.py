@@ -38,8 +38,6 @@ def headers(functions: Iterable[NativeFunction]) -> set[str]:
             found.add("torchgen_lib/detail/described_checks.h")
         if f.results:
             found.add("torchgen_lib/detail/described_results.h")
-        if _keeping_their_shapes(f):
-            found.add("torchgen_lib/detail/kept_shape.h")
     return found
 
 
@@ -64,34 +62,11 @@ def check_inputs(f: NativeFunction) -> list[str]:
     return [f"{_NAMESPACE}::checks_of_{f.func.name.identifier}({', '.join(arguments)});"]
 
 
-def remember_shapes(f: NativeFunction) -> list[str]:
-    """Returns the statements that must precede the kernel if `check_results` follows it."""
-    kept = _keeping_their_shapes(f)
-    return [f"const torchgen_lib::described::KeptShape {variable}({a.name});" for variable, a in kept.items()]
-
-
 def check_results(f: NativeFunction, result: str) -> list[str]:
-    """Returns the statements that hold a kernel's `result` to the description. They may replace a tensor."""
+    """Returns the statement that holds a kernel's `result` to the description, or none. It may replace a tensor."""
     if not f.results:
         return []
-    kept = _keeping_their_shapes(f)
-    statements = [f'{variable}.check("{f.qualified_name}", "{a.schema_name}");' for variable, a in kept.items()]
-    return [*statements, _call_results_function(f, "Check", tuple_parts(result, len(f.results)))]
-
-
-def _keeping_their_shapes(f: NativeFunction) -> dict[str, Argument]:
-    """Returns the written arguments that the description does not resize, by the variable that remembers each shape."""
-    if not f.results:
-        return {}
-    resized = []
-    for result in f.results:
-        if result.written and result.tensors:
-            [tensor] = result.tensors
-            # A shape that is computed from the argument's own would agree with whatever the kernel made of it.
-            if result.written not in tensor.shape.walk():
-                resized += [a for a in f.func.out if a.schema_name == result.written.text]
-    signature = dispatcher_signature(f)
-    return {signature.local(f"shape_of_{a.name}"): a for a in f.func.mutations if a not in resized}
+    return [_call_results_function(f, "Check", tuple_parts(result, len(f.results)))]
 
 
 def meta_statements(f: NativeFunction) -> list[str]:

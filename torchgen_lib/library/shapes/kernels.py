@@ -12,6 +12,7 @@ from torchgen_lib.emit.dispatch import SELF_IS_META
 from torchgen_lib.emit.text import function, in_namespace, paragraphs, return_statement, tuple_parts
 from torchgen_lib.library.described import cpp as described
 from torchgen_lib.library.replaceable import replaceable_block
+from torchgen_lib.library.shapes import kept
 from torchgen_lib.library.shapes.model import DescribedShape, PointwiseShape, ShapeKernel, WrittenShape
 from torchgen_lib.model.dispatch import META
 from torchgen_lib.model.operator import NativeFunction
@@ -25,7 +26,7 @@ def headers(kernels: Sequence[ShapeKernel]) -> list[str]:
     """Returns the headers that the kernels need."""
     if all(isinstance(kernel, DescribedShape) for kernel in kernels):
         return []
-    found = ["torchgen_lib/detail/derived_forms.h"]
+    found = ["torchgen_lib/detail/derived_forms.h", *kept.headers(kernel.function for kernel in kernels)]
     if any(isinstance(kernel, PointwiseShape) for kernel in kernels):
         found.append("torchgen_lib/detail/shapes.h")
     if any(_is_sampled(kernel) for kernel in kernels):
@@ -76,7 +77,7 @@ def _ufunc_statements(kernel: PointwiseShape) -> list[str]:
 
 def _written_statements(kernel: WrittenShape) -> list[str]:
     f = kernel.function
-    statements = []
+    statements = kept.in_meta_kernel(f)
     if f.func.name.inplace and f.func.returns:
         statements.append(SELF_IS_META)
     if kernel.functional:

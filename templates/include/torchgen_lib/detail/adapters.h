@@ -61,8 +61,11 @@ class Handle {
  private:
   // What a kernel writes after `out = out.contiguous()` has made a copy would be lost.
   [[gnu::cold]] C10_NOINLINE void check_is_a_view() const {
-    const bool is_view = tensor_.defined() && written_->defined() && tensor_.is_alias_of(*written_);
-    if (!is_view && std::uncaught_exceptions() == 0) {
+    // `is_alias_of` would raise for a sparse tensor, and for those of torch.func.
+    const auto storage_of = [](const at::Tensor& t) {
+      return t.unsafeGetTensorImpl()->unsafe_storage().unsafeGetStorageImpl();
+    };
+    if (storage_of(tensor_) != storage_of(*written_) && std::uncaught_exceptions() == 0) {
       fail(subject_, "is written, but the kernel assigned another tensor to it, which the caller would never see");
     }
   }

@@ -5,6 +5,7 @@
 #include <c10/cuda/CUDAGuard.h>
 #include <torchgen_lib/detail/adapters.h>
 #include <torchgen_lib/detail/devices.h>
+#include <torchgen_lib/detail/kept_shape.h>
 #include <torchgen_lib/detail/library.h>
 
 #include "host.h"
@@ -40,11 +41,14 @@ at::Tensor & wrapper_CUDA_decay_(at::Tensor & self, const ::std::optional<at::Te
     return wrapper_CUDA_decay_(self, torchgen_lib::clone_arg(rates), steps, floor);
   }
   const torchgen_lib::KernelScope scope;
+  const torchgen_lib::KeptShape shape_of_self(self, torchgen_lib::has_been_traced<"_C::decay_">);
   std::optional<at::Device> common_device;
   torchgen_lib::check_same_device(common_device, self, "_C::decay_", "self");
   torchgen_lib::check_same_device(common_device, rates, "_C::decay_", "rates");
   const c10::OptionalDeviceGuard guard(torchgen_lib::first_accelerator(self, rates));
-  return adapter_CUDA_decay_(self, rates, steps, floor);
+  auto& result = adapter_CUDA_decay_(self, rates, steps, floor);
+  shape_of_self.check("_C::decay_", "self");
+  return result;
 }
 
 TORCH_LIBRARY_IMPL(_C, CUDA, m) {

@@ -2,6 +2,7 @@
 #include <torchgen_lib/detail/batching.h>
 #include <torchgen_lib/detail/derived_forms.h>
 #include <torchgen_lib/detail/functionalize.h>
+#include <torchgen_lib/detail/kept_shape.h>
 #include <torchgen_lib/detail/library.h>
 
 #include "writing.h"
@@ -116,12 +117,17 @@ at::Tensor & wrapper_CPU_decay_(at::Tensor & self, const at::Tensor & rate) {
     return wrapper_CPU_decay_(self, torchgen_lib::clone_arg(rate));
   }
   const torchgen_lib::KernelScope scope;
-  return myops::native::decay_cpu(self, rate);
+  const torchgen_lib::KeptShape shape_of_self(self, torchgen_lib::has_been_traced<"myops::decay_">);
+  auto& result = myops::native::decay_cpu(self, rate);
+  shape_of_self.check("myops::decay_", "self");
+  return result;
 }
 
 void wrapper_CPU_halve_all_(at::TensorList self) {
   const torchgen_lib::KernelScope scope;
-  return myops::native::halve_all_cpu(self);
+  const torchgen_lib::KeptShape shape_of_self(self, torchgen_lib::has_been_traced<"myops::halve_all_">);
+  myops::native::halve_all_cpu(self);
+  shape_of_self.check("myops::halve_all_", "self");
 }
 
 at::Tensor & wrapper_CPU_sample_out(const at::Tensor & self, at::Tensor & out) {
@@ -137,7 +143,11 @@ at::Tensor wrapper_CPU_track(const at::Tensor & self, at::Tensor & total, const 
     return wrapper_CPU_track(torchgen_lib::clone_arg(self), total, seen);
   }
   const torchgen_lib::KernelScope scope;
+  const torchgen_lib::KeptShape shape_of_total(total, torchgen_lib::has_been_traced<"myops::track">);
+  const torchgen_lib::KeptShape shape_of_seen(seen, torchgen_lib::has_been_traced<"myops::track">);
   auto result = myops::native::track_cpu(self, total, seen);
+  shape_of_total.check("myops::track", "total");
+  shape_of_seen.check("myops::track", "seen");
   torchgen_lib::copy_shared_results(result, self, total, seen);
   return result;
 }
@@ -174,12 +184,13 @@ namespace myops {
 namespace {
 
 at::Tensor & wrapper_Meta_decay_(at::Tensor & self, const at::Tensor & rate) {
+  torchgen_lib::note_tracing<"myops::decay_">(self);
   TORCH_CHECK_NOT_IMPLEMENTED(self.is_meta(), "Cannot inplace into non-meta tensor with meta tensor argument");
   return self;
 }
 
 void wrapper_Meta_halve_all_(at::TensorList self) {
-  // No shape changes.
+  torchgen_lib::note_tracing<"myops::halve_all_">(self);
 }
 
 TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Meta, m) {

@@ -3,6 +3,7 @@
 #include <torchgen_lib/detail/boxed.h>
 #include <torchgen_lib/detail/derived_forms.h>
 #include <torchgen_lib/detail/functionalize.h>
+#include <torchgen_lib/detail/kept_shape.h>
 #include <torchgen_lib/detail/library.h>
 #include <torchgen_lib/detail/transform_checks.h>
 
@@ -130,7 +131,9 @@ at::Tensor wrapper_CPU_new_(int64_t size, at::Device device, const ::torchgen_li
     return wrapper_CPU_project(torchgen_lib::clone_arg(x), target, as_type);
   }
   const torchgen_lib::KernelScope scope;
+  const torchgen_lib::KeptShape shape_of_target(target, torchgen_lib::has_been_traced<"myops::project">);
   auto result = myops::native::project_cpu(x, target, as_type);
+  shape_of_target.check("myops::project", "target");
   torchgen_lib::copy_shared_results(std::tie(std::get<1>(result)), x, target);
   return result;
 }
@@ -144,7 +147,9 @@ at::Tensor wrapper_CPU_new_(int64_t size, at::Device device, const ::torchgen_li
     return wrapper_CPU_weigh_(scores, torchgen_lib::clone_arg(terms), keep);
   }
   const torchgen_lib::KernelScope scope;
+  const torchgen_lib::KeptShape shape_of_scores(scores, torchgen_lib::has_been_traced<"myops::weigh_">);
   myops::native::weigh_cpu(scores, terms, keep);
+  shape_of_scores.check("myops::weigh_", "scores");
   return {};
 }
 
@@ -196,6 +201,7 @@ namespace myops {
 namespace {
 
 ::torchgen_lib::Boxed<"None"> wrapper_Meta_weigh_(at::Tensor & scores, const ::std::vector<::std::tuple<at::Tensor,double>> & terms, const c10::List<bool> & keep) {
+  torchgen_lib::note_tracing<"myops::weigh_">(scores);
   return ::torchgen_lib::Boxed<"None">();
 }
 

@@ -187,7 +187,7 @@ def test_vector_code_is_linked_last_from_the_oldest_instruction_set(workspace):
     report = workspace.succeed("aquery", "--include_param_files", "mnemonic(CppLink, //order:libops.so)")
     objects = re.findall(r"\S+\.(?:pic\.o|a)\b", report.partition("Command Line:")[2])
     kinds = [re.search(r"AVX2|AVX512|$", path)[0] for path in dict.fromkeys(objects)]
-    assert kinds == [""] * 13 + ["AVX2"] * 4 + ["AVX512"] * 4
+    assert kinds == [""] * 17 + ["AVX2"] * 4 + ["AVX512"] * 4
 
 
 @pytest.mark.parametrize(("mode", "optimized"), [("fastbuild", True), ("opt", True), ("dbg", False)])

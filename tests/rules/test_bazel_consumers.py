@@ -15,7 +15,7 @@ pytestmark = pytest.mark.cpp
 FILES = {
     "ops/BUILD": """
 load("@rules_torchgen//rules:defs.bzl", "torch_op_library")
-torch_op_library(name = "myops", namespace = "myops", ops = ["twice.yaml"], srcs = ["twice.cpp"])
+torch_op_library(name = "myops", namespace = "myops", ops = ["twice.yaml"], srcs = ["twice.cpp"], copts = ["-O0"])
 """,
     "ops/twice.yaml": "- func: twice(Tensor self) -> Tensor\n",
     "ops/twice.cpp": """

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from torchgen_lib.model.functionalization import MutationKernel, is_simple
 from torchgen_lib.model.operator import RANDOM_TAG, Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.schema import SchemaKind
-from torchgen_lib.model.types import TENSOR, TUPLE, Type
+from torchgen_lib.model.types import TENSOR
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 
 Derivatives = Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]
@@ -70,38 +71,6 @@ def is_composite_effect(f: NativeFunction) -> bool:
     return is_only_an_effect(f) and f.dispatch_keys == (EXPLICIT,)
 
 
-def returns_untraceable_values(f: NativeFunction) -> bool:
-    """True if the operator returns a plain value, such as a float, that tracing with fake tensors may get wrong.
-
-    A Meta kernel cannot know a value that depends on the data, and an operator with no arguments reads some state.
-    The same goes for what cannot be functionalized, such as a view with a kernel of its own.
-    """
-    if not f.decomposes and (_cannot_be_functionalized(f) or _has_untraceable_aliases(f)):
-        return True
-    if META not in f.dispatch_keys and f.func.arguments:
-        return False
-    return not all(_is_traceable(r.type) for r in f.func.returns)
-
-
-def _has_untraceable_aliases(f: NativeFunction) -> bool:
-    """True if a result is marked as written, unless every result is a written argument of the type Tensor.
-
-    While it traces, PyTorch replaces each marked result by its argument, and fails on any other kind of result.
-    """
-    func = f.func
-    if not any(r.is_write or "!" in r.spelled_type for r in func.returns):
-        return False
-    return bool(func.new_results) or any(r.type != TENSOR for r in func.returns)
-
-
-def _is_traceable(type: Type) -> bool:
-    if type.base == "Dict":
-        return False  # Its keys may depend on the data.
-    if type.base == TUPLE:
-        return all(map(_is_traceable, type.parts))
-    return type.base in ("Tensor", "SymInt", "SymBool", "None")
-
-
 def draws_random_numbers(f: NativeFunction) -> bool:
     """True if the operator's own kernel draws random numbers. A composite is checked through what it calls."""
     return RANDOM_TAG in f.tags and not f.decomposes and not f.manual_kernel_registration
@@ -154,6 +123,8 @@ def _is_auto_functionalized(f: NativeFunction) -> bool:
         return False
     if any(a.spelled_type for a in func.arguments) or any(r.spelled_type for r in func.returns):
         return False
+    if any(keyword.iskeyword(a.schema_name) for a in func.positional):
+        return False  # PyTorch would pass it by name in Python code, where `lambda=x` is a syntax error.
     if not all(a.type.is_tensor_like for a in func.mutations) or func.hidden_tensors:
         return False
     return (
@@ -187,7 +158,7 @@ def mutation_kernels(forms: Forms) -> list[MutationKernel]:
 
 def _is_beyond_functionalize_fallback(f: NativeFunction) -> bool:
     """True for an operator that writes nothing, if PyTorch would miss some of its tensors or refuse its annotations."""
-    if f.decomposes or f.manual_kernel_registration or _cannot_be_functionalized(f):
+    if f.decomposes or f.manual_kernel_registration or cannot_be_functionalized(f):
         return False
     return f.func.has_annotations or has_hidden_tensors(f)
 
@@ -198,7 +169,7 @@ def has_hidden_tensors(f: NativeFunction) -> bool:
     return hides_results or bool(f.func.hidden_tensors)
 
 
-def _cannot_be_functionalized(f: NativeFunction) -> bool:
+def cannot_be_functionalized(f: NativeFunction) -> bool:
     """True for a view, which PyTorch could not replay, and for a side effect that it would drop for its annotations."""
     return returns_a_view(f) or (is_only_an_effect(f) and f.func.has_annotations)
 

@@ -99,6 +99,12 @@ Tensor myops::native::first_cpu(const Tensor& x, int64_t count) {
   return stable::narrow(input, 0, 0, count);
 }
 
+Tensor myops::native::transposes_cpu(Tensor& x) {
+  StableIValue stack[] = {stable::detail::from(x)};
+  TORCH_ERROR_CODE_CHECK(torch_call_dispatcher("aten::t_", "", stack, TORCH_ABI_VERSION));
+  return stable::detail::to<Tensor>(stack[0]);
+}
+
 Tensor myops::native::as_double_cpu(const Tensor& x) {
   return stable::to(x, ScalarType::Double);
 }

@@ -62,6 +62,11 @@
     CPU: gram_cpu
   results: [{like: x}]
 
+- func: transposes(Tensor! x) -> Tensor
+  dispatch:
+    CPU: transposes_cpu
+  results: [{like: x}]
+
 - func: as_double(Tensor x) -> Tensor
   dispatch:
     CPU: as_double_cpu

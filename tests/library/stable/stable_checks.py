@@ -89,6 +89,8 @@ def test_checks_and_results_hold():
         myops.product(random(2, 3), random(2, 3))
     with pytest.raises(RuntimeError, match=r"is Double\[2, 2\] on cpu, but `results` says Double\[2, 3\] on cpu"):
         myops.misdescribed(random(2, 3))
+    with pytest.raises(RuntimeError, match="myops::transposes changed the sizes or strides of the argument 'x'"):
+        myops.transposes(random(2, 3))
     x = random(2, 3)
     assert myops.gram(x).is_contiguous()
     assert_close(myops.gram(x), x @ x.T)

@@ -10,6 +10,7 @@ from torchgen_lib.emit.dispatch import adapter_name, wrapper_name
 from torchgen_lib.emit.text import schema_comment, tuple_parts
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.described import cpp as described
+from torchgen_lib.library.shapes import kept
 from torchgen_lib.library.stable.signatures import kernel_signature, value_type
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import COMPOSITE_KEYS, accelerator_of
@@ -46,7 +47,9 @@ def _before_kernel(registration: Registration) -> list[str]:
         for a in f.func.tensors:
             if not a.is_write:
                 statements.append(f"stable::copy_if_overwritten<{kind}>({a.name}, {written});")
-    return statements + described.remember_shapes(f)
+    if f.results:
+        statements += kept.before_kernel(f)
+    return statements
 
 
 def _kind_of_tensors(registration: Registration) -> str:
@@ -88,6 +91,8 @@ def _call(registration: Registration, stack: str) -> list[str]:
     result = signature.local("result")
     values = tuple_parts(result, len(f.func.returns))
     statements = [f"auto {result} = {call};"]
+    if f.results:
+        statements += kept.after_kernel(f)
     new = [value for r, value in zip(f.func.returns, values, strict=True) if r.type.holds_tensors and not r.annotation]
     if takes_formulas(f) and new:
         arguments = [f"std::tie({', '.join(new)})", *(a.name for a in f.func.tensors)]

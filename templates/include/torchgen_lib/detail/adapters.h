@@ -69,8 +69,7 @@ class Handle {
  private:
   // What a kernel writes after `out = out.contiguous()` has made a copy would be lost.
   [[gnu::cold]] C10_NOINLINE void check_is_a_view() const {
-    const bool is_view = tensor_.defined() && written_->defined() && is_alias(tensor_, *written_);
-    if (!is_view && std::uncaught_exceptions() == 0) {
+    if (!is_alias(tensor_, *written_) && std::uncaught_exceptions() == 0) {
       fail(subject_, "is written, but the kernel assigned another tensor to it, which the caller would never see");
     }
   }

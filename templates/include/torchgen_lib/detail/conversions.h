@@ -21,8 +21,10 @@ C10_ALWAYS_INLINE bool is_same_tensor(const Tensor& a, const Tensor& b) {
   return a.is_same(b);
 }
 
+// `is_alias_of` would raise for a sparse tensor, and for those of torch.func.
 inline bool is_alias(const Tensor& a, const Tensor& b) {
-  return a.is_alias_of(b);
+  const auto storage_of = [](const Tensor& t) { return t.unsafeGetTensorImpl()->unsafe_storage().unsafeGetStorageImpl(); };
+  return storage_of(a) == storage_of(b);
 }
 
 // The kinds of type.

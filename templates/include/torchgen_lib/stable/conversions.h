@@ -21,8 +21,9 @@ C10_ALWAYS_INLINE bool is_same_tensor(const Tensor& a, const Tensor& b) {
       a.scalar_type() == b.scalar_type() && a.sizes().equals(b.sizes()) && a.strides().equals(b.strides());
 }
 
+// A kernel may have moved from `a`, which then has no handle.
 inline bool is_alias(const Tensor& a, const Tensor& b) {
-  return stable::storage_of(a) == stable::storage_of(b);
+  return !a.get() || stable::storage_of(a) == stable::storage_of(b);
 }
 
 template <class T>

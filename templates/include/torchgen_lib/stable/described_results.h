@@ -209,8 +209,8 @@ class KeptShape {
   void check(const char* op, const char* name) const {
     if (shapes() != before_) {
       stable::fail(
-          op, " changed the sizes or strides of the argument '", name, "'. An operator with `results` can resize only ",
-          "an out argument, to the shape that its entry gives. Mend the description or the kernel.");
+          op, " changed the sizes or strides of the argument '", name, "', which a compiled graph would not notice. ",
+          "Pass a tensor of the final shape, or make it an out argument and give that shape under `results`.");
     }
   }
 
@@ -303,3 +303,7 @@ class ValueResult {
 } // namespace torchgen_lib::stable::described
 
 #pragma GCC visibility pop
+
+namespace torchgen_lib {
+using stable::described::KeptShape;
+}

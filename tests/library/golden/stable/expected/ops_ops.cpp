@@ -4,6 +4,7 @@
 #include <torchgen_lib/detail/derived_forms.h>
 #include <torchgen_lib/detail/described_checks.h>
 #include <torchgen_lib/detail/described_results.h>
+#include <torchgen_lib/detail/kept_shape.h>
 #include <torchgen_lib/detail/library.h>
 #include <torchgen_lib/detail/stable_glue.h>
 
@@ -76,7 +77,7 @@ namespace myops {
 namespace {
 
 void wrapper_Meta_decay(at::Tensor & state, const at::Tensor & rates, int64_t steps) {
-  // No shape changes.
+  torchgen_lib::note_tracing<"myops::decay">(state);
 }
 
 at::Tensor wrapper_Meta_shade(const at::Tensor & self, const ::std::optional<at::Tensor> & light, double gain) {
@@ -134,7 +135,9 @@ namespace {
 at::Tensor wrapper_Autocast_shade(c10::DispatchKeySet keys, const at::Tensor & self, const ::std::optional<at::Tensor> & light, double gain) {
   const torchgen_lib::Autocast autocast(keys);
   const auto dtype = at::kFloat;
-  return ::myops::_ops::shade::call(autocast.cast(self, dtype), autocast.cast(light, dtype), gain);
+  return autocast.casts_nothing(dtype, self, light)
+      ? ::myops::_ops::shade::redispatch(autocast.remaining_keys(), self, light, gain)
+      : ::myops::_ops::shade::call(autocast.cast(self, dtype), autocast.cast(light, dtype), gain);
 }
 
 TORCHGEN_LIB_REPLACEABLE_IMPL(myops, AutocastCPU, m) {

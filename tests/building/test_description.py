@@ -143,7 +143,7 @@ def test_a_torch_that_cannot_have_glue(versions, problem, library, toolchain, tm
         describe_build(library._replace(stable_abi="2.12", glue_torches=torches), toolchain)
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_pip_fetches_a_torch_for_glue_once(library, toolchain, tmp_path, monkeypatch):
     source = small_torch(tmp_path / "torch", "2.11.0")
     wheel = tmp_path / "torch-2.11.0-py3-none-any.whl"

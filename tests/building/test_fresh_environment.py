@@ -1,5 +1,6 @@
 """The docs' commands in environments that are made for them: a virtual environment, pip's own, and conda's."""
 
+import os
 import shutil
 import sys
 from importlib import metadata
@@ -41,7 +42,7 @@ def test_an_isolated_build_of_the_sdist_and_its_wheel(checkout, tmp_path):
     project = copy_of_example(tmp_path / "project")
     text = (project / "pyproject.toml").read_text().replace("file:///path/to/rules_torchgen", checkout.as_uri())
     (project / "pyproject.toml").write_text(text.replace('"torch"', f'"torch=={TORCH}"'))
-    run(sys.executable, "-m", "build", project, "--outdir", tmp_path / "dist")
+    run(sys.executable, "-m", "build", project, "--outdir", tmp_path / "dist", env=os.environ | {"CXXFLAGS": "-O0"})
     shutil.rmtree(project)
     shutil.rmtree(checkout)
     python = environment_with_only_torch(tmp_path / "venv")

@@ -108,6 +108,7 @@ def test_an_object_in_linkopts_is_an_input(project):
 
 
 @pytest.mark.cpp
+@pytest.mark.slow
 @needs_nvcc
 def test_nvcc_takes_paths_for_text_and_can_hide_them(project, monkeypatch):
     monkeypatch.delenv("CUDA_HOME")

@@ -156,6 +156,7 @@ def test_a_second_wheel_has_nothing_that_only_the_first_had(environment, tmp_pat
 
 
 @pytest.mark.cpp
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["lenient", "strict"])
 def test_an_editable_install_finds_a_module_that_is_in_no_package(mode, environment, tmp_path):
     project = make_project(tmp_path, PROJECT + TABLE)

@@ -12,7 +12,7 @@ from tests.support.built_library import run
 from tests.support.doc_commands import blocks_of, run_commands
 from tests.support.projects import copy_of_example, environment_with_only_torch, pip_install
 from tests.support.trees import ROOT
-from tools.launcher.installation import ensure_conda
+from tools.launcher.steps import CACHE, once
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
 
@@ -51,7 +51,9 @@ def test_an_isolated_build_of_the_sdist_and_its_wheel(checkout, tmp_path):
 
 
 def test_the_quickstart_builds_on_conda_forges_torch(checkout, tmp_path):
-    prefix = ensure_conda("torch", f"pytorch-cpu={TORCH}", "python=3.12", "numpy")
+    prefix = CACHE / f"conda-torch-{TORCH}"
+    installer = [sys.executable, "-I", ROOT / "tools/launcher/conda_install.py", prefix]
+    once(prefix, "installed", lambda: run(*installer, f"pytorch-cpu={TORCH}", "python=3.12", "numpy"))
     # The prefix is shared, so the generator goes into an environment on top of it.
     run(prefix / "bin/python", "-m", "venv", "--system-site-packages", tmp_path / "venv")
     (block,) = (block for block in blocks_of(ROOT / "README.md") if block.commands[0].startswith("pip install . "))

@@ -18,7 +18,8 @@ def with_autocast():
     x = signal().detach().bfloat16().requires_grad_()
     with torch.autocast("cpu"):
         means = waves.block_mean(x, 3)
-    return means.dtype, means.tolist(), torch.autograd.grad(means.sum(), x)
+    (of_x,) = torch.autograd.grad(means.sum(), x)
+    return means.dtype, means.tolist(), of_x.dtype, of_x.tolist()
 
 
 def compiled():

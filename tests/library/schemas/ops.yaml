@@ -17,5 +17,5 @@
 - func: add_to(Tensor! total, float lambda) -> ()
   dispatch: {"CPU, Meta": add_to_cpu}
 - func: delete(Tensor self, int new) -> Tensor
-- func: twin(Tensor self, int n) -> Tensor
-- func: twin.again(Tensor self, *, int n) -> Tensor
+- func: twin(Tensor self, int lambda) -> Tensor
+- func: twin.again(Tensor self, *, int lambda) -> Tensor

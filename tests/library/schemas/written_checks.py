@@ -68,4 +68,9 @@ def test_a_writing_operator_with_a_python_keyword_stays_in_the_graph():
 def test_names_that_cpp_cannot_have():
     x = torch.ones(1)
     assert myops.delete(x, new=2).item() == 3
-    assert (torch.ops.myops.twin.default(x, 2).item(), torch.ops.myops.twin.again(x, n=2).item()) == (2, -2)
+    assert torch.ops.myops.twin.default(x, 2).item() == 2
+    assert torch.ops.myops.twin.again(x, **{"lambda": 2}).item() == -2
+
+
+def test_a_function_with_several_overloads_takes_the_keywords_of_its_stub():
+    assert myops.twin(torch.ones(1), lambda_=2).abs().item() == 2

@@ -83,6 +83,15 @@ def _renames_parameters(overloads: Sequence[Overload]) -> bool:
     return any(name != parameter for name, parameter in python_parameters(overloads[0]).items())
 
 
+def _renamed_keywords(overloads: Sequence[Overload]) -> dict[str, str]:
+    """Returns the schema's name for each parameter such as `lambda_`, unless a schema has an argument of that name."""
+    pairs: list[tuple[str, str]] = []
+    for overload in overloads:
+        pairs += python_parameters(overload).items()
+    schema_names = {name for name, _ in pairs}
+    return {parameter: name for name, parameter in pairs if parameter not in schema_names}
+
+
 def _definition(function_name: str, overloads: Sequence[Overload]) -> str:
     """Returns the function for one operator name. If it has several signatures, PyTorch chooses among them."""
     overload = overloads[0]
@@ -97,6 +106,9 @@ def _definition(function_name: str, overloads: Sequence[Overload]) -> str:
         body.append(f"return {_call(overload.function, names)}")
     else:
         parameters = "*args, **kwargs"
+        for parameter, name in _renamed_keywords(overloads).items():
+            body.append(f'if "{parameter}" in kwargs:')
+            body.append(f'    kwargs["{name}"] = kwargs.pop("{parameter}")')
         body.append(f"return {_attribute('_ops', overload.function.func.name.name)}(*args, **kwargs)")
     return f"def {function_name}({parameters}):\n" + indent("\n".join(body), "    ")
 

@@ -140,7 +140,7 @@ def test_a_call_that_stays_outside_the_graph_says_why(notes):
         myops.note(torch.ones(1))
         assert torch.compile(function, backend="eager")(torch.zeros(())) == myops.notes()
 
-    if notes is myops.notes and torch.__version__ >= "2.16":
+    if notes is myops.notes and torch.__version__ >= "2.14":
         pytest.xfail("the compiler stops at `.default`, with a message of its own")
     torch.compiler.reset()
     with pytest.raises(torch._dynamo.exc.Unsupported, match=r"cannot follow the values or the aliases that _C\.notes"):

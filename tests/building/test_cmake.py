@@ -177,7 +177,7 @@ def test_cuda_sources_compile(tmp_path):
     arguments = "NAMESPACE small OPS ops.yaml CUDA_SRCS kernel.cu size.cuh NVCC_OPTS -DONE=1"
     project.write(f"torch_op_library(small {arguments})", files, "CXX CUDA")
     project.configure()
-    assert {"kernel.cu", "ops_cuda.cpp", "ops_ufunc_cuda.cu"} < set(project.build("small_cuda"))
+    assert {"kernel.cu", "ops_cuda.cpp", "ops_ufunc_cuda.cu"} == set(project.build("small_cuda"))
     commands = project.compile_commands("small_cuda")
     assert "--fmad=false" in commands["ops_ufunc_cuda.cu"] and "--fmad=false" not in commands["kernel.cu"]
     (compiled,) = project.binary.rglob("kernel.cu.o")

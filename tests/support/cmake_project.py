@@ -34,7 +34,7 @@ class Project:
         return self.parent / "its build"
 
     def write(self, text, files=None, languages="CXX"):
-        head = f"cmake_minimum_required(VERSION 3.22)\nproject(mine {languages})\nfind_package(TorchgenLib REQUIRED)\n"
+        head = f"cmake_minimum_required(VERSION 3.16)\nproject(mine {languages})\nfind_package(TorchgenLib REQUIRED)\n"
         write_files(self.source, {"CMakeLists.txt": head + text, **(files or {})})
 
     def edit(self, name, old, new):

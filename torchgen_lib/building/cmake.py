@@ -19,7 +19,6 @@ from torchgen_lib.support.file_manager import generated_comment
 
 _ESCAPES = str.maketrans({">": "$<ANGLE-R>", ",": "$<COMMA>"})
 _LANGUAGES = {"cxx": "CXX", "nvcc": "CUDA"}
-# As a feature of the target, the standard is the least that it needs, and a project can choose a later one.
 _STANDARD = flags.STANDARD[0].removeprefix("-std=c++")
 
 
@@ -180,7 +179,7 @@ class _TargetsWriter:
 
     def _write_flags(self, target: str, language: str, words: Sequence[str]) -> None:
         in_language = f"$<COMPILE_LANGUAGE:{language}>"
-        self._call("target_compile_features", target, "PUBLIC", f"{language.lower()}_std_{_STANDARD}")
+        self._call("_torchgen_lib_require_standard", target, language, _STANDARD)
         # Without a build type CMake does not optimise, and such kernels are of no use.
         options = _inside(f"$<AND:{in_language},$<CONFIG:>>", flags.OPTIMIZED)
         options += _inside(in_language, (word for word in words if word not in flags.STANDARD))

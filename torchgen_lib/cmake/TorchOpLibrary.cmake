@@ -184,6 +184,10 @@ function(_torchgen_lib_add_generated target)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION TRUE)
   add_dependencies(${target} ${arg_NAME}_generate)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS FALSE CUDA_RUNTIME_LIBRARY Shared)
+  # A project that asks for a CMake before 3.18 has no default for this, and our policies require a value.
+  if("${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "")
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF)
+  endif()
 endfunction()
 
 # Declares a shared library with exactly this file name, by which the Python module looks for it.
@@ -203,4 +207,14 @@ function(_torchgen_lib_add_shared_library target file rpath)
   set(keep "-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:${target}>\" -Wl,--pop-state")
   string(REPLACE "," "$<COMMA>" keep "${keep}")
   target_link_options(${target} INTERFACE "$<HOST_LINK:SHELL:${keep}>")
+endfunction()
+
+# As a feature of the target, the standard is the least that it needs, and a project can choose a later one.
+function(_torchgen_lib_require_standard target language standard)
+  string(TOLOWER "${language}_std_${standard}" feature)
+  if(feature IN_LIST CMAKE_${language}_COMPILE_FEATURES)
+    target_compile_features(${target} PUBLIC ${feature})
+  else()  # Before 3.25.2, CMake does not know that nvcc has C++20.
+    target_compile_options(${target} PUBLIC "$<$<COMPILE_LANGUAGE:${language}>:-std=c++${standard}>")
+  endif()
 endfunction()

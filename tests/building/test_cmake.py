@@ -144,6 +144,8 @@ def test_a_fault_names_its_argument(project, arguments, message):
     [
         ("TorchgenLib_TORCH /nowhere", "/nowhere has no lib/libtorch_cpu.so"),
         ("TorchgenLib_PYTHON /nowhere/python", "cannot run /nowhere/python"),
+        # The build folder has been configured with another Python already.
+        ("Python_EXECUTABLE /nowhere/python", "cannot run /nowhere/python"),
     ],
 )
 def test_a_wrong_setting(project, setting, message):

@@ -1,7 +1,7 @@
 # Defines `torch_op_library()`. The generator writes the targets, with the sources and flags that every other build of a
 # library has (building/cmake.py). This file adds what only CMake can evaluate: the user's sources, targets and options.
 #
-# The other functions are called only from within that one, and read its arguments as `arg_KEYWORD`.
+# The other functions are called only from within that one, and read its variables, such as `arg_SRCS`.
 
 function(torch_op_library)
   set(for_generator MODULE NAMESPACE SHARDS STABLE_ABI)
@@ -15,6 +15,7 @@ function(torch_op_library)
     list(POP_FRONT arg_UNPARSED_ARGUMENTS arg_NAME)
   endif()
   _torchgen_lib_check_call()
+  _torchgen_lib_find_python(python)
 
   set(table "name=${arg_NAME}")
   foreach(keyword IN LISTS for_generator lists_for_generator sources)
@@ -79,6 +80,26 @@ function(_torchgen_lib_check_call)
   endif()
 endfunction()
 
+# Chooses the Python that runs the generator. The project's own comes first, since its torch is the one that it means.
+function(_torchgen_lib_find_python result)
+  foreach(variable TorchgenLib_PYTHON Python_EXECUTABLE Python3_EXECUTABLE)
+    if(${variable})
+      set(${result} "${${variable}}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  # The environment that holds this file need not be activated.
+  if(CMAKE_CURRENT_FUNCTION_LIST_DIR MATCHES "^(.*)/lib(64)?/python3[^/]*/site-packages/torchgen_lib/cmake$")
+    find_program(TorchgenLib_DEFAULT_PYTHON python3 PATHS "${CMAKE_MATCH_1}/bin" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  endif()
+  find_program(TorchgenLib_DEFAULT_PYTHON python3 NO_CMAKE_FIND_ROOT_PATH)
+  mark_as_advanced(TorchgenLib_DEFAULT_PYTHON)
+  if(NOT TorchgenLib_DEFAULT_PYTHON)
+    message(FATAL_ERROR "torch_op_library(${arg_NAME}): no python3 is found to run the generator. Set TorchgenLib_PYTHON.")
+  endif()
+  set(${result} "${TorchgenLib_DEFAULT_PYTHON}" PARENT_SCOPE)
+endfunction()
+
 # Tells whether a source cannot be looked for yet: it is a generator expression, or a custom command writes it.
 function(_torchgen_lib_is_made_later source result)
   if(source MATCHES "\\$<")
@@ -106,14 +127,14 @@ function(_torchgen_lib_write_targets folder table)
   endif()
 
   execute_process(
-    COMMAND "${TorchgenLib_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" cmake-targets
+    COMMAND "${python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" cmake-targets
             "--source-dir=${CMAKE_CURRENT_SOURCE_DIR}" -d "${folder}" ${options} -- ${table}
     RESULT_VARIABLE status
     ERROR_VARIABLE faults
   )
   if(NOT status EQUAL 0)
     if(faults STREQUAL "")
-      set(faults "cannot run ${TorchgenLib_PYTHON}: ${status}")
+      set(faults "cannot run ${python}: ${status}")
     endif()
     # CMake wraps every line that is not indented.
     string(REPLACE "\n" "\n " faults "${faults}")
@@ -159,7 +180,7 @@ function(_torchgen_lib_lay_out package_folder python_files targets)
   set_property(TARGET ${arg_NAME} APPEND PROPERTY LINK_DEPENDS ${python_files})
   add_custom_command(
     TARGET ${arg_NAME} POST_BUILD
-    COMMAND "${TorchgenLib_PYTHON}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" copy-generated
+    COMMAND "${python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" copy-generated
             -d "$<TARGET_FILE_DIR:${arg_NAME}>" ${python_files}
     VERBATIM
   )
@@ -204,9 +225,9 @@ function(_torchgen_lib_add_shared_library target file rpath)
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${rpath}")
 
   # A program may name no symbol of the library, and the linker would then leave out its registrations.
+  # As a link option, this would not pass through a static library in a project with the policies of CMake 3.16.
   set(keep "-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:${target}>\" -Wl,--pop-state")
-  string(REPLACE "," "$<COMMA>" keep "${keep}")
-  target_link_options(${target} INTERFACE "$<HOST_LINK:SHELL:${keep}>")
+  target_link_libraries(${target} INTERFACE "${keep}")
 endfunction()
 
 # As a feature of the target, the standard is the least that it needs, and a project can choose a later one.

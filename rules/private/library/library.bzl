@@ -47,7 +47,7 @@ def torch_op_library(*, name, **kwargs):
     | `:libmyops.so` | The file that PyTorch loads. |
     | `:myops_cuda` | A C++ library: `:myops` and the CUDA kernels. |
     | `:libmyops_cuda.so` | The CUDA kernels, linked against `libmyops.so`. |
-    | `:myops_wheel_files` | The module, its stub and the shared libraries, for the `deps` of a [`py_wheel`](packaging.md). |
+    | `:myops_wheel_files` | The module, its stub and the shared libraries, for the `deps` of a [`py_wheel`](packaging.md#bazel). |
     | `:myops_requirements` | A file with the requirement of torch that those files have, for a `py_wheel`'s `requires_file`. |
 
     The CUDA targets depend on what the machine has. `//...` skips a target that is incompatible.
@@ -73,7 +73,7 @@ def torch_op_library(*, name, **kwargs):
     ### The stable ABI
 
     With `stable_abi`, the kernels are compiled once, and run on that torch and every later one. Derivatives and batch
-    rules need ATen's C++, so they go into a small [glue library](packaging.md#one-wheel-for-many-versions) for each minor version of torch that you
+    rules need ATen's C++, so they go into a small [glue library](stable-abi.md) for each minor version of torch that you
     name. `:myops_py` and `:myops_wheel_files` hold them all, and the module loads the one that fits.
 
     ```starlark

@@ -62,7 +62,8 @@ def test_the_projects_settings_reach_every_compile(project):
         add_custom_command(OUTPUT made.cpp COMMAND touch made.cpp)
         add_library(helper INTERFACE)
         target_compile_definitions(helper INTERFACE HELPER)
-        torch_op_library(NAME {SMALL} MODULE a.b._ops DEPS helper LINKOPTS -lm
+        torch_op_library(NAME {SMALL} MODULE a.b._ops DEPS helper
+            LINKOPTS -u symbol -z now "-L/a b" -Xlinker -rpath -Xlinker /c -lm
             SRCS ${{CMAKE_CURRENT_BINARY_DIR}}/made.cpp $<$<CONFIG:Debug>:late.cpp>
             COPTS -include one.h -include "two's > 1.h" [[-DTEXT="a b"]])
         target_compile_definitions(small PRIVATE LATE)
@@ -75,6 +76,7 @@ def test_the_projects_settings_reach_every_compile(project):
         assert words[words.index("-include") :][:5] == ["-include", "one.h", "-include", "two's > 1.h", '-DTEXT="a b"']
     link = project.link_command("small")
     assert link[link.index("-o") + 1] == "a/b/liba.b._ops.so"
+    assert "-u|symbol|-z|now|-L/a b|-Xlinker|-rpath|-Xlinker|/c|" in "|".join(link)
     assert link.index("-lm") > max(index for index, word in enumerate(link) if word.endswith(".o"))
 
 
@@ -102,10 +104,16 @@ def test_the_kernels_of_the_stable_abi_are_compiled_once_and_the_glue_for_each_t
     assert "libsmall_glue_2_99.so" in project.link_command("small_glue_2_99")
 
 
-def test_the_glue_can_be_left_out(project):
-    project.write("torch_op_library(small NAMESPACE small OPS stable.yaml STABLE_ABI 2.11 GLUE_TORCHES)")
-    project.configure()
-    assert project.compile_commands("small") and not project.compile_commands("small_glue")
+@pytest.mark.parametrize(
+    ("setting", "argument", "is_right"),
+    [("2.11", "", False), ("2.11", "STABLE_ABI 2.12", False), ("2.12", "STABLE_ABI 2.11", True)],
+)
+def test_a_wheel_cannot_admit_a_torch_that_the_library_refuses(project, setting, argument, is_right):
+    table = f'[[tool.dynamic-metadata]]\nprovider = "torchgen-lib"\nstable_abi = "{setting}"\n'
+    call = f"torch_op_library(small NAMESPACE small OPS stable.yaml {argument})"
+    project.write(f"set(SKBUILD_STATE wheel)\n{call}", {"pyproject.toml": table})
+    output = project.configure(succeeds=is_right)
+    assert is_right or "the wheel would require torch>=2.11, but this library needs" in output
 
 
 def test_cuda_sources_are_not_left_out_in_silence(project):

@@ -107,6 +107,18 @@ def test_the_project_chooses_the_folders_and_loses_no_file(tmp_path):
     assert (project.source / "two.py").read_text() == "by_hand = True\n"
 
 
+def test_glue_that_the_build_no_longer_has_is_removed_and_an_rpath_is_kept(tmp_path):
+    project = Project(tmp_path)
+    arguments = f"NAMESPACE one OPS ops.yaml STABLE_ABI 2.11 {ONLY_INCLUDES} -Wl,-rpath,$ORIGIN/more"
+    for more, count in (("", 1), ("GLUE_TORCHES", 0)):
+        project.write(f"torch_op_library(one {arguments} {more})", {} if more else NO_OPERATORS)
+        project.configure()
+        project.build()
+        for folder in (project.binary, project.install()):
+            assert len(list(folder.glob("libone_glue*.so"))) == count and (folder / "libone.so").exists()
+            assert "$ORIGIN/more" in subprocess.check_output(["readelf", "-d", folder / "libone.so"], text=True)
+
+
 @pytest.mark.slow
 def test_the_pages_commands_build_the_quickstart(tmp_path):
     page = ROOT / "docs/cmake.md"

@@ -120,7 +120,7 @@ def test_a_library_in_anothers_deps_is_registered_once(workspace, order):
 
 
 def test_a_wheels_files_run_outside_bazel_and_hold_no_path_of_this_machine(workspace, tmp_path):
-    workspace.build(CACHED, "//inner:ops_wheel_files", "//inner:ops_requirements")
+    workspace.build(CACHED, "//inner:ops_wheel_files", "//inner:ops_torch_requirement")
     for path in workspace.succeed("cquery", "--output=files", "//inner:ops_wheel_files").splitlines():
         shutil.copy(workspace.root / path, tmp_path)
     files = {path.name: path.read_bytes() for path in tmp_path.iterdir()}

@@ -87,7 +87,7 @@ def workspace(tmp_path_factory):
 
 
 def test_the_wheels_files_have_stable_kernels_and_glue_for_both_torches(workspace, tmp_path):
-    workspace.build(CACHED, "//:ops_wheel_files", "//:ops_requirements")
+    workspace.build(CACHED, "//:ops_wheel_files", "//:ops_torch_requirement")
     assert (workspace.root / "bazel-bin/ops/requirements.txt").read_text() == "torch>=2.11\n"
     package = tmp_path / "mine"
     package.mkdir()

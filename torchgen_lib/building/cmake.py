@@ -81,7 +81,10 @@ class _TargetsWriter:
 
         self._call("set", "cuda_target", "".join(self._targets_of("cuda")))
         self._call("set", "glue_targets", *self._targets_of("glue") or [""])
-        self._call("set", "shared_libraries", *(self._target(library) for library in libraries if library.can_link))
+        linked = [library for library in libraries if library.can_link]
+        self._call("set", "shared_targets", *map(self._target, linked))
+        self._call("set", "library_files", *(posixpath.basename(library.path) for library in linked))
+        self._call("set", "module", self._build.generation.library.module)
         self._call("set", "python_files", *map(self._path, self._build.generation.python_files))
         self._call("set", "package_folder", posixpath.dirname(libraries[0].path) or ".")
         return "\n".join(self._lines) + "\n"

@@ -24,7 +24,7 @@ def check_nothing_is_replaced(build: Build, package: str) -> None:
             in_the_way.append(present)
     # A shared library has no mark. It is ours if it lies beside our module.
     if not source.exists():
-        in_the_way += _shared_libraries(module, package)
+        in_the_way += shared_libraries(module, package)
     if in_the_way:
         raise BuildError(f"the module {module} would replace {in_the_way[0]}; move that file, or rename the module")
 
@@ -40,12 +40,13 @@ def install(build: Build, folder: str, package: str) -> None:
 def remove_stale_libraries(build: Build, package: str) -> None:
     """Removes a CUDA half or a glue that the build no longer has, since the module loads whichever it finds."""
     current = {os.path.basename(path) for path in build.installed_files}
-    for path in _shared_libraries(build.generation.library.module, package):
+    for path in shared_libraries(build.generation.library.module, package):
         if path.name not in current:
             path.unlink()
 
 
-def _shared_libraries(module: str, package: str) -> Iterator[Path]:
+def shared_libraries(module: str, package: str) -> Iterator[Path]:
+    """Yields the files in the folder that have the name of one of the module's libraries."""
     for path in sorted(Path(package).glob("lib*.so")):
         if re.fullmatch(rf"lib{re.escape(module)}(_cuda|_glue_\d+_\d+)?\.so", path.name):
             yield path

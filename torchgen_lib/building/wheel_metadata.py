@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.requirement import torch_requirement
 from torchgen_lib.building.torch_files import installed_torch
-from torchgen_lib.library.stable.abi import stable_abi_problem
+from torchgen_lib.library.stable.abi import minor_version, stable_abi_problem
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 _PLACE = "pyproject.toml: tool.dynamic-metadata"
 
@@ -29,3 +36,28 @@ def dynamic_metadata(settings: Mapping[str, object], project: Mapping[str, objec
 def dynamic_wheel(settings: Mapping[str, object]) -> dict[str, bool]:
     """Says that an sdist does not fix the requirement, since a wheel can be built from it against another torch."""
     return {"dependencies": True}
+
+
+def check_requirement(source_dir: str, torch_version: str, stable_abi: str | None) -> None:
+    """Raises `BuildError` if the provider would let the wheel be installed beside a torch that refuses this library.
+
+    The provider runs before CMake, so it cannot know how the library is built.
+    """
+    needed = torch_requirement(torch_version, stable_abi)
+    for settings in _provider_settings(Path(source_dir)):
+        (promised,) = dynamic_metadata(settings, {})["dependencies"]
+        oldest = str(settings.get("stable_abi") or installed_torch().minor_version)
+        if promised == needed or (stable_abi and minor_version(oldest) >= minor_version(stable_abi)):
+            continue
+        advice = "give stable_abi the value of STABLE_ABI, and build against the installed torch"
+        raise BuildError(f"{_PLACE}: the wheel would require {promised}, but this library needs {needed}; {advice}")
+
+
+def _provider_settings(source_dir: Path) -> list[dict[str, object]]:
+    """Returns the settings of each use of this provider in the nearest pyproject.toml."""
+    for folder in (source_dir, *source_dir.parents):
+        path = folder / "pyproject.toml"
+        if path.is_file():
+            entries = tomllib.loads(path.read_bytes().decode()).get("tool", {}).get("dynamic-metadata", [])
+            return [entry for entry in entries if entry.pop("provider", None) == "torchgen-lib"]
+    return []

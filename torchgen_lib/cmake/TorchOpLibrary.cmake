@@ -34,11 +34,11 @@ function(torch_op_library)
     list(APPEND table "glue_torches=")
   endif()
 
-  # The file declares the targets. It sets cuda_target, glue_targets, shared_libraries, python_files and package_folder.
+  # The file declares the targets. It sets cuda_target and glue_targets, and the variables that the next call reads.
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${arg_NAME}_generated")
   _torchgen_lib_write_targets("${folder}" "${table}")
   include("${folder}/targets.cmake")
-  _torchgen_lib_lay_out("${package_folder}" "${python_files}" "${shared_libraries}")
+  _torchgen_lib_lay_out()
 
   _torchgen_lib_complete(${arg_NAME} "${arg_SRCS}")
   target_link_libraries(${arg_NAME} PUBLIC ${arg_DEPS})
@@ -122,6 +122,9 @@ function(_torchgen_lib_write_targets folder table)
   if(CMAKE_CUDA_COMPILER_LOADED)
     list(APPEND options "--nvcc=${CMAKE_CUDA_COMPILER}")
   endif()
+  if(SKBUILD_STATE STREQUAL "wheel")
+    list(APPEND options --for-wheel)
+  endif()
   if(TorchgenLib_HIDE_PATHS)
     list(APPEND options --hide "${CMAKE_BINARY_DIR}" build --hide "${CMAKE_SOURCE_DIR}" .)
   endif()
@@ -148,9 +151,33 @@ function(_torchgen_lib_complete target sources)
   _torchgen_lib_add_options(${target} CXX "${arg_COPTS}")
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "SHARED_LIBRARY")
-    # Not `target_link_options`, which would put a `-lm` before the objects.
-    target_link_libraries(${target} PRIVATE ${arg_LINKOPTS})
+    _torchgen_lib_add_link_options(${target} "${arg_LINKOPTS}")
   endif()
+endfunction()
+
+# `target_link_options` would put a `-lm` before the objects. `target_link_libraries` pastes an option into the command
+# unquoted, and takes any other word for a library. So each option is escaped, and joined with its value.
+function(_torchgen_lib_add_link_options target words)
+  set(items "")
+  set(option "")
+  foreach(word IN LISTS words)
+    string(REGEX REPLACE "([\\\"' ()&|<>*?#`])" "\\\\\\1" escaped "${word}")
+    if(NOT option STREQUAL "")
+      list(APPEND items "${option} ${escaped}")
+      set(option "")
+    elseif(word MATCHES "^-([BLTeluz]|Xlinker)$")
+      set(option "${word}")
+    elseif(word MATCHES "^-Wl,-rpath[,=]([^,]+)$")
+      # CMake replaces the RPATH when it installs, and only in these properties does `$ORIGIN` survive Ninja and Make.
+      set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH "${CMAKE_MATCH_1}")
+      set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${CMAKE_MATCH_1}")
+    elseif(word MATCHES "^-" AND NOT word MATCHES "\\$<|>$")
+      list(APPEND items "${escaped}")
+    else()  # A library's path, or a part of a generator expression.
+      list(APPEND items "${word}")
+    endif()
+  endforeach()
+  target_link_libraries(${target} PRIVATE ${items} ${option})
 endfunction()
 
 # CMake drops a repeated option, such as the second `-gencode`. So plain words are joined into one option. A list that
@@ -169,7 +196,8 @@ function(_torchgen_lib_add_options target language words)
 endfunction()
 
 # Puts the Python files and the shared libraries into one folder, in the build tree and when they are installed.
-function(_torchgen_lib_lay_out package_folder python_files targets)
+# It reads module, package_folder, python_files, shared_targets and library_files.
+function(_torchgen_lib_lay_out)
   if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
     set(root "${CMAKE_CURRENT_BINARY_DIR}")
     if(CMAKE_CONFIGURATION_TYPES)
@@ -177,20 +205,26 @@ function(_torchgen_lib_lay_out package_folder python_files targets)
     endif()
     set_target_properties(${arg_NAME} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${root}/${package_folder}")
   endif()
-  set_property(TARGET ${arg_NAME} APPEND PROPERTY LINK_DEPENDS ${python_files})
+  # This step also removes the libraries of an earlier build, so it runs again when the list of targets changes.
+  set(place "${python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" place-module --module ${module})
+  list(APPEND place --libraries ${library_files})
+  set_property(TARGET ${arg_NAME} APPEND PROPERTY LINK_DEPENDS ${python_files} "${folder}/targets.cmake")
   add_custom_command(
-    TARGET ${arg_NAME} POST_BUILD
-    COMMAND "${python}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run_step.py" copy-generated
-            -d "$<TARGET_FILE_DIR:${arg_NAME}>" ${python_files}
-    VERBATIM
+    TARGET ${arg_NAME} POST_BUILD COMMAND ${place} --copy ${python_files} -d "$<TARGET_FILE_DIR:${arg_NAME}>" VERBATIM
   )
 
   if(NOT arg_NO_INSTALL)
     if(NOT DEFINED arg_DESTINATION)
       set(arg_DESTINATION "${package_folder}")
     endif()
-    install(TARGETS ${targets} LIBRARY DESTINATION "${arg_DESTINATION}" COMPONENT ${arg_NAME})
+    install(TARGETS ${shared_targets} LIBRARY DESTINATION "${arg_DESTINATION}" COMPONENT ${arg_NAME})
     install(FILES ${python_files} DESTINATION "${arg_DESTINATION}" COMPONENT ${arg_NAME})
+    install(CODE "
+      set(command [==[${place}]==])
+      set(destination [==[${arg_DESTINATION}]==])
+      cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}\")
+      execute_process(COMMAND \${command} -d \"\$ENV{DESTDIR}\${destination}\" COMMAND_ERROR_IS_FATAL ANY)
+    " COMPONENT ${arg_NAME})
   endif()
 endfunction()
 
@@ -226,7 +260,7 @@ function(_torchgen_lib_add_shared_library target file rpath)
 
   # A program may name no symbol of the library, and the linker would then leave out its registrations.
   # As a link option, this would not pass through a static library in a project with the policies of CMake 3.16.
-  set(keep "-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:${target}>\" -Wl,--pop-state")
+  set(keep "-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:$<TARGET_NAME:${target}>>\" -Wl,--pop-state")
   target_link_libraries(${target} INTERFACE "${keep}")
 endfunction()
 

@@ -48,7 +48,7 @@ def torch_op_library(*, name, **kwargs):
     | `:myops_cuda` | A C++ library: `:myops` and the CUDA kernels. |
     | `:libmyops_cuda.so` | The CUDA kernels, linked against `libmyops.so`. |
     | `:myops_wheel_files` | The module, its stub and the shared libraries, for the `deps` of a [`py_wheel`](packaging.md#bazel). |
-    | `:myops_requirements` | A file with the requirement of torch that those files have, for a `py_wheel`'s `requires_file`. |
+    | `:myops_torch_requirement` | A file with the requirement of torch that those files have, for a `py_wheel`'s `requires_file`. |
 
     The CUDA targets depend on what the machine has. `//...` skips a target that is incompatible.
 
@@ -153,7 +153,7 @@ def _op_library(attrs):
     # The runfiles of `:NAME_py` would bring torch's own libraries into a wheel.
     native.filegroup(name = name + "_wheel_files", srcs = [source] + data, **attrs.common)
     directory_genrule(
-        name = name + "_requirements",
+        name = name + "_torch_requirement",
         step = "torch-requirement",
         variables = [],
         arguments = ["--stable-abi", attrs.stable_abi] if attrs.stable_abi else [],

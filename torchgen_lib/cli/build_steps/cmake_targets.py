@@ -14,6 +14,7 @@ from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.flags import X86_64_FLAGS
 from torchgen_lib.building.toolchain import Toolchain, python_includes, toolkit_of
 from torchgen_lib.building.torch_files import Torch, find_torch, package_folder
+from torchgen_lib.building.wheel_metadata import check_requirement
 from torchgen_lib.cli.running import PROGRAM, exit_status
 from torchgen_lib.support.atomic_files import write_if_changed
 from torchgen_lib.support.diagnostics import did_you_mean
@@ -30,6 +31,7 @@ def main(argv: Sequence[str]) -> int:
         parser.add_argument(flag, required=True)
     parser.add_argument("--torch")
     parser.add_argument("--nvcc")
+    parser.add_argument("--for-wheel", action="store_true")
     parser.add_argument("--hide", action="append", nargs=2, default=[], metavar=("FOLDER", "NAME"))
     parser.add_argument("-d", dest="folder", required=True)
     flags = parser.parse_args(argv)
@@ -52,6 +54,8 @@ def _write_targets(flags: argparse.Namespace) -> None:
         instruction_sets=X86_64_FLAGS if flags.processor == "x86_64" else {},
         python_includes=python_includes(),
     )
+    if flags.for_wheel:
+        check_requirement(flags.source_dir, toolchain.torch.version, attributes.stable_abi)
     text = targets_file(str(table["name"]), attributes, toolchain, flags.folder, dict(flags.hide) or None)
     os.makedirs(flags.folder, exist_ok=True)
     write_if_changed(os.path.join(flags.folder, "targets.cmake"), os.fsencode(text))

@@ -24,7 +24,7 @@ _MODULES = {
     "executorch-check": "executorch_check",
     "torch-requirement": "torch_requirement",
     "cmake-targets": "cmake_targets",
-    "copy-generated": "copy_generated",
+    "place-module": "place_module",
 }
 
 

@@ -35,6 +35,7 @@ FAULTS = [
     ("f(Tensor x, Generator? generator) -> Tensor", "of torch 2.11 cannot carry the argument `Generator?", "2.13"),
     ("f(Tensor x) -> Tensor\n  dispatch: {CPU: a, Meta: b}", "a Meta kernel would fix every shape", "`results`"),
     ("f(Tensor x) -> Tensor\n  dispatch: {SparseCPU: a}", "cannot have a kernel for SparseCPU", "CPU, CUDA"),
+    ("f(Tensor[] xs) -> Tensor", "would empty the caller's list of tensors", "`dispatch`"),
     ("f(Tensor(a) x) -> Tensor(a)" + KERNEL, "cannot tie a kernel's result", "CompositeImplicitAutograd"),
     ("f(Tensor self) -> Tensor\n  ufunc_inner_loop: g (Float)", "a ufunc needs TensorIterator", "`dispatch`"),
     (
@@ -145,6 +146,67 @@ def test_loading_the_library_alone_runs_its_module(without_glue):
         print(total.item(), total._version, torch.Tag.pointwise in torch.ops.myops.cube.default.tags)
     """
     assert run(sys.executable, "-c", program).splitlines()[-1] == "2.0 1 True"
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_an_operator_can_be_called_while_python_exits(build, without_glue):
+    program = """if True:
+        import myops, torch
+        class Closer:
+            def __del__(self, announce=torch.ops.myops.announce.default):
+                announce(5)
+        closer = Closer()
+    """
+    for folder in (build, without_glue):
+        assert run(sys.executable, "-c", program, env=environment_for(folder)).split() == ["5"]
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_glue_that_cannot_be_loaded_fails_every_import_and_leaves_no_operator(without_glue, tmp_path):
+    folder = shutil.copytree(without_glue, tmp_path / "broken")
+    (folder / "libmyops_glue.so").write_text("no library")
+    program = """if True:
+        import torch
+        for attempt in range(2):
+            try:
+                import myops
+            except ImportError as error:
+                print(str(error).partition(":")[0], hasattr(torch.ops.myops, "cube"))
+    """
+    printed = run(sys.executable, "-c", program, env=environment_for(folder))
+    assert printed.splitlines() == ["cannot load the glue of myops False"] * 2
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_a_second_library_with_a_generator_and_a_changed_tag(without_glue, tmp_path):
+    """A tag changes only the module, and must still change the key of the compiler's caches."""
+    kernel = """
+        #include <torch/csrc/stable/ops.h>
+        #include "ops_native.h"
+        using namespace torch::stable;
+        bool other::native::has(const Tensor&, const std::optional<Generator>& generator) {
+          return generator && generator->device().is_cpu();
+        }
+    """
+    entry = "- func: has(Tensor x, Generator? generator) -> bool\n  dispatch: {CPU: has}\n"
+    program = """if True:
+        import myops, other, torch, torch._inductor.config as config
+        x = torch.ones(2)
+        assert other.has(x, torch.Generator()) and not other.has(x, None)
+        assert myops.cube(x * 2).tolist() == [8, 8]
+        print(config.save_config_portable()["unsafe_marked_cacheable_functions"])
+    """
+    keys, libraries = [], []
+    for tags in ("", "  tags: needs_contiguous_strides\n"):
+        source = write_files(tmp_path / "in", {"ops.yaml": entry + tags, "kernel.cpp": kernel})
+        folder = build_library(source, tmp_path / "out", "--stable-abi", "2.13", "--no-glue", namespace="other")
+        libraries.append((folder / "libother.so").read_bytes())
+        keys.append(run(sys.executable, "-c", program, env=environment_for(folder), cwd=without_glue))
+    assert libraries[0] == libraries[1]
+    assert keys[0] != keys[1]
 
 
 @pytest.mark.slow

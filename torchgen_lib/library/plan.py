@@ -188,6 +188,7 @@ def _stable_module(stable_abi: str, tasks: Sequence[AnyTask]) -> StableModule:
     return StableModule(
         stable_abi,
         schemas=[f for source in glue for f in source.schemas],
+        autograd=[kernel for task in tasks if task.output is autograd_source for kernel in task.content],
         derived=[kernel for source in glue for kernel in source.derived],
         shapes=[kernel for source in glue for kernel in source.shapes],
         functionalized=[kernel for source in glue for kernel in source.functionalized],

@@ -6,3 +6,7 @@
   a: myops::product(grad, b.t())
   b: myops::product(a.t(), grad)
   result: myops::product(a_t, b_p) + myops::product(a_p, b_t)
+
+- name: weighted(Tensor x, Tensor?[] weights) -> Tensor
+  x: (myops::weighted(grad, weights) + myops::weighted(grad, weights)) / 2
+  weights: non_differentiable

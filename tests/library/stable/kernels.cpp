@@ -77,6 +77,27 @@ std::tuple<Tensor, std::optional<Tensor>> legacy::split_sign(
   return {above, mapped(x, [&](double value) { return std::min<double>(value, floor) * repeats.back(); })};
 }
 
+void myops::native::bump_both_cpu(Tensor& a, Tensor& b) {
+  ++at_index(a, 0);
+  ++at_index(b, 0);
+}
+
+Tensor myops::native::weighted_cpu(const Tensor& x, const std::vector<std::optional<Tensor>>& weights) {
+  double factor = 1;
+  for (const auto& weight : weights) {
+    if (weight) {
+      STD_TORCH_CHECK(weight->scalar_type() == x.scalar_type(), "the dtypes differ");
+      factor *= at_index(stable::to(*weight, ScalarType::Double), 0);
+    }
+  }
+  return mapped(x, [&](double value) { return value * factor; });
+}
+
+std::tuple<std::vector<Tensor>, Tensor, int64_t> myops::native::laid_out_cpu(const Tensor& x, int64_t count, MemoryFormat) {
+  const auto copy = stable::contiguous(x);
+  return {std::vector<Tensor>(count, copy), copy, 5};
+}
+
 std::tuple<Tensor, Tensor, std::vector<Tensor>> myops::native::aliases_cpu(const Tensor& x) {
   auto input = x;
   const auto fresh = stable::clone(x);

@@ -41,6 +41,18 @@
     CPU: ::legacy::split_sign
   results: [{like: x}, {like: x, when: "sum(repeats) > 0"}]
 
+- func: bump_both(Tensor! a, Tensor! b) -> ()
+  dispatch:
+    CPU: bump_both_cpu
+  functionalize: True
+
+# `x` times each weight that is given. Its formula passes one list to two calls.
+- func: weighted(Tensor x, Tensor?[] weights) -> Tensor
+  dispatch:
+    CPU: weighted_cpu
+  results: [{like: x}]
+  autocast: {inputs: promote, results_like: x}
+
 # Results that are an input, or one another.
 - func: aliases(Tensor x) -> (Tensor, Tensor, Tensor[])
   dispatch:
@@ -61,6 +73,16 @@
   dispatch:
     CPU: gram_cpu
   results: [{like: x}]
+
+# Its kernel returns contiguous copies of `x`, which the wrapper must lay out as described.
+- func: laid_out(Tensor x, int count, MemoryFormat format) -> (Tensor[], Tensor, int)
+  dispatch:
+    CPU: laid_out_cpu
+  checks: ["-7 // 2 == -4 and -7 % count == count - 1", "torch.promote_types(x.dtype, torch.int8) != torch.get_default_dtype()"]
+  results:
+    - [{for: i in range(count), like: x, memory_format: format}]
+    - {like: x, strides: "[math.prod(x.shape[:i]) for i in range(x.dim())]"}
+    - {value: "max(torch.broadcast_shapes(x.shape[1:], [count, 1, 1, 1]))"}
 
 - func: transposes(Tensor! x) -> Tensor
   dispatch:

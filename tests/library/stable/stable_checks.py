@@ -1,6 +1,7 @@
 """Checks of the stable library. `test_stable_abi.py` runs them with GLUE=1, and with GLUE=0 on a copy with no glue."""
 
 import os
+import weakref
 
 import myops
 import pytest
@@ -53,6 +54,30 @@ def test_existing_functions_get_their_own_types():
         myops.accumulate(x, total, None, 2**32)
 
 
+def test_the_callers_list_is_left_as_it_is():
+    x, weight = doubles(1, 2, requires_grad=True), doubles(3)
+    graph = torch._C.parse_ir("""
+        graph(%x : Tensor, %weights : Tensor?[]):
+          %y : Tensor = myops::weighted(%x, %weights)
+          return (%weights)
+    """)
+    with torch.inference_mode():
+        assert torch._C._jit_interpret_graph(graph, (x, [None, weight]))[1] is weight
+    if HAS_GLUE:
+        assert torch.autograd.grad(myops.weighted(x, [None, weight]).sum(), x)[0].tolist() == [3, 3]
+
+
+def test_no_argument_is_kept_after_a_call_or_an_error():
+    x, weight, count = doubles(1), doubles(2), doubles(0)
+    myops.weighted(x, [weight, None])
+    myops.accumulate(weight, x, count)
+    with pytest.raises(RuntimeError, match="the dtypes differ"):
+        myops.weighted(x, [weight, torch.ones(1)])
+    references = [weakref.ref(tensor) for tensor in (x, weight, count)]
+    del x, weight, count
+    assert [reference() for reference in references] == [None] * 3
+
+
 def test_schemas_have_their_tags():
     assert {torch.Tag.pointwise, torch.Tag.needs_contiguous_strides} <= set(OPS.cube.default.tags)
     assert torch.Tag.nondeterministic_seeded in OPS.noise.default.tags
@@ -97,6 +122,21 @@ def test_checks_and_results_hold():
     assert myops.cube(x.T).stride() == (2, 1)
 
 
+def test_results_are_laid_out_as_described():
+    x = random(2, 3, 4, 5)
+    copies, reversed_order, size = myops.laid_out(x, 2, torch.channels_last)
+    assert_close([*copies, reversed_order], [x] * 3)
+    assert [copy.stride() for copy in copies] == [(60, 1, 15, 3)] * 2
+    assert (reversed_order.stride(), size) == ((1, 2, 6, 24), 5)
+    assert myops.laid_out(x.mT, 1, torch.preserve_format)[0][0].stride() == x.mT.stride()
+    with pytest.raises(RuntimeError, match="result 2 of myops::laid_out is 5, but `results` says 6"):
+        myops.laid_out(x, 6, torch.contiguous_format)
+    with pytest.raises(RuntimeError, match="expected -7 // 2 == -4 and"):
+        myops.laid_out(x, 5, torch.contiguous_format)
+    with pytest.raises(RuntimeError, match=r"expected torch\.promote_types"):
+        myops.laid_out(x.float(), 1, torch.contiguous_format)
+
+
 # Aliasing and writes.
 
 
@@ -138,6 +178,17 @@ def test_a_write_to_a_saved_tensor_gives_no_wrong_gradient():
         loss.backward()
 
 
+def test_a_graph_may_write_two_views_only_if_they_are_apart():
+    def bump(x, start):
+        myops.bump_both(x[:2], x[start:])
+
+    x = doubles(0, 0, 0, 0)
+    compiled(bump)(x, 2)
+    assert x.tolist() == [1, 0, 1, 0]
+    with pytest.raises(RuntimeError, match="writes two tensors that may share elements"):
+        compiled(bump)(x, 1)
+
+
 def test_derived_forms():
     x, out = doubles(1, 2), doubles()
     assert myops.cube(x, 2, out=out) is out
@@ -159,6 +210,8 @@ def test_autocast_casts_what_is_declared_and_is_off_inside_a_kernel():
         assert myops.product(x.double(), x.double()).dtype == torch.float64
         # As in PyTorch, an in-place form is not cast.
         assert_close(myops.cube_(x.bfloat16()), myops.cube(x.bfloat16()).bfloat16())
+        # The kernel gets both in float32, and the result has the dtype of the first.
+        assert_close(myops.weighted(x.bfloat16(), [torch.full((1,), 2.0)]), x.bfloat16() * 2)
     assert [result.dtype for result in found] == [torch.bfloat16, torch.float32, torch.float32, torch.bfloat16]
     assert_close(found[2], x @ x.T)
 
@@ -261,6 +314,10 @@ def test_the_batch_rule_is_the_authors():
 
 def test_a_composite_kernel_has_derivatives():
     assert gradcheck(myops.composite_gram, random(2, 3, requires_grad=True), check_forward_ad=True)
+
+
+def test_an_input_that_is_not_differentiable_needs_no_glue():
+    assert not myops.weighted(doubles(1), [doubles(2, requires_grad=True)]).requires_grad
 
 
 def test_a_programs_own_formula_takes_the_generated_kernels_place():

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from torchgen_lib.library.model import returns_a_view
 from torchgen_lib.library.stable.abi import minor_version
+from torchgen_lib.library.stable.glue import takes_tensor_lists
 from torchgen_lib.library.stable.signatures import BASE_TYPES
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import EXPLICIT, EXPLICIT_NON_FUNCTIONAL, IMPLICIT, META
@@ -73,6 +74,10 @@ def _kernel_faults(f: NativeFunction) -> Iterator[Diagnostic]:
         elif key not in _KEYS:
             help = f"it can have kernels for {', '.join(_KEYS)}"
             yield fault_at(f, f"a library for the stable ABI cannot have a kernel for {key}", help)
+    if f.decomposes and takes_tensor_lists(f):
+        # The glue copies the list for any other kernel, but nothing can come before this one.
+        message = f"PyTorch would empty the caller's list of tensors as it passes that to a stable {IMPLICIT} kernel"
+        yield fault_at(f, message, _PLAIN_KERNEL)
     if returns_a_view(f) and takes_formulas(f):
         message = "the stable ABI cannot tie a kernel's result to the tensor that it views"
         yield fault_at(f, message, f"give '{f.func.name}' only a {IMPLICIT} kernel, which calls PyTorch's views")

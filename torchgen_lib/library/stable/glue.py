@@ -17,11 +17,18 @@ def calls_a_guarded_kernel(f: NativeFunction) -> bool:
     return takes_formulas(f) and not f.generated and not f.manual_kernel_registration
 
 
+def takes_tensor_lists(f: NativeFunction) -> bool:
+    """True if an argument is a list of tensors, which PyTorch empties as it hands it to a stable kernel."""
+    return any(a.type.is_list and a.type.holds_tensors for a in f.func.arguments)
+
+
 def scope_kernels(functions: Sequence[NativeFunction]) -> str:
-    """Returns the BackendSelect kernels, which turn autocast off around a stable kernel as that cannot itself."""
+    """Returns the BackendSelect kernels, which do for a stable kernel what that cannot do itself."""
     callables = {}
     for f in functions:
         if calls_a_guarded_kernel(f):
             kernel = f"torchgen_lib::in_kernel_scope<&{choice_function(f)}>"
+            if takes_tensor_lists(f):
+                kernel = f"torchgen_lib::with_copied_lists<&{kernel}>"
             callables[f] = f"torch::CppFunction::makeFromBoxedFunction<&{kernel}>()"
     return library_block(functions[0].namespace, "BackendSelect", callables)

@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.emit.autograd_call import VERSION_KEY
 from torchgen_lib.library.autocast import AutocastKernel, cast_arguments
 from torchgen_lib.library.backend_choice import key_without_a_device
-from torchgen_lib.library.model import draws_random_numbers, is_composite_effect, is_only_an_effect
+from torchgen_lib.library.model import draws_random_numbers, is_only_an_effect
 from torchgen_lib.library.shapes.model import DescribedShape, PointwiseShape, ShapeKernel
 from torchgen_lib.library.stable.abi import minor_version
-from torchgen_lib.library.stable.glue import calls_a_guarded_kernel
-from torchgen_lib.model.derivative import takes_formulas
+from torchgen_lib.library.stable.glue import calls_a_guarded_kernel, takes_tensor_lists
+from torchgen_lib.model.derivative import AutogradKernel
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel
@@ -28,6 +29,7 @@ class StableModule(NamedTuple):
     stable_abi: str
     schemas: Sequence[NativeFunction]
     """The operators, in the order and with the tags with which their schemas are registered."""
+    autograd: Sequence[AutogradKernel]
     derived: Sequence[DerivedKernel]
     shapes: Sequence[ShapeKernel]
     functionalized: Sequence[MutationKernel]
@@ -53,12 +55,14 @@ def after_loading(module: StableModule) -> str:
 def without_glue(module: StableModule) -> str:
     """Returns the part that registers kernels from Python, if no glue was found."""
     calls = [
-        *_derivative_calls(module.schemas),
+        *_derivative_calls(module.autograd),
         *_backend_calls(module.schemas),
         *_autocast_calls(module),
         *map(_derived_call, module.derived),
         *map(_shape_call, module.shapes),
     ]
+    for f in filter(draws_random_numbers, module.schemas):
+        calls.append(f'register("{f.qualified_name}", "FuncTorchVmapMode", refuse_vmap)')
     for f, functional in module.functionalized:
         if f is not functional:
             calls.append(f'register("{f.qualified_name}", "Functionalize", by_functional, {_form(f, functional)})')
@@ -67,23 +71,34 @@ def without_glue(module: StableModule) -> str:
     return own_template("library/stable/without_glue.py.in").substitute(kernels=kernels.rstrip(), calls=calls)
 
 
-def _derivative_calls(functions: Sequence[NativeFunction]) -> Iterator[str]:
-    for f in functions:
-        if f.manual_kernel_registration or not takes_formulas(f):
-            continue
+def _derivative_calls(kernels: Sequence[AutogradKernel]) -> Iterator[str]:
+    """Yields one call for all of an operator's kernels on the autograd keys, and one for its version counters."""
+    differentiable: dict[NativeFunction, set[str]] = {}
+    for kernel in kernels:
+        if kernel.info.key != VERSION_KEY:
+            differentiable.setdefault(kernel.function, set()).update(_differentiable_inputs(kernel))
+    for f, inputs in differentiable.items():
         written = [a.schema_name for a in f.func.mutations]
-        if (f.func.tensors or f.func.out) and not is_composite_effect(f):
-            yield f'register("{f.qualified_name}", "Autograd", refuse_derivatives, {written})'
+        yield f'register("{f.qualified_name}", "Autograd", refuse_derivatives, {sorted(inputs)}, {written})'
         if written:
             yield f'register("{f.qualified_name}", "ADInplaceOrView", count_writes, {written})'
-        if draws_random_numbers(f):
-            yield f'register("{f.qualified_name}", "FuncTorchVmapMode", refuse_vmap)'
+
+
+def _differentiable_inputs(kernel: AutogradKernel) -> list[str]:
+    """Returns the names of the arguments on whose derivatives those of the operator's outputs depend."""
+    f, info = kernel
+    if not info.outputs:
+        return []
+    # The entry may be another form's, which has the same inputs under its own names.
+    pairs = zip(f.func.tensor_holders, info.function.func.tensor_holders, strict=True)
+    return [own.schema_name for own, its in pairs if its.name in info.inputs] + [a.schema_name for a in f.func.out]
 
 
 def _backend_calls(functions: Sequence[NativeFunction]) -> Iterator[str]:
-    """Yields a call for each operator that may be called with no tensor by which the dispatcher could choose."""
+    """Yields a call for each operator that may be called with no tensor to dispatch on, or has lists to copy."""
     for f in functions:
-        if calls_a_guarded_kernel(f) and all(a.type != TENSOR for a in f.func.arguments):
+        may_lack_tensors = all(a.type != TENSOR for a in f.func.arguments)
+        if calls_a_guarded_kernel(f) and (may_lack_tensors or takes_tensor_lists(f)):
             device = f.func.device_argument
             arguments = f"{device.schema_name if device else None!r}, {key_without_a_device(f)!r}"
             yield f'register("{f.qualified_name}", "BackendSelect", choose_backend, {arguments})'

@@ -13,4 +13,16 @@ void in_kernel_scope(const c10::OperatorHandle& op, c10::DispatchKeySet keys, to
   choose_backend(op, keys, stack);
 }
 
+// PyTorch moves the tensors out of a list as it hands them to a stable kernel. But a c10::List is shared with the caller,
+// such as a formula or a TorchScript function, which would then find it full of None.
+template <auto kernel>
+void with_copied_lists(const c10::OperatorHandle& op, c10::DispatchKeySet keys, torch::jit::Stack* stack) {
+  for (auto argument = stack->end() - op.schema().arguments().size(); argument != stack->end(); ++argument) {
+    if (argument->isList()) {
+      *argument = argument->toList().copy();
+    }
+  }
+  kernel(op, keys, stack);
+}
+
 } // namespace torchgen_lib

@@ -159,6 +159,7 @@ class TensorResult {
   }
 
   // False for a view into the middle of a buffer, and for a tensor that is conjugated only by a flag.
+  // To ask for a flag costs a dispatch. Only the private `_neg_view` gives a contiguous real tensor that has one.
   C10_ALWAYS_INLINE bool starts_with_its_values(ScalarType dtype) const {
     const bool is_complex =
         dtype == ScalarType::ComplexHalf || dtype == ScalarType::ComplexFloat || dtype == ScalarType::ComplexDouble;

@@ -117,37 +117,49 @@ def _set_up(module, namespace, functions):
     def define_with_tags(schemas):
         """Defines the operators again, since the stable ABI cannot give a schema all its tags."""
         withdraw = find_loaded(library).torchgen_lib_withdraw
-        definitions = _torch.library.Library(namespace, "FRAGMENT")
-        known_libraries[real_path].append(definitions)
         for schema, _, _ in schemas:
             withdraw(f"{namespace}::{schema.partition('(')[0]}".encode(), b"")
         for schema, tags, alias_analysis in schemas:
             # An older torch lacks a newer tag, and has nothing that would read it.
             known_tags = [getattr(_torch.Tag, tag) for tag in tags if hasattr(_torch.Tag, tag)]
-            definitions.define(schema, alias_analysis, tags=known_tags)
+            definitions.define(schema, alias_analysis, known_tags)
 
     def find_glue():
         """Returns the path of the glue that was built for this version of torch, or None."""
         folder = os.path.dirname(library)
         for name in sorted(os.listdir(folder)):
-            if name.startswith(f"lib{module}_glue") and name.endswith(".so"):
+            if re.fullmatch(re.escape(f"lib{module}_glue") + r"(_.*)?\.so", name):
                 with contextlib.suppress(ImportError):
                     check_version(os.path.join(folder, name))
                     return os.path.join(folder, name)
         return None
 
+    @contextlib.contextmanager
+    def no_operators_on_failure():
+        """Without the glue or what stands in for it, a call could give a wrong gradient. The next import starts afresh."""
+        try:
+            yield
+        except BaseException:
+            definitions.reset()
+            del known_libraries[real_path]
+            raise
+
     glue = find_glue()
     if not was_set_up:
-        define_with_tags([
-            ('decay(Tensor(a!) state, Tensor rates, int steps) -> ()', [], ''),
-            ('shade(Tensor self, Tensor? light, float gain=1.0) -> Tensor', [], ''),
-        ])
-        if glue:
-            try:
-                _torch.ops.load_library(glue)
-            except OSError as error:
-                raise ImportError(f"cannot load the glue of {__name__}: {error.__cause__ or error}") from error
-            paths.append(glue)
+        # A `torch.library.Library` would be destroyed as Python exits, when a `__del__` may still call an operator.
+        definitions = _torch._C._dispatch_library("FRAGMENT", namespace, "", __file__, 0)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(definitions))
+        with no_operators_on_failure():
+            define_with_tags([
+                ('decay(Tensor(a!) state, Tensor rates, int steps) -> ()', [], ''),
+                ('shade(Tensor self, Tensor? light, float gain=1.0) -> Tensor', [], ''),
+            ])
+            if glue:
+                try:
+                    _torch.ops.load_library(glue)
+                except OSError as error:
+                    raise ImportError(f"cannot load the glue of {__name__}: {error.__cause__ or error}") from error
+                paths.append(glue)
 
     # TorchScript. It would take every parameter of the functions above for a tensor, so it gets typed ones in their place.
 
@@ -369,6 +381,8 @@ def _set_up(module, namespace, functions):
 
     # They are mapped now, since a build may replace them before anything is compiled.
     files = [contents(path) for path in linked_files(paths) - linked_files([_torch._C.__file__])]
+    # A change of a tag, or of what a description says of fake tensors, may show only in this module.
+    files.append(contents(__file__))
     # Each kernel that Python has registered for one of the operators, as (operator, key, function), oldest first.
     python_kernels = []
 
@@ -670,7 +684,7 @@ def _set_up(module, namespace, functions):
 
         running = ".".join(_torch.__version__.split(".")[:2])
         needs_glue = f"{module} has no glue for torch {running}. Build it again, with glue for this version"
-        # For each operator, the kernel of each dispatch key. And the `Library` that holds a kernel while it is registered.
+        # For each operator, the kernel of each dispatch key. And what holds a kernel while it is registered.
         kernels, registered = {}, {}
 
         def register(name, key, make_kernel, *arguments):
@@ -684,14 +698,13 @@ def _set_up(module, namespace, functions):
 
         def register_if_free(name, key):
             if not _torch._C._dispatch_has_kernel_for_dispatch_key(name, key):
-                holder = registered[name, key] = _torch.library.Library(namespace, "IMPL")
-                # While a `Library` is being destroyed, torch 2.11 still counts its kernels as registered.
-                plain_impl(holder, name.partition("::")[2], kernels[name][key], key, with_keyset=True, allow_override=True)
+                holder = registered[name, key] = _torch._C._dispatch_library("IMPL", namespace, "", __file__, 0)
+                holder.impl(name.partition("::")[2], key, kernels[name][key], with_keyset=True)
 
         def withdraw(name, key):
             holder = registered.pop((name.decode(), key.decode()), None)
             if holder:
-                holder._destroy()
+                holder.reset()
 
         def restore(name):
             for key in kernels.get(name.decode(), ()):
@@ -747,9 +760,10 @@ def _set_up(module, namespace, functions):
                 own = refuse(grad.shape, grad.dtype, grad.device) if ctx.needs_input_grad[0] else None
                 return own, None, *(refuse(*like) for like in ctx.likes)
 
-        def refuse_derivatives(op, written_names):
+        def refuse_derivatives(op, differentiable_names, written_names):
             message = f"{op.name()} cannot be differentiated, since {needs_glue}"
-            written_in, forward_ad = reader(op, written_names), _torch.autograd.forward_ad
+            differentiable_in, written_in = reader(op, differentiable_names), reader(op, written_names)
+            forward_ad = _torch.autograd.forward_ad
             below, after_autograd = _torch._C._AutoDispatchBelowAutograd, _torch._C._after_autograd_keyset
 
             def kernel(keys, /, *args, **kwargs):
@@ -760,7 +774,7 @@ def _set_up(module, namespace, functions):
                     return op.redispatch(keys & after_autograd, *args, **kwargs)
 
             def differentiated(keys, args, kwargs):
-                tensors, written = tensors_in((args, kwargs)), tensors_in(written_in(args, kwargs))
+                tensors, written = tensors_in(differentiable_in(args, kwargs)), tensors_in(written_in(args, kwargs))
                 inputs = [tensor for tensor in tensors if tensor.requires_grad and _torch.is_grad_enabled()]
                 if inputs and any(tensor.requires_grad and tensor.is_leaf for tensor in written):
                     raise RuntimeError("a leaf Variable that requires grad is being used in an in-place operation.")
@@ -841,17 +855,23 @@ def _set_up(module, namespace, functions):
         def cast_floating(dtype, value):
             return value.to(dtype) if isinstance(value, _torch.Tensor) and value.is_floating_point() else value
 
+        def keys_named(name):
+            return _torch._C.DispatchKeySet(_torch._C._dispatch_key_parse(name))
+
         def choose_backend(op, device_name, otherwise):
-            """The kernel goes by the call's tensors, then by its device, and then by the key `otherwise`."""
+            """The kernel goes by the call's tensors, then by its device, and then by the key `otherwise`.
+
+            A list of tensors that passes through Python is a new one, which PyTorch may then empty. See stable_glue.h.
+            """
             device_in = reader(op, [device_name] if device_name else ())
             backends = _torch._C._dispatch_keyset_full_after(_torch._C.DispatchKey.BackendSelect)
+            default_keys = keys_named(otherwise)
 
             def kernel(keys, /, *args, **kwargs):
                 keys &= backends
                 if keys.highestPriorityTypeId() == _torch._C.DispatchKey.Undefined:
                     devices = [device.type for device in device_in(args, kwargs) if device is not None]
-                    key = _torch._C._dispatch_key_for_device(devices[0]) if devices else otherwise
-                    keys = _torch._C.DispatchKeySet(_torch._C._dispatch_key_parse(key))
+                    keys = keys_named(_torch._C._dispatch_key_for_device(devices[0])) if devices else default_keys
                 with _torch._C._DisableAutocast():
                     return op.redispatch(keys, *args, **kwargs)
 
@@ -885,10 +905,8 @@ def _set_up(module, namespace, functions):
                 if form.takes_options:
                     first = tensors_in(written)[0]
                     inputs.update(dtype=first.dtype, layout=first.layout, device=first.device)
-                # Such a kernel gives each tensor a new value of its own, and only the glue can tell whether two overlap.
-                bases = [id(tensor if tensor._base is None else tensor._base) for tensor in tensors_in(written)]
-                if keys.has(_torch._C.DispatchKey.Functionalize) and len(set(bases)) < len(bases):
-                    raise NotImplementedError(f"{op.name()} cannot write two views of one tensor in a graph, since {needs_glue}")
+                if keys.has(_torch._C.DispatchKey.Functionalize):
+                    check_written_apart(op, tensors_in(written))
 
                 results = results_of(form.called, form.called(*args, **inputs))
                 new_results, values = results[: -len(written)], results[-len(written) :]
@@ -901,6 +919,18 @@ def _set_up(module, namespace, functions):
                 return form.results(new_results, written)
 
             return kernel
+
+        def check_written_apart(op, written):
+            """The functional form gives each written tensor a new value of its own, so no two may share elements."""
+            views_by_storage = {}
+            for tensor in written:
+                views_by_storage.setdefault(tensor.untyped_storage()._cdata, []).append(tensor)
+            for views in views_by_storage.values():
+                if len(views) > 1 and _torch._C._dynamo.guards.compute_overlapping_tensors(views, symbolic=True):
+                    raise RuntimeError(
+                        f"{op.name()} writes two tensors that may share elements, which cannot be differentiated, compiled or "
+                        "functionalized. Pass a clone() for one of them."
+                    )
 
         def write(target, value, is_resized, casts):
             if target.dtype != value.dtype and not (casts and _torch.can_cast(value.dtype, target.dtype)):
@@ -991,9 +1021,9 @@ def _set_up(module, namespace, functions):
 
             return kernel
 
-        register("myops::decay", "Autograd", refuse_derivatives, ['state'])
+        register("myops::decay", "Autograd", refuse_derivatives, ['rates', 'state'], ['state'])
         register("myops::decay", "ADInplaceOrView", count_writes, ['state'])
-        register("myops::shade", "Autograd", refuse_derivatives, [])
+        register("myops::shade", "Autograd", refuse_derivatives, ['light', 'self'], [])
         register_autocast("myops::decay")
         register_autocast("myops::shade", 'float32', cast=['self', 'light'])
         register("myops::decay", "Meta", unchanged_shapes, Form("myops::decay", written=['state'], returned=[]))
@@ -1001,7 +1031,8 @@ def _set_up(module, namespace, functions):
         return types.SimpleNamespace(torchgen_lib_withdraw=withdraw, torchgen_lib_restore=restore)
 
     # This is what gives way to the kernels that a program registers.
-    native = find_loaded(glue) if glue else stand_in_for_glue()
+    with no_operators_on_failure():
+        native = find_loaded(glue) if glue else stand_in_for_glue()
 
     # Writes inside `torch.compiler.nested_compile_region`.
 

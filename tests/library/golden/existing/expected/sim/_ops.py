@@ -323,6 +323,8 @@ def _set_up(module, namespace, functions):
 
     # They are mapped now, since a build may replace them before anything is compiled.
     files = [contents(path) for path in linked_files(paths) - linked_files([_torch._C.__file__])]
+    # A change of a tag, or of what a description says of fake tensors, may show only in this module.
+    files.append(contents(__file__))
     # Each kernel that Python has registered for one of the operators, as (operator, key, function), oldest first.
     python_kernels = []
 

@@ -166,6 +166,29 @@ def test_pip_fetches_a_torch_for_glue_once(library, toolchain, tmp_path, monkeyp
         describe_build(library._replace(glue_torches=["torch==2.99.0"]), toolchain)
 
 
+@pytest.mark.parametrize(
+    "options", ["DIR/libk.a", "-L DIR -l k -lm", "-l:libk.a -LDIR", "-Wl,--whole-archive,DIR/libk.a"]
+)
+def test_the_ways_to_name_an_archive(options, library, toolchain, tmp_path):
+    (tmp_path / "libk.a").touch()
+    linkopts = [word.replace("DIR", str(tmp_path)) for word in options.split()]
+    cpu, _ = describe_build(library._replace(linkopts=linkopts), toolchain).libraries
+    assert cpu.linked_files == [f"{tmp_path}/libk.a"]
+
+
+def test_ninja_removes_the_cuda_half_with_its_last_kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_HOME", str(write_files(tmp_path / "cuda/bin", {"nvcc": ""}).parent))
+    torch = small_torch(tmp_path / "torch")
+    (torch / "lib/libtorch_cuda.so").touch()
+    source = write_files(tmp_path / "in", OPS)
+    flags = ("--torch", torch, "--aten", TAGS.parents[1])
+    assert run_command("ninja", source, tmp_path / "build", *flags) == 0
+    half = write_files(tmp_path / "build", {"libmyops_cuda.so": ""}) / "libmyops_cuda.so"
+    assert run_command("ninja", source, tmp_path / "build", *flags) == 0 and half.exists()
+    write_files(source, {"ops.yaml": OPS["ops.yaml"].replace(", CUDA: f_cuda", "")})
+    assert run_command("ninja", source, tmp_path / "build", *flags) == 0 and not half.exists()
+
+
 def test_ninja_removes_a_glue_that_it_no_longer_builds(tmp_path):
     source = write_files(tmp_path / "in", OPS)
     other = small_torch(tmp_path / "other")

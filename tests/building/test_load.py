@@ -99,12 +99,13 @@ def test_a_file_with_an_older_date_is_noticed(project):
 
 
 @pytest.mark.cpp
-def test_an_object_in_linkopts_is_an_input(project):
+def test_an_archive_in_linkopts_is_an_input(project):
     for answer in (1, 2):
         (project / "k.cpp").write_text(FILES["k.cpp"].replace("1", str(answer)))
         run("c++", "-fPIC", "-c", "k.cpp")
-        os.utime("k.o", (1e9, 1e9))
-        assert build(project, srcs=[], linkopts=[f"{project}/k.o"]) == answer
+        run("ar", "rcs", "libk.a", "k.o")
+        os.utime("libk.a", (1e9, 1e9))
+        assert build(project, srcs=[], linkopts=["-Wl,-u,answer", f"-L{project}", "-lk"]) == answer
 
 
 @pytest.mark.cpp

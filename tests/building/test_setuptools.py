@@ -67,6 +67,7 @@ def test_the_page_shows_the_example_which_is_short():
         (TABLE.replace("[[", "[").replace("]]", "]"), "tool.torchgen-lib.library: start each library with [["),
         (TABLE.replace("library", "libraries"), "tool.torchgen-lib.libraries: unknown key"),
         (TABLE.replace(".library", ""), "tool.torchgen-lib: start each library with [["),
+        (TABLE.replace("-lib", ""), "tool.torchgen: unknown table"),
         (TABLE.replace("-", "_"), "tool.torchgen_lib: unknown table; did you mean [[tool.torchgen-lib.library]]?"),
     ],
 )
@@ -118,6 +119,7 @@ def test_the_sdist_has_the_included_headers_and_suits_any_torch(environment, tmp
 
 
 @pytest.mark.cpp
+@pytest.mark.slow
 def test_the_projects_own_commands_requirements_and_extensions_stay(environment, tmp_path):
     settings = """
         dependencies = ["numpy"]
@@ -170,3 +172,33 @@ def test_an_editable_install_finds_a_module_that_is_in_no_package(mode, environm
     """
     assert run(sys.executable, "-c", code, cwd=tmp_path) == f"{project / 'libdemo.so'}\n"
     assert (project / "libdemo.so").exists()
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize(
+    "sources", ["pkg/csrc", *(pytest.param(name, marks=pytest.mark.slow) for name in ("src", "csrc"))]
+)
+def test_a_package_at_the_root_is_shipped_and_the_sources_are_not(sources, environment, tmp_path):
+    table = TABLE.replace("ops.yaml", f"{sources}/ops.yaml") + 'module = "pkg._ops"\nhdrs = ["pkg/public.h"]\n'
+    data = '[tool.setuptools.package-data]\npkg = ["*.h"]\n'
+    files = {f"{sources}/ops.yaml": OPS, "pkg/__init__.py": "", "pkg/public.h": ""}
+    wheel = build("build_wheel", make_project(tmp_path, PROJECT + data + table, files), environment)
+    assert files_of(wheel) == {"pkg/__init__.py", "pkg/public.h", "pkg/_ops.py", "pkg/_ops.pyi", "pkg/libpkg._ops.so"}
+
+
+@pytest.mark.cpp
+@pytest.mark.slow
+def test_a_renamed_library_leaves_nothing_behind(environment, tmp_path):
+    table = TABLE.replace("ops.yaml", "csrc/ops.yaml")
+    project = make_project(tmp_path, PROJECT + table, {"csrc/ops.yaml": OPS})
+    build("build_editable", project, environment)
+    assert files_of(build("build_wheel", project, environment)) == {"demo.py", "demo.pyi", "libdemo.so"}
+    (project / "pyproject.toml").write_text(PROJECT + table + 'module = "other"')
+    assert files_of(build("build_wheel", project, environment)) == {"other.py", "other.pyi", "libother.so"}
+    assert list(project.glob("*demo.[ps]*")) == []
+
+
+def test_an_sdist_that_would_lack_a_source_is_refused(environment, tmp_path):
+    (tmp_path / "k.cpp").touch()
+    done = call_backend("build_sdist", make_project(tmp_path, PROJECT + TABLE + 'srcs = ["../k.cpp"]'), environment)
+    assert done.returncode == 1 and "library[0].srcs: an sdist cannot hold ../k.cpp" in done.stderr

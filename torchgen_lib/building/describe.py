@@ -38,7 +38,31 @@ def describe_build(attributes: Attributes, toolchain: Toolchain, hidden: Mapping
     if toolchain.cuda is not None:
         libraries.append(describer.cuda_library(toolchain.cuda))
     libraries += [describer.glue_library(torch) for torch in glue_torches(attributes, toolchain.torch)]
-    return Build(generation, libraries)
+    linked_files = _linked_files(attributes.linkopts)
+    return Build(generation, [library._replace(linked_files=linked_files) for library in libraries])
+
+
+def _linked_files(linkopts: Sequence[str]) -> list[str]:
+    """Returns the archives and objects that the options name, by a path or with `-L` and `-l`."""
+    words: list[str] = []
+    for option in linkopts:
+        for word in option.split(",") if option.startswith("-Wl,") else [option]:
+            if words and words[-1] in ("-L", "-l"):
+                words[-1] += word
+            else:
+                words.append(word)
+    folders = [word.removeprefix("-L") for word in words if word.startswith("-L")]
+    paths = []
+    for word in words:
+        if word.startswith("-l:"):
+            paths += [os.path.join(folder, word.removeprefix("-l:")) for folder in folders]
+        elif word.startswith("-l"):
+            paths += [os.path.join(folder, f"lib{word.removeprefix('-l')}.a") for folder in folders]
+        else:
+            paths.append(word)
+    return absolute(
+        path for path in paths if path.startswith("/") and path.endswith((".a", ".o")) and os.path.isfile(path)
+    )
 
 
 def _compiled(paths: Iterable[str]) -> list[str]:

@@ -20,7 +20,7 @@ from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.generation import absolute
 from torchgen_lib.building.runner import built, digests
 from torchgen_lib.building.steps import Build
-from torchgen_lib.building.toolchain import NO_NVCC, find_toolchain
+from torchgen_lib.building.toolchain import find_toolchain, why_no_cuda
 from torchgen_lib.building.torch_files import Torch, installed_torch
 
 
@@ -44,8 +44,8 @@ def build_and_import(table: Mapping[str, object], cache: str | os.PathLike[str] 
     toolchain = find_toolchain(installed_torch())
     build = describe_build(attributes, toolchain)
     messages = [str(warning) for warning in build.generation.plan.warnings]
-    if toolchain.cuda is None and attributes.cuda_srcs:
-        messages.append(f"{NO_NVCC}; CUDA is left out of {name}")
+    if attributes.cuda_srcs and (reason := why_no_cuda(toolchain)):
+        messages.append(f"{reason}; CUDA is left out of {name}")
     for message in messages:
         warnings.warn(message, stacklevel=3)
 

@@ -37,6 +37,16 @@ def install(build: Build, folder: str, package: str) -> None:
     remove_stale_libraries(build, package)
 
 
+def uninstall(module: str, package: str) -> None:
+    """Removes a generated module from its package's folder, with its stub and its shared libraries."""
+    source = Path(package, module.rpartition(".")[2] + ".py")
+    stub = source.with_suffix(".pyi")
+    ours = [path for path in (stub, source) if path.is_file() and has_our_mark(path.read_bytes())]
+    if source in ours:
+        for path in (*shared_libraries(module, package), *ours):
+            path.unlink()
+
+
 def remove_stale_libraries(build: Build, package: str) -> None:
     """Removes a CUDA half or a glue that the build no longer has, since the module loads whichever it finds."""
     current = {os.path.basename(path) for path in build.installed_files}

@@ -22,8 +22,9 @@ _TABLE = "tool.torchgen-lib.library"
 def read_libraries(path: str) -> list[Attributes]:
     """Returns the project's libraries. Raises `BuildError` with the file and the key of the first fault."""
     tools = tomllib.loads(Path(path).read_bytes().decode()).get("tool", {})
-    if "torchgen_lib" in tools:
-        raise BuildError(f"{path}: tool.torchgen_lib: unknown table; did you mean [[{_TABLE}]]?")
+    for name, tool in tools.items():
+        if name != "torchgen-lib" and "torchgen" in name.lower() and isinstance(tool, dict) and "library" in tool:
+            raise BuildError(f"{path}: tool.{name}: unknown table; did you mean [[{_TABLE}]]?")
     settings = tools.get("torchgen-lib", {})
     if not isinstance(settings, dict):
         raise BuildError(f"{path}: tool.torchgen-lib: start each library with [[{_TABLE}]]")

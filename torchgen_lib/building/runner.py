@@ -75,7 +75,7 @@ def _files_read(build: Build, folder: str) -> dict[str, list[str]]:
     """Returns the files that each step has read, by an output of that step."""
     files = {build.generation.python_files[0]: list(build.generation.inputs)}
     for library in build.libraries:
-        files[library.path] = library.linked_files
+        files[library.path] = list(library.linked_files)
     # Ninja prints a paragraph for each object: `OBJECT: #deps 2, ...`, and then an indented line for each file.
     listing = subprocess.run([_NINJA, "-t", "deps"], cwd=folder, capture_output=True).stdout
     for paragraph in os.fsdecode(listing).split("\n\n"):

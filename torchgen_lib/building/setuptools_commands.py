@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, ClassVar
 
 from setuptools import Command, Distribution
@@ -14,25 +16,30 @@ from setuptools import Command, Distribution
 from torchgen_lib.building.attributes import Attributes
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.errors import BuildError
-from torchgen_lib.building.products import check_nothing_is_replaced, install
+from torchgen_lib.building.products import check_nothing_is_replaced, install, uninstall
 from torchgen_lib.building.pyproject import faults_in_table, read_libraries
 from torchgen_lib.building.requirement import torch_requirement
 from torchgen_lib.building.runner import built
 from torchgen_lib.building.setuptools_hook import PYPROJECT
-from torchgen_lib.building.source_files import source_files
-from torchgen_lib.building.toolchain import NO_NVCC, find_toolchain
+from torchgen_lib.building.setuptools_packages import discover_packages, keep_sources_out_of_wheel
+from torchgen_lib.building.source_files import check_sdist_is_whole, source_files
+from torchgen_lib.building.toolchain import find_toolchain, why_no_cuda
 from torchgen_lib.building.torch_files import installed_torch, package_folder
 from torchgen_lib.support.diagnostics import InputError
 
 _COMMAND = "build_torch_ops"
+# This folder under `build/` has a Ninja build for each module.
+_BUILDS = "torchgen-lib"
 
 
 def add_libraries(distribution: Distribution) -> None:
     """Adds the libraries of pyproject.toml to a distribution that has read its settings."""
     with _exiting_on_faults():
         libraries = read_libraries(PYPROJECT)
-    if not libraries:
-        return
+        if not libraries:
+            return
+        discover_packages(distribution, libraries)
+    keep_sources_out_of_wheel(distribution, libraries)
 
     # The project may have commands of its own, which these extend.
     def extend(command: str, mixin: type, **attributes: object) -> None:
@@ -46,9 +53,7 @@ def add_libraries(distribution: Distribution) -> None:
     if distribution.has_ext_modules():  # Those decide the wheel's tag.
         return
     extend("bdist_wheel", _Wheel)
-    # By this method setuptools knows that a wheel is for one platform. It then expects a list of extensions, but
-    # looks for no packages once it has one.
-    distribution.set_defaults()
+    # By this method setuptools knows that a wheel is for one platform. It then expects a list of extensions.
     distribution.ext_modules = []
     distribution.has_ext_modules = lambda: True
 
@@ -80,10 +85,14 @@ class _EggInfo(Command):  # type: ignore[misc]
         distribution = self.distribution
         # An sdist can be built against any torch, and needs none to be made.
         requirements = ["torch"]
-        if "sdist" not in distribution.commands and package_folder("torch"):
-            with _exiting_on_faults():
+        with _exiting_on_faults():
+            if "sdist" in distribution.commands:
+                for index, library in enumerate(self.libraries):
+                    with faults_in_table(PYPROJECT, index):
+                        check_sdist_is_whole(library)
+            elif package_folder("torch"):
                 version = installed_torch().version
-            requirements = [torch_requirement(version, library.stable_abi) for library in self.libraries]
+                requirements = [torch_requirement(version, library.stable_abi) for library in self.libraries]
         distribution.install_requires = list(dict.fromkeys([*distribution.install_requires, *requirements]))
         distribution.metadata.install_requires = distribution.install_requires
         super().run()
@@ -114,6 +123,7 @@ class _BuildLibraries(Command):  # type: ignore[misc]
         self.set_undefined_options("build", ("build_base", "build_base"), ("build_lib", "build_lib"))
 
     def run(self) -> None:
+        self._remove_dropped_libraries()
         with _exiting_on_faults():
             for index, library in enumerate(self.libraries):
                 with faults_in_table(PYPROJECT, index):
@@ -128,21 +138,38 @@ class _BuildLibraries(Command):  # type: ignore[misc]
     def get_output_mapping(self) -> dict[str, str]:
         return self._in_place_by_output if self.editable_mode else {}
 
+    def _remove_dropped_libraries(self) -> None:
+        """Removes the files of each library that was built here, and has since been renamed or removed."""
+        current = [library.module for library in self.libraries]
+        for folder in list(Path(self.build_base, _BUILDS).glob("*")):
+            module = folder.name
+            if module in current or not (folder / "build.ninja").is_file():
+                continue
+            package = module.rpartition(".")[0]
+            uninstall(module, self._source_folder(package))
+            # Each version of Python has a `build_lib` of its own.
+            for build_lib in (self.build_lib, *Path(self.build_base).glob("lib.*")):
+                uninstall(module, os.path.join(build_lib, *package.split(".")))
+            shutil.rmtree(folder)
+
+    def _source_folder(self, package: str) -> str:
+        return self.get_finalized_command("build_py").get_package_dir(package) or os.curdir
+
     def _build(self, library: Attributes) -> None:
         library = library._replace(
             copts=[*library.copts, *shlex.split(os.environ.get("CXXFLAGS", ""))],
             linkopts=[*library.linkopts, *shlex.split(os.environ.get("LDFLAGS", ""))],
         )
         toolchain = find_toolchain(installed_torch())
-        if toolchain.cuda is None and library.cuda_srcs:
-            self.warn(f"{NO_NVCC}; CUDA is left out of {library.module}")
+        if library.cuda_srcs and (reason := why_no_cuda(toolchain)):
+            self.warn(f"{reason}; CUDA is left out of {library.module}")
         # An editable install gets a new `build_temp` each time, so the objects are kept beside that.
-        folder = os.path.abspath(os.path.join(self.build_base, "torchgen-lib", library.module))
-        hidden = {os.getcwd(): ".", folder: f"build/torchgen-lib/{library.module}"}
+        folder = os.path.abspath(os.path.join(self.build_base, _BUILDS, library.module))
+        hidden = {os.getcwd(): ".", folder: f"build/{_BUILDS}/{library.module}"}
         build = describe_build(library, toolchain, hidden)
 
         package = library.module.rpartition(".")[0]
-        in_place = self.get_finalized_command("build_py").get_package_dir(package) or os.curdir
+        in_place = self._source_folder(package)
         in_build = os.path.join(self.build_lib, *package.split("."))
         check_nothing_is_replaced(build, in_place)
         with built(build, toolchain, folder, verbose=True):

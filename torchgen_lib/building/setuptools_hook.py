@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from setuptools import Distribution
 
 PYPROJECT = "pyproject.toml"
+# It matches a misspelt table too, which must be reported.
+_OUR_NAME = rb"(?i)torchgen.?lib|tool\.\S*torchgen"
 
 
 def finalize_distribution(distribution: Distribution) -> None:
     """Has the libraries of pyproject.toml added to the distribution."""
-    if not os.path.isfile(PYPROJECT) or not re.search(rb"torchgen[-_]lib", Path(PYPROJECT).read_bytes()):
+    if not os.path.isfile(PYPROJECT) or not re.search(_OUR_NAME, Path(PYPROJECT).read_bytes()):
         return
     parse_config_files = distribution.parse_config_files
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.attributes import AttributeFault, Attributes
 from torchgen_lib.building.generation import absolute
 from torchgen_lib.support.cpp_lexer import includes
 
@@ -40,6 +40,15 @@ def source_files(attributes: Attributes, project: str) -> list[str]:
         if is_inside(folder, project) and not any(is_inside(path, folder) for path in own_files):
             found.update(str(path) for path in Path(folder).rglob("*") if path.is_file())
     return sorted(os.path.relpath(path, project) for path in found if is_inside(path, project))
+
+
+def check_sdist_is_whole(attributes: Attributes) -> None:
+    """Raises `AttributeFault` for a relative path that leaves the project, since an sdist cannot hold that file."""
+    for key in ("ops", "derivatives", "hdrs", "srcs", "cuda_srcs", "glue_srcs", "includes"):
+        for path in getattr(attributes, key):
+            if Path(path).parts[:1] == (os.pardir,):
+                advice = "move it, link to it from inside, or build only a wheel"
+                raise AttributeFault(key, f"an sdist cannot hold {path}, which is outside the project; {advice}")
 
 
 def is_inside(path: str, folder: str) -> bool:

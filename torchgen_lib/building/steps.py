@@ -73,16 +73,13 @@ class SharedLibrary(NamedTuple):
     """False for CUDA code against a CPU build of torch, which only compiles."""
     is_empty: bool = False
     """True for a CUDA half without kernels. It is described all the same, since the YAML can gain one."""
+    linked_files: Sequence[str] = ()
+    """The archives and objects that the user's flags name. A change of one makes the link run again."""
 
     @property
     def is_default(self) -> bool:
         """True if an ordinary build makes this library."""
         return self.can_link and not self.is_empty
-
-    @property
-    def linked_files(self) -> list[str]:
-        """Returns the archives and libraries that the user's flags name by their paths."""
-        return [word for word in self.link_flags if word.startswith("/") and word.endswith((".a", ".o", ".so"))]
 
 
 class Build(NamedTuple):

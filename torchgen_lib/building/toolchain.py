@@ -56,6 +56,15 @@ def find_toolchain(torch: Torch) -> Toolchain:
     )
 
 
+def why_no_cuda(toolchain: Toolchain) -> str | None:
+    """Returns why the toolchain cannot link a library's CUDA half, or None if it can."""
+    if toolchain.cuda is None:
+        return NO_NVCC
+    if not toolchain.torch.has_cuda:
+        return f"{toolchain.torch.folder} is a CPU build of torch"
+    return None
+
+
 def host_compiler(cxx: Sequence[str]) -> str:
     """Returns the compiler in a command such as `ccache g++ -m64`: the last word before the first option."""
     compiler = cxx[0]

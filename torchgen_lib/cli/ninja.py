@@ -65,7 +65,7 @@ def _write_build(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> 
     warn(*build.generation.plan.warnings)
     file = build_file(build, toolchain)
     check_build_folder(flags.install_dir, file, build.generation, attributes.code_files)
-    dropped = [path for path in linked_libraries(flags.install_dir) if path not in file.products]
+    dropped = [path for path in linked_libraries(flags.install_dir) if path not in build.installed_files]
     write_generated(Generated(flags.install_dir, "ninja", {"build.ninja": file.text}, sources=attributes.ops))
     # The module loads whichever CUDA half and glue it finds, and nothing would bring these up to date.
     for path in dropped:

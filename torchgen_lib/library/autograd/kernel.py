@@ -1,4 +1,4 @@
-"""The kernel on an Autograd key, for an operator that has an entry in a derivatives file or is an out= form."""
+"""An operator's own kernel on an Autograd key."""
 
 from __future__ import annotations
 

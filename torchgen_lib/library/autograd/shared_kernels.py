@@ -16,11 +16,26 @@ from torchgen_lib.model.schema import Argument
 
 
 def is_shared(kernel: AutogradKernel) -> bool:
-    """True if a shared kernel serves: on ADInplaceOrView, and for an operator of which no entry says anything."""
-    info = kernel.info
+    """True if a shared kernel serves: on ADInplaceOrView, and for an unusual operator that has no entry."""
+    f, info = kernel
     if info.key == VERSION_KEY:
         return True
-    return not kernel.function.func.out and info == DifferentiabilityInfo.without_formulas(info.function, info.key)
+    # Boxing would add half to the cost of a small call, so the usual operator gets a kernel of its own.
+    if f.func.out or _has_usual_tensors(f):
+        return False
+    return info == DifferentiabilityInfo.without_formulas(info.function, info.key)
+
+
+def _has_usual_tensors(f: NativeFunction) -> bool:
+    """True if the dispatcher sees every input tensor, and each result with tensors is a new `Tensor` or `Tensor[]`."""
+    if f.func.hidden_tensors:
+        return False
+    for output in outputs_of(f):
+        if output.viewed or output.stands_for:
+            return False
+        if not output.written and output.type.holds_tensors and output.type.text not in ("Tensor", "Tensor[]"):
+            return False
+    return True
 
 
 def shared_kernel(kernel: AutogradKernel) -> str:

@@ -1,5 +1,6 @@
 #pragma once
-// The Autograd kernel that all operators without formulas share. It is boxed, so an operator adds no code to compile.
+// The Autograd kernel of operators that have no formulas, and that return views or have tensors inside containers.
+// It is boxed, so it takes any type.
 
 #include <torchgen_lib/detail/alias_kernels.h>
 

@@ -2,7 +2,6 @@
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/replaceable.h>
 #include <torchgen_lib/detail/alias_kernels.h>
-#include <torchgen_lib/detail/without_formulas.h>
 
 #include "ops.h"
 
@@ -12,8 +11,48 @@ namespace {
 
 namespace ad = torchgen_lib::autograd;
 
+namespace decay__Autograd {
+
+struct Node final : ad::Backward {
+  Node() {} // Not `= default`, under which a new node would first be filled with zeros.
+
+  std::string name() const override { return "DecayBackward"; }
+
+  void compute(Pass& pass) override {
+    if (pass.needs(0)) ad::no_formula("_C::decay_", "self");
+    if (pass.needs(1)) ad::no_formula("_C::decay_", "rates");
+  }
+};
+
+} // namespace decay__Autograd
+
+at::Tensor & wrapper_Autograd_decay_(c10::DispatchKeySet dispatchKeySet, at::Tensor & self, const ::std::optional<at::Tensor> & rates, int64_t steps, double floor) {
+  ad::NodePointer<decay__Autograd::Node> node;
+  if (ad::requires_grad(self, rates)) {
+    ad::check_writable(self);
+    node = ad::make_node<decay__Autograd::Node>(self, rates);
+  }
+  const bool is_dual = ad::has_tangent(self, rates);
+  {
+    const torchgen_lib::WithoutAutograd guard;
+    ad::handle<_C::_ops::decay_>().redispatch(dispatchKeySet & c10::after_ADInplaceOrView_keyset, self, torchgen_lib::if_defined(rates), steps, floor);
+  }
+  if (dispatchKeySet.has(c10::DispatchKey::ADInplaceOrView)) ad::bump_versions(self);
+  if (node) {
+    node->add_written(self);
+  }
+  if (is_dual) {
+    const torchgen_lib::KernelScope scope;
+    ad::no_tangent_formula("_C::decay_", "self_out", self);
+  }
+  if (node) {
+    ad::announce(node);
+  }
+  return self;
+}
+
 TORCHGEN_LIB_REPLACEABLE_IMPL(_C, Autograd, m) {
-  m.impl("decay_", ad::without_formulas("_C::decay_", "DecayBackward", {{ad::Output::written, "self_out", 0}}));
+  m.impl("decay_", TORCH_FN(wrapper_Autograd_decay_));
 }
 
 TORCHGEN_LIB_REPLACEABLE_IMPL(_C, ADInplaceOrView, m) {

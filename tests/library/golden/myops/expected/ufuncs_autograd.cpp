@@ -2,7 +2,6 @@
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/replaceable.h>
 #include <torchgen_lib/detail/alias_kernels.h>
-#include <torchgen_lib/detail/without_formulas.h>
 #include <torchgen_lib/formulas.h>
 
 #include "ufuncs.h"
@@ -81,6 +80,20 @@ struct Node final : ad::Backward {
 };
 
 } // namespace softclip_Autograd
+
+namespace twice_Autograd {
+
+struct Node final : ad::Backward {
+  Node() {} // Not `= default`, under which a new node would first be filled with zeros.
+
+  std::string name() const override { return "TwiceBackward"; }
+
+  void compute(Pass& pass) override {
+    if (pass.needs(0)) ad::no_formula("myops::twice", "self");
+  }
+};
+
+} // namespace twice_Autograd
 
 at::Tensor wrapper_Autograd_mix(c10::DispatchKeySet dispatchKeySet, const at::Tensor & self, const at::Tensor & other, double weight) {
   ad::NodePointer<mix_Autograd::Node> node;
@@ -229,6 +242,30 @@ at::Tensor & wrapper_Autograd_softclip_(c10::DispatchKeySet dispatchKeySet, at::
   return self;
 }
 
+at::Tensor wrapper_Autograd_twice(c10::DispatchKeySet dispatchKeySet, const at::Tensor & self) {
+  ad::NodePointer<twice_Autograd::Node> node;
+  if (ad::requires_grad(self)) {
+    node = ad::make_node<twice_Autograd::Node>(self);
+  }
+  const bool is_dual = ad::has_tangent(self);
+  auto result = [&] {
+    const torchgen_lib::WithoutAutograd guard;
+    return ad::handle<myops::_ops::twice>().redispatch(dispatchKeySet & c10::after_autograd_keyset, self);
+  }();
+  if (node || is_dual) ad::detach_kept_results(result);
+  if (node) {
+    node->add_result(result);
+  }
+  if (is_dual) {
+    const torchgen_lib::KernelScope scope;
+    ad::no_tangent_formula("myops::twice", "result", result);
+  }
+  if (node) {
+    ad::announce(node);
+  }
+  return result;
+}
+
 at::Tensor & wrapper_Autograd_twice_out(c10::DispatchKeySet dispatchKeySet, const at::Tensor & self, at::Tensor & out) {
   ad::check_not_differentiated("myops::twice(): functions with out=... arguments don't support automatic differentiation", self, out);
   {
@@ -239,6 +276,31 @@ at::Tensor & wrapper_Autograd_twice_out(c10::DispatchKeySet dispatchKeySet, cons
   return out;
 }
 
+at::Tensor & wrapper_Autograd_twice_(c10::DispatchKeySet dispatchKeySet, at::Tensor & self) {
+  ad::NodePointer<twice_Autograd::Node> node;
+  if (ad::requires_grad(self)) {
+    ad::check_writable(self);
+    node = ad::make_node<twice_Autograd::Node>(self);
+  }
+  const bool is_dual = ad::has_tangent(self);
+  {
+    const torchgen_lib::WithoutAutograd guard;
+    ad::handle<myops::_ops::twice_>().redispatch(dispatchKeySet & c10::after_ADInplaceOrView_keyset, self);
+  }
+  if (dispatchKeySet.has(c10::DispatchKey::ADInplaceOrView)) ad::bump_versions(self);
+  if (node) {
+    node->add_written(self);
+  }
+  if (is_dual) {
+    const torchgen_lib::KernelScope scope;
+    ad::no_tangent_formula("myops::twice_", "result", self);
+  }
+  if (node) {
+    ad::announce(node);
+  }
+  return self;
+}
+
 TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("mix", TORCH_FN(wrapper_Autograd_mix));
   m.impl("mix.out", TORCH_FN(wrapper_Autograd_mix_out));
@@ -246,9 +308,9 @@ TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("softclip", TORCH_FN(wrapper_Autograd_softclip));
   m.impl("softclip.out", TORCH_FN(wrapper_Autograd_softclip_out));
   m.impl("softclip_", TORCH_FN(wrapper_Autograd_softclip_));
-  m.impl("twice", ad::without_formulas("myops::twice", "TwiceBackward", {{ad::Output::result, "result", 0}}));
+  m.impl("twice", TORCH_FN(wrapper_Autograd_twice));
   m.impl("twice.out", TORCH_FN(wrapper_Autograd_twice_out));
-  m.impl("twice_", ad::without_formulas("myops::twice_", "TwiceBackward", {{ad::Output::written, "self_out", 0}}));
+  m.impl("twice_", TORCH_FN(wrapper_Autograd_twice_));
 }
 
 TORCHGEN_LIB_REPLACEABLE_IMPL(myops, ADInplaceOrView, m) {

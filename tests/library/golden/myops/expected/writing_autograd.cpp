@@ -2,7 +2,6 @@
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/replaceable.h>
 #include <torchgen_lib/detail/alias_kernels.h>
-#include <torchgen_lib/detail/without_formulas.h>
 #include <torchgen_lib/formulas.h>
 
 #include "writing.h"
@@ -61,6 +60,20 @@ struct Node final : ad::Backward {
 };
 
 } // namespace decay__Autograd
+
+namespace halve_all__Autograd {
+
+struct Node final : ad::Backward {
+  Node() {} // Not `= default`, under which a new node would first be filled with zeros.
+
+  std::string name() const override { return "HalveAllBackward"; }
+
+  void compute(Pass& pass) override {
+    if (pass.needs(0)) ad::no_formula("myops::halve_all_", "self");
+  }
+};
+
+} // namespace halve_all__Autograd
 
 namespace track_Autograd {
 
@@ -155,6 +168,33 @@ at::Tensor wrapper_Autograd_decay(c10::DispatchKeySet dispatchKeySet, const at::
   return result;
 }
 
+void wrapper_Autograd_halve_all_(c10::DispatchKeySet dispatchKeySet, at::TensorList self) {
+  if (ad::is_traced(self) || ad::requires_grad(self) || ad::has_tangent(self)) {
+    torchgen_lib::check_written_apart("myops::halve_all_", self);
+  }
+  ad::NodePointer<halve_all__Autograd::Node> node;
+  if (ad::requires_grad(self)) {
+    ad::check_writable(self);
+    node = ad::make_node<halve_all__Autograd::Node>(self);
+  }
+  const bool is_dual = ad::has_tangent(self);
+  {
+    const torchgen_lib::WithoutAutograd guard;
+    ad::handle<myops::_ops::halve_all_>().redispatch(dispatchKeySet & c10::after_ADInplaceOrView_keyset, self);
+  }
+  if (dispatchKeySet.has(c10::DispatchKey::ADInplaceOrView)) ad::bump_versions(self);
+  if (node) {
+    node->add_written(self);
+  }
+  if (is_dual) {
+    const torchgen_lib::KernelScope scope;
+    ad::no_tangent_formula("myops::halve_all_", "self_out", self);
+  }
+  if (node) {
+    ad::announce(node);
+  }
+}
+
 at::Tensor & wrapper_Autograd_sample_out(c10::DispatchKeySet dispatchKeySet, const at::Tensor & self, at::Tensor & out) {
   ad::check_not_differentiated("myops::sample(): functions with out=... arguments don't support automatic differentiation", self, out);
   {
@@ -197,7 +237,7 @@ at::Tensor wrapper_Autograd_track(c10::DispatchKeySet dispatchKeySet, const at::
 TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
   m.impl("decay_", TORCH_FN(wrapper_Autograd_decay_));
   m.impl("decay", TORCH_FN(wrapper_Autograd_decay));
-  m.impl("halve_all_", ad::without_formulas("myops::halve_all_", "HalveAllBackward", {{ad::Output::written, "self_out", 0}}));
+  m.impl("halve_all_", TORCH_FN(wrapper_Autograd_halve_all_));
   m.impl("sample.out", TORCH_FN(wrapper_Autograd_sample_out));
   m.impl("track", TORCH_FN(wrapper_Autograd_track));
 }

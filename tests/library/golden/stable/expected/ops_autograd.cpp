@@ -2,7 +2,6 @@
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/replaceable.h>
 #include <torchgen_lib/detail/alias_kernels.h>
-#include <torchgen_lib/detail/without_formulas.h>
 #include <torchgen_lib/formulas.h>
 
 #include "ops.h"
@@ -15,6 +14,21 @@ namespace ad = torchgen_lib::autograd;
 namespace myops = ::myops;
 using namespace at;
 using namespace torchgen_lib::formulas;
+
+namespace decay_Autograd {
+
+struct Node final : ad::Backward {
+  Node() {} // Not `= default`, under which a new node would first be filled with zeros.
+
+  std::string name() const override { return "DecayBackward"; }
+
+  void compute(Pass& pass) override {
+    if (pass.needs(0)) ad::no_formula("myops::decay", "state");
+    if (pass.needs(1)) ad::no_formula("myops::decay", "rates");
+  }
+};
+
+} // namespace decay_Autograd
 
 namespace shade_Autograd {
 
@@ -50,6 +64,30 @@ struct Node final : ad::Backward {
 
 } // namespace shade_Autograd
 
+void wrapper_Autograd_decay(c10::DispatchKeySet dispatchKeySet, at::Tensor & state, const at::Tensor & rates, int64_t steps) {
+  ad::NodePointer<decay_Autograd::Node> node;
+  if (ad::requires_grad(state, rates)) {
+    ad::check_writable(state);
+    node = ad::make_node<decay_Autograd::Node>(state, rates);
+  }
+  const bool is_dual = ad::has_tangent(state, rates);
+  {
+    const torchgen_lib::WithoutAutograd guard;
+    ad::handle<myops::_ops::decay>().redispatch(dispatchKeySet & c10::after_ADInplaceOrView_keyset, state, rates, steps);
+  }
+  if (dispatchKeySet.has(c10::DispatchKey::ADInplaceOrView)) ad::bump_versions(state);
+  if (node) {
+    node->add_written(state);
+  }
+  if (is_dual) {
+    const torchgen_lib::KernelScope scope;
+    ad::no_tangent_formula("myops::decay", "state_out", state);
+  }
+  if (node) {
+    ad::announce(node);
+  }
+}
+
 at::Tensor wrapper_Autograd_shade(c10::DispatchKeySet dispatchKeySet, const at::Tensor & self, const ::std::optional<at::Tensor> & light, double gain) {
   ad::NodePointer<shade_Autograd::Node> node;
   if (ad::requires_grad(self, light)) {
@@ -77,7 +115,7 @@ at::Tensor wrapper_Autograd_shade(c10::DispatchKeySet dispatchKeySet, const at::
 }
 
 TORCHGEN_LIB_REPLACEABLE_IMPL(myops, Autograd, m) {
-  m.impl("decay", ad::without_formulas("myops::decay", "DecayBackward", {{ad::Output::written, "state_out", 0}}));
+  m.impl("decay", TORCH_FN(wrapper_Autograd_decay));
   m.impl("shade", TORCH_FN(wrapper_Autograd_shade));
 }
 

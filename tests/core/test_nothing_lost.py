@@ -259,7 +259,9 @@ def test_ninja_generates_again_after_a_fault_and_a_full_disk(tmp_path):
     assert status == 1 and f"{ops}:2:15: error: " in output
     assert generated("build") == before
 
-    ops.write_text(OPERATORS.replace("first", "third"))
+    # With these operators, the source is larger than the folder's list of outputs, which is written first.
+    more = "".join(f"- func: more{number}(Tensor self) -> Tensor\n" for number in range(20))
+    ops.write_text(OPERATORS.replace("first", "third") + more)
     assert main(["library", *call, str(tmp_path / "fresh")]) == 0
     output, status = ninja("build", restrict=disk_of(len(generated("fresh")["ops_ops.cpp"]) - 1))
     assert status != 0 and "ops_ops.cpp: File too large\n" in output

@@ -39,7 +39,7 @@ class Call:
         returned = tuple_parts(self.result, len(f.func.returns))
         new_results = [returned[position] for position in new_result_positions(f)]
         self._new_result_count = len(new_results)
-        self._returns_references = not new_results and f.func.is_conventional
+        self._returns_references = not f.func.new_results and f.func.is_conventional
         self.outputs = new_results + self.written
         """An expression for each output, in the order of `model.derivative.outputs_of`."""
 

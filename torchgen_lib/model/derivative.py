@@ -71,7 +71,7 @@ class Output(NamedTuple):
 @cache
 def outputs_of(f: NativeFunction) -> list[Output]:
     """Returns the operator's outputs: its new results, and then the arguments that it writes."""
-    results = f.func.new_results
+    results = [f.func.returns[position] for position in new_result_positions(f)]
     # In ATen, an argument that is written but not returned, such as a running mean, gets no history.
     written = [a for a in f.func.mutations if not is_builtin(f) or a not in f.func.unreturned_mutations]
     count = len(results) + len(written)
@@ -95,6 +95,8 @@ def outputs_of(f: NativeFunction) -> list[Output]:
 
 def new_result_positions(f: NativeFunction) -> list[int]:
     """Returns the position among the operator's returns of each output that is not a written argument."""
+    if f.func.returns_nothing:  # The result of `-> None` is no output, since the functional form does not have it.
+        return []
     new_results = f.func.new_results
     return [position for position, result in enumerate(f.func.returns) if result in new_results]
 

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.built_library import NINJA, run
 from tests.support.libraries import QUICKSTART, run_command, write_files
+from tests.support.projects import small_torch
 from tests.support.skips import needs_nvcc
 from tests.support.trees import SITE, TAGS
 from torchgen_lib.building.attributes import Attributes
@@ -22,16 +23,6 @@ from torchgen_lib.load.tags import read_tags, tags_file
 
 OPS = {"ops.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CPU: f, CUDA: f_cuda}\n"}
 STABLE = ("--stable-abi", "2.11")
-
-
-def small_torch(folder, version="2.12.1", symbols="_ZNSt7__cxx1112basic_string"):
-    """Writes the files by which a torch is known."""
-    numbers = zip(("MAJOR", "MINOR", "PATCH"), version.split("."), strict=True)
-    header = "".join(f"#define TORCH_VERSION_{name} {number}\n" for name, number in numbers)
-    write_files(folder / "include/torch/headeronly", {"version.h": header})
-    write_files(folder / "include/ATen/core", {"enum_tag.h": "enum class Tag {\n  pointwise,\n  core\n};"})
-    write_files(folder / "lib", {"libtorch_cpu.so": "", "libc10.so": symbols})
-    return folder
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from tests.support.projects import (
     compiler_of_own_sources,
     copy_of_example,
     environment_with_hook,
+    small_torch,
 )
 from tests.support.trees import ROOT
 from torchgen_lib.building.errors import BuildError
@@ -91,6 +92,15 @@ def test_a_fault_ends_the_build_without_a_traceback(table, files, message, envir
     done = call_backend("build_editable", project, environment)
     assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
     assert all((project / name).read_text() == text for name, text in files.items())
+
+
+def test_a_wheel_for_a_cuda_torch_is_not_built_without_nvcc(environment, tmp_path):
+    torch = small_torch(tmp_path / "site/torch")
+    (torch / "__init__.py").touch()
+    (torch / "lib/libtorch_cuda.so").touch()
+    project = make_project(tmp_path, PROJECT + TABLE + 'cuda_srcs = ["k.cu"]', {"k.cu": ""})
+    done = call_backend("build_wheel", project, environment)
+    assert done.returncode == 1 and "library[0].cuda_srcs: no nvcc" in done.stderr
 
 
 def test_another_project_imports_only_the_entry_point(environment, tmp_path):

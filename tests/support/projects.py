@@ -30,6 +30,16 @@ def copy_of_example(folder):
     return shutil.copytree(EXAMPLE, folder, ignore=ignored)
 
 
+def small_torch(folder, version="2.12.1", symbols="_ZNSt7__cxx1112basic_string"):
+    """Writes the files by which a torch is known."""
+    numbers = zip(("MAJOR", "MINOR", "PATCH"), version.split("."), strict=True)
+    header = "".join(f"#define TORCH_VERSION_{name} {number}\n" for name, number in numbers)
+    write_files(folder / "include/torch/headeronly", {"version.h": header})
+    write_files(folder / "include/ATen/core", {"enum_tag.h": "enum class Tag {\n  pointwise,\n  core\n};"})
+    write_files(folder / "lib", {"libtorch_cpu.so": "", "libc10.so": symbols})
+    return folder
+
+
 def script(path, code):
     """Writes a Python program that starts quickly, and returns its path as a string."""
     path.write_text(f"#!{sys.executable} -IS\n{textwrap.dedent(code)}")

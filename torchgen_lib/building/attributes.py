@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import keyword
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.building.errors import BuildError
+from torchgen_lib.library.input_names import file_names_problem, module_problem, stem_of
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.stable.abi import stable_abi_problem
-from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.support.diagnostics import did_you_mean
 
 _MOST_SHARDS = 1024
@@ -74,8 +73,8 @@ def read_attributes(table: Mapping[str, object], folder: str) -> Attributes:
 
     module_key = next(key for key in ("module", "name", "namespace") if key in table)
     module = values.text(module_key)
-    if not all(IDENTIFIER.fullmatch(part) and not keyword.iskeyword(part) for part in module.split(".")):
-        raise AttributeFault(module_key, f"'{module}' cannot name a Python module")
+    if problem := module_problem(module):
+        raise AttributeFault(module_key, problem)
 
     attributes = Attributes(
         module=module,
@@ -112,12 +111,6 @@ def is_requirement(entry: str) -> bool:
     return bool(re.fullmatch(r"torch==\d+\.\d+(\.\*|[\w.+]*)", entry))
 
 
-def stem_of(path: str) -> str:
-    """Returns a file's name without its folder and its extension: `ops/softclip.yaml` gives `softclip`."""
-    stem, _ = os.path.splitext(os.path.basename(path))
-    return stem
-
-
 def _check_keys(table: Mapping[str, object]) -> None:
     known = ["name", *Attributes._fields]
     for key in table:
@@ -133,14 +126,8 @@ def _check_keys(table: Mapping[str, object]) -> None:
 
 def _check_names(key: str, paths: Iterable[str], name_of: Callable[[str], str]) -> None:
     """Checks the names by which generated code includes these files, or the headers that come of them."""
-    found: dict[str, str] = {}
-    for path in paths:
-        name = name_of(path)
-        if re.search(r'["\\\n\r]', name):
-            raise AttributeFault(key, f"an #include cannot spell the name of {path}")
-        if name in found:
-            raise AttributeFault(key, f"{found[name]} and {path} are both named '{name}'; rename one")
-        found[name] = path
+    if problem := file_names_problem([(name_of(path), path) for path in paths]):
+        raise AttributeFault(key, problem)
 
 
 class _Values:

@@ -46,7 +46,8 @@ def _linked_files(linkopts: Sequence[str]) -> list[str]:
     """Returns the archives and objects that the options name, by a path or with `-L` and `-l`."""
     words: list[str] = []
     for option in linkopts:
-        for word in option.split(",") if option.startswith("-Wl,") else [option]:
+        parts = option.split(",") if option.startswith("-Wl,") else [option]
+        for word in parts:
             if words and words[-1] in ("-L", "-l"):
                 words[-1] += word
             else:

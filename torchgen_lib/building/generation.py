@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterable
 
 import torchgen_lib
-from torchgen_lib.building.attributes import Attributes, stem_of
+from torchgen_lib.building.attributes import Attributes
 from torchgen_lib.building.steps import Generation, with_flag
+from torchgen_lib.library.input_names import stem_of
 from torchgen_lib.library.plan import LibraryInputs, plan_library
 from torchgen_lib.load.tags import tags_file
 from torchgen_lib.support.own_templates import TEMPLATE_FOLDER, support_headers

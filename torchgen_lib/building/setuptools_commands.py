@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 from setuptools import Command, Distribution
 
-from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.attributes import AttributeFault, Attributes
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.products import check_nothing_is_replaced, install, uninstall
@@ -162,6 +162,10 @@ class _BuildLibraries(Command):  # type: ignore[misc]
         )
         toolchain = find_toolchain(installed_torch())
         if library.cuda_srcs and (reason := why_no_cuda(toolchain)):
+            # pip hides warnings, and nobody would notice that a wheel for a GPU lacks its kernels.
+            if toolchain.torch.has_cuda and not self.editable_mode:
+                advice = "install the CUDA toolkit, or build against a CPU build of torch to leave CUDA out"
+                raise AttributeFault("cuda_srcs", f"{reason}; {advice}")
             self.warn(f"{reason}; CUDA is left out of {library.module}")
         # An editable install gets a new `build_temp` each time, so the objects are kept beside that.
         folder = os.path.abspath(os.path.join(self.build_base, _BUILDS, library.module))

@@ -16,10 +16,11 @@ from torchgen_lib.backend.load import parse_backend_yaml
 from torchgen_lib.backend.plan import BackendOptions
 from torchgen_lib.cli.file_kinds import Kind, is_about, kind_of, namespace_in
 from torchgen_lib.cli.installed_torch import aten_folder
-from torchgen_lib.cli.library_flags import files_by_name, stem_of
+from torchgen_lib.cli.library_flags import files_by_name
 from torchgen_lib.cli.running import warn
 from torchgen_lib.executorch.load import EtFiles, load_executorch
 from torchgen_lib.executorch.plan import EtOptions, plan_executorch
+from torchgen_lib.library.input_names import stem_of
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs, plan_library
 from torchgen_lib.load.operators import parse_native_yaml

@@ -21,13 +21,14 @@ from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.aten_autograd.model import returns_tensors
 from torchgen_lib.cli.aten_flags import IN_CHECKOUT
 from torchgen_lib.cli.installed_torch import aten_folder
-from torchgen_lib.cli.library_flags import checked_namespace, files_by_name, stem_of
+from torchgen_lib.cli.library_flags import checked_namespace, files_by_name
 from torchgen_lib.cli.running import fault_without_location
 from torchgen_lib.cli.shard_counts import shard_count, shard_counts
 from torchgen_lib.explain.declarations import named, with_structured_forms
 from torchgen_lib.explain.operators import aten_report, library_report
 from torchgen_lib.explain.report import Report, as_json
 from torchgen_lib.explain.text import as_text
+from torchgen_lib.library.input_names import stem_of
 from torchgen_lib.library.load import load_library
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import argparse
-import keyword
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.shard_counts import shard_count
+from torchgen_lib.library.input_names import file_names_problem, module_problem, stem_of
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs
 from torchgen_lib.library.stable.abi import stable_abi_problem
 from torchgen_lib.load.tags import tags_file
-from torchgen_lib.load.yaml.values import IDENTIFIER
-
-_NOT_IN_AN_INCLUDE = re.compile(r'["\\\n\r]')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,16 +65,17 @@ def inputs_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> L
 
 def checked_inputs(
     flags: argparse.Namespace,
-    ops: Iterable[tuple[str, str]],
-    headers: Iterable[tuple[str, str]],
+    ops: Sequence[tuple[str, str]],
+    headers: Sequence[tuple[str, str]],
     tags: str,
     parser: argparse.ArgumentParser,
 ) -> LibraryInputs:
     """Returns a library's inputs, or exits with a usage error. `ops` and `headers` have each file's name and path."""
     namespace = checked_namespace(flags.namespace, parser)
     module = flags.module or namespace
-    if not all(IDENTIFIER.fullmatch(part) and not keyword.iskeyword(part) for part in module.split(".")):
-        parser.error(f"'{module}' cannot name a Python module; give another name with --module")
+    problem = module_problem(module)
+    if problem:
+        parser.error(f"{problem}; give another name with --module")
     return LibraryInputs(
         namespace=namespace,
         module=module,
@@ -99,19 +96,9 @@ def checked_namespace(namespace: str, parser: argparse.ArgumentParser) -> str:
     return namespace
 
 
-def stem_of(path: str) -> str:
-    """Returns a file's name without its folder and its extension: `ops/softclip.yaml` gives `softclip`."""
-    stem, _ = os.path.splitext(os.path.basename(path))
-    return stem
-
-
-def files_by_name(files: Iterable[tuple[str, str]], parser: argparse.ArgumentParser) -> dict[str, str]:
+def files_by_name(files: Sequence[tuple[str, str]], parser: argparse.ArgumentParser) -> dict[str, str]:
     """Returns each file's path by its name, or exits with a usage error if a name cannot be included or is repeated."""
-    found: dict[str, str] = {}
-    for name, path in files:
-        if not name or _NOT_IN_AN_INCLUDE.search(name):
-            parser.error(f"{path}: an #include cannot spell this name")
-        if name in found:
-            parser.error(f"{found[name]} and {path} are both named '{name}'; rename one")
-        found[name] = path
-    return found
+    problem = file_names_problem(files)
+    if problem:
+        parser.error(problem)
+    return dict(files)

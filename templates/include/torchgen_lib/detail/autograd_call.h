@@ -11,7 +11,7 @@ namespace torchgen_lib::autograd {
 using torch::autograd::variable_list;
 
 template <class... Tensors>
-bool requires_grad(const Tensors&... tensors) {
+C10_ALWAYS_INLINE bool requires_grad(const Tensors&... tensors) {
   return c10::GradMode::is_enabled() && any_tensor([](const at::Tensor& t) { return t.requires_grad(); }, tensors...);
 }
 

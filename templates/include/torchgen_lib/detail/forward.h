@@ -11,7 +11,7 @@
 namespace torchgen_lib::autograd {
 
 template <class... Tensors>
-bool has_tangent(const Tensors&... tensors) {
+C10_ALWAYS_INLINE bool has_tangent(const Tensors&... tensors) {
   return any_tensor([](const at::Tensor& tensor) { return tensor._fw_grad(0).defined(); }, tensors...);
 }
 

@@ -92,7 +92,7 @@ def test_a_command_that_fails_is_noticed(command, programs, tmp_path):
 def test_what_is_not_run_names_what_exists():
     commands = "\n".join(command for block in BLOCKS for command in block.commands)
     assert [pattern for pattern in NOT_RUN if not re.search(f"^(?:{pattern})", commands, re.M)] == []
-    paths = [f"benchmarks/{name}.py" for name in re.findall(r"-m benchmarks\.(\w+)", commands)]
+    paths = [f"{module.replace('.', '/')}.py" for module in re.findall(r"-m (benchmarks\.[\w.]+)", commands)]
     paths += [f"{package.rstrip('/')}/BUILD.bazel" for package in re.findall(r"tools/bazel \w+ //([\w/]+)", commands)]
     assert paths and [path for path in paths if not (ROOT / path).exists()] == []
 

@@ -124,9 +124,13 @@ def test_defaults_clash_although_the_first_operator_has_none(tmp_path, capsys):
 
 
 @pytest.mark.cpp
-def test_every_macro_under_generated_code_is_reserved(tmp_path):
-    (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sorted(INCLUDE.rglob("*.h"))))
-    macros = compile_cpp(tmp_path / "all.cpp", "-std=gnu++20", "-E", "-dM", "-DCPU_CAPABILITY=DEFAULT", "-I", INCLUDE)
+@pytest.mark.parametrize(
+    ("is_stable", "flag"), [(False, "-DCPU_CAPABILITY=DEFAULT"), (True, "-DTORCH_TARGET_VERSION=0x020b000000000000")]
+)
+def test_every_macro_under_generated_code_is_reserved(is_stable, flag, tmp_path):
+    headers = [path for path in sorted(INCLUDE.rglob("*.h")) if (path.parent.name == "stable") == is_stable]
+    (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in headers))
+    macros = compile_cpp(tmp_path / "all.cpp", "-std=gnu++20", "-E", "-dM", flag, "-I", INCLUDE)
     names = re.findall(r"^#define ([A-Za-z]\w*|_[A-Z]\w*)(?: (?!\1$)|$)", macros, re.M)
     assert len(names) > 500
     assert [name for name in names if not why_reserved(name)] == []

@@ -124,7 +124,7 @@ template <class Part>
 template <class First, class... Others>
 [[gnu::cold]] auto linear_tangent(const char* operator_name, First&& first, Others&&... others) {
   auto sum = linear_share(operator_name, first);
-  const auto add = [](const at::Tensor& earlier, const at::Tensor& share) { return earlier + share; };
+  [[maybe_unused]] const auto add = [](const at::Tensor& earlier, const at::Tensor& share) { return earlier + share; };
   ((sum = combine_tensors(sum, linear_share(operator_name, others), add)), ...);
   return sum;
 }

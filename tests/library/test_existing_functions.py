@@ -11,6 +11,7 @@ from tests.support.libraries import run_command, write_files
 from tests.support.samples import run as run_main
 from tests.support.skips import needs_nvcc
 from tests.support.trees import ROOT, SITE
+from tools.launcher.steps import CACHE, digest, once
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.dispatch import AUTOGRAD_DISPATCH_KEYS, DISPATCH_KEYS
 
@@ -228,5 +229,10 @@ def test_the_adapter_of_a_cuda_kernel_compiles(tmp_path):
         "void launch(std::optional<at::Tensor>, std::vector<std::vector<at::Tensor>>, int, cudaStream_t = nullptr);",
     }
     source = write_files(tmp_path / "in", files)
-    assert run_command("ninja", source, tmp_path / "build", "--header", source / "k.cuh", "--cxx-flag=-O0") == 0
+    # ATen's CUDA headers include those of cuBLAS and others, which a small toolkit lacks.
+    wheels, pins = CACHE / "cuda-libraries", ROOT / "third_party/cuda/requirements.txt"
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--upgrade", "--target", wheels, "-r", pins]
+    once(wheels, digest(pins.read_text()), lambda: run(*install))
+    flags = ["--cxx-flag=-O0", *(f"--cxx-flag=-isystem{folder}" for folder in wheels.glob("nvidia/*/include"))]
+    assert run_command("ninja", source, tmp_path / "build", "--header", source / "k.cuh", *flags) == 0
     run(NINJA, "-C", tmp_path / "build", "objects/a_cuda.cpp.o")

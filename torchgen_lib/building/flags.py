@@ -1,4 +1,4 @@
-"""The flags of the compilers and the linker. `rules/private/flags.bzl` has the same ones, and says what each is for."""
+"""The flags of the compilers and the linker. `rules/private/flags.bzl` says what those without a comment are for."""
 
 from __future__ import annotations
 
@@ -7,11 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 STANDARD = ("-std=c++20",)
 OPTIMIZED = ("-O2", "-DNDEBUG")
-CXX_FLAGS = ("-fPIC", "-Wno-psabi")
-NVCC_FLAGS = ("-Xcompiler=-fPIC", "--expt-relaxed-constexpr", "--extended-lambda")
+# <torch/extension.h> leaves unused code in an object that calls Python, which a library does not link. With these
+# flags and `--gc-sections`, the linker drops that code.
+_DROPPABLE = ("-ffunction-sections", "-fvisibility-inlines-hidden")
+CXX_FLAGS = ("-fPIC", "-Wno-psabi", *_DROPPABLE)
+NVCC_FLAGS = (
+    *(f"-Xcompiler={flag}" for flag in ("-fPIC", *_DROPPABLE)),
+    "--expt-relaxed-constexpr",
+    "--extended-lambda",
+)
 UFUNC_FLAGS = ("-fwrapv", "-fno-math-errno", "-fno-lto", "-fsanitize=integer-divide-by-zero,signed-integer-overflow")
 UFUNC_NVCC_FLAGS = ("--fmad=false",)
-LINK_FLAGS = ("-Wl,-z,defs", "-Wl,-Bsymbolic")
+LINK_FLAGS = ("-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,--gc-sections")
 SLEEF_IF_NEEDED = "-Wl,--push-state,--as-needed,-lsleef,--pop-state"
 # A library finds the others of its build beside it. torch's libraries are loaded already.
 RPATH = "$ORIGIN"

@@ -115,7 +115,9 @@ def torch_op_library(*, name, **kwargs):
     A generated source gets copies of just those `hdrs` that it includes. The copies can include each other by a path from
     the header, from the package or from the workspace. A header that needs an include directory of its own belongs in a
     library of `deps`. `<torch/extension.h>` includes `Python.h`, so for that header add Python's to `deps`, as in
-    `@rules_python//python/cc:current_py_cc_headers`.
+    `@rules_python//python/cc:current_py_cc_headers`. It also leaves unused calls of Python in an object. To have the
+    linker drop them, add `-ffunction-sections` and `-fvisibility-inlines-hidden` to `copts`, and `-Wl,--gc-sections` to
+    `linkopts`. Including `<torch/all.h>` in its place needs none of this.
 
     ### Linking
 

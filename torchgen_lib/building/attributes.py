@@ -12,8 +12,8 @@ from torchgen_lib.library.input_names import file_names_problem, module_problem,
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.stable.abi import stable_abi_problem
 from torchgen_lib.support.diagnostics import did_you_mean
+from torchgen_lib.support.sharding import MOST_SHARDS
 
-_MOST_SHARDS = 1024
 _BAZELS_KEYS = ("deps", "cuda_deps")
 
 
@@ -145,8 +145,8 @@ class _Values:
 
     def shards(self) -> int:
         value = self._table.get("shards", 1)
-        if type(value) is not int or not 1 <= value <= _MOST_SHARDS:
-            raise AttributeFault("shards", f"expected a whole number from 1 to {_MOST_SHARDS}, not {value!r}")
+        if type(value) is not int or not 1 <= value <= MOST_SHARDS:
+            raise AttributeFault("shards", f"expected a whole number from 1 to {MOST_SHARDS}, not {value!r}")
         return value
 
     def stable_abi(self) -> str | None:

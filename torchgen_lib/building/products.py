@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from torchgen_lib.building.errors import BuildError
@@ -48,9 +48,14 @@ def uninstall(module: str, package: str) -> None:
 
 
 def remove_stale_libraries(build: Build, package: str) -> None:
-    """Removes a CUDA half or a glue that the build no longer has, since the module loads whichever it finds."""
+    """Removes the shared libraries that the build no longer has."""
     current = {os.path.basename(path) for path in build.installed_files}
-    for path in shared_libraries(build.generation.library.module, package):
+    remove_other_libraries(build.generation.library.module, package, current)
+
+
+def remove_other_libraries(module: str, package: str, current: Container[str]) -> None:
+    """Removes each CUDA half or glue whose file name is not current, since the module loads whichever it finds."""
+    for path in shared_libraries(module, package):
         if path.name not in current:
             path.unlink()
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from torchgen_lib.building.attributes import AttributeFault, Attributes, read_attributes
 from torchgen_lib.building.errors import BuildError
@@ -19,9 +20,15 @@ else:
 _TABLE = "tool.torchgen-lib.library"
 
 
+def read_tools(path: str | Path) -> dict[str, Any]:
+    """Returns the table `tool` of a pyproject.toml."""
+    tools: dict[str, Any] = tomllib.loads(Path(path).read_bytes().decode()).get("tool", {})
+    return tools
+
+
 def read_libraries(path: str) -> list[Attributes]:
     """Returns the project's libraries. Raises `BuildError` with the file and the key of the first fault."""
-    tools = tomllib.loads(Path(path).read_bytes().decode()).get("tool", {})
+    tools = read_tools(path)
     for name, tool in tools.items():
         if name != "torchgen-lib" and "torchgen" in name.lower() and isinstance(tool, dict) and "library" in tool:
             raise BuildError(f"{path}: tool.{name}: unknown table; did you mean [[{_TABLE}]]?")

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from torchgen_lib.building.errors import BuildError
+from torchgen_lib.building.pyproject import read_tools
 from torchgen_lib.building.requirement import torch_requirement
 from torchgen_lib.building.torch_files import installed_torch
 from torchgen_lib.library.stable.abi import minor_version, stable_abi_problem
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 _PLACE = "pyproject.toml: tool.dynamic-metadata"
 
@@ -58,6 +53,6 @@ def _provider_settings(source_dir: Path) -> list[dict[str, object]]:
     for folder in (source_dir, *source_dir.parents):
         path = folder / "pyproject.toml"
         if path.is_file():
-            entries = tomllib.loads(path.read_bytes().decode()).get("tool", {}).get("dynamic-metadata", [])
+            entries = read_tools(path).get("dynamic-metadata", [])
             return [entry for entry in entries if entry.pop("provider", None) == "torchgen-lib"]
     return []

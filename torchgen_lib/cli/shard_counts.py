@@ -6,8 +6,7 @@ import argparse
 from collections.abc import Collection, Iterable
 
 from torchgen_lib.support.diagnostics import did_you_mean
-
-_MOST_SHARDS = 1024
+from torchgen_lib.support.sharding import MOST_SHARDS
 
 
 def shard_counts(settings: Iterable[str], names: Collection[str], parser: argparse.ArgumentParser) -> dict[str, int]:
@@ -19,8 +18,8 @@ def shard_counts(settings: Iterable[str], names: Collection[str], parser: argpar
     # Bare counts come first, so that the named ones replace them.
     for setting in sorted(settings, key=lambda setting: "=" in setting):
         name, _, count = setting.rpartition("=")
-        if not (count.isascii() and count.isdigit() and len(count) < 9 and 1 <= int(count) <= _MOST_SHARDS):
-            parser.error(f"--shards {setting}: the count must be a whole number from 1 to {_MOST_SHARDS}")
+        if not (count.isascii() and count.isdigit() and len(count) < 9 and 1 <= int(count) <= MOST_SHARDS):
+            parser.error(f"--shards {setting}: the count must be a whole number from 1 to {MOST_SHARDS}")
         if name and name not in names:
             hint = did_you_mean(name, names) or f"expected one of: {', '.join(names)}"
             parser.error(f"--shards {setting}: '{name}' is not generated; {hint}")

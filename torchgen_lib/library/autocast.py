@@ -9,7 +9,7 @@ from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.cpp.signature import prepend
 from torchgen_lib.emit.text import function, in_namespace, paragraphs, tuple_parts
-from torchgen_lib.library.model import pure_form, registered_forms
+from torchgen_lib.library.model import is_unaliased, pure_form, registered_forms
 from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.model.autocast import Autocast
 from torchgen_lib.model.operator import Forms, NativeFunction
@@ -42,8 +42,7 @@ def autocast_kernels(forms: Forms) -> list[AutocastKernel]:
 
 def cast_arguments(func: FunctionSchema, policy: Autocast) -> list[Argument]:
     """Returns the arguments that are cast. A copy of one that is written or viewed would not be the caller's tensor."""
-    viewed = [a for result in func.returns for a in func.aliased_by(result)]
-    return [a for a in func.tensor_holders if not a.is_write and a not in viewed and a.schema_name not in policy.keep]
+    return [a for a in func.tensor_holders if is_unaliased(func, a) and a.schema_name not in policy.keep]
 
 
 def headers(kernels: Sequence[AutocastKernel]) -> list[str]:

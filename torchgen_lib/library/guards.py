@@ -9,7 +9,7 @@ from torchgen_lib.emit.dispatch import wrapper_name
 from torchgen_lib.emit.text import tuple_parts
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.described import cpp as described
-from torchgen_lib.library.model import is_ufunc
+from torchgen_lib.library.model import is_ufunc, is_unaliased
 from torchgen_lib.library.shapes import kept
 from torchgen_lib.model.derivative import takes_formulas
 from torchgen_lib.model.dispatch import IMPLICIT, IMPLICIT_NESTED, META
@@ -111,8 +111,7 @@ def _check_hidden_tensors(out: Writer, registration: Registration) -> None:
 
 def _unaliased_inputs(f: NativeFunction, inputs: Sequence[Argument]) -> list[str]:
     """Returns the names of those inputs for which a copy will do, since they are neither written nor viewed."""
-    viewed = [a for result in f.func.returns for a in f.func.aliased_by(result)]
-    return [a.name for a in inputs if not a.is_write and a not in viewed]
+    return [a.name for a in inputs if is_unaliased(f.func, a)]
 
 
 def _call_again(registration: Registration, name: str, replacement: str) -> str:

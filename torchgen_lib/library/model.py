@@ -12,7 +12,7 @@ from torchgen_lib.model.dispatch import EXPLICIT, META
 from torchgen_lib.model.functionalization import MutationKernel, is_simple
 from torchgen_lib.model.operator import RANDOM_TAG, Forms, NativeFunction, OperatorSet
 from torchgen_lib.model.registration import Registration
-from torchgen_lib.model.schema import SchemaKind
+from torchgen_lib.model.schema import Argument, FunctionSchema, SchemaKind
 from torchgen_lib.model.types import TENSOR
 from torchgen_lib.model.ufunc import DTYPE_CLASSES, UfuncInnerLoop
 
@@ -172,6 +172,11 @@ def has_hidden_tensors(f: NativeFunction) -> bool:
 def cannot_be_functionalized(f: NativeFunction) -> bool:
     """True for a view, which PyTorch could not replay, and for a side effect that it would drop for its annotations."""
     return returns_a_view(f) or (is_only_an_effect(f) and f.func.has_annotations)
+
+
+def is_unaliased(func: FunctionSchema, argument: Argument) -> bool:
+    """True for an input for which a copy will do, since it is neither written nor viewed."""
+    return not argument.is_write and not any(argument in func.aliased_by(result) for result in func.returns)
 
 
 def returns_a_view(f: NativeFunction) -> bool:

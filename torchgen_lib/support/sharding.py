@@ -8,6 +8,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+MOST_SHARDS = 1024
+
 
 def shard_of(key: str, count: int) -> int:
     """Returns the number of the shard that holds the item with this key."""

@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from torchgen_lib.building.products import shared_libraries
+from torchgen_lib.building.products import remove_other_libraries
 from torchgen_lib.cli.running import PROGRAM, exit_status
 from torchgen_lib.support.atomic_files import read_plain_file, write_if_changed
 from torchgen_lib.support.generated_text import has_our_mark
@@ -33,7 +33,4 @@ def _place(flags: argparse.Namespace) -> None:
         if present and not has_our_mark(present):
             raise FileExistsError(errno.EEXIST, NOT_GENERATED, copy)
         write_if_changed(copy, Path(file).read_bytes())
-    # The module would load a CUDA half or a glue that an earlier build has left, with its old kernels and formulas.
-    for path in shared_libraries(flags.module, flags.folder):
-        if path.name not in flags.libraries:
-            path.unlink()
+    remove_other_libraries(flags.module, flags.folder, flags.libraries)

@@ -4,6 +4,7 @@ load("//rules/private:attributes.bzl", "attribute_values")
 load(":attributes.bzl", "TORCHGEN_REPOSITORIES")
 load(":compiler.bzl", "compiler_repository")
 load(":cuda.bzl", "cuda_repository")
+load(":hub.bzl", "hub_torch_repository")
 load(":python.bzl", "python_repository")
 load(":wheels.bzl", "wheels_repository")
 
@@ -15,7 +16,7 @@ def torchgen_repositories(**kwargs):
     ```starlark
     load("@rules_torchgen//rules:repositories.bzl", "torchgen_repositories")
 
-    torchgen_repositories(torch_requirements = "//:torch.txt")
+    torchgen_repositories(torch = "@pypi//torch")
     ```
 
     In `MODULE.bazel`, the extension `torchgen` calls it for you. The root module may give the same attributes to the
@@ -23,7 +24,7 @@ def torchgen_repositories(**kwargs):
 
     ```starlark
     torchgen = use_extension("@rules_torchgen//rules:extensions.bzl", "torchgen")
-    torchgen.configure(torch_requirements = "//:torch.txt")
+    torchgen.configure(torch = "@pypi//torch")
     ```
 
     [The set-up guide](rules.md#repositories) lists the repositories and their targets.
@@ -54,7 +55,13 @@ def _declare_repositories(attrs):
         build_files = {Label("//third_party/python:packages.BUILD.bazel"): "BUILD.bazel"},
         **python
     )
-    _torch_repository("torchgen_torch", attrs.torch_requirements or Label("//third_party/torch:requirements.txt"), python)
+    if attrs.torch and attrs.torch_requirements:
+        fail("`torch` and `torch_requirements` both choose the torch of the build; give only one of them")
+    if attrs.torch:
+        hub_torch_repository(name = "torchgen_torch", library = attrs.torch)
+    else:
+        requirements = attrs.torch_requirements or Label("//third_party/torch:requirements.txt")
+        _torch_repository("torchgen_torch", requirements, python)
     for requirements, name in attrs.other_torches.items():
         _torch_repository(name, requirements, python)
     compiler_repository(name = "torchgen_compiler")

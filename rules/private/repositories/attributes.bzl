@@ -9,9 +9,14 @@ TORCHGEN_REPOSITORIES = signature("torchgen_repositories", {
         it too. The default is `$TORCHGEN_PYTHON`, or else `python3` on `PATH`.""",
     ),
     "python_runtime": optional([], "The labels of the other files that the interpreter needs, for remote execution."),
+    "torch": optional(
+        None,
+        """The label of the Python library that your programs import as `torch`, such as the `@pypi//torch` of a
+        `pip.parse` hub. The rules build against its files, and download no torch of their own.""",
+    ),
     "torch_requirements": optional(
         None,
-        """The label of a file in pip's format with a `torch==VERSION` or `torch @ URL` line. The default is
+        """In place of `torch`, the label of a file in pip's format with a `torch==VERSION` or `torch @ URL` line. The default is
         [`torch==2.13.0`](../third_party/torch/requirements.txt).""",
     ),
     "other_torches": optional(

@@ -1,5 +1,7 @@
 """Declares the repository of the machine's CUDA toolkit."""
 
+load(":build_files.bzl", "write_build_file")
+
 # `nvcc --dryrun` prints the toolkit's directory after this.
 _TOP = "#$ TOP="
 
@@ -27,7 +29,7 @@ def _cuda_repository_impl(repository_ctx):
     nvcc = toolkit.get_child("bin/nvcc")
     repository_ctx.watch(nvcc)
     if not nvcc.exists or not toolkit.get_child("include/cuda_runtime.h").exists:
-        repository_ctx.template("BUILD.bazel", repository_ctx.attr._absent_build_file, executable = False)
+        write_build_file(repository_ctx, "BUILD.bazel", repository_ctx.attr._absent_build_file)
         return
 
     for name in ["bin", "include", "nvvm"]:
@@ -38,9 +40,7 @@ def _cuda_repository_impl(repository_ctx):
     extra_headers = []
     if not all([toolkit.get_child("include", name).exists for name in _LIBRARY_HEADERS]):
         extra_headers = ["@torchgen_cuda_libraries//:headers"]
-    repository_ctx.template("BUILD.bazel", repository_ctx.attr._build_file, executable = False, substitutions = {
-        '["%{libraries}"]': repr(extra_headers),
-    })
+    write_build_file(repository_ctx, "BUILD.bazel", repository_ctx.attr._build_file, {'["%{libraries}"]': extra_headers})
 
 cuda_repository = repository_rule(
     implementation = _cuda_repository_impl,

@@ -12,6 +12,7 @@ _TYPES = {
     "other_torches": attr.label_keyed_string_dict,
     "python_interpreter": attr.label,
     "python_runtime": attr.label_list,
+    "torch": attr.label,
     "torch_requirements": attr.label,
 }
 

@@ -1,6 +1,7 @@
 """Declares the repository of the Python interpreter that runs the generator."""
 
 load("//rules/private:shell.bzl", "quote")
+load(":build_files.bzl", "write_build_file")
 
 INTERPRETER_ATTRS = {
     "python_interpreter": attr.label(doc = "A Python executable. By default `$TORCHGEN_PYTHON`, or else `python3`."),
@@ -46,9 +47,9 @@ def _python_repository_impl(repository_ctx):
     repository_ctx.file("version.txt", python.version + "\n", executable = False)
     repository_ctx.file("installed.txt", "\n".join(python.installed) + "\n", executable = False)
     repository_ctx.file("environment.sh", '#!/bin/sh\nexec {} "$@"\n'.format(quote(python.executable)), legacy_utf8 = False)
-    repository_ctx.template("BUILD.bazel", repository_ctx.attr._build_file, executable = False, substitutions = {
-        '"%{interpreter}"': repr(str(label or "bin/python3")),
-        '["%{runtime}"]': repr([str(runtime) for runtime in repository_ctx.attr.python_runtime]),
+    write_build_file(repository_ctx, "BUILD.bazel", repository_ctx.attr._build_file, {
+        '"%{interpreter}"': str(label or "bin/python3"),
+        '["%{runtime}"]': [str(runtime) for runtime in repository_ctx.attr.python_runtime],
     })
 
 python_repository = repository_rule(

@@ -52,7 +52,7 @@ def torch_layout(path: str) -> str | None:
         # The generated headers have a tree of their own, so that only a compile that asks for them can find them.
         tree = "generated" if _GENERATED_HEADER.fullmatch(match[1]) else "include"
         return f"{tree}/{match[1]}"
-    if match := re.fullmatch(r"torch/(lib/[^/]+\.so[.\d]*)", path):
+    if match := re.fullmatch(r"torch/(lib/[^/]+\.(so[.\d]*|dylib))", path):
         return match[1]
     if match := re.fullmatch(r"torchgen/packaged/ATen/((native|templates)/(?!BUILD)[^/]+)", path):
         return f"aten/{match[1]}"

@@ -1,5 +1,6 @@
 """Declares repositories that are made of pinned wheels."""
 
+load(":build_files.bzl", "write_build_file")
 load(":python.bzl", "INTERPRETER_ATTRS", "find_python")
 
 # A CUDA build of torch is a download of a gigabyte.
@@ -12,7 +13,7 @@ def _wheels_repository_impl(repository_ctx):
     for label in [attrs._read, attrs._unpack, attrs.requirements]:
         repository_ctx.watch(label)
     for label, path in attrs.build_files.items():
-        repository_ctx.file(path, repository_ctx.read(label), executable = False)
+        write_build_file(repository_ctx, path, label)
 
     python = find_python(repository_ctx)
 

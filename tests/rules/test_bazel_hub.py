@@ -73,6 +73,7 @@ def test_the_headers_are_those_of_an_unpacked_wheel(workspace):
 
 def test_the_inputs_of_the_generator_are_those_of_an_unpacked_wheel(workspace):
     targets = ["autograd_templates", "derivatives", "native_aot_ops", "native_functions", "tags_yaml", "templates"]
+    targets += ["aoti_fallback_ops", "deprecated"]
     files = workspace.succeed("cquery", " + ".join(f"{TORCH}:{name}" for name in targets), "--output=files").split()
     places = {unpack_wheels.torch_layout(path.partition("site-packages/")[2]) for path in files}
     assert {place.removeprefix("aten/") for place in places} == laid_out_in("aten/")

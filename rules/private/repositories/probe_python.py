@@ -17,6 +17,8 @@ json.dump(
         "executable": sys.executable,
         "binary": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
         "version": " ".join([sys.version.split()[0], sysconfig.get_config_var("SOABI")]),
+        "include": sysconfig.get_path("include"),
+        "multiarch": sysconfig.get_config_var("MULTIARCH") or "",
         "site_directories": [path for path in site.getsitepackages() if os.path.isdir(path)],
         "installed": sorted(each.name + "==" + each.version for each in metadata.distributions() if each.name),
     },

@@ -51,12 +51,30 @@ def _python_repository_impl(repository_ctx):
         '"%{interpreter}"': str(label or "bin/python3"),
         '["%{runtime}"]': [str(runtime) for runtime in repository_ctx.attr.python_runtime],
     })
+    _link_headers(repository_ctx, python)
+
+def _link_headers(repository_ctx, python):
+    """Fills the package `headers`. Without headers, only a build that needs them fails."""
+    include = repository_ctx.path(python.include)
+    repository_ctx.watch(include.get_child("Python.h"))
+    if not include.get_child("Python.h").exists:
+        write_build_file(repository_ctx, "headers/BUILD.bazel", repository_ctx.attr._no_headers_build_file)
+        return
+    write_build_file(repository_ctx, "headers/BUILD.bazel", repository_ctx.attr._headers_build_file)
+    repository_ctx.symlink(include, "headers/include")
+
+    # Debian's pyconfig.h only includes another, such as <x86_64-linux-gnu/python3.11/pyconfig.h>.
+    config = "{}/{}/pyconfig.h".format(python.multiarch, include.basename)
+    if python.multiarch and include.dirname.get_child(config).exists:
+        repository_ctx.symlink(include.dirname.get_child(config), "headers/multiarch/" + config)
 
 python_repository = repository_rule(
     implementation = _python_repository_impl,
     attrs = INTERPRETER_ATTRS | {
         "python_runtime": attr.label_list(doc = "The other files that the interpreter needs."),
         "_build_file": attr.label(default = "//third_party/python:python.BUILD.bazel"),
+        "_headers_build_file": attr.label(default = "//third_party/python:headers.BUILD.bazel"),
+        "_no_headers_build_file": attr.label(default = "//third_party/python:no_headers.BUILD.bazel"),
     },
     configure = True,
     doc = "Makes a Python interpreter and its version inputs of actions.",

@@ -58,8 +58,10 @@ def torch_layout(path: str) -> str | None:
         return f"aten/{match[1]}"
     if match := re.fullmatch(r"torch/_native/ops/(\w+/aot\.py)", path):
         return f"aten/aot/{match[1]}"
-    if match := re.fullmatch(r"torchgen/packaged/(autograd/(derivatives\.yaml|templates/[^/]+))", path):
+    if match := re.fullmatch(r"torchgen/packaged/(autograd/((derivatives|deprecated)\.yaml|templates/[^/]+))", path):
         return f"aten/{match[1]}"
+    if path == "torchgen/aoti/fallback_ops.py":
+        return "aten/aoti/fallback_ops.py"
     return None
 
 
@@ -195,8 +197,11 @@ def main(layout_name: str, requirements: Path) -> None:
     if layout is packages_layout:
         compile_bytecode("site")
     elif layout is torch_layout:
-        # The generator reads this header, so it must also be in the package that loads no C++ rules.
+        # The generator reads these headers, so they must also be in the package that loads no C++ rules.
         shutil.copy("include/torch/csrc/lazy/core/shape_inference.h", "aten")
+        for header in Path("include/torch/csrc/inductor/aoti_torch/generated").glob("c_shim_*.h"):
+            _make_room_for(f"aten/aoti/headers/{header.name}")
+            shutil.copy(header, "aten/aoti/headers")
 
 
 if __name__ == "__main__":

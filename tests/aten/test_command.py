@@ -16,9 +16,6 @@ def source(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--aoti-install-dir", "x"], "--aoti-install-dir is not supported: AOTInductor"),
-        (["--update-aoti-c-shim"], "--update-aoti-c-shim is not supported"),
-        (["--extend_aoti_c_shim"], "--extend_aoti_c_shim is not supported"),
         (["--native-aot-ops-dir=x"], "--native-aot-ops-dir: x is not a folder"),
         (["--per-operator"], "--per-operator is not supported"),
         (["--shards", "0"], "from 1 to"),

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
 from torchgen_lib.aten.layout import DECLARATIONS, TAG_ENUM, is_header
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
-from torchgen_lib.cli import aten_flags
+from torchgen_lib.cli import aten_flags, aten_shims
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import warn
@@ -36,6 +36,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     version = detect_version(inputs.templates)
     declarations = aten_flags.aot_declarations(flags, source_path, version, parser)
     options = aten_flags.options_from(flags, version, parser)._replace(aot_declarations=declarations)
+    shim_folder = aten_shims.folder_from(flags, parser)
     plan = plan_aten(inputs, options)
     warn(*plan.warnings)
 
@@ -43,12 +44,20 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     lists = None
     if list_path:
         lists = cmake_lists(list_path, paths_by_list_prefix(tasks, flags.xpu), flags.install_dir)
-    generated = []
-    if not flags.dry_run:
-        # Everything is rendered before anything is written, so a fault in a template leaves the folder as it was.
-        parts = _rendered_parts(tasks, flags.generate, inputs.templates)
-        generated = _by_owner(parts, flags.install_dir, flags.headeronly_install_dir)
-    write_generated(*generated, cmake_lists=lists)
+    if flags.dry_run:
+        write_generated(cmake_lists=lists)
+        return
+
+    # Everything is rendered before anything is written, so a fault in a template leaves the folder as it was.
+    parts = _rendered_parts(tasks, flags.generate, inputs.templates)
+    generated = _by_owner(parts, flags.install_dir, flags.headeronly_install_dir)
+    if shim_folder is None:
+        write_generated(*generated, cmake_lists=lists)
+        return
+    shim_list = aten_shims.list_path_from(flags, aten_flags.tree_root(source_path), parser)
+    shims = aten_shims.shim_files(flags, shim_folder, shim_list, plan.operators, version)
+    write_generated(*generated, shims.sources, cmake_lists=lists)
+    shims.write_headers()
 
 
 def _part_of(task: AnyTask) -> str:

@@ -10,7 +10,7 @@ from functools import reduce
 from torchgen_lib.aten.layout import SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options, keys_not_asked_for
-from torchgen_lib.cli import selection_flags
+from torchgen_lib.cli import aten_shims, selection_flags
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
@@ -22,29 +22,13 @@ IN_CHECKOUT = "aten/src/ATen"
 PARTS = ("headers", "sources", "declarations_yaml")
 _AOT_OPS = "torch/_native/ops"
 _PLATFORMS = ("mps", "xpu", "mtia")
-_NO_SHIMS = "AOTInductor's C shims are not generated; take them from torchgen"
-_REFUSED = {
-    "--aoti-install-dir": _NO_SHIMS,
-    "--update-aoti-c-shim": _NO_SHIMS,
-    "--extend-aoti-c-shim": _NO_SHIMS,
-}
-
-
-class _Refuse(argparse.Action):
-    """Stops at a flag of torchgen's that is not supported. Its `const` is the reason."""
-
-    def __call__(
-        self, parser: argparse.ArgumentParser, namespace: object, values: object, flag: str | None = None
-    ) -> None:
-        parser.error(f"{flag} is not supported: {self.const}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_paths(parser.add_argument_group("input and output"))
     _add_backends(parser.add_argument_group("backends"))
     _add_selection(parser.add_argument_group("selective builds"))
-    for flag, reason in _REFUSED.items():
-        add_flag(parser, flag, action=_Refuse, const=reason, nargs="?", help=argparse.SUPPRESS)
+    aten_shims.add_arguments(parser.add_argument_group("AOTInductor's C shims"))
 
 
 def _add_paths(group: argparse._ActionsContainer) -> None:
@@ -85,6 +69,8 @@ def _add_selection(group: argparse._ActionsContainer) -> None:
 def options_from(flags: argparse.Namespace, version: TorchVersion, parser: argparse.ArgumentParser) -> Options:
     """Returns the options that the flags ask for, except `aot_declarations`. Exits if two flags disagree."""
     platforms = [platform for platform in _PLATFORMS if getattr(flags, platform)]
+    if flags.update_aoti_c_shim:  # The headers of these two are checked in too, and need their kernels.
+        platforms += ["mps", "xpu"]
     ignored = keys_not_asked_for(platforms, version)
     keys = _generated_keys(flags.backend_whitelist, ignored, parser)
     layout = Layout(shard_counts(flags.shards, (*keys, *SOURCE_GROUPS), parser))
@@ -125,9 +111,7 @@ def aot_declarations(
     if folder is None:
         if not version.native_aot_stubs:
             return ()
-        # ATen's folder is three below the root, in a checkout and in a wheel.
-        root = os.path.join(source_path, os.pardir, os.pardir, os.pardir)
-        return tuple(declaration_files(os.path.join(root, _AOT_OPS)))
+        return tuple(declaration_files(os.path.join(tree_root(source_path), _AOT_OPS)))
     if not folder:
         return ()
     if not os.path.isdir(folder):
@@ -136,6 +120,11 @@ def aot_declarations(
     if paths and not version.native_aot_stubs:
         parser.error(f"--native-aot-ops-dir: the templates are those of torch {version.name}, which has no stubs")
     return paths
+
+
+def tree_root(source_path: str) -> str:
+    """Returns the root of the checkout or the wheel. In both, ATen's folder is three below it."""
+    return os.path.join(source_path, os.pardir, os.pardir, os.pardir)
 
 
 def checked_keys(

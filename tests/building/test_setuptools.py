@@ -16,7 +16,8 @@ from tests.support.projects import (
     compiler_of_own_sources,
     copy_of_example,
     environment_with_hook,
-    small_torch,
+    script,
+    small_cuda_torch,
 )
 from tests.support.trees import ROOT
 from torchgen_lib.building.errors import BuildError
@@ -25,6 +26,7 @@ from torchgen_lib.building.pyproject import read_libraries
 PROJECT = '[project]\nname = "demo"\nversion = "1"\n'
 TABLE = '[[tool.torchgen-lib.library]]\nnamespace = "demo"\nops = ["ops.yaml"]\n'
 OPS = "- func: f(Tensor x) -> Tensor\n  dispatch: {CPU: f}\n"
+UFUNC = "namespace demo::ufunc { template <class T> T f(T x) { return x; } }\n"
 
 
 @pytest.fixture
@@ -94,13 +96,35 @@ def test_a_fault_ends_the_build_without_a_traceback(table, files, message, envir
     assert all((project / name).read_text() == text for name, text in files.items())
 
 
-def test_a_wheel_for_a_cuda_torch_is_not_built_without_nvcc(environment, tmp_path):
-    torch = small_torch(tmp_path / "site/torch")
-    (torch / "__init__.py").touch()
-    (torch / "lib/libtorch_cuda.so").touch()
+@pytest.mark.parametrize(
+    ("table", "files"),
+    [
+        ('cuda_srcs = ["k.cu"]', {"k.cu": ""}),
+        (
+            'hdrs = ["f.h"]',
+            {"ops.yaml": "- func: f(Tensor x) -> Tensor\n  ufunc_inner_loop: f (Float)\n", "f.h": UFUNC},
+        ),
+    ],
+    ids=["sources", "ufunc"],
+)
+def test_a_wheel_for_a_cuda_torch_is_not_built_without_nvcc(table, files, environment, tmp_path):
+    small_cuda_torch(tmp_path / "site/torch")
+    done = call_backend("build_wheel", make_project(tmp_path, PROJECT + TABLE + table, files), environment)
+    assert done.returncode == 1 and "no nvcc. Install the CUDA 13 toolkit" in done.stderr
+
+
+def test_a_wheel_is_for_the_gpus_of_torch_and_nvccs_host_gets_cxxflags(environment, tmp_path):
+    """An editable install is for this machine's GPU. Neither build gets further than its file."""
+    small_cuda_torch(tmp_path / "site/torch")
+    script(write_files(tmp_path / "bin", {}) / "nvidia-smi", "print('compute_cap\\n8.6')")
+    script(tmp_path / "bin/nvcc", "")
+    environment |= {"PATH": f"{tmp_path}/bin:{environment['PATH']}", "CXXFLAGS": "-march=x -Wall", "MAX_JOBS": "none"}
     project = make_project(tmp_path, PROJECT + TABLE + 'cuda_srcs = ["k.cu"]', {"k.cu": ""})
-    done = call_backend("build_wheel", project, environment)
-    assert done.returncode == 1 and "library[0].cuda_srcs: no nvcc" in done.stderr
+    for hook, codes in (("build_wheel", {"sm_80", "sm_90"}), ("build_editable", {"sm_86", "compute_86"})):
+        assert "MAX_JOBS must be" in call_backend(hook, project, environment).stderr
+        text = (project / "build/torchgen-lib/demo/build.ninja").read_text()
+        assert set(re.findall(r",code=(\w+)", text)) == codes
+        assert " -Xcompiler=-march=x " in text
 
 
 def test_another_project_imports_only_the_entry_point(environment, tmp_path):

@@ -40,6 +40,15 @@ def small_torch(folder, version="2.12.1", symbols="_ZNSt7__cxx1112basic_string")
     return folder
 
 
+def small_cuda_torch(folder, cuda=13, codes=("sm_80", "sm_90")):
+    """Writes the files by which a CUDA build of torch is known."""
+    flags = ";".join(f"-gencode;arch=compute_{code.partition('_')[2]},code={code}" for code in codes)
+    write_files(folder / "include/ATen/cuda", {"CUDAConfig.h": f'#define NVCC_FLAGS_EXTRA "{flags}"\n'})
+    write_files(folder / "lib", {"libtorch_cuda.so": "", "libc10_cuda.so": f"\0libcudart.so.{cuda}\0"})
+    write_files(folder, {"__init__.py": ""})
+    return small_torch(folder)
+
+
 def script(path, code):
     """Writes a Python program that starts quickly, and returns its path as a string."""
     path.write_text(f"#!{sys.executable} -IS\n{textwrap.dedent(code)}")

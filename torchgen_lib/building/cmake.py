@@ -11,9 +11,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from torchgen_lib.building import flags
 from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.cuda_checks import check_cuda
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.steps import Build, Compile, SharedLibrary
-from torchgen_lib.building.toolchain import Toolchain
+from torchgen_lib.building.toolchain import Cuda, Toolchain
 from torchgen_lib.support.cmake_syntax import quoted
 from torchgen_lib.support.file_manager import generated_comment
 
@@ -23,13 +24,31 @@ _STANDARD = flags.STANDARD[0].removeprefix("-std=c++")
 
 
 def targets_file(
-    name: str, attributes: Attributes, toolchain: Toolchain, folder: str, hidden: Mapping[str, str] | None
+    name: str,
+    attributes: Attributes,
+    toolchain: Toolchain,
+    folder: str,
+    hidden: Mapping[str, str] | None,
+    *,
+    is_shipped: bool,
 ) -> str:
     """Returns the targets of the library `name`, without the user's sources. `folder` is for the generated files."""
-    # This source is never compiled. It makes the description say how a `.cu` file of the project's would be.
-    attributes = attributes._replace(cuda_srcs=[*attributes.cuda_srcs, os.path.join(folder, "any.cu")])
-    build = describe_build(attributes, toolchain._replace(optimization=()), hidden)
-    return _TargetsWriter(name, build, folder).text()
+    cuda = toolchain.cuda
+    # CMake has settings of its own for the optimisation and the architectures.
+    toolchain = toolchain._replace(optimization=())
+    if cuda is not None:
+        toolchain = toolchain._replace(cuda=cuda._replace(architectures=()))
+        # This source is never compiled. It makes the description say how a `.cu` file of the project's would be.
+        attributes = attributes._replace(cuda_srcs=[*attributes.cuda_srcs, os.path.join(folder, "any.cu")])
+    build = describe_build(attributes, toolchain, hidden)
+    check_cuda(build, toolchain, is_shipped=is_shipped, remedy="enable the language CUDA in the project")
+    return _TargetsWriter(name, build, folder, cuda).text()
+
+
+def _architecture_entry(architecture: str) -> str:
+    """Returns `90-real` for `sm_90`, and `90-virtual` for `compute_90`."""
+    kind, _, number = architecture.partition("_")
+    return f"{number}-real" if kind == "sm" else f"{number}-virtual"
 
 
 def _inside(expression: str, words: Iterable[str]) -> list[str]:
@@ -45,14 +64,16 @@ def _compiled_path(step: Compile, library: SharedLibrary) -> str:
     return f"{stem}.{step.variant}{extension}"
 
 
-def _link_items(link_flags: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+def _link_items(library: SharedLibrary) -> tuple[list[str], list[str], list[str]]:
     """Returns the `-L` flags, the libraries, and the other flags. From a library's whole path CMake finds the RPATH."""
+    link_flags = library.link_flags
+    ending = library.torch.system.ending
     folders = [word for word in link_flags if word.startswith("-L")]
     libraries = []
     others = []
     for word in link_flags:
         if word.startswith("-l"):
-            paths = (f"{folder.removeprefix('-L')}/lib{word.removeprefix('-l')}.so" for folder in folders)
+            paths = (f"{folder.removeprefix('-L')}/lib{word.removeprefix('-l')}{ending}" for folder in folders)
             libraries.append(next(filter(os.path.exists, paths), word))
         elif word not in folders:
             others.append(word)
@@ -62,8 +83,9 @@ def _link_items(link_flags: Sequence[str]) -> tuple[list[str], list[str], list[s
 class _TargetsWriter:
     """Writes the commands of one `targets.cmake`."""
 
-    def __init__(self, name: str, build: Build, folder: str) -> None:
+    def __init__(self, name: str, build: Build, folder: str, cuda: Cuda | None) -> None:
         self._name = name
+        self._cuda = cuda
         self._build = build
         self._folder = folder
         self._torch = build.libraries[0].torch
@@ -74,12 +96,16 @@ class _TargetsWriter:
         torch = self._torch
         self._call("message", "STATUS", f"{self._name} is built against torch {torch.version} in {torch.folder}")
         if torch.has_cuda and not self._targets_of("cuda"):
-            self._call("message", "STATUS", f"{self._name} has no CUDA kernels, since the project has not enabled CUDA")
+            self._call("message", "STATUS", f"{self._name} has no CUDA kernels, since CUDA is not enabled")
         self._write_generation()
         for library in libraries:
             self._write_library(library)
 
         self._call("set", "cuda_target", "".join(self._targets_of("cuda")))
+        if self._cuda is not None:
+            entries = [_architecture_entry(architecture) for architecture in self._cuda.architectures]
+            self._call("set", "architectures", *entries or ["OFF"])
+            self._call("set", "nvccs_own_architecture", self._cuda.default_architecture)
         self._call("set", "glue_targets", *self._targets_of("glue") or [""])
         linked = [library for library in libraries if library.can_link]
         self._call("set", "shared_targets", *map(self._target, linked))
@@ -127,8 +153,9 @@ class _TargetsWriter:
     def _write_library(self, library: SharedLibrary) -> None:
         target = self._target(library)
         if library.can_link:
-            self._call("_torchgen_lib_add_shared_library", target, posixpath.basename(library.path), flags.RPATH)
-            folders, linked, others = _link_items(library.link_flags)
+            rpath = library.torch.system.rpath
+            self._call("_torchgen_lib_add_shared_library", target, posixpath.basename(library.path), rpath)
+            folders, linked, others = _link_items(library)
             self._call("target_link_options", target, "PRIVATE", *_inside("HOST_LINK", folders))
             # A flag may name a library too, and only this command puts it after the objects.
             self._call("target_link_libraries", target, "PUBLIC", *linked, "PRIVATE", *others)

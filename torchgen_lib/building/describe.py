@@ -7,13 +7,14 @@ import os
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 
-from torchgen_lib.building import flags
+from torchgen_lib.building import cuda_architectures, flags
 from torchgen_lib.building.attributes import Attributes
 from torchgen_lib.building.generation import absolute, describe_generation
 from torchgen_lib.building.glue_torches import glue_torches
 from torchgen_lib.building.source_files import is_inside
 from torchgen_lib.building.steps import Build, Compile, Generation, HeaderFolders, SharedLibrary
-from torchgen_lib.building.toolchain import Cuda, Toolchain
+from torchgen_lib.building.systems import LINUX
+from torchgen_lib.building.toolchain import Cuda, Toolchain, options_in
 from torchgen_lib.building.torch_files import Torch
 from torchgen_lib.library.outputs.autograd_source import autograd_source
 from torchgen_lib.library.outputs.cuda_source import cuda_source
@@ -24,6 +25,8 @@ from torchgen_lib.library.stable.abi import glue_library, target_version
 from torchgen_lib.library.stable.sources import stable_cuda_source, stable_source
 
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tcc")
+# Every CUDA kernel, even a ufunc's, has a wrapper in a `<shard>_cuda.cpp`.
+_CUDA_WRAPPERS = (cuda_source, stable_cuda_source)
 
 
 def describe_build(attributes: Attributes, toolchain: Toolchain, hidden: Mapping[str, str] | None = None) -> Build:
@@ -39,7 +42,8 @@ def describe_build(attributes: Attributes, toolchain: Toolchain, hidden: Mapping
         libraries.append(describer.cuda_library(toolchain.cuda))
     libraries += [describer.glue_library(torch) for torch in glue_torches(attributes, toolchain.torch)]
     linked_files = _linked_files(attributes.linkopts)
-    return Build(generation, [library._replace(linked_files=linked_files) for library in libraries])
+    libraries = [library._replace(linked_files=linked_files) for library in libraries]
+    return Build(generation, libraries, describer.has_cuda_code())
 
 
 def _linked_files(linkopts: Sequence[str]) -> list[str]:
@@ -97,7 +101,7 @@ class _Describer:
             defines = []
             libraries = ["-ltorch_cpu", "-lc10"]
             if not torch.has_own_sleef:
-                libraries.append(flags.SLEEF_IF_NEEDED)
+                libraries.append(flags.SLEEF_IF_NEEDED if torch.system is LINUX else "-lsleef")
 
         # The user's objects come first, so that their custom classes and kernels are registered before ours.
         compiles = [self._cxx(path, torch, defines) for path in (*_compiled(self._attributes.srcs), *generated)]
@@ -119,17 +123,17 @@ class _Describer:
         else:
             libraries += ["-lc10_cuda", "-lc10"]
 
-        own_sources = _compiled(self._attributes.cuda_srcs)
-        # Every CUDA kernel, even a ufunc's, has a wrapper in a `<shard>_cuda.cpp`.
-        wrappers = [task for task in self._tasks if task.output in (cuda_source, stable_cuda_source)]
+        nvcc_flags = [*defines, *flags.nvcc_flags_for(options_in(self._tools.cxx))]
+        if not cuda_architectures.are_chosen_by(self._attributes.nvcc_opts):
+            nvcc_flags += cuda_architectures.gencode_flags(cuda.architectures)
         compiles = []
-        for path in (*own_sources, *(task.path for task in wrappers)):
+        for path in (*_compiled(self._attributes.cuda_srcs), *self._generated_by(*_CUDA_WRAPPERS)):
             if path.endswith(".cu"):
-                compiles.append(self._nvcc(path, defines, includes))
+                compiles.append(self._nvcc(path, nvcc_flags, includes))
             else:
                 compiles.append(self._cxx(path, torch, defines, includes))
         for path in self._generated_by(ufunc_cuda_source):
-            compiles.append(self._nvcc(path, [*defines, *flags.UFUNC_NVCC_FLAGS], includes))
+            compiles.append(self._nvcc(path, [*nvcc_flags, *flags.UFUNC_NVCC_FLAGS], includes))
 
         return SharedLibrary(
             path=f"{self._stem}_cuda.so",
@@ -139,8 +143,12 @@ class _Describer:
             needs=[f"{self._stem}.so"],
             link_flags=self._link_flags(torch, libraries),
             can_link=torch.has_cuda,
-            is_empty=not own_sources and not any(task.content for task in wrappers),
+            is_empty=not self.has_cuda_code(),
         )
+
+    def has_cuda_code(self) -> bool:
+        has_wrappers = any(task.content for task in self._tasks if task.output in _CUDA_WRAPPERS)
+        return has_wrappers or bool(_compiled(self._attributes.cuda_srcs))
 
     def glue_library(self, torch: Torch) -> SharedLibrary:
         """Returns the part of a library for the stable ABI that needs ATen's C++, and so one version of torch."""
@@ -200,7 +208,7 @@ class _Describer:
         return [f"-ffile-prefix-map={folder}={names[folder]}" for folder in sorted(names)]
 
     def _link_flags(self, torch: Torch, libraries: Sequence[str]) -> list[str]:
-        return [*flags.LINK_FLAGS, f"-L{torch.lib}", *libraries, *self._attributes.linkopts]
+        return [*torch.system.link_flags, f"-L{torch.lib}", *libraries, *self._attributes.linkopts]
 
     def _generated_by(self, *outputs: object) -> list[str]:
         """Returns the paths of the generated files of these kinds, in the plan's order."""

@@ -18,7 +18,7 @@ from torchgen_lib.library.stable.abi import minor_version
 from torchgen_lib.support.folder_lock import locked
 
 # The part of a wheel that glue is compiled and linked against.
-_NEEDED = ("torch/include/", "torch/lib/libtorch_cpu.so", "torch/lib/libc10.so")
+_NEEDED = ("torch/include/", "torch/lib/libtorch_cpu.", "torch/lib/libc10.")
 
 
 def glue_torches(attributes: Attributes, own: Torch) -> list[Torch]:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from torchgen_lib.building.attributes import Attributes, read_attributes
 from torchgen_lib.building.cache import cache_folder
+from torchgen_lib.building.cuda_checks import check_cuda
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.generation import absolute
 from torchgen_lib.building.runner import built, digests
@@ -43,6 +44,7 @@ def build_and_import(table: Mapping[str, object], cache: str | os.PathLike[str] 
     name = attributes.module
     toolchain = find_toolchain(installed_torch())
     build = describe_build(attributes, toolchain)
+    check_cuda(build, toolchain, is_shipped=False)
     messages = [str(warning) for warning in build.generation.plan.warnings]
     if attributes.cuda_srcs and (reason := why_no_cuda(toolchain)):
         messages.append(f"{reason}; CUDA is left out of {name}")

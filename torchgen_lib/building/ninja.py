@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ninja import ninja_syntax
 
 from torchgen_lib.building.errors import BuildError
-from torchgen_lib.building.flags import RPATH, for_nvccs_host_compiler
+from torchgen_lib.building.flags import for_nvccs_host_compiler
 from torchgen_lib.building.steps import Build, Compile, Generation, SharedLibrary, with_flag
 from torchgen_lib.building.toolchain import Toolchain, host_compiler
 from torchgen_lib.support.file_manager import generated_comment
@@ -66,24 +66,32 @@ def _write_rules(writer: ninja_syntax.Writer, toolchain: Toolchain) -> None:
 
 def _write_library(writer: ninja_syntax.Writer, library: SharedLibrary) -> list[str]:
     """Writes the targets of a shared library, and returns the files that they make."""
-    objects = [_write_compile(writer, step) for step in library.compiles]
+    # Ninja starts compiles in the order of the file. If CUDA's headers are missing, a generated source says what to do.
+    for step in sorted(library.compiles, key=lambda step: posixpath.isabs(step.source)):
+        _write_compile(writer, step)
+    objects = [_object_path(step) for step in library.compiles]
     if library.kind == "cuda":
         writer.build(["cuda"], "phony", [library.path] if library.can_link else _escaped(objects))
     if not library.can_link:
         return objects
-    soname = posixpath.basename(library.path)
-    words = [f"-Wl,-soname,{soname}", f"-Wl,-rpath,{RPATH}", *library.needs, *library.link_flags]
+    system = library.torch.system
+    name = system.name_flag + posixpath.basename(library.path)
+    words = [name, f"-Wl,-rpath,{system.rpath}", *library.needs, *library.link_flags]
     variables = {"flags": _shell_text(words)}
     others = [*library.needs, *_escaped(library.linked_files)]
     writer.build([library.path], "link", _escaped(objects), implicit=others, variables=variables)
     return [*objects, library.path]
 
 
-def _write_compile(writer: ninja_syntax.Writer, step: Compile) -> str:
-    """Writes the target that compiles one source, and returns its object's path."""
-    # The object's path contains the source's whole path, so two sources of one name do not collide.
+def _object_path(step: Compile) -> str:
+    """Returns a path that contains the source's whole path, so that two sources of one name do not collide."""
     variant = f".{step.variant}" if step.variant else ""
-    path = f"objects/{step.source.lstrip('/')}{variant}.o"
+    return f"objects/{step.source.lstrip('/')}{variant}.o"
+
+
+def _write_compile(writer: ninja_syntax.Writer, step: Compile) -> None:
+    """Writes the target that compiles one source."""
+    path = _object_path(step)
     headers = step.headers
     folders = [*with_flag("-iquote", headers.quoted), *with_flag("-I", headers.plain)]
     folders += with_flag("-isystem", headers.system)
@@ -96,7 +104,6 @@ def _write_compile(writer: ninja_syntax.Writer, step: Compile) -> str:
     writer.build(
         _escaped([path]), step.compiler, _escaped([step.source]), order_only=["generated"], variables=variables
     )
-    return path
 
 
 def _for_nvcc(path: str) -> str:

@@ -13,9 +13,11 @@ from typing import Any, ClassVar
 
 from setuptools import Command, Distribution
 
-from torchgen_lib.building.attributes import AttributeFault, Attributes
+from torchgen_lib.building.attributes import Attributes
+from torchgen_lib.building.cuda_checks import check_cuda
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.errors import BuildError
+from torchgen_lib.building.flags import nvcc_flags_for
 from torchgen_lib.building.products import check_nothing_is_replaced, install, uninstall
 from torchgen_lib.building.pyproject import faults_in_table, read_libraries
 from torchgen_lib.building.requirement import torch_requirement
@@ -156,21 +158,21 @@ class _BuildLibraries(Command):  # type: ignore[misc]
         return self.get_finalized_command("build_py").get_package_dir(package) or os.curdir
 
     def _build(self, library: Attributes) -> None:
+        cxx_flags = shlex.split(os.environ.get("CXXFLAGS", ""))
         library = library._replace(
-            copts=[*library.copts, *shlex.split(os.environ.get("CXXFLAGS", ""))],
+            copts=[*library.copts, *cxx_flags],
+            nvcc_opts=[*library.nvcc_opts, *nvcc_flags_for(cxx_flags)],
             linkopts=[*library.linkopts, *shlex.split(os.environ.get("LDFLAGS", ""))],
         )
-        toolchain = find_toolchain(installed_torch())
-        if library.cuda_srcs and (reason := why_no_cuda(toolchain)):
-            # pip hides warnings, and nobody would notice that a wheel for a GPU lacks its kernels.
-            if toolchain.torch.has_cuda and not self.editable_mode:
-                advice = "install the CUDA toolkit, or build against a CPU build of torch to leave CUDA out"
-                raise AttributeFault("cuda_srcs", f"{reason}; {advice}")
-            self.warn(f"{reason}; CUDA is left out of {library.module}")
+        is_shipped = not self.editable_mode
+        toolchain = find_toolchain(installed_torch(), is_shipped=is_shipped)
         # An editable install gets a new `build_temp` each time, so the objects are kept beside that.
         folder = os.path.abspath(os.path.join(self.build_base, _BUILDS, library.module))
         hidden = {os.getcwd(): ".", folder: f"build/{_BUILDS}/{library.module}"}
         build = describe_build(library, toolchain, hidden)
+        check_cuda(build, toolchain, is_shipped=is_shipped)
+        if library.cuda_srcs and (reason := why_no_cuda(toolchain)):
+            self.warn(f"{reason}; CUDA is left out of {library.module}")
 
         package = library.module.rpartition(".")[0]
         in_place = self._source_folder(package)

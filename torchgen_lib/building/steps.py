@@ -54,10 +54,7 @@ class Compile(NamedTuple):
 
 
 class SharedLibrary(NamedTuple):
-    """A shared library, which lies beside the Python module. Its file name is also its SONAME.
-
-    Its RPATH is `flags.RPATH`.
-    """
+    """A shared library, which lies beside the Python module. Its file name is also its SONAME."""
 
     path: str
     kind: Literal["cpu", "cuda", "glue"]
@@ -88,6 +85,8 @@ class Build(NamedTuple):
     generation: Generation
     libraries: Sequence[SharedLibrary]
     """`lib<module>.so` comes first."""
+    has_cuda_code: bool
+    """True if the library has CUDA kernels or ufuncs, whether or not this build can compile them."""
 
     @property
     def installed_files(self) -> list[str]:

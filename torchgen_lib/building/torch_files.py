@@ -5,11 +5,13 @@ from __future__ import annotations
 import importlib.util
 import os
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from torchgen_lib.building.errors import BuildError
+from torchgen_lib.building.systems import LINUX, MACOS, System, system_named
 
 
 class Torch(NamedTuple):
@@ -18,6 +20,7 @@ class Torch(NamedTuple):
     folder: str
     version: str
     """Three numbers, such as `2.13.0`."""
+    system: System
     includes: Sequence[str]
     lib: str
     """The folder of its shared libraries."""
@@ -26,6 +29,8 @@ class Torch(NamedTuple):
     flags: Sequence[str]
     """The compiler's flags that code must share with it."""
     has_cuda: bool
+    cuda_major: int | None
+    """The major version of the CUDA that it was built with."""
     has_own_sleef: bool
     """True if the vector math that ufuncs call is inside `libtorch_cpu.so`. conda has it in a library beside that."""
 
@@ -54,9 +59,15 @@ def installed_torch() -> Torch:
 def find_torch(folder: str) -> Torch:
     """Returns the torch in a folder that has its `lib`: the Python package, or a LibTorch. Raises `BuildError`."""
     folder = os.path.abspath(folder)
-    library = os.path.join(folder, "lib", "libtorch_cpu.so")
+    # A cross build has the torch of another system than this one.
+    system = system_named(sys.platform)
+    for candidate in (LINUX, MACOS):
+        if os.path.isfile(os.path.join(folder, "lib", f"libtorch_cpu{candidate.ending}")):
+            system = candidate
+    name = f"libtorch_cpu{system.ending}"
+    library = os.path.join(folder, "lib", name)
     if not os.path.isfile(library):
-        raise BuildError(f"{folder} has no lib/libtorch_cpu.so, so it is neither the package torch nor a LibTorch")
+        raise BuildError(f"{folder} has no lib/{name}, so it is neither the package torch nor a LibTorch")
 
     # conda's package has only links to the libraries. They are in $PREFIX/lib, and the headers in $PREFIX/include.
     root = folder
@@ -74,18 +85,31 @@ def find_torch(folder: str) -> Torch:
     if not os.path.isdir(aten):
         aten = os.path.join(include, "ATen")
 
-    # libstdc++ has two kinds of std::string, and the names of torch's symbols show which it was built with.
-    has_new_strings = b"St7__cxx11" in Path(lib, "libc10.so").read_bytes()
+    flags = []
+    if system is LINUX:
+        # libstdc++ has two kinds of std::string, and the names of torch's symbols show which it was built with.
+        has_new_strings = b"St7__cxx11" in Path(lib, "libc10.so").read_bytes()
+        flags.append(f"-D_GLIBCXX_USE_CXX11_ABI={int(has_new_strings)}")
     return Torch(
         folder=folder,
         version=version,
+        system=system,
         includes=includes,
         lib=lib,
         aten=aten,
-        flags=[f"-D_GLIBCXX_USE_CXX11_ABI={int(has_new_strings)}"],
+        flags=flags,
         has_cuda=os.path.isfile(os.path.join(lib, "libtorch_cuda.so")),
-        has_own_sleef=not os.path.isfile(os.path.join(lib, "libsleef.so")),
+        cuda_major=cuda_major_of(os.path.join(lib, "libc10_cuda.so")),
+        has_own_sleef=not os.path.isfile(os.path.join(lib, f"libsleef{system.ending}")),
     )
+
+
+def cuda_major_of(library: str) -> int | None:
+    """Returns the major version of the CUDA runtime that a library loads. A LibTorch has no `version.py` to say it."""
+    if not os.path.isfile(library):
+        return None
+    runtime = re.search(rb"libcudart[-\w]*\.so\.(\d+)", Path(library).read_bytes())
+    return int(runtime[1]) if runtime else None
 
 
 def version_in(header: str) -> str:

@@ -12,10 +12,11 @@ import os
 from pathlib import Path
 
 from torchgen_lib.building.attributes import AttributeFault, Attributes
+from torchgen_lib.building.cuda_checks import check_cuda
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.ninja import build_file
-from torchgen_lib.building.toolchain import NO_NVCC, find_toolchain
+from torchgen_lib.building.toolchain import find_toolchain, why_no_cuda
 from torchgen_lib.building.torch_files import Torch, find_torch, package_folder
 from torchgen_lib.cli import library_flags
 from torchgen_lib.cli.ninja_folder import check_build_folder, linked_libraries
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_repeated("--src", "FILE", "a C++ file with kernels")
     add_repeated("--cuda-src", "FILE", "a .cu or C++ file with CUDA kernels")
     add_repeated("--cxx-flag", "FLAG", "one word for the C++ compiler, as in --cxx-flag=-g")
-    add_repeated("--nvcc-flag", "FLAG", "one word for nvcc, as in --nvcc-flag=-arch=sm_90")
+    add_repeated("--nvcc-flag", "FLAG", "one word for nvcc, as in --nvcc-flag=-lineinfo")
     add_repeated("--link-flag", "FLAG", "one word for the linker")
     add_repeated("--glue-src", "FILE", "with --stable-abi, a C++ file that uses ATen, such as a batch rule")
     add_repeated("--glue-torch", "TORCH", "with --stable-abi, a folder or torch==VERSION to build glue for")
@@ -59,9 +60,10 @@ def _write_build(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> 
     attributes = _attributes(flags, parser)
     toolchain = find_toolchain(torch._replace(aten=flags.aten))
     if toolchain.cuda is None and attributes.cuda_srcs:
-        warn(fault_without_location(f"{NO_NVCC}; CUDA is left out", severity="warning"))
+        warn(fault_without_location(f"{why_no_cuda(toolchain)}; CUDA is left out", severity="warning"))
 
     build = describe_build(attributes, toolchain)
+    check_cuda(build, toolchain, is_shipped=False)
     warn(*build.generation.plan.warnings)
     file = build_file(build, toolchain)
     check_build_folder(flags.install_dir, file, build.generation, attributes.code_files)

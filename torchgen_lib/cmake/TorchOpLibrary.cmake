@@ -44,10 +44,11 @@ function(torch_op_library)
   target_link_libraries(${arg_NAME} PUBLIC ${arg_DEPS})
   if(cuda_target)
     _torchgen_lib_complete(${cuda_target} "${arg_CUDA_SRCS}")
+    _torchgen_lib_set_up_nvcc(${cuda_target})
     _torchgen_lib_add_options(${cuda_target} CUDA "${arg_NVCC_OPTS}")
     target_link_libraries(${cuda_target} PUBLIC ${arg_CUDA_DEPS})
   elseif(arg_CUDA_SRCS)
-    message(WARNING "torch_op_library(${arg_NAME}): CUDA_SRCS is left out, since the project has not enabled CUDA")
+    message(WARNING "torch_op_library(${arg_NAME}): CUDA_SRCS is left out, since CUDA is not enabled")
   endif()
   if(glue_targets)
     # Through this target the glue gets the headers and libraries of DEPS, but no second copy of an object library.
@@ -112,7 +113,8 @@ endfunction()
 
 # Has the generator check the attributes and the YAML, and write `targets.cmake` into the folder.
 function(_torchgen_lib_write_targets folder table)
-  set(options "--keywords=${keywords}" "--cxx=${CMAKE_CXX_COMPILER}" "--processor=${CMAKE_SYSTEM_PROCESSOR}")
+  set(options "--keywords=${keywords}" "--cxx=${CMAKE_CXX_COMPILER}")
+  list(APPEND options "--system=${CMAKE_SYSTEM_NAME}" "--processor=${CMAKE_SYSTEM_PROCESSOR}")
   # `find_package(Torch)` sets TORCH_INSTALL_PREFIX, and one program must not mix two torches.
   if(TorchgenLib_TORCH)
     list(APPEND options "--torch=${TorchgenLib_TORCH}")
@@ -120,7 +122,9 @@ function(_torchgen_lib_write_targets folder table)
     list(APPEND options "--torch=${TORCH_INSTALL_PREFIX}")
   endif()
   if(CMAKE_CUDA_COMPILER_LOADED)
-    list(APPEND options "--nvcc=${CMAKE_CUDA_COMPILER}")
+    string(REPLACE ";" " " nvcc_flags "${CMAKE_CUDA_FLAGS};${arg_NVCC_OPTS}")
+    list(APPEND options "--nvcc=${CMAKE_CUDA_COMPILER}" "--nvcc-flags=${nvcc_flags}" "--sysroot=${CMAKE_SYSROOT}")
+    list(APPEND options "--cxx-flags=${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_FLAGS}")
   endif()
   if(SKBUILD_STATE STREQUAL "wheel")
     list(APPEND options --for-wheel)
@@ -142,6 +146,25 @@ function(_torchgen_lib_write_targets folder table)
     # CMake wraps every line that is not indented.
     string(REPLACE "\n" "\n " faults "${faults}")
     message(FATAL_ERROR "torch_op_library(${arg_NAME}):\n ${faults}")
+  endif()
+endfunction()
+
+# Gives nvcc the project's C++ compiler and our choice of GPUs, unless the project has chosen others.
+# It reads architectures and nvccs_own_architecture.
+function(_torchgen_lib_set_up_nvcc target)
+  set(all_flags "${CMAKE_CUDA_FLAGS};${arg_NVCC_OPTS}")
+  if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT all_flags MATCHES "-ccbin|-compiler-bindir")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-ccbin=${CMAKE_CXX_COMPILER}>")
+  endif()
+
+  # If nobody sets the variable, CMake puts nvcc's oldest GPU into the cache, with this description.
+  get_property(description CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  set(chosen "${CMAKE_CUDA_ARCHITECTURES}")
+  if(description STREQUAL "CUDA architectures" AND chosen STREQUAL nvccs_own_architecture AND "$ENV{CUDAARCHS}" STREQUAL "")
+    set(chosen "")
+  endif()
+  if(chosen STREQUAL "")
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${architectures}")
   endif()
 endfunction()
 
@@ -258,6 +281,9 @@ function(_torchgen_lib_add_shared_library target file rpath)
   endif()
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "${rpath}")
 
+  if(APPLE)
+    return()  # Its linker keeps every library that it is given.
+  endif()
   # A program may name no symbol of the library, and the linker would then leave out its registrations.
   # As a link option, this would not pass through a static library in a project with the policies of CMake 3.16.
   set(keep "-Wl,--push-state,--no-as-needed \"$<TARGET_FILE:$<TARGET_NAME:${target}>>\" -Wl,--pop-state")

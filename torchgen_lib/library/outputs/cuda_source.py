@@ -12,6 +12,8 @@ from torchgen_lib.library.file_text import empty_source_text, source_text
 from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.model.registration import Registration
 
+_FIRST_HEADER = "torchgen_lib/detail/cuda_libraries.h"
+
 
 @writes_text(wrappers.READS)
 def cuda_source(task: Task[Sequence[Registration]]) -> str:
@@ -22,4 +24,4 @@ def cuda_source(task: Task[Sequence[Registration]]) -> str:
     headers = wrappers.headers(registrations)
     headers.update(CUDA_HEADERS)
     body = paragraphs([kernel_declarations(registrations), wrappers.definitions(registrations)])
-    return source_text(sorted(headers), task.includes, body)
+    return source_text([_FIRST_HEADER, *sorted(headers)], task.includes, body)

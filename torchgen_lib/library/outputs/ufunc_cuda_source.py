@@ -14,9 +14,9 @@ from torchgen_lib.library.ufunc_stubs import stub_of
 from torchgen_lib.model.registration import Registration
 
 _HEADERS = (
+    "torchgen_lib/detail/cuda_loops.h",
     "ATen/Dispatch.h",
     "ATen/OpMathType.h",
-    "ATen/native/cuda/Loops.cuh",
     "c10/core/Scalar.h",
     "torchgen_lib/detail/loop_arguments.h",
 )
@@ -37,6 +37,6 @@ def _kernel(ufunc: Registration) -> str:
     """Returns the functions that launch one ufunc, and the structured kernel that calls them."""
     assert ufunc.kernel is not None
     stub = stub_of(ufunc)
-    usings = "using at::TensorIteratorBase;\nusing at::native::gpu_kernel;"
+    usings = "using at::TensorIteratorBase;\nusing torchgen_lib::cuda_loops::gpu_kernel;"
     launch = cuda.launch_functions(stub, stub.group.functional.qualified_name)
     return paragraphs([in_namespace("", paragraphs([usings, launch])), stub.impl(ufunc.kernel, stub.switch_name)])

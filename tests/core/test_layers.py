@@ -7,8 +7,18 @@ from tests.support.trees import ROOT
 
 PACKAGE = ROOT / "torchgen_lib"
 PRODUCTS = {"aten", "aten_autograd", "library", "backend", "executorch"}
-# A folder imports only from the rows below its own, so no product imports another.
-LAYERS = [{"cli"}, {"explain", "adopt", "building"}, PRODUCTS, {"emit"}, {"cpp"}, {"load"}, {"model"}, {"support"}]
+# A folder imports only from the rows below its own, so no product imports another. The bindings extend autograd.
+LAYERS = [
+    {"cli"},
+    {"explain", "adopt", "building"},
+    {"aten_bindings"},
+    PRODUCTS,
+    {"emit"},
+    {"cpp"},
+    {"load"},
+    {"model"},
+    {"support"},
+]
 
 
 def imports_of(path):

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from torchgen_lib.aten_autograd.exceptions import RESETS_ACCUMULATOR, SHARES_STORAGE, UNTRACKED_VIEWS, WRITTEN_BY_HAND
+from torchgen_lib.aten_autograd.exceptions import (
+    NOT_TRACED,
+    RESETS_ACCUMULATOR,
+    SHARES_STORAGE,
+    UNTRACKED_VIEWS,
+    WRITTEN_BY_HAND,
+)
 from torchgen_lib.model.aten_exceptions import CONSTANT, FOREACH_PREFIX
 from torchgen_lib.model.derivative import DifferentiabilityInfo
 from torchgen_lib.model.operator import NativeFunction
@@ -81,6 +87,12 @@ def uses_boxed_kernel(operator: AutogradOperator) -> bool:
 def returns_tensors(f: NativeFunction) -> bool:
     """True if any result is a tensor or a list of tensors."""
     return any(r.type.is_tensor_like for r in f.func.returns)
+
+
+def is_traced(f: NativeFunction) -> bool:
+    """True if a call becomes a node of a trace. The tracer's kernel of any other operator only passes the call on."""
+    takes_storage = any(a.type.text == "Storage" for a in f.func.inputs)
+    return returns_tensors(f) and not takes_storage and f.root_name not in NOT_TRACED
 
 
 def is_view(f: NativeFunction) -> bool:

@@ -17,6 +17,8 @@ from torchgen_lib.model.types import Type
 TENSOR = "SavedVariable"
 TENSORS = "std::vector<SavedVariable>"
 SCALARS = "::std::vector<at::Scalar>"
+RELEASED_LISTS = (TENSORS, SCALARS)
+"""A member of one of these types has a flag that says it was released, since an empty list may be a real value."""
 
 _WORD = re.compile(r"\w+")
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "adopt": "write the first operator file of a library that is built already",
     "aten": "generate ATen's headers and sources from native_functions.yaml",
     "autograd": "generate ATen's backward nodes and autograd kernels from derivatives.yaml",
+    "bindings": "generate PyTorch's Python bindings for ATen's operators and backward nodes",
     "backend": "generate the declarations and registrations of an out-of-tree backend",
     "lazy": "generate a lazy backend's IR nodes and kernels",
     "executorch": "generate the registration of ExecuTorch kernels",

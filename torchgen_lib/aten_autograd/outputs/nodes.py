@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from torchgen_lib.aten_autograd.helper_code import after_helpers
 from torchgen_lib.aten_autograd.model import Derivative, inputs_with_gradients, is_view
-from torchgen_lib.aten_autograd.saved import SCALARS, TENSOR, TENSORS, Member, NodeFormula, saved_state
+from torchgen_lib.aten_autograd.saved import RELEASED_LISTS, TENSOR, TENSORS, Member, NodeFormula, saved_state
 from torchgen_lib.emit.output import Placeholders, Task, fills_template
 from torchgen_lib.emit.text import function, paragraphs
 from torchgen_lib.emit.writer import Writer
@@ -20,8 +20,6 @@ from torchgen_lib.model.schema import Argument
 
 _LOCK = "const std::lock_guard<std::mutex> lock(mutex_);"
 _OPTIONAL_TENSORS = "c10::List<std::optional<Tensor>>"
-# A member of one of these types has a flag that says it was released, since an empty list may be a real value.
-_RELEASED_LISTS = (TENSORS, SCALARS)
 
 
 @fills_template("Functions.h")
@@ -52,7 +50,7 @@ def _declaration(derivative: Derivative) -> str:
     for member in members:
         initializer = " = 0" if member.type == "int64_t" else ""
         out.line(f"{member.type} {member.field}{initializer};")
-        if member.type in _RELEASED_LISTS:
+        if member.type in RELEASED_LISTS:
             out.line(f"bool {member.name}_released_ = false;")
     for a in inputs_with_gradients(info):
         if a.type.is_list:
@@ -80,7 +78,7 @@ def _release_statements(members: Sequence[Member]) -> list[str]:
     """Returns the body of `release_variables`, which frees the saved tensors after the last backward."""
     statements = []
     for member in members:
-        if member.type in _RELEASED_LISTS:
+        if member.type in RELEASED_LISTS:
             statements.append(f"{member.field}.clear();")
             statements.append(f"{member.name}_released_ = true;")
         elif member.type == TENSOR:
@@ -233,7 +231,7 @@ def _unpack_statements(members: Sequence[Member]) -> list[str]:
     for member in members:
         # A saved output holds no pointer to its node, which would make a cycle, so it is given one now.
         node = "getptr()" if member.is_output else "nullptr"
-        if member.type in _RELEASED_LISTS:
+        if member.type in RELEASED_LISTS:
             statements.append(f"TORCH_CHECK(!{member.name}_released_, ERR_BACKWARD_TWICE);")
         if member.type == TENSOR:
             statements.append(f"auto {member.name} = {member.field}.unpack({node});")

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from torchgen_lib.aten_autograd.call import BuiltinCall
-from torchgen_lib.aten_autograd.exceptions import ALWAYS_FACTORY, NOT_TRACED, TRACED_AS_FACTORY
+from torchgen_lib.aten_autograd.exceptions import ALWAYS_FACTORY, TRACED_AS_FACTORY
 from torchgen_lib.aten_autograd.helper_code import after_helpers
-from torchgen_lib.aten_autograd.model import returns_tensors, writes_results
+from torchgen_lib.aten_autograd.model import is_traced, writes_results
 from torchgen_lib.emit.autograd_call import kernel_name
 from torchgen_lib.emit.output import Placeholders, Task, fills_template
 from torchgen_lib.emit.text import function, impl_lines, include_lines
@@ -37,7 +37,7 @@ def _kernel(f: NativeFunction) -> str:
     call = BuiltinCall(f)
     head = call.head(kernel_name(f, _KEY))
     redispatch = call.expression("kBelowTracer")
-    if not _is_recorded(f):
+    if not is_traced(f):
         return function(head, [f"return {redispatch};"])
     trace = call.local("trace")
     out = Writer()
@@ -51,12 +51,6 @@ def _kernel(f: NativeFunction) -> str:
         out.line(f"auto {call.result} = {redispatch};")
     out.line(f"if ({trace}) {trace}.finish({', '.join(call.outputs)});")
     return function(head, out.lines + call.return_statement())
-
-
-def _is_recorded(f: NativeFunction) -> bool:
-    """True if a call becomes a node of the trace. The kernel of any other operator only passes the call on."""
-    takes_storage = any(a.type.text == "Storage" for a in f.func.inputs)
-    return returns_tensors(f) and not takes_storage and f.root_name not in NOT_TRACED
 
 
 def _is_python_operator(f: NativeFunction) -> bool:

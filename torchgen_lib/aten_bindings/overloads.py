@@ -1,0 +1,142 @@
+"""Turns the operators of one Python namespace into its functions, each with its signatures in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from graphlib import TopologicalSorter
+from typing import NamedTuple
+
+from torchgen_lib.aten_bindings.layout import Namespace
+from torchgen_lib.aten_bindings.model import Binding, Call, Deprecated, Overload, namespaces_of
+from torchgen_lib.aten_bindings.signatures import (
+    FACTORY_OPTIONS,
+    out_parameter_text,
+    parameter_text,
+    python_parameters,
+    signature_text,
+)
+from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.versions import TorchVersion
+from torchgen_lib.support.diagnostics import Diagnostic, Location
+
+# The parser also accepts a value of the first type for a parameter of the second, such as a 0-d tensor for a `Scalar`.
+# So a signature with the first type has to be tried first, or it would never be reached.
+_TRIED_BEFORE = frozenset(
+    (
+        ("Tensor", "Scalar"),
+        ("Tensor?", "Scalar?"),
+        ("Tensor", "int"),
+        ("Tensor", "SymInt"),
+        ("int", "int[]"),
+        ("int?", "int[]"),
+        ("int[]", "SymInt[]"),
+    )
+)
+
+
+_Inputs = tuple[tuple[str, ...], tuple[str, ...], bool]
+"""The texts of a form's positional and keyword-only parameters, and whether it is deprecated."""
+
+
+class _Form(NamedTuple):
+    """An operator or a deprecated entry, before a form without `out` and one with it become one signature."""
+
+    schema: FunctionSchema
+    call: Call
+    is_deprecated: bool
+    location: Location | None
+
+
+class BindingFinder:
+    """Finds the bindings of one namespace. What Python could not tell apart or call is added to `faults`."""
+
+    def __init__(self, namespace: Namespace, version: TorchVersion) -> None:
+        self._namespace = namespace
+        self._string_type = version.string_type
+        self.faults: list[Diagnostic] = []
+
+    def find(self, functions: Iterable[NativeFunction], deprecated: Iterable[Deprecated]) -> list[Binding]:
+        """Returns the namespace's bindings, sorted by name. `functions` may have the operators of other namespaces."""
+        forms: dict[str, list[_Form]] = {}
+        for f in functions:
+            if self._namespace in namespaces_of(f):
+                call = Call(f, [a.name for a in f.func.inputs])
+                forms.setdefault(f.func.name.name, []).append(_Form(f.func, call, False, f.location))
+        for entry in deprecated:
+            if self._namespace in namespaces_of(entry.call.function):
+                form = _Form(entry.schema, entry.call, True, entry.location)
+                forms.setdefault(entry.schema.name.name, []).append(form)
+
+        bindings = []
+        for name in sorted(forms):
+            if overloads := self._overloads(forms[name]):
+                bindings.append(Binding(name, _in_trying_order(overloads)))
+        return bindings
+
+    def _overloads(self, forms: Sequence[_Form]) -> list[Overload]:
+        """Returns a signature for each form that has no out arguments, joined with the out= form that matches it."""
+        plain_forms: dict[_Inputs, _Form] = {}
+        out_forms: dict[_Inputs, _Form] = {}
+        for form in forms:
+            positional, keyword_only = python_parameters(form.schema, self._namespace.is_tensor)
+            key = (self._texts(positional), self._texts(keyword_only), form.is_deprecated)
+            same_kind = out_forms if form.schema.out else plain_forms
+            first = same_kind.setdefault(key, form)
+            if first is not form:
+                message = f"'{form.schema.name}' has the same Python signature as an earlier entry"
+                self._report(form, message, f"that is at {first.location}")
+        for key, form in out_forms.items():
+            if key not in plain_forms:
+                message = f"Python cannot call '{form.schema.name}': no form without out arguments has the same inputs"
+                self._report(form, message, "their names, types and defaults must all be equal")
+        return [self._overload(form, out_forms.get(key)) for key, form in plain_forms.items()]
+
+    def _overload(self, plain: _Form, out: _Form | None) -> Overload:
+        positional, keyword_only = python_parameters(plain.schema, self._namespace.is_tensor)
+        keywords = list(self._texts(keyword_only))
+        if out:
+            keywords.append(out_parameter_text(out.schema.out, self._string_type))
+        if plain.schema.tensor_options:
+            keywords += self._texts(FACTORY_OPTIONS)
+        signature = signature_text(plain.schema.name.name, self._texts(positional), keywords)
+        if plain.is_deprecated:
+            signature += "|deprecated"
+        return Overload(signature, positional + keyword_only, plain.call, out.call if out else None)
+
+    def _texts(self, parameters: Iterable[Argument]) -> tuple[str, ...]:
+        return tuple([parameter_text(a, self._string_type) for a in parameters])
+
+    def _report(self, form: _Form, message: str, help: str) -> None:
+        self.faults.append(Diagnostic(form.location or Location("<generated>"), message, help))
+
+
+def _in_trying_order(overloads: list[Overload]) -> list[Overload]:
+    """Returns the signatures in the order of their text, but each after those that it would hide."""
+    if len(overloads) == 1:
+        return overloads
+    overloads.sort(key=lambda overload: overload.signature)
+    types = [_parameter_types(overload) for overload in overloads]
+    numbers = range(len(overloads))
+    # The sorter keeps the order in which it first sees the nodes, so all are added before any edge.
+    sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(numbers, ()))
+    for later in numbers:
+        sorter.add(later, *[earlier for earlier in numbers if _would_hide(types[later], types[earlier])])
+    return [overloads[number] for number in sorter.static_order()]
+
+
+def _parameter_types(overload: Overload) -> list[str]:
+    options = FACTORY_OPTIONS if overload.plain.function.func.tensor_options else ()
+    return [a.type.text for a in (*overload.parameters, *options)]
+
+
+def _would_hide(wide: list[str], narrow: list[str]) -> bool:
+    """True if a signature with the `wide` types also accepts the calls that are meant for the `narrow` ones."""
+    if len(wide) != len(narrow) or wide == narrow:
+        return False
+    for wide_type, narrow_type in zip(wide, narrow, strict=True):
+        # An empty list of any type is a list of tensors too.
+        takes_any_list = wide_type == "Tensor[]" and "[]" in narrow_type
+        if wide_type != narrow_type and not takes_any_list and (narrow_type, wide_type) not in _TRIED_BEFORE:
+            return False
+    return True

@@ -1,0 +1,108 @@
+"""Lists the files of the Python bindings, with the functions or nodes that go into each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from torchgen_lib.aten_autograd.model import AtenDerivatives, formula_root
+from torchgen_lib.aten_bindings import layout
+from torchgen_lib.aten_bindings.checks import binding_faults
+from torchgen_lib.aten_bindings.layout import Namespace
+from torchgen_lib.aten_bindings.model import Binding, Deprecated, has_python_class, namespaces_of, result_names
+from torchgen_lib.aten_bindings.outputs.annotated_arguments import Annotated, annotated_arguments
+from torchgen_lib.aten_bindings.outputs.functions import Shard, functions_source, includes_of
+from torchgen_lib.aten_bindings.outputs.nodes import NodeShard, nodes_header, nodes_source
+from torchgen_lib.aten_bindings.outputs.return_types import return_types_header, return_types_source
+from torchgen_lib.aten_bindings.outputs.tags import tags_source
+from torchgen_lib.aten_bindings.outputs.view_metas import view_metas_source
+from torchgen_lib.aten_bindings.overloads import BindingFinder
+from torchgen_lib.emit.output import AnyTask, Plan, Task
+from torchgen_lib.model.functionalization import recorded_views
+from torchgen_lib.model.operator import NativeFunction, OperatorSet
+from torchgen_lib.model.selection import EVERYTHING, Selection
+from torchgen_lib.model.versions import TorchVersion
+from torchgen_lib.support.diagnostics import InputError
+from torchgen_lib.support.sharding import shard_name, split_into_shards
+
+
+def plan_bindings(
+    operators: OperatorSet, derivatives: AtenDerivatives, deprecated: Sequence[Deprecated], version: TorchVersion
+) -> Plan:
+    """Returns a task for each `python_*` file of `torch/csrc/autograd/generated`."""
+    tasks: list[AnyTask] = []
+    for namespace, bindings in find_bindings(operators.native_functions, deprecated, version).items():
+        tasks += _function_tasks(namespace, bindings)
+    tasks += _node_tasks(derivatives)
+    tasks += _return_type_tasks(operators.native_functions)
+    tasks.append(Task(layout.TAGS_SOURCE, tags_source, sorted(operators.tags)))
+    return Plan(tasks)
+
+
+def plan_annotated_arguments(operators: OperatorSet, version: TorchVersion) -> Plan:
+    """Returns the task of `annotated_fn_args.py`, which PyTorch keeps among its tests' helpers."""
+    functions = _bound_functions(operators.native_functions)
+    return Plan([Task(layout.ANNOTATED_ARGUMENTS, annotated_arguments, Annotated(functions, version))])
+
+
+def plan_view_metas(operators: OperatorSet, selection: Selection = EVERYTHING) -> Plan:
+    """Returns the task that binds the view-meta classes. Its template is among ATen's, and not among autograd's."""
+    # A selective build has no functionalization, and so none of the classes.
+    views = [view.function for view in recorded_views(operators)] if selection.everything else []
+    return Plan([Task(layout.VIEW_META_SOURCE, view_metas_source, views)])
+
+
+def find_bindings(
+    functions: Iterable[NativeFunction], deprecated: Sequence[Deprecated], version: TorchVersion
+) -> dict[Namespace, list[Binding]]:
+    """Returns the Python functions of each namespace. Raises `InputError` if an operator cannot be bound."""
+    bound = _bound_functions(functions)
+    bindings = {}
+    faults = []
+    for namespace in layout.NAMESPACES:
+        finder = BindingFinder(namespace, version)
+        bindings[namespace] = finder.find(bound, deprecated)
+        faults += finder.faults
+    if faults:
+        raise InputError(*dict.fromkeys(faults))  # A function that is also a method has its fault twice.
+    return bindings
+
+
+def _bound_functions(functions: Iterable[NativeFunction]) -> list[NativeFunction]:
+    """Returns the operators that get a binding. Raises `InputError` if Python cannot call one."""
+    bound = [f for f in functions if namespaces_of(f)]
+    if faults := binding_faults(bound):
+        raise InputError(*faults)
+    return bound
+
+
+def _function_tasks(namespace: Namespace, bindings: Sequence[Binding]) -> list[AnyTask]:
+    output = functions_source(namespace)
+    shards = split_into_shards(bindings, _root_name, namespace.shard_count)
+    tasks = []
+    for number, path in enumerate(namespace.paths()):
+        shard = Shard(namespace, number, shards[number])
+        tasks.append(Task(path, output, shard, includes_of(shard)))
+    return tasks
+
+
+def _root_name(binding: Binding) -> str:
+    return binding.overloads[0].plain.function.root_name
+
+
+def _node_tasks(derivatives: AtenDerivatives) -> list[AnyTask]:
+    count = layout.NODE_SHARD_COUNT
+    tasks: list[AnyTask] = [Task(layout.NODES_HEADER, nodes_header, count)]
+    with_classes = [node for node in derivatives.with_nodes if has_python_class(node, derivatives)]
+    shards = split_into_shards(with_classes, lambda node: formula_root(node.info.function), count)
+    for number, nodes in enumerate(shards):
+        tasks.append(Task(f"{shard_name(layout.NODES, number)}.cpp", nodes_source, NodeShard(number, nodes)))
+    return tasks
+
+
+def _return_type_tasks(functions: Iterable[NativeFunction]) -> list[AnyTask]:
+    # Overloads share a named tuple, but an out= form has its own.
+    by_name = {f.func.kernel_name: f for f in functions if result_names(f) and namespaces_of(f)}
+    return [
+        Task(layout.RETURN_TYPES_HEADER, return_types_header, None),
+        Task(layout.RETURN_TYPES_SOURCE, return_types_source, [by_name[name] for name in sorted(by_name)]),
+    ]

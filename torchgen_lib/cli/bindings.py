@@ -1,0 +1,42 @@
+"""Generates PyTorch's Python bindings: the functions of torch, the methods of Tensor and the classes of nodes.
+
+example:
+  torchgen-lib bindings aten/src/ATen/native/native_functions.yaml aten/src/ATen/native/tags.yaml \\
+      build/torch/csrc/autograd/generated tools/autograd
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from torchgen_lib.aten.plan import AtenInputs
+from torchgen_lib.aten_autograd.load import parse_aten_derivatives
+from torchgen_lib.aten_bindings.load import parse_deprecated
+from torchgen_lib.aten_bindings.plan import plan_annotated_arguments, plan_bindings, plan_view_metas
+from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
+from torchgen_lib.cli.writing import Generated, write_generated
+from torchgen_lib.emit.output import render
+from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.version import detect_version
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_paths(parser, "derivatives.yaml, deprecated.yaml and templates/")
+
+
+def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    check_paths(flags, parser, ("derivatives.yaml", "deprecated.yaml", "templates"))
+    aten = AtenInputs(flags.native_functions, flags.tags, aten_templates(flags.native_functions))
+    write_generated(Generated(flags.out, "bindings", generate(aten, *AutogradFolder.at(flags.autograd))))
+
+
+def generate(aten: AtenInputs, derivatives_path: str, deprecated_path: str, template_dir: str) -> dict[str, str]:
+    """Returns the text of each file of the bindings, by its name. `template_dir` has autograd's templates."""
+    operators = parse_native_yaml(aten.native_functions, aten.tags)
+    derivatives = parse_aten_derivatives(derivatives_path, operators)
+    deprecated = parse_deprecated(deprecated_path, operators.native_functions)
+    version = detect_version(aten.templates)
+    files = render(plan_bindings(operators, derivatives, deprecated, version).tasks, template_dir)
+    files |= render(plan_annotated_arguments(operators, version).tasks, template_dir)
+    files |= render(plan_view_metas(operators).tasks, aten.templates)
+    return files

@@ -24,7 +24,7 @@ NOT_RUN = {
     r"for directory in .*\n *uv pip compile": "it would change the pinned versions",
 }
 # These generate or search all of ATen, or load torch, which takes seconds.
-LONG = r"torchgen-lib (aten|autograd|explain|adopt) "
+LONG = r"torchgen-lib (aten|autograd|bindings|generate-code|unboxing|explain|adopt) "
 # These compile or download. Each block is tested up to the first of them, and once more as a whole.
 BUILDS = r"ninja -C |python3 \S+/unpack_wheels\.py "
 # The reader's own files, for blocks that name some which no example has.
@@ -37,6 +37,7 @@ OWN_FILES = {
         """
     },
     "scale.cpp": dict(zip(["scale.yaml", "scale.cpp"], code_blocks(ROOT / "docs/stable-abi.md"), strict=False)),
+    "selected_ops.yaml": {"selected_ops.yaml": "- aten::add"},
     "adopt mypackage": {"mypackage.py": "import torch; torch.library.define('myops::f', '(Tensor x) -> Tensor')"},
 }
 LOCAL_LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")

@@ -13,9 +13,8 @@ from collections.abc import Iterable
 from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
 from torchgen_lib.aten.layout import DECLARATIONS, TAG_ENUM, is_header
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
-from torchgen_lib.cli import aten_flags, aten_shims
+from torchgen_lib.cli import aten_flags, aten_paths, aten_shims
 from torchgen_lib.cli.cmake_lists import cmake_lists
-from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import AnyTask, render
@@ -28,10 +27,8 @@ _HEADERS_AMONG_SOURCES = ("FunctionalInverses.h", "ViewMetaClasses.h")
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
-    list_path = flags.output_dependencies
-    if list_path and (os.path.isdir(list_path) or not os.path.basename(list_path)):
-        parser.error(f"--output-dependencies names a file, but {list_path} is a folder")
-    source_path = flags.source_path or _default_source_path(parser)
+    list_path = aten_paths.list_path_from(flags, parser)
+    source_path = aten_paths.source_path_from(flags, parser)
     inputs = AtenInputs.under(source_path)
     version = detect_version(inputs.templates)
     declarations = aten_flags.aot_declarations(flags, source_path, version, parser)
@@ -54,7 +51,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     if shim_folder is None:
         write_generated(*generated, cmake_lists=lists)
         return
-    shim_list = aten_shims.list_path_from(flags, aten_flags.tree_root(source_path), parser)
+    shim_list = aten_shims.list_path_from(flags, aten_paths.tree_root(source_path), parser)
     shims = aten_shims.shim_files(flags, shim_folder, shim_list, plan.operators, version)
     write_generated(*generated, shims.sources, cmake_lists=lists)
     shims.write_headers()
@@ -87,9 +84,3 @@ def _by_owner(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir
         tag_enum = {os.path.basename(TAG_ENUM): parts["headers"].pop(TAG_ENUM)}
         generated.append(Generated(headeronly_dir, "aten_headeronly", tag_enum, shared=tag_enum))
     return generated
-
-
-def _default_source_path(parser: argparse.ArgumentParser) -> str:
-    if os.path.isdir(aten_flags.IN_CHECKOUT):
-        return aten_flags.IN_CHECKOUT
-    return aten_folder(parser, "-s")

@@ -10,7 +10,7 @@ from functools import reduce
 from torchgen_lib.aten.layout import SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options, keys_not_asked_for
-from torchgen_lib.cli import aten_shims, selection_flags
+from torchgen_lib.cli import aten_paths, aten_shims, selection_flags
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.model.dispatch import ATEN_KEYS, COMPOSITE_KEYS
@@ -18,7 +18,7 @@ from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.diagnostics import did_you_mean
 
-IN_CHECKOUT = "aten/src/ATen"
+IN_CHECKOUT = aten_paths.IN_CHECKOUT
 PARTS = ("headers", "sources", "declarations_yaml")
 _AOT_OPS = "torch/_native/ops"
 _PLATFORMS = ("mps", "xpu", "mtia")
@@ -32,10 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_paths(group: argparse._ActionsContainer) -> None:
-    source_help = f"the folder with native/ and templates/ (default: {IN_CHECKOUT}, or else the installed torch's)"
     shards_help = f"the number of sources for a dispatch key or for {', '.join(SOURCE_GROUPS)}; with no NAME, for each"
-    add_flag(group, "--source-path", "-s", "--aten", metavar="DIR", help=source_help)
-    add_flag(group, "--install-dir", "-d", metavar="DIR", default=f"build/{IN_CHECKOUT}", help="default: %(default)s")
+    aten_paths.add_arguments(group)
     add_flag(
         group, "--headeronly-install-dir", metavar="DIR", help="where enum_tag.h goes (default: core/ of the output)"
     )
@@ -43,9 +41,7 @@ def _add_paths(group: argparse._ActionsContainer) -> None:
     add_flag(group, "--native-aot-ops-dir", metavar="DIR", help=aot_help)
     add_switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
     add_flag(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
-    add_flag(group, "--generate", nargs="+", choices=PARTS, default=list(PARTS), help="write only these parts")
-    add_flag(group, "--output-dependencies", "-o", metavar="FILE", help="also write the lists of outputs, for CMake")
-    add_switch(group, "--dry-run", "write nothing but those lists")
+    add_flag(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
 
 
 def _add_backends(group: argparse._ActionsContainer) -> None:
@@ -97,7 +93,8 @@ def _generated_keys(
     keys = [key for key in ATEN_KEYS if key not in ignored]
     if not whitelist:
         return tuple(keys)
-    for key in checked_keys("--backend-whitelist", whitelist, ATEN_KEYS, parser):
+    # PyTorch's mobile build names Vulkan, for which no source is generated.
+    for key in checked_keys("--backend-whitelist", whitelist, (*ATEN_KEYS, "Vulkan"), parser):
         if key in ignored:
             parser.error(f"--backend-whitelist: {key} is generated only with --{ATEN_KEYS[key].opt_in}")
     return tuple(key for key in keys if key in whitelist or key in COMPOSITE_KEYS)
@@ -111,7 +108,7 @@ def aot_declarations(
     if folder is None:
         if not version.native_aot_stubs:
             return ()
-        return tuple(declaration_files(os.path.join(tree_root(source_path), _AOT_OPS)))
+        return tuple(declaration_files(os.path.join(aten_paths.tree_root(source_path), _AOT_OPS)))
     if not folder:
         return ()
     if not os.path.isdir(folder):
@@ -120,11 +117,6 @@ def aot_declarations(
     if paths and not version.native_aot_stubs:
         parser.error(f"--native-aot-ops-dir: the templates are those of torch {version.name}, which has no stubs")
     return paths
-
-
-def tree_root(source_path: str) -> str:
-    """Returns the root of the checkout or the wheel. In both, ATen's folder is three below it."""
-    return os.path.join(source_path, os.pardir, os.pardir, os.pardir)
 
 
 def checked_keys(

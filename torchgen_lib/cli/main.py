@@ -22,6 +22,8 @@ COMMANDS = {
     "aten": "generate ATen's headers and sources from native_functions.yaml",
     "autograd": "generate ATen's backward nodes and autograd kernels from derivatives.yaml",
     "bindings": "generate PyTorch's Python bindings for ATen's operators and backward nodes",
+    "unboxing": "generate the unboxing of PyTorch's lightweight dispatch",
+    "mobile-ops": "generate selected_mobile_ops.h, for a selective build of PyTorch",
     "backend": "generate the declarations and registrations of an out-of-tree backend",
     "lazy": "generate a lazy backend's IR nodes and kernels",
     "executorch": "generate the registration of ExecuTorch kernels",

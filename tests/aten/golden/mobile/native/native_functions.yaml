@@ -1,0 +1,4 @@
+- func: twist(Tensor self, int[2] turns=1, str mode='left', Scalar? gain=None) -> Tensor
+- func: twist.out(Tensor self, int[2] turns=1, str mode='left', Scalar? gain=None, *, Tensor(a!) out) -> Tensor(a!)
+- func: check(Tensor[] tensors, float limit=1e-3) -> ()
+- func: inner(Tensor self) -> (Tensor low, Tensor high)

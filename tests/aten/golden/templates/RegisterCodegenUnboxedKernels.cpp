@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// unboxed_ops:
+${unboxed_ops}

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// definitions:
+${definitions}

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// declarations:
+${declarations}

@@ -1,0 +1,1 @@
+"""The files of a mobile build: the unboxing of lightweight dispatch, and `selected_mobile_ops.h`."""

@@ -3,14 +3,17 @@
 Each place has a small wheel of torch's installed version, which says where it lies.
 """
 
+import base64
 import functools
 import hashlib
 import http.server
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import threading
+import venv
 import zipfile
 from importlib import metadata
 
@@ -24,18 +27,54 @@ PIN = f"torch=={VERSION}"
 WRONG_HASH = f"--hash=sha256:{'0' * 64}"
 MARKER = "aten/native/tags.yaml"
 
+# It has the kinds of line that pip-compile, `uv export` and `poetry export` write. Only its torch can be had.
+LOCK_FILE = f"""\
+--find-links folder
+--trusted-host 127.0.0.1
 
-def make_wheel(folder, version, origin):
+-e .
+./packages/mine
+filelock==0.1 \\
+    {WRONG_HASH}
+    # via torch
+helper @ git+{{down}}/helper.git@0123abc#subdirectory=python
+torch==0.1 ; sys_platform == 'plan9' \\
+    {WRONG_HASH}
+torch[optree]=={VERSION} ; python_version >= "3.10" and sys_platform != "plan9" \\
+    {WRONG_HASH} \\
+    --hash=sha256:{{hash}}
+    # via
+    #   mine
+    #   torchvision
+torchvision @ {{down}}/torchvision-0.1-py3-none-any.whl ; python_version >= "3.10"
+"""
+
+
+def make_wheel(folder, version, origin, tag="py3-none-any"):
     folder.mkdir(parents=True)
-    path = folder / f"torch-{version}-py3-none-any.whl"
+    path = folder / f"torch-{version}-{tag}.whl"
     with zipfile.ZipFile(path, "w") as wheel:
         wheel.writestr("torchgen/packaged/ATen/native/tags.yaml", origin)
         wheel.writestr("torch/include/torch/csrc/lazy/core/shape_inference.h", "")
         wheel.writestr(
             f"torch-{version}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: torch\nVersion: {version}\n"
         )
-        wheel.writestr(f"torch-{version}.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
+        wheel.writestr(f"torch-{version}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+        wheel.writestr(f"torch-{version}.dist-info/RECORD", "".join(f"{name},,\n" for name in wheel.namelist()))
     return path
+
+
+class Handler(http.server.SimpleHTTPRequestHandler):
+    """Serves a folder, and asks for a password under /private."""
+
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        if self.path.startswith("/private"):
+            if self.headers["Authorization"] != "Basic " + base64.b64encode(b"me:open sesame").decode():
+                self.send_error(403)
+                return
+            self.path = self.path.removeprefix("/private")
+        super().do_GET()
 
 
 @pytest.fixture(scope="module")
@@ -45,17 +84,26 @@ def places(tmp_path_factory):
     make_wheel(root / "machine", f"{VERSION}+zzz", "machine")
     make_wheel(root / "index/torch", f"{VERSION}+cu130", "index")
     wheel = make_wheel(root / "folder", VERSION, "folder")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=root)
+    foreign = make_wheel(root / "foreign", f"{VERSION}+cpu", "foreign", "cp39-cp39-manylinux_2_28_s390x")
+    (root / "sub").mkdir()
+    (root / "sub/places.txt").write_text("-f ../folder\n")
+    (root / "sub/versions.txt").write_text(f"numpy==0\n{PIN}+zzz\n")
+    handler = functools.partial(Handler, directory=root)
     # A port that is bound and does not listen refuses connections.
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
+        server.requests = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield {
             "root": root,
+            "requests": server.requests,
+            "host": f"127.0.0.1:{server.server_port}",
             "server": f"http://127.0.0.1:{server.server_port}",
             "down": f"http://127.0.0.1:{closed.getsockname()[1]}",
             "wheel": wheel.name,
             "hash": hashlib.sha256(wheel.read_bytes()).hexdigest(),
+            "foreign": foreign.name.replace("+", "%2B"),
+            "foreign_hash": hashlib.sha256(foreign.read_bytes()).hexdigest(),
         }
         server.shutdown()
 
@@ -87,6 +135,12 @@ def slow(*values):
         (f"--index-url {{server}}/index\n{PIN}", "index"),
         (f"--find-links folder\n{PIN} \\\n  --hash=sha256:{{hash}}", "folder"),
         (f"{PIN}+zzz", "machine"),
+        (LOCK_FILE, "folder"),
+        slow(f"-r sub/places.txt\n{PIN}", "folder"),
+        slow("-c sub/versions.txt\ntorch\nnumpy", "machine"),
+        slow(f"Torch[opt-einsum, optree] == {VERSION}+zzz", "machine"),
+        slow("torch[optree] @ {server}/folder/{wheel} ; python_version >= '3'", "folder"),
+        slow("{server}/folder/{wheel}", "folder"),
         slow(f"{PIN}\n--extra-index-url={{server}}/index  # CUDA", "index"),
         slow(f"-i {{server}}/empty\n--extra-index-url {{server}}/index\n{PIN}+cu130", "index"),
         slow(f"-f {{server}}/folder/\n{PIN}", "folder"),
@@ -113,13 +167,19 @@ def test_the_named_wheel_is_used(text, origin, places, tmp_path):
         slow(f"--index-url {{server}}/empty\n{PIN}", "Only the places that the file names"),
         slow(f"{PIN}+cu999", "No matching distribution"),
         slow("torch @ {server}/folder/{wheel}#sha256=" + "0" * 64, "DO NOT MATCH THE HASHES"),
-        slow(f"{PIN}; python_version < '3'", "must name wheels for this Python"),
+        (f"{PIN}; python_version < '3'", "or torch @ URL for this Python and this machine"),
+        slow(f"numpy==1\n\n{PIN}+zzz {WRONG_HASH}", "pins.txt:3"),
+        (f"{PIN}; python_version <", "pins.txt:1: "),
+        ("torch=2.13.0", "pins.txt:1: this is not a line of pip's format"),
+        ('# uv.lock\nversion = 1\n[[package]]\nname = "torch"', "pins.txt:2: this is not a line of pip's format"),
+        ("torchvision==0.1\ntorch; os_name == 'posix'", "has no line of the form torch==VERSION"),
+        ("-c sub/versions.txt", "has no line of the form torch==VERSION"),
         (f"{PIN} --index-url {{server}}/index", "pins.txt:1: pip ignores this option after a package"),
         (f"{PIN}\n  {WRONG_HASH}", "pins.txt:2: pip ignores a hash on a line of its own"),
         (f"--extra-index-url {{server}}/index\n-i {{server}}/empty\n{PIN}", "pins.txt:2: --index-url makes pip forget"),
         (f"-f folder -f machine\n{PIN}", "pins.txt:1: pip reads only one"),
         (f"{PIN}\n-r absent.txt", "pins.txt:2: [Errno 2]"),
-        ("torch>=2", "has no line of the form name==version"),
+        ("torch>=2", "has no line of the form torch==VERSION"),
     ],
 )
 def test_a_pin_that_cannot_be_honoured_fails(text, message, places, tmp_path):
@@ -130,8 +190,47 @@ def test_a_pin_that_cannot_be_honoured_fails(text, message, places, tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_only_a_version_is_pinned_however_the_file_is_saved(encoding, tmp_path):
     (tmp_path / "pins.txt").write_text("# -i is not needed \\\r\n\r\ntorch == 2.13.0  # or later\r\n", encoding)
-    described = unpack_wheels.describe(tmp_path / "pins.txt")
-    assert (described["pins"], described["has_only_pins"]) == ({"torch": "2.13.0"}, True)
+    assert unpack_wheels.describe(tmp_path / "pins.txt")["pins"] == {"torch": "2.13.0"}
+
+
+def test_the_installed_torch_can_serve_a_lock_file_without_hashes(tmp_path):
+    (tmp_path / "pins.txt").write_text("-e .\nnumpy==0 ; os_name == 'posix'\ntorch[optree]==2.13.0\n  # via mine\n")
+    assert unpack_wheels.describe(tmp_path / "pins.txt", "torch")["pins"] == {"torch": "2.13.0"}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_downloaded"),
+    [
+        ("torch @ {url}#sha256={a}", True),
+        ("{url}#sha256={a}", True),
+        ("torch[optree]@{url} ; os_name == 'posix' --hash=sha256:{a}\ntorch==1 ; os_name != 'posix'", True),
+        ("torch @ {url}#sha256={a} --hash=sha256:{a}", True),
+        # pip decides these.
+        ("torch @ {url}", False),
+        ("torch @ {url}#sha256={a} --hash=sha256:{b}", False),
+        ("torch @ {url}#sha256={a}\ntorch==2", False),
+        ("torch @ {url}.tar.gz#sha256={a}", False),
+        ("torch==1 --hash=sha256:{a}", False),
+    ],
+)
+def test_which_lines_bazel_downloads(text, is_downloaded, tmp_path):
+    url = "http://127.0.0.1/torch-1%2Bcpu-py3-none-any.whl"
+    (tmp_path / "pins.txt").write_text(text.format(url=url, a="a" * 64, b="b" * 64))
+    downloads = unpack_wheels.plan(unpack_wheels.describe(tmp_path / "pins.txt", "torch"))["downloads"]
+    found = [(each["url"], each["file"], each["sha256"]) for each in downloads]
+    assert found == ([(url, "torch-1+cpu-py3-none-any.whl", "a" * 64)] if is_downloaded else [])
+
+
+def test_a_wheel_that_is_not_torch_is_explained(places, tmp_path):
+    wheel = tmp_path / "wheels/torch-1-py3-none-any.whl"
+    wheel.parent.mkdir()
+    (tmp_path / "pins.txt").write_text(f"{wheel.as_uri()}#sha256={'0' * 64}")
+    command = [sys.executable, unpack_wheels.__file__, "--downloaded=wheels", "torch", "pins.txt"]
+
+    wheel.write_text("a proxy's error page")
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).stderr.startswith(b"cannot unpack what")
+    zipfile.ZipFile(wheel, "w").close()
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).stderr.endswith(b"torch 2.11 or newer\n")
 
 
 def test_unpacking_again_leaves_the_installed_package_alone(places, tmp_path):
@@ -144,24 +243,106 @@ def test_unpacking_again_leaves_the_installed_package_alone(places, tmp_path):
     assert installed.read_text() == "installed"
 
 
-@pytest.mark.cpp
-def test_bazel_follows_the_pins(places, tmp_path):
+def environment_with_only_pip(folder):
+    venv.create(folder, symlinks=True)
+    (site,) = folder.glob("lib/python*/site-packages")
+    shutil.copytree(metadata.distribution("pip").locate_file("pip"), site / "pip")
+    return folder / "bin/python"
+
+
+@pytest.fixture(scope="module")
+def workspace(places, tmp_path_factory):
+    """Its Python is an environment of its own. Bazel may download from the test's server and from nowhere else."""
+    folder = tmp_path_factory.mktemp("pins")
+    python = environment_with_only_pip(folder / "venv")
     files = {
         "MODULE.bazel": configured('torch_requirements = "//:torch.txt"'),
-        "torch.txt": "-r more.txt\n",
         "BUILD": 'genrule(name = "origin", srcs = ["@rules_torchgen//third_party/torch:tags_yaml"], '
         'outs = ["origin.txt"], cmd = "cp $< $@")',
+        "loopback.cfg": f"allow 127.0.0.1\nblock *\nrewrite {places['host']}/gone/(.*) {places['host']}/folder/$1\n",
     }
-    with workspace_in(tmp_path, files, **pip_settings(places)) as workspace:
+    with workspace_in(folder, files, TORCHGEN_PYTHON=str(python), **pip_settings(places)) as made:
+        yield made
 
-        def origin(*flags):
-            workspace.build("//:origin", *flags)
-            return (workspace.root / "bazel-bin/origin.txt").read_text()
 
-        workspace.write("more.txt", f"--index-url {places['server']}/index\n{PIN}\n")
-        assert origin() == "index"
-        workspace.write("more.txt", f"--index-url {places['server']}/index\n{PIN} {WRONG_HASH}\n")
-        assert "DO NOT MATCH THE HASHES" in workspace.fail("//:origin")
-        workspace.write("more.txt", f"--find-links ${{WHEELS}}\n{PIN}\n")
-        assert origin(f"--repo_env=WHEELS={places['root']}/folder") == "folder"
-        assert origin(f"--repo_env=WHEELS={places['root']}/index/torch") == "index"
+def origin(workspace, *flags):
+    workspace.build("//:origin", *flags)
+    return (workspace.root / "bazel-bin/origin.txt").read_text()
+
+
+def downloading(workspace, cache=""):
+    config = f"--experimental_downloader_config={workspace.root}/loopback.cfg"
+    return [config, "--norepository_disable_download", f"--repository_cache={cache}"]
+
+
+def site_packages(workspace):
+    (folder,) = workspace.directory.glob("venv/lib/python*/site-packages")
+    return folder
+
+
+@pytest.mark.cpp
+def test_bazel_follows_the_pins(workspace, places):
+    workspace.write("torch.txt", "-r more.txt\n")
+    workspace.write("more.txt", f"--index-url {places['server']}/index\n{PIN} {WRONG_HASH}\n")
+    assert "DO NOT MATCH THE HASHES" in workspace.fail("//:origin")
+    workspace.write("more.txt", f"--find-links ${{WHEELS}}\n{PIN}\n")
+    assert origin(workspace, f"--repo_env=WHEELS={places['root']}/folder") == "folder"
+    assert origin(workspace, f"--repo_env=WHEELS={places['root']}/index/torch") == "index"
+    workspace.write("more.txt", f"--index-url {places['server']}/index\n{PIN}+cu999\n")
+    assert "No matching distribution" in workspace.fail(f"--repo_env=WHEELS={places['root']}/index/torch", "//:origin")
+
+
+@pytest.mark.cpp
+def test_bazel_downloads_a_wheel_whose_url_and_hash_are_known(workspace, places, tmp_path):
+    # Only the mirror in loopback.cfg has this URL.
+    line = "torch @ {server}/gone/{wheel}#sha256={hash}\n".format(**places)
+    workspace.write("torch.txt", line)
+    places["requests"].clear()
+    disabled = [*downloading(workspace, tmp_path), "--repository_disable_download"]
+    assert "download is disabled" in workspace.fail(*disabled, "//:origin")
+    assert origin(workspace, *downloading(workspace, tmp_path)) == "folder"
+
+    workspace.write("torch.txt", "absent==1\n" + line)
+    assert origin(workspace, *disabled) == "folder"
+    assert places["requests"] == [f"/folder/{places['wheel']}"]
+
+    workspace.write("torch.txt", "torch @ {server}/folder/{wheel} ".format(**places) + WRONG_HASH)
+    assert "Checksum was " + places["hash"] in workspace.fail(*downloading(workspace), "//:origin")
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize(
+    "url", ["http://me:open%20sesame@{host}/private/foreign/{foreign}", "file://{root}/foreign/{foreign}"]
+)
+def test_a_wheel_by_url_may_be_private_local_and_for_another_machine(workspace, places, url):
+    workspace.write("torch.txt", f"torch @ {url} --hash=sha256:{{foreign_hash}}".format(**places))
+    assert origin(workspace, *downloading(workspace)) == "foreign"
+
+
+@pytest.mark.cpp
+def test_only_installing_torch_itself_fetches_torch_again(workspace, places):
+    workspace.write("torch.txt", f"{PIN}\n")
+    assert origin(workspace) == "machine"
+    (repository,) = workspace.directory.glob("output/*/external/*torchgen_torch")
+    fetched = (repository / MARKER).stat().st_mtime_ns
+
+    (site_packages(workspace) / "unrelated-1.dist-info").mkdir()
+    (site_packages(workspace) / "unrelated-1.dist-info/METADATA").write_text("Name: unrelated\nVersion: 1\n")
+    assert origin(workspace, f"--repo_env=PATH={os.environ['PATH']}:/unrelated") == "machine"
+    assert (repository / MARKER).stat().st_mtime_ns == fetched
+
+    pip = [workspace.environment["TORCHGEN_PYTHON"], "-m", "pip", "install", "-q", "--no-index", "--no-deps"]
+    for folder, expected in (("folder", "folder"), ("index/torch", "index")):
+        subprocess.run([*pip, *(places["root"] / folder).glob("*.whl")], check=True)
+        assert origin(workspace) == expected
+
+
+@pytest.mark.cpp
+def test_fetching_writes_no_bytecode_beside_the_interpreter(workspace):
+    before = set(site_packages(workspace).rglob("*.pyc"))
+    # Every start of this Python imports a module that has no bytecode yet.
+    (site_packages(workspace) / "at_start.py").touch()
+    (site_packages(workspace) / "at_start.pth").write_text("import at_start\n")
+    workspace.write("torch.txt", f"{PIN}+zzz ; os_name == 'posix'\n")
+    assert origin(workspace) == "machine"
+    assert set(site_packages(workspace).rglob("*.pyc")) == before

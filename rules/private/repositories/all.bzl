@@ -31,7 +31,7 @@ def torchgen_repositories(**kwargs):
     """
     _declare_repositories(struct(**attribute_values(TORCHGEN_REPOSITORIES, kwargs)))
 
-def _torch_repository(name, requirements, python):
+def _torch_repository(name, requirements):
     wheels_repository(
         name = name,
         layout = "torch",
@@ -40,20 +40,19 @@ def _torch_repository(name, requirements, python):
             Label("//third_party/torch:aten.BUILD.bazel"): "aten/BUILD.bazel",
             Label("//third_party/torch:torch.BUILD.bazel"): "BUILD.bazel",
         },
-        **python
     )
 
 def _declare_repositories(attrs):
-    python = {}
-    if attrs.python_interpreter:
-        python["python_interpreter"] = attrs.python_interpreter
-    python_repository(name = "torchgen_python", python_runtime = attrs.python_runtime, **python)
+    python_repository(
+        name = "torchgen_python",
+        python_interpreter = attrs.python_interpreter,
+        python_runtime = attrs.python_runtime,
+    )
     wheels_repository(
         name = "torchgen_packages",
         layout = "packages",
         requirements = Label("//third_party/python:requirements.txt"),
         build_files = {Label("//third_party/python:packages.BUILD.bazel"): "BUILD.bazel"},
-        **python
     )
     if attrs.torch and attrs.torch_requirements:
         fail("`torch` and `torch_requirements` both choose the torch of the build; give only one of them")
@@ -61,9 +60,9 @@ def _declare_repositories(attrs):
         hub_torch_repository(name = "torchgen_torch", library = attrs.torch)
     else:
         requirements = attrs.torch_requirements or Label("//third_party/torch:requirements.txt")
-        _torch_repository("torchgen_torch", requirements, python)
+        _torch_repository("torchgen_torch", requirements)
     for requirements, name in attrs.other_torches.items():
-        _torch_repository(name, requirements, python)
+        _torch_repository(name, requirements)
     compiler_repository(name = "torchgen_compiler")
     cuda_repository(name = "torchgen_cuda", path = attrs.cuda_path)
     wheels_repository(
@@ -71,19 +70,16 @@ def _declare_repositories(attrs):
         layout = "cuda_headers",
         requirements = Label("//third_party/cuda:requirements.txt"),
         build_files = {Label("//third_party/cuda:libraries.BUILD.bazel"): "BUILD.bazel"},
-        **python
     )
     wheels_repository(
         name = "torchgen_executorch",
         layout = "executorch",
         requirements = attrs.executorch_requirements or Label("//third_party/executorch:requirements.txt"),
         build_files = {Label("//third_party/executorch:executorch.BUILD.bazel"): "BUILD.bazel"},
-        **python
     )
     wheels_repository(
         name = "torchgen_executorch_export",
         layout = "executorch_export",
         requirements = attrs.executorch_export_requirements or Label("//third_party/executorch:export_requirements.txt"),
         build_files = {Label("//third_party/executorch:export.BUILD.bazel"): "BUILD.bazel"},
-        **python
     )

@@ -3,26 +3,22 @@
 load("//rules/private:shell.bzl", "quote")
 load(":build_files.bzl", "write_build_file")
 
-INTERPRETER_ATTRS = {
-    "python_interpreter": attr.label(doc = "A Python executable. By default `$TORCHGEN_PYTHON`, or else `python3`."),
-    "_probe": attr.label(default = ":probe_python.py"),
-}
+# The command may be a script that first sets up an environment.
+_TIMEOUT_SECONDS = 3600
 
-def find_python(repository_ctx):
-    """Finds the interpreter, and makes Bazel fetch the repository again when it or its packages change.
-
-    Args:
-      repository_ctx: The context of a repository rule with `INTERPRETER_ATTRS`.
-
-    Returns:
-      A struct of what probe_python.py reports.
-    """
+def _find_python(repository_ctx):
+    """Returns a struct of what probe_python.py reports. Bazel asks again when the interpreter or its packages change."""
+    name = repository_ctx.getenv("TORCHGEN_PYTHON") or "python3"
     if repository_ctx.attr.python_interpreter:
         command = repository_ctx.path(repository_ctx.attr.python_interpreter)
+    elif "/" in name:
+        command = repository_ctx.workspace_root.get_child(name)  # An absolute path stays as it is.
     else:
-        name = repository_ctx.getenv("TORCHGEN_PYTHON") or "python3"
-        command = name if "/" in name else _which(repository_ctx, name)
-    result = repository_ctx.execute([command, "-I", "-c", repository_ctx.read(repository_ctx.attr._probe)])
+        command = _which(repository_ctx, name)
+
+    # Without -B, Python would write bytecode beside its own modules, which may be files of another repository.
+    probe = [command, "-B", "-I", "-c", repository_ctx.read(repository_ctx.attr._probe)]
+    result = repository_ctx.execute(probe, timeout = _TIMEOUT_SECONDS)
     if result.return_code:
         fail("cannot use {} as Python; set TORCHGEN_PYTHON or `python_interpreter`:\n{}".format(command, result.stderr))
     python = struct(**json.decode(result.stdout))
@@ -39,14 +35,17 @@ def _which(repository_ctx, name):
     return path
 
 def _python_repository_impl(repository_ctx):
-    python = find_python(repository_ctx)
+    python = _find_python(repository_ctx)
     label = repository_ctx.attr.python_interpreter
     if not label:
         # Commands name this link, and so are the same on every machine.
         repository_ctx.symlink(python.binary, "bin/python3")
     repository_ctx.file("version.txt", python.version + "\n", executable = False)
+
+    # The other repositories read only this file, so they are fetched again only if it changes.
+    repository_ctx.file("python.json", json.encode({"executable": python.executable, "version": python.version}), legacy_utf8 = False)
     repository_ctx.file("installed.txt", "\n".join(python.installed) + "\n", executable = False)
-    repository_ctx.file("environment.sh", '#!/bin/sh\nexec {} "$@"\n'.format(quote(python.executable)), legacy_utf8 = False)
+    repository_ctx.file("environment.sh", '#!/bin/sh\nexec {} -B "$@"\n'.format(quote(python.executable)), legacy_utf8 = False)
     write_build_file(repository_ctx, "BUILD.bazel", repository_ctx.attr._build_file, {
         '"%{interpreter}"': str(label or "bin/python3"),
         '["%{runtime}"]': [str(runtime) for runtime in repository_ctx.attr.python_runtime],
@@ -70,11 +69,13 @@ def _link_headers(repository_ctx, python):
 
 python_repository = repository_rule(
     implementation = _python_repository_impl,
-    attrs = INTERPRETER_ATTRS | {
+    attrs = {
+        "python_interpreter": attr.label(doc = "A Python executable. By default `$TORCHGEN_PYTHON`, or else `python3`."),
         "python_runtime": attr.label_list(doc = "The other files that the interpreter needs."),
         "_build_file": attr.label(default = "//third_party/python:python.BUILD.bazel"),
         "_headers_build_file": attr.label(default = "//third_party/python:headers.BUILD.bazel"),
         "_no_headers_build_file": attr.label(default = "//third_party/python:no_headers.BUILD.bazel"),
+        "_probe": attr.label(default = ":probe_python.py"),
     },
     configure = True,
     doc = "Makes a Python interpreter and its version inputs of actions.",

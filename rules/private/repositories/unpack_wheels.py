@@ -1,11 +1,16 @@
-"""Fills the current directory with parts of pinned wheels: `unpack_wheels.py LAYOUT REQUIREMENTS`."""
+"""Fills the current directory with parts of pinned wheels: `unpack_wheels.py LAYOUT REQUIREMENTS`.
+
+Bazel runs it twice. `--plan` tells Bazel what to watch and to download, and `--downloaded` then takes those wheels.
+"""
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import re
 import shutil
+import site
 import subprocess
 import sys
 import tempfile
@@ -95,14 +100,34 @@ LAYOUTS: dict[str, Layout] = {
     "executorch_export": executorch_export_layout,
 }
 
+# These layouts hold the one package of the same name, whatever else the requirements list.
+_OF_ONE_PACKAGE = ("torch", "executorch")
 
-def describe(requirements: Path) -> dict[str, Any]:
-    """Returns the fields of `Requirements` in read_requirements.py, which Bazel runs too."""
-    reader = [sys.executable, "-I", str(Path(__file__).with_name("read_requirements.py")), str(requirements)]
+# Without -B, Python would write bytecode beside its own modules, which may be files of another repository.
+_PYTHON = [sys.executable, "-B"]
+
+
+def describe(requirements: Path, layout_name: str = "") -> dict[str, Any]:
+    """Returns what `describe` in read_requirements.py does."""
+    reader = [*_PYTHON, "-I", str(Path(__file__).with_name("read_requirements.py")), str(requirements)]
+    if layout_name in _OF_ONE_PACKAGE:
+        reader.append(layout_name)
     done = subprocess.run(reader, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr.strip())
     return dict(json.loads(done.stdout))
+
+
+def plan(described: dict[str, Any]) -> dict[str, Any]:
+    """Returns the paths and the variables on which the result depends, and the wheels that Bazel is to download."""
+    watched = described["files"][1:]
+    for name in described["pins"]:
+        # Installing the package makes its folder, and replacing or removing it changes its RECORD.
+        watched += [os.path.join(folder, name) for folder in site.getsitepackages()]
+        for distribution in metadata.distributions(name=name):
+            watched += [str(file.locate()) for file in distribution.files or () if file.name == "RECORD"]
+    downloads = [line["download"] for line in described["packages"] if line["download"]]
+    return {"watched": watched, "variables": described["variables"], "downloads": downloads}
 
 
 def find_installed(name: str, version: str) -> metadata.Distribution | None:
@@ -128,23 +153,47 @@ def link_installed(distribution: metadata.Distribution, layout: Layout) -> None:
                 shutil.copy(file.locate(), target)
 
 
-def download(requirements: Path, layout: Layout, *, names_places: bool) -> None:
-    """Downloads the wheels with pip and unpacks them. `names_places` is whether the file says where to look."""
-    with tempfile.TemporaryDirectory(dir=".") as scratch:
-        wheels = Path(scratch, "wheels").absolute()
-        log = Path(scratch, "log").absolute()
-        empty_index = Path(scratch, "default-index").absolute()
+def _write_for_pip(lines: list[dict[str, Any]], scratch: Path) -> list[str]:
+    """Writes a file of requirements and one of constraints, and returns pip's options for them.
+
+    A line has the same number in either file as in `lines`.
+    """
+    options = []
+    for flag, is_constraint in (("-r", False), ("-c", True)):
+        path = scratch / f"lines{flag}.txt"
+        texts = [line["text"] if line["is_constraint"] == is_constraint else "" for line in lines]
+        # The byte order mark keeps pip from decoding the file as the locale says.
+        path.write_text("\n".join(texts), encoding="utf-8-sig")
+        options += [flag, str(path)]
+    return options
+
+
+def _with_origins(message: str, lines: list[dict[str, Any]], scratch: Path) -> str:
+    """Makes a message of pip's point to the user's own files."""
+    pattern = rf"-[rc] {re.escape(str(scratch))}/lines-[rc]\.txt \(line (\d+)\)"
+    return re.sub(pattern, lambda match: lines[int(match[1]) - 1]["origin"], message)
+
+
+def download(requirements: Path, lines: list[dict[str, Any]], layout: Layout, *, names_places: bool) -> None:
+    """Downloads the lines' wheels with pip and unpacks them. `names_places` is whether they say where to look."""
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        scratch = Path(folder).absolute()
+        wheels, log = scratch / "wheels", scratch / "log"
         environment = dict(os.environ)
         if names_places:
             # Hide the machine's own indexes and folders, or pip may take another build from them. Its proxies and
             # certificates still apply. pip ignores an empty variable, but reads a space as an empty list.
             environment.update(PIP_FIND_LINKS=" ", PIP_EXTRA_INDEX_URL=" ", PIP_CONSTRAINT=" ")
-            environment.update(PIP_INDEX_URL=empty_index.as_uri(), PIP_NO_INDEX="0")
-        pip = [sys.executable, "-I", "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"]
-        pip += ["--only-binary=:all:", "--log", str(log), "-d", str(wheels), "-r", str(requirements)]
-        if subprocess.run(pip, cwd=requirements.parent, env=environment).returncode:
+            environment.update(PIP_INDEX_URL=(scratch / "default-index").as_uri(), PIP_NO_INDEX="0")
+        pip = [*_PYTHON, "-I", "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"]
+        pip += ["--only-binary=:all:", "--log", str(log), "-d", str(wheels), *_write_for_pip(lines, scratch)]
+        done = subprocess.run(
+            pip, cwd=requirements.parent, env=environment, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
+        if done.returncode:
             advice = _ONLY_NAMED_PLACES if names_places else _ANY_PLACE
-            sys.exit(f"the pip of {sys.executable} could not get what {requirements} names. {advice}")
+            cause = _with_origins(done.stderr, lines, scratch)
+            sys.exit(f"{cause}the pip of {sys.executable} could not get what {requirements} names. {advice}")
         if names_places and (skipped := _UNREACHABLE.search(log.read_text(errors="replace"))):
             sys.exit(
                 f"{requirements} names a place that pip could not read, which may have another build:\n{skipped[0]}"
@@ -178,31 +227,63 @@ def _make_room_for(target: str) -> None:
 def compile_bytecode(directory: str) -> None:
     """Compiles the packages once, since a sandbox keeps no `__pycache__`."""
     # A new process with a fixed hash seed writes the same bytes on every machine.
-    command = [sys.executable, "-s", "-S", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", directory]
+    command = [*_PYTHON, "-s", "-S", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", directory]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     subprocess.run(command, env={**environment, "PYTHONHASHSEED": "0"}, check=True)
 
 
-def main(layout_name: str, requirements: Path) -> None:
-    layout = LAYOUTS[layout_name]
-    described = describe(requirements)
+def _copy_headers_for_the_generator(requirements: Path) -> None:
+    """Puts the headers that the generator reads into `aten`, the package that loads no C++ rules."""
+    shapes = Path("include/torch/csrc/lazy/core/shape_inference.h")
+    if not shapes.exists():
+        sys.exit(f"the torch of {requirements} lacks torch/{shapes}; the rules need a wheel of torch 2.11 or newer")
+    copies = {shapes: "aten/shape_inference.h"}
+    for header in Path("include/torch/csrc/inductor/aoti_torch/generated").glob("c_shim_*.h"):
+        copies[header] = f"aten/aoti/headers/{header.name}"
+    for header, target in copies.items():
+        _make_room_for(target)
+        shutil.copy(header, target)
+
+
+def unpack(layout: Layout, requirements: Path, described: dict[str, Any], downloaded: Path | None) -> None:
     pins = described["pins"]
     installed = [found for name, version in pins.items() if (found := find_installed(name, version))]
+    packages = described["packages"]
+    if downloaded:
+        packages = [line for line in packages if not line["download"]]
+        for wheel in sorted(downloaded.glob("*")):
+            _extract(wheel, layout)
+
     # An installed package can serve only a plain version pin, since it does not tell its wheel's origin or hash.
-    if described["has_only_pins"] and len(installed) == len(pins):
+    if pins and len(installed) == len(pins):
         for distribution in installed:
             link_installed(distribution, layout)
-    else:
-        download(requirements.absolute(), layout, names_places=described["names_places"])
+    elif any(not line["is_constraint"] for line in packages):
+        download(requirements, described["options"] + packages, layout, names_places=described["names_places"])
+
     if layout is packages_layout:
         compile_bytecode("site")
     elif layout is torch_layout:
-        # The generator reads these headers, so they must also be in the package that loads no C++ rules.
-        shutil.copy("include/torch/csrc/lazy/core/shape_inference.h", "aten")
-        for header in Path("include/torch/csrc/inductor/aoti_torch/generated").glob("c_shim_*.h"):
-            _make_room_for(f"aten/aoti/headers/{header.name}")
-            shutil.copy(header, "aten/aoti/headers")
+        _copy_headers_for_the_generator(requirements)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("layout", choices=LAYOUTS)
+    parser.add_argument("requirements", type=Path)
+    parser.add_argument("--plan", action="store_true", help="print what to watch and to download, as JSON")
+    parser.add_argument("--downloaded", type=Path, help="the folder that has the plan's downloads")
+    flags = parser.parse_args()
+    requirements = flags.requirements.absolute()
+    described = describe(requirements, flags.layout)
+    if flags.plan:
+        json.dump(plan(described), sys.stdout)
+        return
+    try:
+        unpack(LAYOUTS[flags.layout], requirements, described, flags.downloaded)
+    except (OSError, zipfile.BadZipFile) as error:
+        sys.exit(f"cannot unpack what {requirements} names: {error}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main()

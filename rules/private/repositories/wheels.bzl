@@ -1,10 +1,12 @@
 """Declares repositories that are made of pinned wheels."""
 
+load("@bazel_tools//tools/build_defs/repo:utils.bzl", "get_auth")
 load(":build_files.bzl", "write_build_file")
-load(":python.bzl", "INTERPRETER_ATTRS", "find_python")
 
 # A CUDA build of torch is a download of a gigabyte.
 _TIMEOUT_SECONDS = 3600
+
+_DOWNLOADS = "downloads"
 
 def _wheels_repository_impl(repository_ctx):
     attrs = repository_ctx.attr
@@ -14,36 +16,46 @@ def _wheels_repository_impl(repository_ctx):
         repository_ctx.watch(label)
     for label, path in attrs.build_files.items():
         write_build_file(repository_ctx, path, label)
+    python = json.decode(repository_ctx.read(attrs._python))["executable"]
 
-    python = find_python(repository_ctx)
-
-    # A pin may be in a file that this one includes, or in a variable.
-    described = json.decode(_run(repository_ctx, python, attrs._read))
-    for path in described["files"][1:]:
+    plan = json.decode(_unpack(repository_ctx, python, "--plan"))
+    for path in plan["watched"]:
         repository_ctx.watch(path)
-    for name in described["variables"]:
+    for name in plan["variables"]:
         repository_ctx.getenv(name)
+    for wheel in plan["downloads"]:
+        _download(repository_ctx, **wheel)
 
     repository_ctx.report_progress("Unpacking the wheels of {}".format(attrs.requirements))
-    _run(repository_ctx, python, attrs._unpack, attrs.layout)
+    _unpack(repository_ctx, python, "--downloaded=" + _DOWNLOADS)
+    repository_ctx.delete(_DOWNLOADS)
 
-def _run(repository_ctx, python, script, *arguments):
-    """Runs a script on the requirements, and returns what it prints."""
-    requirements = repository_ctx.attr.requirements
-    command = [python.executable, "-I", repository_ctx.path(script)] + list(arguments) + [repository_ctx.path(requirements)]
+def _download(repository_ctx, *, url, file, sha256, login, password):
+    auth = get_auth(repository_ctx, [url])
+    if login:
+        auth = {url: {"login": login, "password": password, "type": "basic"}}
+    repository_ctx.download(url, _DOWNLOADS + "/" + file, sha256 = sha256, auth = auth)
+
+def _unpack(repository_ctx, python, option):
+    """Runs unpack_wheels.py, and returns what it prints."""
+    attrs = repository_ctx.attr
+    script = repository_ctx.path(attrs._unpack)
+    command = [python, "-B", "-I", script, option, attrs.layout, repository_ctx.path(attrs.requirements)]
     result = repository_ctx.execute(command, timeout = _TIMEOUT_SECONDS)
     if result.return_code:
-        fail("cannot get the wheels of {}:\n{}{}".format(requirements, result.stdout, result.stderr))
+        fail("cannot get the wheels of {}:\n{}{}{}".format(attrs.requirements, result.stdout, result.stderr, attrs.advice))
     return result.stdout
 
 wheels_repository = repository_rule(
     implementation = _wheels_repository_impl,
-    attrs = INTERPRETER_ATTRS | {
+    attrs = {
+        "advice": attr.string(doc = "What else the user can do if the wheels cannot be had."),
         "build_files": attr.label_keyed_string_dict(doc = "Each BUILD file, and its path in the repository."),
         "layout": attr.string(mandatory = True, doc = "Which files to keep, and where: see unpack_wheels.py."),
         "requirements": attr.label(mandatory = True, doc = "The pins, in pip's format."),
+        "_python": attr.label(default = "@torchgen_python//:python.json"),
         "_read": attr.label(default = ":read_requirements.py"),
         "_unpack": attr.label(default = ":unpack_wheels.py"),
     },
-    doc = "Gets pinned packages through pip. If only versions are pinned, the interpreter's own packages can serve.",
+    doc = "Gets pinned packages through Bazel's downloader or pip, or from those that the interpreter has.",
 )

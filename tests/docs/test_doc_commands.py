@@ -22,6 +22,9 @@ NOT_RUN = {
     r"\.venv/bin/python -m benchmarks\.|tools/bazel run //benchmarks/": "a measurement, which wants a quiet machine",
     r"\.venv/bin/python -m tests\.support\.mutations ": "it takes minutes; tests/core/test_fuzz.py makes a short run",
     r"for directory in .*\n *uv pip compile": "it would change the pinned versions",
+    r"for version in .*\n *\(cd e2e ": "it needs Bazel's registry and downloads",
+    r"uv pip compile ": "it would change the pinned versions",
+    r"git archive ": "it needs a release's tag",
 }
 # These generate or search all of ATen, or load torch, which takes seconds.
 LONG = r"torchgen-lib (aten|autograd|bindings|generate-code|unboxing|explain|adopt) "

@@ -13,7 +13,7 @@ from torchgen_lib.aten_autograd.exceptions import (
     WRITTEN_BY_HAND,
 )
 from torchgen_lib.model.aten_exceptions import CONSTANT, FOREACH_PREFIX
-from torchgen_lib.model.derivative import DifferentiabilityInfo
+from torchgen_lib.model.derivative import DifferentiabilityInfo, is_foreach
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, SchemaKind
 
@@ -51,6 +51,12 @@ def inputs_with_gradients(info: DifferentiabilityInfo) -> list[Argument]:
     for gradient in info.gradients:
         names.update(gradient.inputs)
     return [a for a in info.function.func.inputs if a.name in names]
+
+
+def is_derived_foreach(node: Derivative, derivatives: AtenDerivatives) -> bool:
+    """True for the node of a foreach operator that has no entry of its own, and uses that of its items' operator."""
+    f = node.info.function
+    return is_foreach(f) and f in derivatives.origins
 
 
 def formula_root(f: NativeFunction) -> str:

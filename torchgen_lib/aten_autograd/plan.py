@@ -26,6 +26,7 @@ from torchgen_lib.aten_autograd.model import (
     Derivative,
     has_autograd_kernel,
     has_inplace_or_view_kernel,
+    is_derived_foreach,
     is_factory,
     is_generated_for,
     is_view,
@@ -39,28 +40,39 @@ from torchgen_lib.aten_autograd.outputs.view_funcs import view_funcs_header, vie
 from torchgen_lib.emit.includes import headers_of
 from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
 
 
 def plan_aten_autograd(
-    functions: Sequence[NativeFunction], derivatives: AtenDerivatives, version: TorchVersion, layout: AutogradLayout
+    functions: Sequence[NativeFunction],
+    derivatives: AtenDerivatives,
+    version: TorchVersion,
+    layout: AutogradLayout,
+    selection: Selection = EVERYTHING,
+    with_kernels: bool = True,
 ) -> Plan:
-    """Returns a task for each file of `torch/csrc/autograd/generated`. `functions` are all of ATen's operators."""
+    """Returns a task for each file of `torch/csrc/autograd/generated`. `functions` are all of ATen's operators.
+
+    Only the operators in `selection` get autograd kernels. Without `with_kernels`, no kernel's file is listed.
+    """
     operators = []
     for f in functions:
         operator = AutogradOperator(f, derivatives.by_function.get(f, ()))
-        if has_autograd_kernel(operator):
+        if has_autograd_kernel(operator) and selection.has(f):
             operators.append(operator)
-    return Plan(
-        [
-            *_node_tasks(derivatives.with_nodes, layout),
-            *_kernel_tasks(operators, version, layout),
-            *_view_func_tasks(operators),
-            *_inplace_or_view_tasks(operators, layout),
-            *_tracing_tasks(functions, layout),
-            _factories_task(functions),
-        ]
-    )
+    # PyTorch's hand-written code may make the node of any entry, so a selection leaves all of those in.
+    nodes = []
+    for node in derivatives.with_nodes:
+        if not is_derived_foreach(node, derivatives) or selection.has(node.info.function):
+            nodes.append(node)
+
+    tasks = [*_node_tasks(nodes, layout), *_view_func_tasks(operators), _factories_task(functions)]
+    if with_kernels:
+        tasks += _kernel_tasks(operators, version, layout)
+        tasks += _inplace_or_view_tasks(operators, layout)
+        tasks += _tracing_tasks(functions, layout)
+    return Plan(tasks)
 
 
 def _node_tasks(nodes: Sequence[Derivative], layout: AutogradLayout) -> list[AnyTask]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from torchgen_lib.aten_autograd.model import AtenDerivatives, Derivative
+from torchgen_lib.aten_autograd.model import AtenDerivatives, Derivative, is_derived_foreach
 from torchgen_lib.aten_bindings.exceptions import (
     TAKES_NUMBERS_AS_TENSORS,
     UNBOUND_NAMES,
@@ -14,7 +14,6 @@ from torchgen_lib.aten_bindings.exceptions import (
     UNBOUND_SUFFIXES,
 )
 from torchgen_lib.aten_bindings.layout import SUBMODULES, TENSOR, TORCH, Namespace
-from torchgen_lib.model.derivative import is_foreach
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.support.diagnostics import Location
@@ -96,8 +95,7 @@ def result_names(f: NativeFunction) -> list[str]:
 
 def has_python_class(node: Derivative, derivatives: AtenDerivatives) -> bool:
     """False for the node of a foreach operator with no entry of its own. Python shows that as `CppFunction`."""
-    f = node.info.function
-    return not (is_foreach(f) and f in derivatives.origins)
+    return not is_derived_foreach(node, derivatives)
 
 
 def takes_options_from_tensor(f: NativeFunction) -> bool:

@@ -8,17 +8,20 @@ example:
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 
 from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.aten_autograd.load import parse_aten_derivatives
 from torchgen_lib.aten_autograd.plan import plan_aten_autograd
+from torchgen_lib.cli import autograd_flags, selection_flags
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
+from torchgen_lib.model.selection import Selection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[NAME=]COUNT",
         help=f"how many files one of {', '.join(DEFAULT_COUNTS)} is cut into, or all of them; may be repeated",
     )
+    autograd_flags.add_arguments(parser)
 
 
 def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
@@ -37,12 +41,23 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     check_paths(flags, parser, ("derivatives.yaml", "templates"))
     aten = AtenInputs(flags.native_functions, flags.tags, aten_templates(flags.native_functions))
     folder = AutogradFolder.at(flags.autograd)
-    write_generated(Generated(flags.out, "autograd", generate(aten, folder.derivatives, folder.templates, layout)))
+    selections = selection_flags.selections_from(flags, parser)
+    files = generate(aten, folder.derivatives, folder.templates, layout, selections, not flags.disable_autograd)
+    write_generated(Generated(flags.out, "autograd", files))
 
 
-def generate(aten: AtenInputs, derivatives_path: str, template_dir: str, layout: AutogradLayout) -> dict[str, str]:
+def generate(
+    aten: AtenInputs,
+    derivatives_path: str,
+    template_dir: str,
+    layout: AutogradLayout,
+    selections: Sequence[Selection] = (),
+    with_kernels: bool = True,
+) -> dict[str, str]:
     """Returns the text of each autograd file, by its name. `template_dir` has PyTorch's templates for them."""
     operators = parse_native_yaml(aten.native_functions, aten.tags)
     derivatives = parse_aten_derivatives(derivatives_path, operators)
-    plan = plan_aten_autograd(operators.native_functions, derivatives, detect_version(aten.templates), layout)
+    functions = operators.native_functions
+    trained = autograd_flags.trained_operators(selections, functions)
+    plan = plan_aten_autograd(functions, derivatives, detect_version(aten.templates), layout, trained, with_kernels)
     return render(plan.tasks, template_dir)

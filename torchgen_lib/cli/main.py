@@ -24,6 +24,7 @@ COMMANDS = {
     "bindings": "generate PyTorch's Python bindings for ATen's operators and backward nodes",
     "unboxing": "generate the unboxing of PyTorch's lightweight dispatch",
     "mobile-ops": "generate selected_mobile_ops.h, for a selective build of PyTorch",
+    "generate-code": "do all that PyTorch's generate_code.py does: autograd, the bindings and the lazy backend",
     "backend": "generate the declarations and registrations of an out-of-tree backend",
     "lazy": "generate a lazy backend's IR nodes and kernels",
     "executorch": "generate the registration of ExecuTorch kernels",

@@ -58,6 +58,7 @@ def parse_selection_yaml(path: str) -> Selection:
 
     with_all_overloads = [name for name, flags in operators.items() if flags.get("include_all_overloads", True)]
     called_by_others = [name for name, flags in operators.items() if not flags.get("is_root_operator", True)]
+    not_for_training = [name for name, flags in operators.items() if not flags.get("is_used_for_training", True)]
     return Selection(
         everything=everything,
         overloads=_overloads(operators),
@@ -67,6 +68,7 @@ def parse_selection_yaml(path: str) -> Selection:
         written=tuple(written),
         external=external,
         only_with_kernel_keys=tuple(only_with_kernel_keys),
+        not_for_training=_overloads(not_for_training),
     )
 
 

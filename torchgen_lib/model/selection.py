@@ -36,6 +36,8 @@ class Selection(NamedTuple):
     """The names that are accepted as they are written, although this run does not know their operators."""
     only_with_kernel_keys: tuple[SelectedName, ...] = ()
     """The names that stand only under `et_kernel_metadata`. Something wider, such as `aten::add`, selects them."""
+    not_for_training: frozenset[str] = frozenset()
+    """The selected names and overloads that need no gradients, and so no autograd kernel."""
 
     def has(self, f: NativeFunction) -> bool:
         """True if the operator is selected."""
@@ -43,8 +45,20 @@ class Selection(NamedTuple):
             return True
         return f"{f.namespace}::{f.func.name.name}" in self.names or f.qualified_name in self.overloads
 
+    def for_training(self) -> Selection:
+        """Returns the selected operators that need autograd kernels."""
+        return self._replace(
+            overloads=self.overloads - self.not_for_training,
+            names=self.names - self.not_for_training,
+            not_for_training=frozenset(),
+        )
+
+    def with_all_overloads(self) -> Selection:
+        """Returns the selection in which `aten::add.Tensor` stands for every overload of `aten::add`."""
+        return self._replace(names=self.names | {name.partition(".")[0] for name in self.overloads})
+
     def union(self, other: Selection) -> Selection:
-        """Returns the operators that either selection has. The fields that only ExecuTorch uses are dropped."""
+        """Returns the operators that either selection has. The fields for ExecuTorch and training are dropped."""
         return Selection(
             everything=self.everything or other.everything,
             overloads=self.overloads | other.overloads,

@@ -37,6 +37,8 @@ class TorchVersion(NamedTuple):
     """The operators that are differentiable with complex results in this version, but were not in older ones."""
     string_type: str = "c10::string_view"
     """The spelling of `std::string_view` in the listings of operators that other tools read as text."""
+    shims_always_resolve_bits: bool = True
+    """True if every C shim copies an input with the conjugate or the negative bit, even the shim of a view."""
 
 
 _ACCELERATOR_EXPORTS = {"CUDA": "TORCH_CUDA_CPP_API", "XPU": "TORCH_XPU_API"}
@@ -71,7 +73,10 @@ _2_15 = _2_14._replace(
     complex_gradients=("nan_to_num",),
 )
 _2_16 = _2_15._replace(
-    name="2.16", marker=("RegisterDispatchKey.cpp", "<string_view>"), string_type="::std::string_view"
+    name="2.16",
+    marker=("RegisterDispatchKey.cpp", "<string_view>"),
+    string_type="::std::string_view",
+    shims_always_resolve_bits=False,
 )
 
 VERSIONS: Mapping[str, TorchVersion] = {version.name: version for version in (_2_16, _2_15, _2_14, _2_12, _2_13)}

@@ -43,9 +43,7 @@ def includes_of(shard: Shard) -> list[str]:
         return []  # `Tensor`'s own header includes that of every method.
     functions = _operators(shard.bindings)
     headers = headers_of([f for f in functions if not f.manual_cpp_binding], "_ops")
-    if any(f.manual_cpp_binding and "method" not in f.variants for f in functions):
-        headers.append("ATen/Functions.h")
-    return headers
+    return headers + headers_of([f for f in functions if f.manual_cpp_binding and "method" not in f.variants], "")
 
 
 def _placeholders(task: Task[Shard]) -> Placeholders:

@@ -19,6 +19,7 @@ _MODULES = {
     "plan-library": "library_plan",
     "autograd": "autograd",
     "header-subset": "header_subset",
+    "isolate": "isolate",
     "backend-files": "backend",
     "executorch": "executorch",
     "executorch-check": "executorch_check",

@@ -9,9 +9,10 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/generator:tool.bzl", "GeneratorInfo")
 load(":checks.bzl", "is_compiled")
-load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
-load(":flags.bzl", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD", "UFUNC_NVCC_OPTS")
+load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "compile_cc", "with_headers_of")
+load(":flags.bzl", "DROPPABLE_COPTS", "DROPPABLE_NVCC_OPTS", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD", "UFUNC_NVCC_OPTS")
 load(":headers.bzl", "HEADER_ATTRS", "generated_header_path", "package_directories")
+load(":nvcc.bzl", "NVCC_ATTRS", "compile_cuda")
 load(":paths.bzl", "in_package", "path_in_package", "path_in_repository")
 
 def _header_subset(ctx, *, name, path, src, copied = [], read = [], src_copy = None):
@@ -70,9 +71,9 @@ def _compile(ctx, *, name, src, subset, headers = [], directories = [], copts = 
         flags = STANDARD + OPTIMIZED
 
     if src.extension == "cu":
-        options = flags + nvcc_opts + ctx.attr.nvcc_opts
+        options = flags + DROPPABLE_NVCC_OPTS + nvcc_opts + ctx.attr.nvcc_opts
         return compile_cuda(ctx, name = name + "/object", src = src, context = context, copts = options)
-    return compile_cc(ctx, name = name, src = src, context = context, copts = flags + copts + ctx.attr.copts)
+    return compile_cc(ctx, name = name, src = src, context = context, copts = flags + DROPPABLE_COPTS + copts + ctx.attr.copts)
 
 def _compile_generated(ctx, src):
     """Compiles a copy of a generated source, against copies of the generated headers and `hdrs` that it includes."""

@@ -1,20 +1,13 @@
-"""Declares the actions of the C++ compiler and of nvcc, for rules with `CC_ATTRS` and a `local_defines` attribute."""
+"""Declares the actions of the C++ compiler, for rules with `CC_ATTRS` and a `local_defines` attribute."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":flags.bzl", "NVCC_OPTS", "OPTIMIZED")
-load(":nvcc_paths.bzl", "run_nvcc")
 
 CC_TOOLCHAIN_TYPE = Label("@bazel_tools//tools/cpp:toolchain_type")
 
 COMPILER_VERSION = Label("//rules/private/compiler:version")
 
 CC_ATTRS = {"_compiler_version": attr.label(default = COMPILER_VERSION)}
-
-NVCC_ATTRS = {
-    "_compiler_files": attr.label(default = "@torchgen_cuda//:compiler_files", cfg = "exec"),
-    "_nvcc": attr.label(default = "@torchgen_cuda//:nvcc", allow_single_file = True, cfg = "exec"),
-}
 
 def with_headers_of(context, deps):
     """Adds the headers of `deps` to a compilation context, whose own directories are still searched first."""
@@ -27,66 +20,46 @@ def cc_toolchain(ctx):
     toolchain = ctx.toolchains[CC_TOOLCHAIN_TYPE]
     return getattr(toolchain, "cc", toolchain)
 
+def configure_features(ctx, unsupported = []):
+    """Returns the features of the toolchain that are on for this target."""
+    return cc_common.configure_features(
+        ctx = ctx,
+        cc_toolchain = cc_toolchain(ctx),
+        requested_features = ctx.features,
+        unsupported_features = ctx.disabled_features + unsupported,
+    )
+
 def toolchain_arguments(ctx):
     """Returns the arguments that most functions of `cc_common` take."""
-    toolchain = cc_toolchain(ctx)
-    features = cc_common.configure_features(
-        ctx = ctx,
-        cc_toolchain = toolchain,
-        requested_features = ctx.features,
-        unsupported_features = ctx.disabled_features,
-    )
-    return {"actions": ctx.actions, "cc_toolchain": toolchain, "feature_configuration": features}
+    return {"actions": ctx.actions, "cc_toolchain": cc_toolchain(ctx), "feature_configuration": configure_features(ctx)}
 
 def compile_cc(ctx, *, name, src, context, copts):
-    """Compiles a C++ file, and returns the object in a list."""
+    """Compiles a C++ file to position-independent code, which links into anything.
+
+    Args:
+      ctx: The rule's context.
+      name: The name of the folder for the object.
+      src: The file.
+      context: Its compilation context.
+      copts: The compiler's options.
+
+    Returns:
+      The object, in a list.
+    """
+    arguments = toolchain_arguments(ctx)
+
+    # A toolchain without this feature, such as Apple's, makes only one kind of object.
+    has_pic = cc_common.is_enabled(feature_configuration = arguments["feature_configuration"], feature_name = "supports_pic")
     _, outputs = cc_common.compile(
         name = name,
         srcs = [src],
         additional_inputs = ctx.files._compiler_version,
         compilation_contexts = [context],
         local_defines = ctx.attr.local_defines,
-        user_compile_flags = copts,
-        # Position-independent code links into anything, and `-c opt` would otherwise compile twice.
-        disallow_nopic_outputs = True,
-        **toolchain_arguments(ctx)
+        user_compile_flags = copts if has_pic else ["-fPIC"] + copts,
+        # `-c opt` would otherwise compile twice.
+        disallow_nopic_outputs = has_pic,
+        disallow_pic_outputs = not has_pic,
+        **arguments
     )
-    return outputs.pic_objects
-
-def compile_cuda(ctx, *, name, src, context, copts):
-    """Compiles a CUDA file.
-
-    Args:
-      ctx: The context of a rule with `NVCC_ATTRS`.
-      name: The object's name, without its extension.
-      src: The file.
-      context: Its compilation context.
-      copts: The options for nvcc.
-
-    Returns:
-      The object, in a list.
-    """
-    toolchain = cc_toolchain(ctx)
-    output = ctx.actions.declare_file(name + ".pic.o")
-
-    args = ctx.actions.args()
-    args.add("-ccbin", toolchain.compiler_executable)
-    args.add_all(["-Xcompiler", "-fPIC"] + NVCC_OPTS)
-    if ctx.var["COMPILATION_MODE"] == "opt":
-        args.add_all(OPTIMIZED)
-    args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
-    args.add_all(copts)
-    tools = ctx.files._compiler_files + ctx.files._compiler_version
-    run_nvcc(
-        ctx.actions,
-        nvcc = ctx.file._nvcc,
-        options = args,
-        context = context,
-        src = src,
-        output = output,
-        inputs = depset([src] + tools, transitive = [context.headers, toolchain.all_files]),
-        use_default_shell_env = True,
-        mnemonic = "CudaCompile",
-        progress_message = "Compiling %{label} with nvcc",
-    )
-    return [output]
+    return outputs.pic_objects if has_pic else outputs.objects

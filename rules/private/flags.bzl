@@ -5,8 +5,20 @@ STANDARD = ["-std=c++20"]
 # The torch wheel is built with these. Without NDEBUG, every call goes through the dispatcher's debug tracing.
 OPTIMIZED = ["-O2", "-DNDEBUG"]
 
-# PyTorch's CUDA headers need these.
-NVCC_OPTS = ["--expt-relaxed-constexpr", "--extended-lambda"]
+# PyTorch's CUDA headers need these. CUDA's own operators and conversions would make `a < b` ambiguous for `at::Half`.
+NVCC_OPTS = [
+    "-D__CUDA_NO_HALF_OPERATORS__",
+    "-D__CUDA_NO_HALF_CONVERSIONS__",
+    "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
+    "-D__CUDA_NO_HALF2_OPERATORS__",
+    "--expt-relaxed-constexpr",
+    "--extended-lambda",
+]
+
+# <torch/extension.h> leaves unused code in an object that calls Python, which a library does not link. With these, the
+# linker can drop that code.
+DROPPABLE_COPTS = ["-ffunction-sections", "-fvisibility-inlines-hidden"]
+DROPPABLE_NVCC_OPTS = ["-Xcompiler=" + option for option in DROPPABLE_COPTS]
 
 # The CPU loops of a library's ufuncs get these, after the user's options:
 # - Integers wrap.
@@ -22,5 +34,14 @@ UFUNC_NVCC_OPTS = ["--fmad=false"]
 # library does without this, since its sources may exist already. Its link reports such a kernel.
 HANDWRITTEN_COPTS = ["-Werror=missing-declarations"]
 
-# A missing kernel fails the link instead of the import, and no other library's function can take a kernel's place.
-LINKOPTS = ["-Wl,-z,defs", "-Wl,-Bsymbolic"]
+# A missing kernel fails the link instead of the import, no other library's function can take a kernel's place, and unused
+# code is dropped.
+LINKOPTS = ["-Wl,-z,defs", "-Wl,-Bsymbolic", "-Wl,--gc-sections"]
+
+# Apple's linker does the first two by default. It must be told that detail/run_module.h's weak references may be missing.
+MACOS_LINKOPTS = [
+    "-Wl,-dead_strip",
+    "-Wl,-U,_Py_IsInitialized",
+    "-Wl,-U,_Py_AddPendingCall",
+    "-Wl,-U,_PyRun_SimpleStringFlags",
+]

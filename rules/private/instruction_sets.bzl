@@ -13,10 +13,10 @@ BASELINE = _instruction_set("DEFAULT", [])
 # gcc 12 warns a hundred times about its own AVX-512 intrinsics.
 _QUIET = ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
 
-# These go from the oldest to the newest, which is the order in which to link them.
+# The step `isolate` needs machine code, so link-time optimisation is off.
 X86_64_SETS = [
-    _instruction_set("AVX2", ["-mavx2", "-mfma", "-mf16c"]),
-    _instruction_set("AVX512", ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"] + _QUIET),
+    _instruction_set("AVX2", ["-mavx2", "-mfma", "-mf16c", "-fno-lto"]),
+    _instruction_set("AVX512", ["-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c", "-fno-lto"] + _QUIET),
 ]
 
 # These set DispatchStub's layout, so every file that sees a stub must agree on them.

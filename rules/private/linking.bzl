@@ -8,8 +8,9 @@ load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rules/private/platforms:conditions.bzl", "MACOS", "by_linker")
 load(":compilers.bzl", "CC_TOOLCHAIN_TYPE", "COMPILER_VERSION", "toolchain_arguments", "with_headers_of")
-load(":flags.bzl", "LINKOPTS")
+load(":flags.bzl", "LINKOPTS", "MACOS_LINKOPTS")
 load(":headers.bzl", "HEADER_ATTRS", "generated_header_path", "package_directories")
 load(":paths.bzl", "repository_root")
 load(":soname.bzl", "soname")
@@ -26,12 +27,17 @@ def _soname(label):
 
 def shared_library(*, name, linkopts, **kwargs):
     """Links a shared library with our options and SONAME. It takes the attributes of `cc_binary`."""
-    soname_option = "-Wl,-soname," + _soname(native.package_relative_label(":" + name))
+    own_name = _soname(native.package_relative_label(":" + name))
+
+    # Outside Bazel, the libraries of one module lie in one folder, so each looks for the others beside itself.
+    ours = by_linker(
+        elf = LINKOPTS + ["-Wl,-soname," + own_name, "-Wl,-rpath,$$ORIGIN"],
+        macos = MACOS_LINKOPTS + ["-Wl,-install_name,@rpath/" + own_name, "-Wl,-rpath,@loader_path"],
+    )
     cc_binary(
         name = name,
         additional_linker_inputs = [COMPILER_VERSION],
-        # Outside Bazel, the libraries of one module lie in one folder.
-        linkopts = LINKOPTS + [soname_option, "-Wl,-rpath,$$ORIGIN"] + linkopts,
+        linkopts = ours + linkopts,
         linkshared = True,
         **kwargs
     )
@@ -78,6 +84,10 @@ def _own_linker_input(ctx, inherited):
         for file in ctx.files.libraries
     ]
 
+    # Apple's linker keeps every library that it is given.
+    if ctx.target_platform_has_constraint(ctx.attr._macos[platform_common.ConstraintValueInfo]):
+        return cc_common.create_linker_input(owner = ctx.label, libraries = depset(own))
+
     # A program may name no symbol of our library, and many linkers would then leave it out. The shared libraries that
     # ours needs are kept too: a program opens ours through a link, from which the loader cannot follow its search path.
     needed = _shared_only_files(own)
@@ -115,6 +125,7 @@ shared_library_import = rule(
         "deps": attr.label_list(providers = [CcInfo], doc = "The libraries that `libraries` were linked against."),
         "libraries": attr.label_list(doc = "`shared_library` targets."),
         "objects": attr.label_list(doc = "Objects to build with this target, whether or not they can be linked."),
+        "_macos": attr.label(default = MACOS),
     },
     fragments = ["cpp"],
     provides = [CcInfo],

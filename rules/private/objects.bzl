@@ -5,7 +5,8 @@ These rules give an object file and no `CcInfo`, so one shard's header set reach
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "NVCC_ATTRS", "compile_cc", "compile_cuda", "with_headers_of")
+load(":compilers.bzl", "CC_ATTRS", "CC_TOOLCHAIN_TYPE", "compile_cc", "with_headers_of")
+load(":nvcc.bzl", "NVCC_ATTRS", "compile_cuda")
 
 _HEADER_SETS = attr.label_list(doc = "Targets of `header_sets`. Each is an include root, searched before any of `deps`.")
 _DEPS = attr.label_list(providers = [CcInfo], doc = "Libraries whose headers the source includes.")
@@ -59,6 +60,7 @@ def _cuda_object_impl(ctx):
 cuda_object = rule(
     implementation = _cuda_object_impl,
     attrs = _COMPILE_ATTRS | NVCC_ATTRS,
+    fragments = ["cpp"],
     toolchains = [CC_TOOLCHAIN_TYPE],
     doc = "Compiles a CUDA file to an object, for the `srcs` of a `cc_library`.",
 )

@@ -200,18 +200,6 @@ def test_each_compile_has_only_the_headers_that_it_includes_even_without_a_sandb
     assert set() < headers["other_ops.cpp"] <= {"other.h", "other_native.h"}
 
 
-def test_vector_code_is_linked_last_from_the_oldest_instruction_set(workspace):
-    workspace.add_package(
-        "order",
-        library(ops=["ops.yaml", "tags.yaml"], shards=2, deps=[":plain"])
-        + 'cc_library(name = "plain", srcs = ["plain.cpp"])',
-    )
-    report = workspace.succeed("aquery", "--include_param_files", "mnemonic(CppLink, //order:libops.so)")
-    objects = re.findall(r"\S+\.(?:pic\.o|a)\b", report.partition("Command Line:")[2])
-    kinds = [re.search(r"AVX2|AVX512|$", path)[0] for path in dict.fromkeys(objects)]
-    assert kinds == [""] * 17 + ["AVX2"] * 4 + ["AVX512"] * 4
-
-
 def test_only_the_kernels_of_the_stable_abi_are_limited_to_it(workspace):
     workspace.add_package("stable", library(stable_abi="2.12", srcs=["kernel.cpp"], glue_srcs=["rule.cpp"]), TWICE)
     limited = {}

@@ -115,6 +115,7 @@ def test_each_instruction_set_runs_its_own_code_and_shares_the_variables(tmp_pat
     assert link_and_run(tmp_path, linker) == EXPECTED
 
 
+@pytest.mark.slow
 def test_an_object_may_have_more_sections_than_its_header_can_count(tmp_path):
     padding = r'asm(".macro pad\n.pushsection .pad\\@\n.popsection\n.endm\n.rept 66000\npad\n.endr");'
     compile_loops(tmp_path, "g++", source=padding + LOOPS)

@@ -6,6 +6,7 @@ load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_o
 load("//rules/private:flags.bzl", "STANDARD")
 load("//rules/private:objects.bzl", "cc_object", "cuda_object", "generated_headers")
 load("//rules/private/aten_autograd:library.bzl", "autograd_library")
+load("//rules/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load(":attributes.bzl", "ATEN_LIBRARY")
 load(":plan.bzl", "check_ufunc_deps", "needs_cuda", "plan_aten", "sibling_libraries")
 load(":sources.bzl", "generate_aten")
@@ -43,7 +44,8 @@ def aten_library(*, name, **kwargs):
     your own kernels or with `@rules_torchgen//third_party/torch:libraries`.
 
     On x86-64, a ufunc's CPU kernel is compiled for three instruction sets: the baseline, which PyTorch calls DEFAULT, AVX2
-    and AVX512. Elsewhere it is compiled for the baseline alone.
+    and AVX512. Elsewhere it is compiled for the baseline alone, and so does not link against the wheel for Linux on aarch64,
+    whose `DispatchStub` expects SVE kernels.
     nvcc compiles only the ufuncs' `.cu` files. Without a CUDA toolkit, `:aten` and the libraries of the `*CUDA` keys are
     incompatible, so `bazel build //...` skips them.
 
@@ -57,6 +59,7 @@ def aten_library(*, name, **kwargs):
     | `:aten/generate/<batch>` | `Genrule` | a batch of slices | their sources |
     | `:aten/generate_headers/<batch>` | `TorchgenHeaders` | a batch of slices | their header sets, each a directory |
     | `:aten/compile/<slice>` | `CppCompile`, `CudaCompile` | one source, its header set, and the core header set | an object |
+    | `:aten/compile/<slice>.<set>.isolated` | `TorchgenIsolate` | a ufunc's AVX object | a copy whose inline functions have names of their own |
     | `:aten/autograd/generate` | `Genrule` | the YAML files and `derivatives` | every autograd file |
     | `:aten_autograd/compile/<source>` | `CppCompile` | one source, ATen's public headers, and the autograd headers that it includes | an object |
 
@@ -67,6 +70,10 @@ def aten_library(*, name, **kwargs):
     `Functions.cpp` is compiled against all public headers except `<op>_native.h`. The ufuncs are compiled against no
     generated header.
     """
+
+    # A torch of the user's own may be for any platform.
+    if not kwargs.get("torch_headers"):
+        kwargs = only_on_supported_platforms(kwargs)
     _aten_library(read_attributes(ATEN_LIBRARY, name, kwargs))
 
 def _aten_library(attrs):
@@ -114,17 +121,16 @@ def _compile(attrs, source, files, shared_deps):
         defines = defines + CAPABILITY_DEFINES
 
     target = "{}/compile/{}".format(attrs.name, source.slice)
-    arguments = attrs.private | {
+    arguments = {
         "deps": deps,
         "header_sets": [files.header_sets[slice] for slice in source.header_sets],
         "local_defines": defines,
         "src": files.sources[source.slice],
     }
     if source.kind == "cpu_kernel":
-        objects = cpu_kernel_objects(cc_object, name = target, copts = STANDARD + attrs.copts, **arguments)
-        return objects.baseline + objects.vectorized
+        return cpu_kernel_objects(cc_object, name = target, private = attrs.private, copts = STANDARD + attrs.copts, **arguments)
     if source.kind == "cuda_kernel":
-        cuda_object(name = target, copts = STANDARD + attrs.nvcc_opts, **arguments)
+        cuda_object(name = target, copts = STANDARD + attrs.nvcc_opts, **(arguments | attrs.private))
     else:
-        cc_object(name = target, copts = STANDARD + attrs.copts, **arguments)
+        cc_object(name = target, copts = STANDARD + attrs.copts, **(arguments | attrs.private))
     return [target]

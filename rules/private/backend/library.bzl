@@ -3,6 +3,7 @@
 load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:compilation.bzl", "op_objects")
 load("//rules/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
+load("//rules/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load(":attributes.bzl", "TORCH_BACKEND_LIBRARY", "TORCH_LAZY_LIBRARY")
 load(":plan.bzl", "plan_backend")
 load(":sources.bzl", "generate_backend")
@@ -35,7 +36,7 @@ def torch_backend_library(*, name, **kwargs):
     always has its registrations, exactly once. The generated files include ATen's header for each operator, and not
     `<ATen/ATen.h>`.
     """
-    _backend_library(read_attributes(TORCH_BACKEND_LIBRARY, name, kwargs), is_lazy = False)
+    _backend_library(read_attributes(TORCH_BACKEND_LIBRARY, name, only_on_supported_platforms(kwargs)), is_lazy = False)
 
 def torch_lazy_library(*, name, **kwargs):
     """Builds a lazy backend into a C++ library and a shared library.
@@ -57,7 +58,7 @@ def torch_lazy_library(*, name, **kwargs):
     [Lazy backends](lazy.md) describes the YAML and the C++. The macro has the targets and the attributes of
     [`torch_backend_library`](#torch_backend_library), and adds the attributes from `subclasses` on.
     """
-    _backend_library(read_attributes(TORCH_LAZY_LIBRARY, name, kwargs), is_lazy = True)
+    _backend_library(read_attributes(TORCH_LAZY_LIBRARY, name, only_on_supported_platforms(kwargs)), is_lazy = True)
 
 def _backend_library(attrs, *, is_lazy):
     name = attrs.name

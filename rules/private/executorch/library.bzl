@@ -4,8 +4,9 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:compilation.bzl", "op_objects")
 load("//rules/private:linking.bzl", "TORCH", "shared_library", "with_torch")
+load("//rules/private/platforms:conditions.bzl", "by_linker", "only_on_supported_platforms")
 load(":attributes.bzl", "EXECUTORCH_KERNEL_LIBRARY")
-load(":plan.bzl", "ATEN_MODE_DEFINE", "SECTION_COPTS", "SECTION_LINKOPTS", "export_sources", "plan_executorch")
+load(":plan.bzl", "ATEN_MODE_DEFINE", "MACOS_SECTION_LINKOPTS", "SECTION_COPTS", "SECTION_LINKOPTS", "export_sources", "plan_executorch")
 load(":sources.bzl", "generate_executorch")
 
 _RUNTIME = Label("//third_party/executorch:runtime")
@@ -45,6 +46,10 @@ def executorch_kernel_library(*, name, **kwargs):
       `-fvisibility=hidden` to `copts`.
     - Two libraries that register the same kernel at start-up [fail to link](executorch.md#one-kernel-in-two-libraries).
     """
+
+    # A runtime of the user's may be for any platform, such as a phone.
+    if not kwargs.get("runtime"):
+        kwargs = only_on_supported_platforms(kwargs)
     _executorch_library(read_attributes(EXECUTORCH_KERNEL_LIBRARY, name, kwargs))
 
 def _executorch_library(attrs):
@@ -104,7 +109,7 @@ def _kernel_library(attrs, plan, paths):
         hdrs = generated_hdrs + attrs.hdrs,
         deps = [name + "/kernels"],
         includes = [name],
-        linkopts = SECTION_LINKOPTS + attrs.linkopts,
+        linkopts = by_linker(elf = SECTION_LINKOPTS, macos = MACOS_SECTION_LINKOPTS) + attrs.linkopts,
         alwayslink = True,
         linkstatic = True,
         **attrs.common
@@ -126,6 +131,7 @@ def _export_library(attrs, plan, paths):
         hdrs = attrs.hdrs,
         deps = deps,
         copts = attrs.copts,
-        **attrs.private
+        **only_on_supported_platforms(attrs.private)
     )
-    shared_library(name = "lib{}_export.so".format(name), srcs = [objects], deps = deps, linkopts = [], **attrs.common)
+    library = "lib{}_export.so".format(name)
+    shared_library(name = library, srcs = [objects], deps = deps, linkopts = [], **only_on_supported_platforms(attrs.common))

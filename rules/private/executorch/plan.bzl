@@ -10,6 +10,7 @@ load("//rules/private:shards.bzl", "check_shard_count", "shard_names")
 # One file may hold both selected and unselected kernels. With a section for each, the linker drops the unselected ones.
 SECTION_COPTS = ["-ffunction-sections", "-fdata-sections"]
 SECTION_LINKOPTS = ["-Wl,--gc-sections"]
+MACOS_SECTION_LINKOPTS = ["-Wl,-dead_strip"]
 
 ATEN_MODE_DEFINE = "USE_ATEN_LIB"
 

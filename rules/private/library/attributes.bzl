@@ -1,7 +1,7 @@
 """Declares the attributes of an operator library's macros, for Bazel and for Buck2."""
 
 load("//rules/private:attributes.bzl", "optional", "required", "signature")
-load("//rules/private:flags.bzl", "UFUNC_COPTS", "UFUNC_NVCC_OPTS")
+load("//rules/private:flags.bzl", "DROPPABLE_COPTS", "NVCC_OPTS", "UFUNC_COPTS", "UFUNC_NVCC_OPTS")
 
 _GENERATING = {
     "name": required("The name of the target. Without `module`, it names the Python module too, and must be an identifier."),
@@ -58,7 +58,7 @@ _COMPILING = {
         "Options for the C++ compiler, one argument in each string. They come after [ours](#compiling), and so override them.",
         configurable = True,
     ),
-    "nvcc_opts": optional([], "Options for nvcc, one argument in each string, such as `-arch=sm_90`.", configurable = True),
+    "nvcc_opts": optional([], "Options for nvcc, one argument in each string, such as `--use_fast_math`.", configurable = True),
     "linkopts": optional([], "Options for linking the shared libraries, as in `cc_binary`.", configurable = True),
 }
 
@@ -68,6 +68,8 @@ TORCH_OP_LIBRARY = signature("torch_op_library", _GENERATING | _COMPILING)
 
 # The reference puts these in place of `${NAME}` in the macros' docstrings.
 DOC_VALUES = {
+    "DROPPABLE_COPTS": " ".join(DROPPABLE_COPTS),
+    "NVCC_OPTS": " ".join(NVCC_OPTS),
     "UFUNC_COPTS": " ".join(UFUNC_COPTS),
     "UFUNC_NVCC_OPTS": " ".join(UFUNC_NVCC_OPTS),
 }

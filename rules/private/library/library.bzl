@@ -8,6 +8,7 @@ load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_o
 load("//rules/private:flags.bzl", "UFUNC_COPTS")
 load("//rules/private:generation.bzl", "directory_genrule")
 load("//rules/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
+load("//rules/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load(":attributes.bzl", "TORCH_OP_LIBRARY")
 load(":glue.bzl", "glue_libraries")
 load(":plan.bzl", "plan_op_library", "sources_of_kind")
@@ -105,8 +106,9 @@ def torch_op_library(*, name, **kwargs):
 
     | Files | Options |
     |---|---|
-    | all | `-std=c++20`. In Bazel's default `fastbuild` mode, also `-O2 -DNDEBUG`. |
+    | all | `-std=c++20 ${DROPPABLE_COPTS}`. In Bazel's default `fastbuild` mode, also `-O2 -DNDEBUG`. |
     | ufuncs, for the CPU | `${UFUNC_COPTS}`, after `copts`. These check integer division, and link no sanitizer. On x86-64, each file is compiled for the baseline instruction set, AVX2 and AVX512. |
+    | all, for CUDA | `${NVCC_OPTS}`. nvcc's host compiler is the toolchain's, with its sysroot and options and with `--copt` and `--cxxopt`. Those for warnings, the standard and optimisation are left out. |
     | ufuncs, for CUDA | `${UFUNC_NVCC_OPTS}` |
 
     A compile's inputs hold only the generated headers that its source includes. So an edit of one YAML file recompiles
@@ -114,10 +116,23 @@ def torch_op_library(*, name, **kwargs):
 
     A generated source gets copies of just those `hdrs` that it includes. The copies can include each other by a path from
     the header, from the package or from the workspace. A header that needs an include directory of its own belongs in a
-    library of `deps`. `<torch/extension.h>` includes `Python.h`, so for that header add Python's to `deps`, as in
-    `@rules_python//python/cc:current_py_cc_headers`. It also leaves unused calls of Python in an object. To have the
-    linker drop them, add `-ffunction-sections` and `-fvisibility-inlines-hidden` to `copts`, and `-Wl,--gc-sections` to
-    `linkopts`. Including `<torch/all.h>` in its place needs none of this.
+    library of `deps`. `<torch/extension.h>` includes `Python.h`, so for that header add Python's to `deps`:
+    `@rules_torchgen//third_party/python:headers` or `@rules_python//python/cc:current_py_cc_headers`. They are not there by
+    default, since every compile would then depend on the version of Python. `<torch/all.h>` does without them.
+
+    A C++ target that depends on `:myops` gets torch's headers as system headers. Bazel cannot give it options, so set
+    `--cxxopt=-std=c++20` in `.bazelrc`. From torch 2.14, a compile without it stops with that advice.
+
+    ### CUDA architectures
+
+    nvcc compiles for the architectures of the first row that applies. Each one makes the compile longer, so name just your
+    own GPU's while you develop.
+
+    | If | The architectures are |
+    |---|---|
+    | `nvcc_opts` has `-arch`, `-gencode` or their like | those |
+    | you set `--@rules_torchgen//rules/cuda:archs` | its list, in the syntax of rules_cuda, `sm_80;compute_90:sm_90,compute_90`, or of `TORCH_CUDA_ARCH_LIST`, `8.0;9.0+PTX` |
+    | torch is a CUDA wheel | those that torch was built for |
 
     ### Linking
 
@@ -134,10 +149,10 @@ def torch_op_library(*, name, **kwargs):
       of its `deps` before it.
     - A C++ program that is built against a CUDA wheel needs NVIDIA's libraries on its library path, as `libtorch_cpu.so`
       does.
-    - The AVX objects are linked after all other code, since the linker keeps the first copy of an inline function. A
-      static library that only those objects call needs `alwayslink`.
+    - The linker keeps only the first copy of an inline function. So the AVX objects' copies are renamed, and code for the
+      baseline never calls one, whatever the order of the objects.
     """
-    _op_library(read_attributes(TORCH_OP_LIBRARY, name, kwargs))
+    _op_library(read_attributes(TORCH_OP_LIBRARY, name, only_on_supported_platforms(kwargs)))
 
 def _op_library(attrs):
     name = attrs.name
@@ -181,12 +196,11 @@ def _cpu_library(attrs, plan, deps):
         local_defines = CAPABILITY_DEFINES + stable_defines(attrs, on_cuda = False),
         **attrs.private
     )
-    ufuncs = _ufuncs(attrs, plan, deps)
     library = plan.module.folder + plan.module.library
     shared_library(
         name = library,
-        srcs = [name + "/compile/cpu"] + ufuncs.baseline,
-        deps = deps + ufuncs.vectorized,
+        srcs = [name + "/compile/cpu"] + _ufuncs(attrs, plan, deps),
+        deps = deps,
         linkopts = attrs.linkopts,
         **attrs.common
     )
@@ -201,12 +215,12 @@ def _cpu_library(attrs, plan, deps):
     return library
 
 def _ufuncs(attrs, plan, deps):
-    """Compiles the CPU loops. Returns a struct of the `baseline` objects, and the libraries of the `vectorized` ones."""
+    """Compiles the CPU loops, and returns the targets with their objects."""
     name = attrs.name
     sources = sources_of_kind(plan, "cpu_kernel")
     if not sources:  # The stable ABI has no ufuncs.
-        return struct(baseline = [], vectorized = [])
-    ufuncs = cpu_kernel_objects(
+        return []
+    return cpu_kernel_objects(
         op_objects,
         name = name + "/compile/ufuncs",
         generated_srcs = _paths(plan, sources),
@@ -215,12 +229,8 @@ def _ufuncs(attrs, plan, deps):
         deps = deps,
         copts = attrs.copts + UFUNC_COPTS,
         local_defines = CAPABILITY_DEFINES,
-        **attrs.private
+        private = attrs.private,
     )
-
-    # This is the last of the shared library's `deps`, so it is linked after all other code.
-    cc_library(name = name + "/vectorized", srcs = ufuncs.vectorized, alwayslink = True, linkstatic = True, **attrs.private)
-    return struct(baseline = ufuncs.baseline, vectorized = [name + "/vectorized"])
 
 def _cuda_library(attrs, plan, deps):
     """Declares `:NAME_cuda` and `:libNAME_cuda.so`, and returns the shared library's name."""

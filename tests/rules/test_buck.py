@@ -11,8 +11,9 @@ import starlark
 
 from tests.support.bazel import workspace as bazel
 from tests.support.bazel.workspace import ROOT, read_tree, workspace_in
-from tests.support.buck.evaluation import Evaluator, Package
+from tests.support.buck.evaluation import LINUX_X86_64, Evaluator, Package
 from tests.support.buck.execution import Builder
+from tests.support.skips import needs_nvcc
 
 QUICKSTART = {path.name: path.read_text() for path in (ROOT / "examples/quickstart").glob("*.*")}
 LIBRARY = {
@@ -88,13 +89,13 @@ def torch_cell(tmp_path_factory):
 
 @pytest.fixture
 def buck(tmp_path, torch_cell):
-    def project(macro, attributes, files, more="", package="p", **config):
+    def project(macro, attributes, files, more="", package="p", platform=LINUX_X86_64, **config):
         for name, text in {**files, "BUCK": loading("/buck:defs", macro) + more + call(macro, attributes)}.items():
             (tmp_path / "root" / package / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "root" / package / name).write_text(text)
         cells = {"root": tmp_path / "root", "rules_torchgen": ROOT, "torch": torch_cell}
         config = {"python": shlex.quote(sys.executable), "torch": "torch//"} | config
-        return Builder(Evaluator(cells, config), tmp_path / "buck-out")
+        return Builder(Evaluator(cells, config, platform), tmp_path / "buck-out")
 
     return project
 
@@ -206,8 +207,13 @@ def test_each_compile_of_aten_has_its_own_header_sets(buck):
     assert [os.path.basename(flag) for flag in first[:-1] if flag.startswith("-I")] == ["RegisterCPU_0", "core_headers"]
     assert not any(flag.endswith("/generated") for flag in first[:-1])
     assert "-DHAVE_AVX2_CPU_DEFINITION" in stub
+    for name in ("AVX2", "AVX512"):
+        kernels += builder.compile_commands(builder.target(f"//p:ops/compile/CPU.{name}"))
     assert [flag for words in kernels for flag in words[:-1] if "CAPABILITY=" in flag] == [
         f"-DCPU_CAPABILITY={name}" for name in ("DEFAULT", "AVX2", "AVX512")
+    ]
+    assert builder.target("//p:ops/compile/CPU").attributes["exported_linker_flags"] == [
+        f"$(location :ops/compile/CPU.{name}.isolated[0.o])" for name in ("AVX2", "AVX512")
     ]
     assert "--extended-lambda" in builder.compile_commands(builder.target("//p:ops/compile/CUDA"))[-1]
     assert {":ops_CPU", ":ops_CUDA", ":ops_schema"} <= set(builder.target("//p:ops").attributes["exported_deps"])
@@ -262,7 +268,17 @@ def test_a_module_inside_a_package_has_its_library_beside_it(buck):
 @pytest.mark.cpp
 @pytest.mark.slow
 def test_the_declared_library_compiles_and_runs_in_pytorch(buck):
-    folder = buck("torch_op_library", OPS | {"srcs": ["twice.cpp", "two.h"]}, LIBRARY).build("//p:myops_py")
+    # The AVX objects are linked first, and -O0 leaves every inline function for the linker to choose.
+    attributes = OPS | {"srcs": ["twice.cpp", "two.h"], "copts": ["-O0"]}
+    folder = buck("torch_op_library", attributes, LIBRARY).build("//p:myops_py")
+    functions = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", folder / "libmyops.so"], text=True)
+    # All AVX instructions start with a v.
+    with_avx = [text.partition("\n")[0] for text in functions.split("\n\n") if ":\tv" in text]
+    assert any("softclip" in name and ".avx2>" in name for name in with_avx)
+    exported = subprocess.check_output(["nm", "-D", "--defined-only", folder / "libmyops.so"], text=True)
+    shared = {line.split()[2] for line in exported.splitlines() if line.split()[1] == "W"}
+    assert shared and [name for name in with_avx if name.partition("<")[2].removesuffix(">:") in shared] == []
+
     code = "import myops, torch; x = torch.randn(99)\n"
     code += "torch.testing.assert_close(myops.softclip(myops.twice(x)), (2 * x).tanh())"
     subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
@@ -280,6 +296,78 @@ def test_the_loops_of_ufuncs_get_their_flags(buck):
     assert commands["softclip_ufunc.cpp"].index("-fno-lto") > commands["softclip_ufunc.cpp"].index("-flto")
     assert "-fno-lto" not in commands["softclip_ops.cpp"]
     assert "--fmad=false" in commands["softclip_ufunc_cuda.cu"]
+
+
+def cuda_commands(buck, attributes, files=LIBRARY, more="", **config):
+    more += 'cxx_library(name = "cuda")\n'
+    builder = buck("torch_op_library", attributes, files, more, cuda="//p:cuda", **config)
+    return builder.compile_commands(builder.target("//p:libmyops_cuda.so"))
+
+
+@pytest.mark.cpp
+@needs_nvcc
+def test_nvcc_finds_the_headers_of_another_library_and_they_do_not_hide_the_systems(buck):
+    files = {
+        "math.yaml": "[]\n",
+        "other.yaml": "[]\n",
+        "ops.yaml": "[]\n",
+        "two.h": LIBRARY["two.h"],
+        "kernel.cu": '#include <math.h>\n#include "other.h"\n#include "p/math.h"\n#include "two.h"\n'
+        "#ifndef M_PI\n#error hidden by math.yaml\n#endif\n",
+    }
+    inner = {"name": "inner", "namespace": "inner", "ops": ["math.yaml", "other.yaml"], "hdrs": ["two.h"]}
+    outer = OPS | {"ops": ["ops.yaml"], "derivatives": None, "hdrs": [], "deps": [":inner"], "cuda_srcs": ["kernel.cu"]}
+    words, *_ = cuda_commands(buck, outer, files, call("torch_op_library", inner), cuda_archs="9.0")
+    assert "constexpr int kTwo = 2;" in subprocess.check_output(["nvcc", "-E", *words], text=True)
+
+
+@pytest.mark.parametrize(
+    ("nvcc_opts", "setting", "expected"),
+    [
+        ([], "", ["--options-file"]),
+        ([], "sm_90", ["-gencode=arch=compute_90,code=sm_90"]),
+        (["-arch=sm_89"], "sm_90", ["-arch=sm_89"]),
+    ],
+)
+def test_the_architectures_are_the_targets_or_the_settings_or_torchs(buck, nvcc_opts, setting, expected):
+    *_, words = cuda_commands(buck, OPS | {"nvcc_opts": nvcc_opts}, cuda_archs=setting)
+    assert [word for word in words[:-1] if word.startswith(("-gencode", "-arch", "--options-file"))] == expected
+    assert "-D__CUDA_NO_HALF_OPERATORS__" in words
+
+
+def test_the_default_architectures_are_read_from_the_wheel(buck, tmp_path):
+    config = tmp_path / "cuda_torch/include/ATen/cuda/CUDAConfig.h"
+    config.parent.mkdir(parents=True)
+    codes = ["arch=compute_90,code=sm_90a", "arch=compute_120,code=compute_120"]
+    config.write_text(f'#define NVCC_FLAGS_EXTRA "-gencode;{codes[0]};-gencode;{codes[1]}"\n')
+    shutil.copy(ROOT / "third_party/torch/torch.BUCK", tmp_path / "cuda_torch/BUCK")
+    builder = buck("torch_op_library", OPS, LIBRARY)
+    builder.evaluator.cells["torch"] = tmp_path / "cuda_torch"
+    assert builder.build("torch//:cuda_architectures").read_text().split() == [f"-gencode={code}" for code in codes]
+
+
+@pytest.mark.parametrize(
+    ("system", "processor", "link_flag", "has_avx"),
+    [
+        ("linux", "x86_64", "-Wl,--gc-sections", True),
+        ("linux", "arm64", "-Wl,--gc-sections", False),
+        ("macos", "arm64", "-Wl,-dead_strip", False),
+    ],
+)
+def test_each_platform_gets_its_own_flags(buck, system, processor, link_flag, has_avx):
+    builder = buck("torch_op_library", OPS, LIBRARY, platform=(f"prelude//os:{system}", f"prelude//cpu:{processor}"))
+    library = builder.target("//p:libmyops.so").attributes
+    flags = library["exported_linker_flags"] + library["local_linker_flags"]
+    assert library["target_compatible_with"] == [] and link_flag in flags
+    assert any(".isolated" in flag for flag in flags) == has_avx
+    assert any(flag.startswith("-Wl,--") for flag in flags) == (system == "linux")
+
+
+@pytest.mark.parametrize("platform", [("prelude//os:windows", "prelude//cpu:x86_64"), ("prelude//os:linux",)])
+def test_another_platform_is_incompatible(buck, platform):
+    builder = buck("torch_op_library", OPS, LIBRARY, platform=platform)
+    (constraint,) = builder.target("//p:myops_py").attributes["target_compatible_with"]
+    assert builder.target(constraint).name == "needs_linux_x86_64_or_linux_aarch64_or_macos_arm64"
 
 
 def test_shell_characters_and_macro_syntax_stay_text(buck):

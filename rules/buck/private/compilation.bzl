@@ -5,10 +5,11 @@ for the `srcs` of a `cxx_library`: pairs of such a copy and its flags.
 """
 
 load("//rules/private:checks.bzl", "is_compiled")
-load("//rules/private:flags.bzl", "HANDWRITTEN_COPTS", "NVCC_OPTS", "OPTIMIZED", "STANDARD", "UFUNC_NVCC_OPTS")
+load("//rules/private:flags.bzl", "DROPPABLE_COPTS", "DROPPABLE_NVCC_OPTS", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD", "UFUNC_COPTS", "UFUNC_NVCC_OPTS")
 load(":attributes.bzl", "named_files")
 load(":cpu_capabilities.bzl", "capability_flags")
 load(":generator.bzl", "output_label", "run_generator", "words")
+load(":nvcc.bzl", "nvcc_flags")
 
 def compile_context(attrs, *, files, headers, copts, nvcc_opts = []):
     """Gathers what all compiles of one library share.
@@ -42,6 +43,11 @@ def compile_generated(context, names):
         compiles.append(_compile(context, "generated", name, context.files[name], context.headers, options))
     return compiles
 
+def compile_cpu_kernels(context, names):
+    """Returns the `srcs` of `cpu_kernel_objects` for the generated sources with the loops of ufuncs."""
+    compiles = zip(names, compile_generated(context, names))
+    return {_copy_path("generated", name): (file, flags + UFUNC_COPTS) for name, (file, flags) in compiles}
+
 def compile_handwritten(context, attribute, srcs, needs_declarations = True):
     """Compiles the user's sources.
 
@@ -70,10 +76,13 @@ def by_path_in_cell(files):
 def _path_in_cell(name):
     return (package_name() + "/" + name).removeprefix("/")
 
+def _copy_path(folder, name):
+    return folder + "/" + name
+
 def _compile(context, folder, name, source, headers, options):
     """Declares the step that copies a source into `folder` with its headers, and returns the entry of `srcs`."""
     target = "%s/subset/%s/%s" % (context.attrs.name, folder, name)
-    copy = folder + "/" + name
+    copy = _copy_path(folder, name)
     path = _path_in_cell(name)
     headers = by_path_in_cell(headers)
     arguments = ["header-subset", path, path, "--package=" + package_name()]
@@ -87,9 +96,11 @@ def _compile(context, folder, name, source, headers, options):
         **context.attrs.private
     )
 
-    flags = STANDARD + OPTIMIZED + ["-I$(location %s)" % output_label(target, "include")] + capability_flags()
+    # Only includes in quotes search this. Otherwise the header of a `math.yaml` in the root package would hide <math.h>.
+    include = "-iquote$(location %s)" % output_label(target, "include")
+    flags = STANDARD + OPTIMIZED + capability_flags()
     if name.endswith(".cu"):
-        flags = flags + NVCC_OPTS + options + context.nvcc_opts
+        flags = flags + nvcc_flags(["-Xcompiler=" + include] + DROPPABLE_NVCC_OPTS + options + context.nvcc_opts)
     else:
-        flags = flags + options + context.copts
+        flags = flags + [include] + DROPPABLE_COPTS + options + context.copts
     return (output_label(target, "source"), flags)

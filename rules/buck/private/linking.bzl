@@ -3,10 +3,12 @@
 Registering an operator twice aborts the process, so the registrations are never linked statically.
 """
 
-load("//rules/private:flags.bzl", "LINKOPTS")
+load("//rules/buck/private/platforms:conditions.bzl", "by_linker")
+load("//rules/private:flags.bzl", "LINKOPTS", "MACOS_LINKOPTS")
 load("//rules/private:soname.bzl", "soname")
 load(":compilation.bzl", "by_path_in_cell")
 load(":settings.bzl", "CELL", "torch")
+load(":system_headers.bzl", "is_system_header")
 
 def with_torch(name, attrs, deps):
     """Returns `deps` and PyTorch. PyTorch comes through a target of our own, so that `deps` may name it too."""
@@ -23,10 +25,10 @@ def shared_library(*, name, srcs, deps, linkopts, **kwargs):
         name = name,
         srcs = srcs,
         exported_deps = deps,
-        # A program may name no symbol of the library, and the linker would then leave it out.
-        exported_linker_flags = ["-Wl,--no-as-needed"],
+        # A program may name no symbol of the library, and Linux's linkers would then leave it out.
+        exported_linker_flags = by_linker(elf = ["-Wl,--no-as-needed"], macos = []),
         link_style = "static_pic",
-        local_linker_flags = LINKOPTS + linkopts,
+        local_linker_flags = by_linker(elf = LINKOPTS, macos = MACOS_LINKOPTS) + linkopts,
         preferred_linkage = "shared",
         soname = soname(get_cell_name(), package_name(), name),
         **kwargs
@@ -41,13 +43,14 @@ def shared_library_import(name, attrs, library, headers):
       library: The name of the `shared_library`.
       headers: The label of each header, by its path in the package.
     """
-    native.filegroup(name = name + "/public", srcs = by_path_in_cell(headers), **attrs.private)
-    root = "$(location :%s/public)" % name
-    package = root + "/" + package_name().replace("$(", "\\$(")
+
+    # Buck2 gives exported flags to every compiler alike, and nvcc has no -iquote. So these are found through -I, where the
+    # header of a `math.yaml` would hide <math.h>.
+    by_either_path = headers | by_path_in_cell(headers)
     native.cxx_library(
         name = name,
         exported_deps = [":" + library],
-        # Only includes in quotes search these. Otherwise the header of a `math.yaml` would hide <math.h>.
-        exported_preprocessor_flags = ["-iquote", package, "-iquote", root],
+        exported_headers = {path: file for path, file in by_either_path.items() if not is_system_header(path)},
+        header_namespace = "",
         **attrs.common
     )

@@ -23,6 +23,10 @@ def cuda():
     """Returns the label of the library with CUDA's headers and runtime, or nothing if CUDA is turned off."""
     return read_root_config("torchgen", "cuda", None)
 
+def cuda_archs():
+    """Returns the list of GPU architectures, as text. It is empty for those of the torch build."""
+    return read_root_config("torchgen", "cuda_archs", "")
+
 def aten_yaml_files():
     """Returns ATen's YAML files by their paths for a command that has the flag `--aten=.aten`."""
     return {".aten/native/native_functions.yaml": torch("native_functions"), ".aten/native/tags.yaml": torch("tags_yaml")}

@@ -19,6 +19,8 @@ _EXPORTS = {"exported_deps": list, "exported_preprocessor_flags": list, "preferr
 ATTRIBUTES = {
     "genrule": {"srcs": _NAMED_SET, "cmd": str, "out": str, "outs": dict},
     "filegroup": {"srcs": _NAMED_SET},
+    "constraint_setting": {},
+    "constraint_value": {"constraint_setting": str},
     "export_file": {"src": str, "out": str},
     "prebuilt_cxx_library": _EXPORTS | {"header_dirs": list, "header_only": bool, "shared_lib": str},
     "cxx_library": _EXPORTS
@@ -30,8 +32,9 @@ ATTRIBUTES = {
 }
 _FUNCTIONS = ["get_cell_name", "glob", "package_name", "read_root_config", "select"]
 _TARGET_NAME = re.compile(r"[\w,.=/~@!+$\\-]+", re.ASCII)
-_OUTPUT_NAME = re.compile(r"[\w/.=,+\\-]+", re.ASCII)
-_CONDITIONS = ["prelude//cpu:x86_64", "DEFAULT"]
+OUTPUT_NAME = re.compile(r"[\w/.=,+\\-]+", re.ASCII)
+LINUX_X86_64 = ("prelude//os:linux", "prelude//cpu:x86_64")
+_CONDITIONS = {"prelude//cpu:x86_64", "prelude//cpu:arm64", "prelude//os:linux", "prelude//os:macos", "DEFAULT"}
 
 _EXTENSIONS = starlark.LibraryExtension
 _GLOBALS = starlark.Globals.standard().extended_by([_EXTENSIONS.StructType, _EXTENSIONS.Json])
@@ -59,6 +62,8 @@ class Evaluator:
     cells: dict[str, Path]
     config: dict[str, str]
     """The [torchgen] section."""
+    platform: tuple[str, ...] = LINUX_X86_64
+    """The conditions that hold."""
     _packages: dict = field(default_factory=dict)
     _modules: dict = field(default_factory=dict)
     _current: Package | None = None
@@ -116,14 +121,14 @@ class Evaluator:
         return sorted(path for path in found if (folder / path).is_file())
 
     def _declare(self, rule, attributes):
-        attributes = _configure(attributes)
+        attributes = _configure(attributes, self.platform)
         for name, value in attributes.items():
             kind = (_COMMON | ATTRIBUTES[rule]).get(name)
             assert kind, f"{rule} has no attribute {name}"
             assert isinstance(value, kind), f"{name} of {rule} cannot be {value!r}"
         target = Target(rule, self._current, attributes)
         assert _TARGET_NAME.fullmatch(target.name), target.name
-        assert all(_OUTPUT_NAME.fullmatch(name) for name in attributes.get("outs", ())), attributes["outs"]
+        assert all(OUTPUT_NAME.fullmatch(name) for name in attributes.get("outs", ())), attributes["outs"]
         assert target.name not in self._packages[self._current], f"two targets are named {target.name}"
         self._packages[self._current][target.name] = target
 
@@ -137,17 +142,18 @@ def split_label(package, label):
     return Package(cell or package.cell, posixpath.normpath(path).strip(".")), name
 
 
-def _configure(value):
+def _configure(value, platform):
     if isinstance(value, dict):
-        return {key: _configure(item) for key, item in value.items()}
+        return {key: _configure(item, platform) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [chosen for item in value for chosen in _choose(item)]
+        return [chosen for item in value for chosen in _choose(item, platform)]
     return value
 
 
-def _choose(item):
+def _choose(item, platform):
     if not isinstance(item, dict):
-        return [_configure(item)]
+        return [_configure(item, platform)]
     choices = item["select"]
-    assert set(choices) <= set(_CONDITIONS), choices
-    return _configure(next(choices[condition] for condition in _CONDITIONS if condition in choices))
+    assert set(choices) <= _CONDITIONS, choices
+    condition = next(condition for condition in (*platform, "DEFAULT") if condition in choices)
+    return _configure(choices[condition], platform)

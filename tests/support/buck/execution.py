@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.support.buck.evaluation import Evaluator, Package, split_label
+from tests.support.buck.evaluation import OUTPUT_NAME, Evaluator, Package, split_label
 
 _MACRO = re.compile(r"\\\$\(|\$\((\S*) ?([^)]*)\)")
 _ROOT = Package("root", "")
@@ -35,6 +35,8 @@ class Builder:
             return path
         label, output = re.fullmatch(r"(.*?)(?:\[(.*)\])?", source).groups()
         target = self.target(label, package)
+        if output and output.startswith("objects]["):
+            return self._object(target, output.removeprefix("objects]["))
         key = (target.package, target.name)
         if key not in self._built:
             folder = self.output / str(len(self._built))
@@ -53,11 +55,23 @@ class Builder:
     def compile_commands(self, target):
         """Returns the flags and the file of each compile."""
         inherited = [flag for library in self._closure(target) for flag in self._exported_flags(library)]
-        entries = ([entry, []] if isinstance(entry, str) else entry for entry in target.attributes.get("srcs", []))
         return [
             [*inherited, *(self.expand(flag, target.package) for flag in flags), self.build(source, target.package)]
-            for source, flags in entries
+            for source, flags in _sources(target)
         ]
+
+    def _object(self, target, name):
+        """Returns a sub-target of `[objects]`. The prelude names it after the source's path in its genrule."""
+        names = []
+        for source, _ in _sources(target):
+            label, output = re.fullmatch(r"(.*)\[(.*)\]", source).groups()
+            (path,) = self.target(label, target.package).attributes["outs"][output]
+            names.append(f"{path}.pic.o")
+        assert OUTPUT_NAME.fullmatch(name) and names.count(name) == 1, (name, names)
+        path = self.output / "objects" / target.package.path / target.name / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _compile(self.compile_commands(target)[names.index(name)], path)
+        return path
 
     def _lay_out(self, target, attribute, folder, place=os.symlink):
         sources = target.attributes.get(attribute, {})
@@ -109,15 +123,17 @@ class Builder:
         commands = self.compile_commands(target)
         objects = [folder / f"{index}.o" for index in range(len(commands))]
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda words, out: _run(["c++", "-fPIC", "-c", *words, "-o", out]), commands, objects))
+            list(pool.map(_compile, commands, objects))
         libraries = [
             self.build(f":{library.name}[shared]", library.package)
             for library in self._closure(target)[1:]
             if library.attributes.get("preferred_linkage") == "shared"
         ]
         path = folder / attributes["soname"]
-        flags = [*attributes["exported_linker_flags"], *attributes["local_linker_flags"], f"-Wl,-soname,{path.name}"]
-        _run(["c++", "-shared", *flags, *objects, *libraries, "-o", path])
+        # As in the prelude, these come before the objects.
+        words = [*attributes["exported_linker_flags"], *attributes["local_linker_flags"]]
+        flags = [self.expand(word, target.package) for word in words]
+        _run(["c++", "-shared", *flags, f"-Wl,-soname,{path.name}", *objects, *libraries, "-o", path])
         return {None: path, "shared": path}
 
     def _closure(self, target, attributes=("deps", "exported_deps")):
@@ -132,10 +148,20 @@ class Builder:
     def _exported_flags(self, library):
         attributes, package = library.attributes, library.package
         flags = [self.expand(flag, package) for flag in attributes.get("exported_preprocessor_flags", [])]
-        flags += [f"-isystem{self.build(folder, package)}" for folder in attributes.get("header_dirs", [])]
+        for folder in attributes.get("header_dirs", []):
+            flags += ["-isystem", str(self.build(folder, package))]
         if "exported_headers" in attributes:
             flags.append(f"-I{self.build(f':{library.name}[headers]', package)}")
         return flags
+
+
+def _sources(target):
+    """Returns each source of a library with its flags."""
+    return [[entry, []] if isinstance(entry, str) else entry for entry in target.attributes.get("srcs", [])]
+
+
+def _compile(words, output):
+    _run(["c++", "-fPIC", "-c", *words, "-o", output])
 
 
 def _copy(source, target):

@@ -1,10 +1,12 @@
 """Generates ATen's dispatch code, and compiles it into a library for each dispatch key."""
 
 load("//rules/buck/private:attributes.bzl", "read_attributes")
-load("//rules/buck/private:cpu_capabilities.bzl", "capability_flags", "for_each_capability")
+load("//rules/buck/private:cpu_capabilities.bzl", "capability_flags", "cpu_kernel_objects")
+load("//rules/buck/private:nvcc.bzl", "nvcc_flags")
 load("//rules/buck/private:settings.bzl", "cuda", "torch")
 load("//rules/buck/private/aten_autograd:library.bzl", "autograd_library")
-load("//rules/private:flags.bzl", "NVCC_OPTS", "STANDARD")
+load("//rules/buck/private/platforms:conditions.bzl", "only_on_supported_platforms")
+load("//rules/private:flags.bzl", "STANDARD")
 load("//rules/private/aten:attributes.bzl", "ATEN_LIBRARY")
 load("//rules/private/aten:plan.bzl", "check_ufunc_deps", "has_ufuncs", "needs_cuda", "plan_aten", "sibling_libraries")
 load(":sources.bzl", "generate_aten")
@@ -13,6 +15,10 @@ _FLAGS = STANDARD + ["-DAT_PER_OPERATOR_HEADERS"]
 
 def aten_library(*, name, **kwargs):
     """Builds ATen's dispatch code. The libraries of the CUDA keys are declared only if .buckconfig sets `cuda`."""
+
+    # A torch of the user's own may be for any platform.
+    if not kwargs.get("torch_headers"):
+        kwargs = only_on_supported_platforms(kwargs)
     _aten_library(read_attributes(ATEN_LIBRARY, name, kwargs))
 
 def _aten_library(attrs):
@@ -49,10 +55,14 @@ def _library(attrs, library, sources, files, shared_deps):
 
     # The sources have a target of their own. In the public library, every public header would be an input of each compile.
     objects = "%s/compile/%s" % (attrs.name, library)
+    once = [_compile(attrs, source, files) for source in sources if source.kind != "cpu_kernel"]
+    loops = {source.file: _compile(attrs, source, files) for source in sources if source.kind == "cpu_kernel"}
+    ufuncs = cpu_kernel_objects(name = objects, srcs = loops, deps = deps, private = attrs.private)
     native.cxx_library(
         name = objects,
-        srcs = _compiles(attrs, sources, files),
+        srcs = once + ufuncs.srcs,
         deps = deps,
+        exported_linker_flags = ufuncs.linker_flags,
         link_whole = True,
         preferred_linkage = "static",
         **attrs.private
@@ -64,23 +74,13 @@ def _library(attrs, library, sources, files, shared_deps):
         **attrs.common
     )
 
-def _compiles(attrs, sources, files):
-    """Returns the entries of `srcs`. Each source has its own flags, and so only its own header sets as inputs."""
-    compiled_once = []
-    cpu_kernels = []
-    for source in sources:
-        flags = _FLAGS + _include_flags(files, source.header_sets)
-        if source.kind != "dispatch":
-            flags = flags + capability_flags()
-
-        file = files.sources[source.slice]
-        if source.kind == "cpu_kernel":
-            cpu_kernels.append((file, flags + attrs.copts))
-        elif source.kind == "cuda_kernel":
-            compiled_once.append((file, flags + NVCC_OPTS + attrs.nvcc_opts))
-        else:
-            compiled_once.append((file, flags + attrs.copts))
-    return compiled_once + for_each_capability(cpu_kernels)
+def _compile(attrs, source, files):
+    """Returns an entry of `srcs`. Each source has its own flags, and so only its own header sets as inputs."""
+    flags = _FLAGS + _include_flags(files, source.header_sets)
+    if source.kind != "dispatch":
+        flags = flags + capability_flags()
+    options = nvcc_flags(attrs.nvcc_opts) if source.kind == "cuda_kernel" else attrs.copts
+    return (files.sources[source.slice], flags + options)
 
 def _include_flags(files, slices):
     return ["-I$(location %s)" % files.header_sets[slice] for slice in slices]

@@ -3,17 +3,18 @@
 load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
 load("//rules/buck/private:compilation.bzl", "compile_context", "compile_generated", "compile_handwritten")
 load("//rules/buck/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
+load("//rules/buck/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load("//rules/private/backend:attributes.bzl", "TORCH_BACKEND_LIBRARY", "TORCH_LAZY_LIBRARY")
 load("//rules/private/backend:plan.bzl", "plan_backend")
 load(":sources.bzl", "generate_backend")
 
 def torch_backend_library(*, name, **kwargs):
     """Builds an out-of-tree backend into a C++ library and a shared library."""
-    _backend_library(read_attributes(TORCH_BACKEND_LIBRARY, name, kwargs), is_lazy = False)
+    _backend_library(read_attributes(TORCH_BACKEND_LIBRARY, name, only_on_supported_platforms(kwargs)), is_lazy = False)
 
 def torch_lazy_library(*, name, **kwargs):
     """Builds a lazy backend into a C++ library and a shared library."""
-    _backend_library(read_attributes(TORCH_LAZY_LIBRARY, name, kwargs), is_lazy = True)
+    _backend_library(read_attributes(TORCH_LAZY_LIBRARY, name, only_on_supported_platforms(kwargs)), is_lazy = True)
 
 def _backend_library(attrs, *, is_lazy):
     name = attrs.name

@@ -4,12 +4,17 @@ load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
 load("//rules/buck/private:compilation.bzl", "by_path_in_cell", "compile_context", "compile_generated", "compile_handwritten")
 load("//rules/buck/private:linking.bzl", "shared_library", "with_torch")
 load("//rules/buck/private:settings.bzl", "executorch", "torch")
+load("//rules/buck/private/platforms:conditions.bzl", "by_linker", "only_on_supported_platforms")
 load("//rules/private/executorch:attributes.bzl", "EXECUTORCH_KERNEL_LIBRARY")
-load("//rules/private/executorch:plan.bzl", "ATEN_MODE_DEFINE", "SECTION_COPTS", "SECTION_LINKOPTS", "export_sources", "plan_executorch")
+load("//rules/private/executorch:plan.bzl", "ATEN_MODE_DEFINE", "MACOS_SECTION_LINKOPTS", "SECTION_COPTS", "SECTION_LINKOPTS", "export_sources", "plan_executorch")
 load(":sources.bzl", "generate_executorch")
 
 def executorch_kernel_library(*, name, **kwargs):
     """Builds ExecuTorch kernels and their registration into a C++ library."""
+
+    # A runtime of the user's may be for any platform, such as a phone.
+    if not kwargs.get("runtime"):
+        kwargs = only_on_supported_platforms(kwargs)
     _executorch_library(read_attributes(EXECUTORCH_KERNEL_LIBRARY, name, kwargs))
 
 def _executorch_library(attrs):
@@ -32,7 +37,7 @@ def _executorch_library(attrs):
         name = name + "/registrations",
         srcs = compile_generated(context, plan.registrations),
         exported_deps = [":%s/kernels" % name],
-        exported_linker_flags = SECTION_LINKOPTS + attrs.linkopts,
+        exported_linker_flags = by_linker(elf = SECTION_LINKOPTS, macos = MACOS_SECTION_LINKOPTS) + attrs.linkopts,
         link_whole = True,
         preferred_linkage = "static",
         **attrs.private
@@ -71,5 +76,5 @@ def _export_library(attrs, context):
         srcs = compile_generated(context, sources) + compile_handwritten(context, "export_srcs", attrs.export_srcs),
         deps = with_torch(name, attrs, attrs.export_deps),
         linkopts = [],
-        **attrs.common
+        **only_on_supported_platforms(attrs.common)
     )

@@ -1,11 +1,11 @@
 """Generates, compiles and links a user's own operators."""
 
 load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
-load("//rules/buck/private:compilation.bzl", "compile_context", "compile_generated", "compile_handwritten")
-load("//rules/buck/private:cpu_capabilities.bzl", "for_each_capability")
+load("//rules/buck/private:compilation.bzl", "compile_context", "compile_cpu_kernels", "compile_generated", "compile_handwritten")
+load("//rules/buck/private:cpu_capabilities.bzl", "cpu_kernel_objects")
 load("//rules/buck/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
 load("//rules/buck/private:settings.bzl", "CELL", "cuda", "torch", "torch_package")
-load("//rules/private:flags.bzl", "UFUNC_COPTS")
+load("//rules/buck/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load("//rules/private/library:attributes.bzl", "TORCH_OP_LIBRARY")
 load("//rules/private/library:plan.bzl", "plan_op_library", "sources_of_kind")
 load("//rules/private/library:stable_abi.bzl", "plan_glue", "stable_defines")
@@ -13,7 +13,7 @@ load(":sources.bzl", "generate_ops")
 
 def torch_op_library(*, name, **kwargs):
     """Builds your own operators. The CUDA targets are declared only if .buckconfig sets `cuda`."""
-    _op_library(read_attributes(TORCH_OP_LIBRARY, name, kwargs))
+    _op_library(read_attributes(TORCH_OP_LIBRARY, name, only_on_supported_platforms(kwargs)))
 
 def _op_library(attrs):
     name = attrs.name
@@ -49,12 +49,18 @@ def _cpu_library(attrs, plan, context, deps):
     name = attrs.name
     generated = compile_generated(context, sources_of_kind(plan, "cpu"))
     handwritten = compile_handwritten(context, "srcs", attrs.srcs, needs_declarations = False)
-    ufuncs = compile_generated(context, sources_of_kind(plan, "cpu_kernel"))
-    ufuncs = for_each_capability([(file, flags + UFUNC_COPTS) for file, flags in ufuncs])
+    loops = compile_cpu_kernels(context, sources_of_kind(plan, "cpu_kernel"))
+    ufuncs = cpu_kernel_objects(name = name + "/compile/ufuncs", srcs = loops, deps = deps, private = attrs.private)
 
     # The user's objects come first, so that their custom classes and kernels are registered before ours.
     library = plan.module.library
-    shared_library(name = library, srcs = handwritten + generated + ufuncs, deps = deps, linkopts = attrs.linkopts, **attrs.common)
+    shared_library(
+        name = library,
+        srcs = handwritten + generated + ufuncs.srcs,
+        deps = deps,
+        linkopts = ufuncs.linker_flags + attrs.linkopts,
+        **attrs.common
+    )
     shared_library_import(name, attrs, library, context.headers)
     return library
 

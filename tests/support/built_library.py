@@ -5,10 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.compiler import STRICT
 from tests.support.libraries import run_command
 from tests.support.trees import ROOT
 
 NINJA = Path(sys.executable).with_name("ninja")
+STRICT_FLAGS = [f"--cxx-flag={flag}" for flag in STRICT]
 
 
 def run(*command, **options):

@@ -106,7 +106,8 @@ def header(ufuncs, namespace):
         f"template <class T> C10_HOST_DEVICE T {u.name}({_PARAMETERS}) {{ {u.body} }}\n" for u in ufuncs
     )
     start = f"namespace {namespace}::ufunc {{\nusing namespace torchgen_lib::math;"
-    return f"#pragma once\n#include <torchgen_lib/ufunc.h>\n{start}\n{functions}}}\n"
+    # Random expressions give a compiler much to warn of, which it does not do in a system header.
+    return f"#pragma once\n#pragma GCC system_header\n#include <torchgen_lib/ufunc.h>\n{start}\n{functions}}}\n"
 
 
 def reference_source(ufuncs, namespace):

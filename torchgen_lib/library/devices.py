@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.emit import devices
+from torchgen_lib.library.model import is_ufunc
 from torchgen_lib.model.dispatch import META, accelerator_of
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
@@ -29,7 +30,10 @@ def before_kernel(registration: Registration) -> list[str]:
     accelerator = accelerator_of(registration.key)
     if accelerator is None:
         return []
-    statements = _check(f) if f.device_check else []
+    statements = []
+    # A ufunc takes a scalar that is on the CPU. Its TensorIterator checks the devices of the other tensors.
+    if f.device_check and not is_ufunc(registration):
+        statements += _check(f)
     # A structured operator switches when it allocates its outputs.
     if f.device_guard and not registration.group:
         statements += _guard(f, accelerator)

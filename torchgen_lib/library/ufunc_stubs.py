@@ -1,54 +1,60 @@
-"""The dispatch stubs of a library's ufuncs, and the structured kernels that lead to their loops.
-
-A stub is the function pointer by which PyTorch chooses the CPU loop for the processor's instruction set.
-"""
+"""The meta functions of a library's ufuncs, and the structured kernels that lead to their CPU loops."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from torchgen_lib.cpp.conventions import meta_signature
+from torchgen_lib.cpp.conventions import impl_signature, meta_signature
 from torchgen_lib.cpp.names import meta_class
 from torchgen_lib.emit.text import function, in_namespace, paragraphs
 from torchgen_lib.emit.ufunc.stub import Stub
 from torchgen_lib.library.model import integers_become_float
+from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.registration import Registration
 
-STUB_NAMESPACE = "at::native"
-"""The namespace of the stubs, the only one that PyTorch's macros allow. The loops are in the library's namespace."""
-
-ENTRY_HEADERS = ("ATen/native/DispatchStub.h", "torchgen_lib/detail/shapes.h")
+ENTRY_HEADERS = ("torchgen_lib/detail/instruction_sets.h", "torchgen_lib/detail/shapes.h")
 """The headers that `entry_points` needs."""
 
 
 def stub_of(ufunc: Registration) -> Stub:
-    """Returns the ufunc's stub. Its name has the library's namespace in it, since all libraries share `at::native`."""
+    """Returns the ufunc's stub. Its names start with the library's namespace, to differ from the user's kernels."""
     group = ufunc.group
     assert group is not None
     return Stub(group, f"{group.out.namespace}_{group.out.func.name.identifier}", is_generic=True)
 
 
 def entry_points(ufuncs: Sequence[Registration]) -> str:
-    """Returns the definitions of the stubs, the meta functions, and the CPU kernels, which call the stubs."""
+    """Returns the definitions of the meta functions and of the CPU kernels."""
     if not ufuncs:
         return ""
-    stubs = []
     meta_functions = []
     kernels = []
     for ufunc in ufuncs:
         assert ufunc.kernel is not None
         stub = stub_of(ufunc)
-        stubs.append(f"{stub.declaration()}\nDEFINE_DISPATCH({stub.name});")
         meta_functions.append(_meta_function(stub))
-        kernels.append(stub.impl(ufunc.kernel, f"{STUB_NAMESPACE}::{stub.name}", "this->device_type()"))
+        kernels.append(_cpu_kernel(stub, ufunc.kernel))
     namespace = ufuncs[0].function.cpp_namespace
     return paragraphs(
         [
-            in_namespace(STUB_NAMESPACE, paragraphs(stubs)),
             in_namespace(f"{namespace}::meta", paragraphs(meta_functions)),
             in_namespace(f"{namespace}::native", paragraphs(kernels)),
         ]
     )
+
+
+def _cpu_kernel(stub: Stub, kernel: BackendMetadata) -> str:
+    """Returns the structured kernel, which calls the loops that were compiled for the processor's instruction set."""
+    loops = stub.local("loops")
+    arguments = ", ".join(["*this", *(a.name for a in stub.constants)])
+    parameters = ", ".join(["at::TensorIteratorBase&", *stub.signature.types[1:]])
+    return f"""\
+TORCHGEN_LIB_DECLARE_LOOPS(void {stub.switch_name}({parameters}))
+
+TORCH_IMPL_FUNC({kernel.kernel})({impl_signature(stub.group).plain}) {{
+  static const auto {loops} = TORCHGEN_LIB_BEST_LOOPS({stub.switch_name});
+  {loops}({arguments});
+}}"""
 
 
 def _meta_function(stub: Stub) -> str:

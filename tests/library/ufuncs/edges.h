@@ -89,7 +89,8 @@ C10_HOST_DEVICE T shift_decimals(T x, int64_t places) {
 
 template <class T>
 C10_HOST_DEVICE T at_least(T x, T floor, T gain) {
-  return maximum(x, floor) * gain;
+  const auto product = maximum(x, floor) * gain;
+  return product;
 }
 
 } // namespace myops::ufunc

@@ -66,14 +66,14 @@ def awkward_values(dtype, count):
 
 def one_at_a_time(name, a, b, s, d, n, flag):
     """What the function gives when it is compiled with no optimisation, for the oldest processor."""
-    dtype = a.dtype
+    dtype, device = a.dtype, a.device
     computed = torch.float32 if dtype in (torch.half, torch.bfloat16) else dtype
-    a, b = (t.to(computed).contiguous() for t in torch.broadcast_tensors(a, b))
-    tensors = [torch.empty_like(a), a, b, torch.tensor(s, dtype=computed)]
+    a, b = (t.to(computed).contiguous() for t in torch.broadcast_tensors(a.cpu(), b.cpu()))
+    tensors = [torch.empty_like(a), a, b, torch.tensor(s, dtype=computed, device="cpu")]
     function = ctypes.CDLL(BUILD / "reference.so")[name]
     numbers = [ctypes.c_double(d), ctypes.c_int64(n), ctypes.c_bool(flag), ctypes.c_int64(a.numel())]
     function(*(ctypes.c_void_p(t.data_ptr()) for t in tensors), *numbers)
-    return tensors[0].to(dtype)
+    return tensors[0].to(device, dtype)
 
 
 def layouts(a, b):

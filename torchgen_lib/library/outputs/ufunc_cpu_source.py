@@ -16,7 +16,7 @@ from torchgen_lib.emit.text import in_namespace, paragraphs
 from torchgen_lib.emit.ufunc.stub import Stub
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.library.file_text import empty_source_text, source_text
-from torchgen_lib.library.ufunc_stubs import STUB_NAMESPACE, stub_of
+from torchgen_lib.library.ufunc_stubs import stub_of
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.ufunc import DTYPES, loop_for
 
@@ -31,27 +31,17 @@ class _ElementFunctions(NamedTuple):
 
 @writes_text(reads.UFUNCS)
 def ufunc_cpu_source(task: Task[Sequence[Registration]]) -> str:
-    """Returns the source that defines the loops of these ufuncs, and registers them with their dispatch stubs."""
+    """Returns the source that defines the loops of these ufuncs, in a namespace for the instruction set."""
     ufuncs = task.content
     if not ufuncs:
         return empty_source_text()
-    namespace = f"{ufuncs[0].function.cpp_namespace}::native"
-    definitions = ["using at::TensorIteratorBase;"]
-    registrations = []
-    for ufunc in ufuncs:
-        stub = stub_of(ufunc)
-        definitions += _loop_definitions(stub)
-        register = f"TORCHGEN_LIB_REGISTER_LOOP({stub.name}, &::{namespace}::{stub.switch_name})"
-        registrations.append(f"{stub.declaration()}\n{register}")
-    parts = [
-        in_namespace(namespace, in_namespace("", paragraphs(definitions))),
-        in_namespace(STUB_NAMESPACE, paragraphs(registrations)),
-    ]
-    return source_text(["torchgen_lib/detail/cpu_loops.h"], task.includes, paragraphs(parts))
+    definitions = ["using at::TensorIteratorBase;", *(_loops(stub_of(ufunc)) for ufunc in ufuncs)]
+    body = in_namespace(f"{ufuncs[0].function.cpp_namespace}::native::CPU_CAPABILITY", paragraphs(definitions))
+    return source_text(["torchgen_lib/detail/cpu_loops.h"], task.includes, body)
 
 
-def _loop_definitions(stub: Stub) -> list[str]:
-    """Returns one ufunc's functors and loops, then the switch that chooses a loop by dtype."""
+def _loops(stub: Stub) -> str:
+    """Returns one ufunc's functors and loops, then the switch that chooses a loop by dtype, which its kernel calls."""
     definitions = []
     # Dtypes that have the same functions share a loop template.
     loop_names: dict[_ElementFunctions, str] = {}
@@ -67,8 +57,8 @@ def _loop_definitions(stub: Stub) -> list[str]:
             definitions.append(_functor(stub, functor_name, functions))
             definitions.append(_loop(stub, loop_names[functions], functor_name, functions))
         loop_by_dtype[dtype] = loop_names[functions]
-    definitions.append(stub.switch(stub.group.functional.qualified_name, loop_by_dtype))
-    return definitions
+    switch = stub.switch(stub.group.functional.qualified_name, loop_by_dtype)
+    return paragraphs([in_namespace("", paragraphs(definitions)), switch])
 
 
 def _element_functions(stub: Stub, dtype: str) -> _ElementFunctions | None:

@@ -6,7 +6,7 @@ The functions around them are those of `described/cpp.py`. Here `d` is the names
 from __future__ import annotations
 
 from torchgen_lib.library.described.cpp_expressions import CppExpressions
-from torchgen_lib.model.results import DEVICE, DEVICES, TENSOR, Expression
+from torchgen_lib.model.results import DEVICE, DEVICES, FLOAT, TENSOR, Expression
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _FORMATS = {
@@ -32,6 +32,8 @@ class StableExpressions(CppExpressions):
             return f"torch::stable::Device(torch::headeronly::DeviceType::{DEVICES[e.text]})"
         if operation in _COMPARISONS:
             return f"({self._number(e.operands[0])} {operation} {self._number(e.operands[1])})"
+        if operation == "*" and e.type == FLOAT:
+            return f"d::multiply_floats({', '.join(map(self.text, e.operands))})"
         if operation in _FORMATS:
             return _FORMATS[operation].format(*map(self.text, e.operands))
         if operation == "if" and e.type in (TENSOR, DEVICE):

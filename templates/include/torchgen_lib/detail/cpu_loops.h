@@ -7,20 +7,12 @@
 #include <ATen/Dispatch.h>
 #include <ATen/OpMathType.h>
 #include <ATen/TensorIterator.h>
-#include <ATen/native/DispatchStub.h>
 #include <c10/core/Scalar.h>
 #include <torchgen_lib/detail/dense_loops.h>
 #include <torchgen_lib/detail/division_checks.h>
 #include <torchgen_lib/detail/loop_arguments.h>
 #include <torchgen_lib/detail/strided_loop.h>
 #include <torchgen_lib/ufunc.h>
-
-// PyTorch's REGISTER_DISPATCH leaves AVX-512 to the kernels that ask for it.
-#ifdef CPU_CAPABILITY_AVX512
-#define TORCHGEN_LIB_REGISTER_LOOP ALSO_REGISTER_AVX512_DISPATCH
-#else
-#define TORCHGEN_LIB_REGISTER_LOOP REGISTER_DISPATCH
-#endif
 
 namespace torchgen_lib::cpu_loops::inline CPU_CAPABILITY {
 

@@ -14,6 +14,8 @@
 
 #ifdef __F16C__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 // Each instruction set has a namespace of its own, or the linker would take one's functions for another's.
@@ -93,6 +95,20 @@ struct Batch {
 
   void write(c10::Half* to) const {
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvtps_ph(_mm256_loadu_ps(values), _MM_FROUND_TO_NEAREST_INT));
+  }
+#elif defined(__aarch64__)
+  static Batch read(const c10::Half* from) {
+    Batch batch;
+    for (int64_t i = 0; i < kSize; i += 4) {
+      vst1q_f32(batch.values + i, vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(&from[i].x))));
+    }
+    return batch;
+  }
+
+  void write(c10::Half* to) const {
+    for (int64_t i = 0; i < kSize; i += 4) {
+      vst1_u16(&to[i].x, vreinterpret_u16_f16(vcvt_f16_f32(vld1q_f32(values + i))));
+    }
   }
 #endif
 

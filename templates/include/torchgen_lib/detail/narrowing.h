@@ -53,8 +53,10 @@ C10_ALWAYS_INLINE bool fits(From value) {
     const auto narrowed = static_cast<To>(value);
     return static_cast<From>(narrowed) == value && (narrowed < To()) == (value < From());
   } else if constexpr (std::integral<From>) {
-    // On x86-64 and AArch64, a long double holds every 64-bit integer.
-    return static_cast<long double>(static_cast<To>(value)) == static_cast<long double>(value);
+    // The largest integers round up to a power of two, which cannot be converted back.
+    constexpr To too_large = To(std::numeric_limits<From>::max() / 2 + 1) * 2;
+    const auto rounded = static_cast<To>(value);
+    return rounded < too_large && static_cast<From>(rounded) == value;
   } else if constexpr (sizeof(To) >= sizeof(From)) {
     return true;
   } else {

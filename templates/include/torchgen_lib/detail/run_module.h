@@ -3,6 +3,7 @@
 // code would then be wrong, so the library has Python run the module that lies beside it.
 
 #include <dlfcn.h>
+#include <torchgen_lib/detail/c_names.h>
 
 #include <string>
 #include <string_view>
@@ -10,10 +11,10 @@
 namespace torchgen_lib::python {
 
 // These are null in a process that lacks them.
-[[gnu::weak]] int is_initialized() __asm__("Py_IsInitialized");
-[[gnu::weak]] int add_pending_call(int (*function)(void*), void* argument) __asm__("Py_AddPendingCall");
-[[gnu::weak]] int run_string(const char* code, void* flags) __asm__("PyRun_SimpleStringFlags");
-[[gnu::weak]] int find_library(const void* address, Dl_info* info) __asm__("dladdr");
+[[gnu::weak]] int is_initialized() TORCHGEN_LIB_C_NAME("Py_IsInitialized");
+[[gnu::weak]] int add_pending_call(int (*function)(void*), void* argument) TORCHGEN_LIB_C_NAME("Py_AddPendingCall");
+[[gnu::weak]] int run_string(const char* code, void* flags) TORCHGEN_LIB_C_NAME("PyRun_SimpleStringFlags");
+[[gnu::weak]] int find_library(const void* address, Dl_info* info) TORCHGEN_LIB_C_NAME("dladdr");
 
 #pragma GCC visibility push(hidden)
 

@@ -39,6 +39,17 @@ bool has_contiguous_result(bool integers_become_float, const Tensors&... inputs)
   return any_tensor(is_restrided, inputs...);
 }
 
+// Only the CUDA loops of two inputs can read a scalar that is on the CPU. For the others, it is written to the device.
+// Unlike a copy, that can be captured in a CUDA graph.
+inline at::Tensor with_scalar_on_device(const at::Tensor& input, const at::Tensor& on_device) {
+  if (!input.is_cpu() || input.dim() != 0) {
+    return input;
+  }
+  at::Tensor moved = on_device.new_full({}, input.item(), on_device.options().dtype(input.scalar_type()));
+  moved.unsafeGetTensorImpl()->set_wrapped_number(input.unsafeGetTensorImpl()->is_wrapped_number());
+  return moved;
+}
+
 // The meta function of a ufunc.
 template <class... Tensors>
 void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const Tensors&... inputs) {
@@ -48,11 +59,18 @@ void build_ufunc(at::TensorIteratorBase& iter, bool integers_become_float, const
       .promote_integer_inputs_to_float(integers_become_float)
       .cast_common_dtype_to_outputs(true)
       .enforce_safe_casting_to_output(true)
-      // Only the CUDA loops of two inputs can take one of them from the CPU.
       .allow_cpu_scalars(sizeof...(inputs) == 2)
       .enforce_linear_iteration(has_contiguous_result(integers_become_float, inputs...))
       .add_output(iter.maybe_get_output());
-  (config.add_const_input(inputs), ...);
+  const at::Tensor* on_cuda = nullptr;
+  if constexpr (sizeof...(inputs) > 2) {
+    for_each_present([&](const at::Tensor& input) { on_cuda = input.is_cuda() ? &input : on_cuda; }, inputs...);
+  }
+  if (on_cuda) {
+    (config.add_owned_const_input(with_scalar_on_device(inputs, *on_cuda)), ...);
+  } else {
+    (config.add_const_input(inputs), ...);
+  }
   iter.build(config);
 }
 

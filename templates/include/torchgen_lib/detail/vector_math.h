@@ -2,6 +2,7 @@
 // The vector functions for which Sleef's will not do: its erf is slow, and the others are right only in part of their range.
 
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <limits>
 #include <type_traits>
@@ -46,13 +47,25 @@ template <class Function, class... Numbers>
   return function(inputs...);
 }
 
+// True if a comparison of vectors holds in every lane.
+template <class Mask>
+bool all_lanes(Mask mask) {
+#ifdef __x86_64__
+  using Bytes [[gnu::vector_size(32)]] = char;
+  Bytes halves[sizeof(Mask) / 32];
+  std::memcpy(halves, &mask, sizeof(Mask));
+  return __builtin_ia32_pmovmskb256(halves[0] & halves[sizeof(Mask) / 32 - 1]) == -1;
+#else
+  int64_t halves[2];
+  std::memcpy(halves, &mask, sizeof(halves));
+  return (halves[0] & halves[1]) == -1;
+#endif
+}
+
 // Replaces the lanes of `result` that are not `trusted` with what the C library gives.
 template <class Vector, class Mask, class Function, class... Inputs>
 Vector mended(Vector result, Mask trusted, Function exact, Inputs... inputs) {
-  using Bytes [[gnu::vector_size(32)]] = char;
-  Bytes halves[sizeof(Mask) / 32];
-  std::memcpy(halves, &trusted, sizeof(Mask));
-  if (__builtin_ia32_pmovmskb256(halves[0] & halves[sizeof(Mask) / 32 - 1]) != -1) [[unlikely]] {
+  if (!all_lanes(trusted)) [[unlikely]] {
     for (unsigned lane = 0; lane < sizeof(Vector) / sizeof(Element<Vector>); ++lane) {
       if (!trusted[lane]) {
         result[lane] = for_one_lane(exact, inputs[lane]...);
@@ -97,23 +110,25 @@ auto has_moderate_quotient(Vector x, Vector y) {
   TORCHGEN_LIB_LABELLED(fmod, shape, shape x, shape y) {                                                              \
     return mended(sleef_fmod(x, y), has_moderate_quotient(x, y), [](T a, T b) { return std::fmod(a, b); }, x, y); \
   }
+#define TORCHGEN_LIB_FUNCTIONS(floats, doubles, bytes)  \
+  TORCHGEN_LIB_MENDED_FUNCTIONS(floats, float, bytes)   \
+  TORCHGEN_LIB_MENDED_FUNCTIONS(doubles, double, bytes) \
+  TORCHGEN_LIB_LABELLED(erf, floats, floats x) {        \
+    return float_erf(x);                                \
+  }
 
-TORCHGEN_LIB_MENDED_FUNCTIONS(f8, float, 32)
-TORCHGEN_LIB_MENDED_FUNCTIONS(d4, double, 32)
-TORCHGEN_LIB_LABELLED(erf, f8, f8 x) {
-  return float_erf(x);
-}
-
+#ifdef __aarch64__
+TORCHGEN_LIB_FUNCTIONS(f4, d2, 16)
+#else
+TORCHGEN_LIB_FUNCTIONS(f8, d4, 32)
+#endif
 #ifdef __AVX512F__
-TORCHGEN_LIB_MENDED_FUNCTIONS(f16, float, 64)
-TORCHGEN_LIB_MENDED_FUNCTIONS(d8, double, 64)
-TORCHGEN_LIB_LABELLED(erf, f16, f16 x) {
-  return float_erf(x);
-}
+TORCHGEN_LIB_FUNCTIONS(f16, d8, 64)
 #endif
 
 #undef TORCHGEN_LIB_LABELLED
 #undef TORCHGEN_LIB_HYPERBOLIC
 #undef TORCHGEN_LIB_MENDED_FUNCTIONS
+#undef TORCHGEN_LIB_FUNCTIONS
 
 } // namespace torchgen_lib::vector_math

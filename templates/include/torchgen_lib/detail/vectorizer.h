@@ -2,6 +2,11 @@
 // Lets the compiler vectorise a loop over plain numbers without changing a result. It comes before other includes,
 // since it applies to the functions that follow it.
 
+// Without this, `at::vec::Vectorized` on Arm calls the C library for each element, and not Sleef.
+#if defined(__aarch64__) && !defined(AT_BUILD_ARM_VEC256_WITH_SLEEF)
+#define AT_BUILD_ARM_VEC256_WITH_SLEEF
+#endif
+
 // Contraction is off: a fused multiply-add rounds once, so it would give another result on the processors that have it.
 #ifdef __clang__
 #pragma clang fp contract(off)
@@ -26,7 +31,16 @@
 #undef __builtin_powf
 #undef __builtin_lgammaf
 
-#ifdef __AVX2__
+// gcc 12 warns of its own AVX-512 intrinsics, wherever they are inlined.
+#ifdef __AVX512F__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#endif
+
+#if defined(__AVX2__) || (defined(__aarch64__) && defined(__linux__))
 #include <torchgen_lib/detail/vector_forms.h>
 #endif
 

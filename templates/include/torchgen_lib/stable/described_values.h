@@ -96,6 +96,12 @@ inline Int max(Int a, Int b) { return std::max(a, b); }
 inline Int abs(Int number) { return max(number, subtract(0, number)); }
 inline Float to_float(Int number) { return static_cast<Float>(number); }
 
+// Python rounds a product before it adds to it. On Arm a compiler would fuse the two, and so round only once.
+inline Float multiply_floats(Float a, Float b) {
+  const volatile Float product = a * b;
+  return product;
+}
+
 inline Float divide(Float a, Float b) {
   require(b != 0, "divides by zero in this call");
   return a / b;

@@ -69,9 +69,6 @@ namespace myops {
 namespace {
 
 at::Tensor wrapper_CUDA_mix(const at::Tensor & self, const at::Tensor & other, double weight) {
-  std::optional<at::Device> common_device;
-  torchgen_lib::check_same_device(common_device, self, "myops::mix", "self");
-  torchgen_lib::check_same_device(common_device, other, "myops::mix", "other");
   Structured<CUDABackend, myops::native::structured_ufunc_mix_out_CUDA, 1> op;
   op.meta(self, other, weight);
   op.impl(self, other, weight, op.outputs[0].target());
@@ -79,9 +76,6 @@ at::Tensor wrapper_CUDA_mix(const at::Tensor & self, const at::Tensor & other, d
 }
 
 at::Tensor & wrapper_CUDA_mix_(at::Tensor & self, const at::Tensor & other, double weight) {
-  std::optional<at::Device> common_device;
-  torchgen_lib::check_same_device(common_device, self, "myops::mix_", "self");
-  torchgen_lib::check_same_device(common_device, other, "myops::mix_", "other");
   Structured<CUDABackend, myops::native::structured_ufunc_mix_out_CUDA, 1> op;
   op.outputs[0].use(self, Role::Self);
   op.meta(self, other, weight);
@@ -90,10 +84,6 @@ at::Tensor & wrapper_CUDA_mix_(at::Tensor & self, const at::Tensor & other, doub
 }
 
 at::Tensor & wrapper_CUDA_mix_out(const at::Tensor & self, const at::Tensor & other, double weight, at::Tensor & out) {
-  std::optional<at::Device> common_device;
-  torchgen_lib::check_same_device(common_device, out, "myops::mix.out", "out");
-  torchgen_lib::check_same_device(common_device, self, "myops::mix.out", "self");
-  torchgen_lib::check_same_device(common_device, other, "myops::mix.out", "other");
   Structured<CUDABackend, myops::native::structured_ufunc_mix_out_CUDA, 1> op;
   op.outputs[0].use(out, Role::Out);
   op.meta(self, other, weight);
@@ -117,9 +107,6 @@ at::Tensor & wrapper_CUDA_softclip_(at::Tensor & self, const at::Scalar & limit)
 }
 
 at::Tensor & wrapper_CUDA_softclip_out(const at::Tensor & self, const at::Scalar & limit, at::Tensor & out) {
-  std::optional<at::Device> common_device;
-  torchgen_lib::check_same_device(common_device, out, "myops::softclip.out", "out");
-  torchgen_lib::check_same_device(common_device, self, "myops::softclip.out", "self");
   Structured<CUDABackend, myops::native::structured_ufunc_softclip_out_CUDA, 1> op;
   op.outputs[0].use(out, Role::Out);
   op.meta(self, limit);
@@ -143,9 +130,6 @@ at::Tensor & wrapper_CUDA_twice_(at::Tensor & self) {
 }
 
 at::Tensor & wrapper_CUDA_twice_out(const at::Tensor & self, at::Tensor & out) {
-  std::optional<at::Device> common_device;
-  torchgen_lib::check_same_device(common_device, out, "myops::twice.out", "out");
-  torchgen_lib::check_same_device(common_device, self, "myops::twice.out", "self");
   Structured<CUDABackend, myops::native::structured_ufunc_twice_out_CUDA, 1> op;
   op.outputs[0].use(out, Role::Out);
   op.meta(self);

@@ -3,11 +3,11 @@
 
 #include "loops.h"
 
-namespace myops::native {
-
-namespace {
+namespace myops::native::CPU_CAPABILITY {
 
 using at::TensorIteratorBase;
+
+namespace {
 
 template <typename opmath_t>
 struct myops_mix_out_functor_0 {
@@ -41,6 +41,8 @@ void myops_mix_out_loop_1(TensorIteratorBase& iter, double weight) {
       "myops::mix", iter, myops_mix_out_functor_1<opmath_t>{weight});
 }
 
+} // namespace
+
 void myops_mix_out_kernel(TensorIteratorBase& iter, double weight) {
   AT_DISPATCH_SWITCH(
       iter.common_dtype(),
@@ -49,6 +51,8 @@ void myops_mix_out_kernel(TensorIteratorBase& iter, double weight) {
       AT_DISPATCH_CASE(at::ScalarType::Float, [&] { myops_mix_out_loop_1<scalar_t>(iter, weight); })
   );
 }
+
+namespace {
 
 template <typename opmath_t>
 struct myops_softclip_out_functor_0 {
@@ -63,6 +67,8 @@ void myops_softclip_out_loop_0(TensorIteratorBase& iter, const at::Scalar & limi
       "myops::softclip", iter, myops_softclip_out_functor_0<opmath_t>{limit.to<opmath_t>()});
 }
 
+} // namespace
+
 void myops_softclip_out_kernel(TensorIteratorBase& iter, const at::Scalar & limit) {
   AT_DISPATCH_SWITCH(
       iter.common_dtype(),
@@ -71,6 +77,8 @@ void myops_softclip_out_kernel(TensorIteratorBase& iter, const at::Scalar & limi
       AT_DISPATCH_CASE(at::ScalarType::Float, [&] { myops_softclip_out_loop_0<scalar_t>(iter, limit); })
   );
 }
+
+namespace {
 
 template <typename opmath_t>
 struct myops_twice_out_functor_0 {
@@ -85,6 +93,8 @@ void myops_twice_out_loop_0(TensorIteratorBase& iter) {
       "myops::twice", iter, myops_twice_out_functor_0<opmath_t>{});
 }
 
+} // namespace
+
 void myops_twice_out_kernel(TensorIteratorBase& iter) {
   AT_DISPATCH_SWITCH(
       iter.common_dtype(),
@@ -93,22 +103,4 @@ void myops_twice_out_kernel(TensorIteratorBase& iter) {
   );
 }
 
-} // namespace
-
-} // namespace myops::native
-
-namespace at::native {
-
-using myops_mix_out_fn = void (*)(TensorIteratorBase&, double);
-DECLARE_DISPATCH(myops_mix_out_fn, myops_mix_out_stub)
-TORCHGEN_LIB_REGISTER_LOOP(myops_mix_out_stub, &::myops::native::myops_mix_out_kernel)
-
-using myops_softclip_out_fn = void (*)(TensorIteratorBase&, const at::Scalar &);
-DECLARE_DISPATCH(myops_softclip_out_fn, myops_softclip_out_stub)
-TORCHGEN_LIB_REGISTER_LOOP(myops_softclip_out_stub, &::myops::native::myops_softclip_out_kernel)
-
-using myops_twice_out_fn = void (*)(TensorIteratorBase&);
-DECLARE_DISPATCH(myops_twice_out_fn, myops_twice_out_stub)
-TORCHGEN_LIB_REGISTER_LOOP(myops_twice_out_stub, &::myops::native::myops_twice_out_kernel)
-
-} // namespace at::native
+} // namespace myops::native::CPU_CAPABILITY

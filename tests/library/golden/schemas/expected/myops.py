@@ -82,6 +82,7 @@ def _set_up(module, namespace, functions):
                 f"{path} was built for torch {built_for}, but this is torch {running}. "
                 f"Install 'torch=={built_for}.*', or build the library again where this torch is installed. "
                 "With pip, install it from its source with --no-build-isolation --no-cache-dir --force-reinstall --no-deps."
+                ' With Bazel, name the torch that runs in MODULE.bazel: torchgen.configure(torch = "@pypi//torch").'
             )
 
     def check_undefined():

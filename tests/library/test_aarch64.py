@@ -42,6 +42,11 @@ def loop_of(functions, ufunc, dtype):
     return code
 
 
+def vector_functions_in(code):
+    """Returns the functions of <cmath> whose vector forms the code calls. Each form has two names."""
+    return set(re.findall(r"bl\t\w+ <(?:_ZGVnN\dv+_|torchgen_lib_saving_)(\w+)>", code))
+
+
 @pytest.fixture(scope="module")
 def quickstart(tmp_path_factory):
     build = tmp_path_factory.mktemp("quickstart")
@@ -76,7 +81,7 @@ def test_the_quickstarts_values_and_gradient(quickstart):
 def test_the_quickstarts_loop_is_vectorised(quickstart, dtype, lanes, form):
     code = loop_of(disassembly(quickstart), "softclip", dtype)
     assert re.search(rf"fdiv\tv\d+\.{lanes}", code)
-    assert re.search(rf"bl\t\w+ <(_ZGVnN\dv_|torchgen_lib_saving_){form}>", code)
+    assert vector_functions_in(code) == {form}
 
 
 def test_a_stable_librarys_shapes_round_as_pythons_do(quickstart):
@@ -94,8 +99,8 @@ def test_ufuncs_give_the_values_that_they_give_on_this_machine(ufuncs):
 
 @pytest.mark.parametrize(("dtype", "suffix"), [("float", "f"), ("double", "")])
 def test_a_loop_of_every_transcendental_function_is_vectorised(ufuncs, dtype, suffix):
-    called = re.findall(r"bl\t\w+ <(?:_ZGVnN\dv+_|torchgen_lib_saving_)(\w+)>", loop_of(disassembly(ufuncs), "curve", dtype))
-    assert set(called) == {name + suffix for name in transcendental_functions()}
+    called = vector_functions_in(loop_of(disassembly(ufuncs), "curve", dtype))
+    assert called == {name + suffix for name in transcendental_functions()}
 
 
 def test_a_loop_of_halves_is_vectorised(ufuncs):

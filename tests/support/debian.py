@@ -27,8 +27,8 @@ def _unpack(folder, packages):
         for path in ("lists/partial", "archives/partial"):
             Path(scratch, path).mkdir(parents=True)
         Path(scratch, "status").touch()
-        settings = [f"Dir::State::Lists={scratch}/lists", f"Dir::State::status={scratch}/status", f"Dir::Cache={scratch}"]
-        apt = ["apt-get", "-qq", *(f"-o{setting}" for setting in settings)]
+        apt = ["apt-get", "-qq", f"-oDir::Cache={scratch}"]
+        apt += [f"-oDir::State::Lists={scratch}/lists", f"-oDir::State::status={scratch}/status"]
         subprocess.run([*apt, "update"], check=True)
         subprocess.run([*apt, "install", "--download-only", "--no-install-recommends", *packages], check=True)
         for archive in sorted(Path(scratch, "archives").glob("*.deb")):

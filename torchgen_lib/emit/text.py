@@ -7,6 +7,12 @@ from collections.abc import Iterable, Mapping
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.file_manager import generated_comment
 
+ALLOW_UNUSED_PARAMETERS = """\
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"\
+"""
+"""For a source file. It goes after the includes, so that the user's headers keep their warnings."""
+
 
 def function(head: str, statements: Iterable[str]) -> str:
     """Returns a function's definition: `head {`, each statement on an indented line, and `}`."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from torchgen_lib.emit.output import fill_own_template
-from torchgen_lib.emit.text import include_lines, paragraphs
+from torchgen_lib.emit.text import ALLOW_UNUSED_PARAMETERS, include_lines, paragraphs
 from torchgen_lib.model.operator import NativeFunction
 
 
 def source_text(system_headers: Iterable[str], own_headers: Iterable[str], body: str) -> str:
     """Returns a whole source file."""
-    return _file(_with_includes(system_headers, own_headers, body))
+    return _file(_with_includes(system_headers, own_headers, paragraphs([ALLOW_UNUSED_PARAMETERS, body])))
 
 
 def empty_source_text() -> str:

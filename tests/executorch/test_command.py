@@ -159,6 +159,14 @@ def test_the_dtypes_that_kernels_keep(generate, tmp_path):
     assert 'if (name == "neg.out") return code == 3;\n  return code == 3 || code == 4 || code == 5;' in header
 
 
+def test_operators_of_one_name_in_two_namespaces_keep_their_own_dtypes(generate, tmp_path):
+    custom = entry("m::neg.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)", "m::own_neg")
+    generate(functions=FUNCTIONS, custom_ops=custom, selections=[traced(FLOAT), traced(INT).replace("aten::", "m::")])
+    header = (tmp_path / "out/selected_op_variants.h").read_text()
+    kept = dict(re.findall(r'name == "(.*)"\) return (.*);', header))
+    assert kept == {"neg.out": "code == 6", "m::neg.out": "code == 3"}
+
+
 def test_a_traced_dtype_that_has_no_name_here_is_kept(generate, tmp_path):
     generate(functions=FUNCTIONS, selections=[traced("v1/44;0|6;0|6;0")])
     assert (

@@ -32,7 +32,7 @@ from torchgen_lib.executorch.outputs.registration_header import registration_hea
 from torchgen_lib.executorch.outputs.registrations import RegistrationShard, registration_source
 from torchgen_lib.executorch.outputs.selected_dtypes import SelectedDtypes, selected_dtypes_header
 from torchgen_lib.load.selection_names import check_names
-from torchgen_lib.model.operator import OperatorSet
+from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.support.diagnostics import InputError
 from torchgen_lib.support.sharding import shard_functions, shard_name, split_into_shards
@@ -140,13 +140,14 @@ def _header_tasks(declared: Sequence[EtOperator], selected: Sequence[EtOperator]
 
 def _selected_dtypes(selected: Sequence[EtOperator], options: EtOptions) -> SelectedDtypes:
     """Returns the dtypes that the selections call each operator with, as far as `options.dtypes` allows them."""
-    # A kernel names its operator without the namespace, so operators of one name share their dtypes.
     keys_by_name: dict[str, list[str]] = {}
     for operator in selected:
         f = operator.function
+        # As in ExecuTorch's own kernels, a switch over dtypes spells out every namespace but ATen's.
+        name = f.qualified_name.removeprefix(f"{ATEN}::")
         for selection in options.selections:
             if selection.has(f):
-                keys_by_name.setdefault(str(f.func.name), []).extend(called_keys(f.qualified_name, selection))
+                keys_by_name.setdefault(name, []).extend(called_keys(f.qualified_name, selection))
 
     allowed = [DTYPE_CODES[dtype] for dtype in options.dtypes]
     by_operator = {}

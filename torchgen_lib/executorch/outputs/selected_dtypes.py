@@ -14,7 +14,7 @@ class SelectedDtypes(NamedTuple):
     """The dtypes that the kernels keep, as values of `ScalarType`."""
 
     by_operator: Mapping[str, Sequence[int]]
-    """The dtypes of each operator whose calls are all known. The key is its name without the namespace."""
+    """The dtypes of each operator whose calls are all known. The key is as in `add.out` or `myops::scale.out`."""
     otherwise: Sequence[int]
     """The dtypes of every other operator. If empty, those keep all dtypes."""
 

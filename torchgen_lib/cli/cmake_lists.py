@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
-from torchgen_lib.support.cmake_syntax import quoted
+from torchgen_lib.support.cmake_syntax import quoted, with_forward_slashes
 
 
 def cmake_lists(path: str, paths_by_prefix: Mapping[str, Iterable[str]], install_dir: str) -> dict[str, bytes]:
@@ -21,6 +21,6 @@ def cmake_lists(path: str, paths_by_prefix: Mapping[str, Iterable[str]], install
 def cmake_list(path: str, files: Iterable[str], install_dir: str) -> bytes:
     """Returns CMake code that sets a variable to the files. The variable has the name of the list's own file."""
     variable = os.path.splitext(os.path.basename(path))[0]
-    paths = sorted(os.path.normpath(os.path.join(install_dir, file)) for file in files)
+    paths = sorted(with_forward_slashes(os.path.normpath(os.path.join(install_dir, file))) for file in files)
     lines = ["set(", variable, *(f"    {quoted(file)}" for file in paths), ")\n"]
     return os.fsencode("\n".join(lines))

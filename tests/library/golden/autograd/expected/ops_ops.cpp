@@ -6,6 +6,9 @@
 
 #include "ops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(myops, m) {
   const std::vector<at::Tag> tags_0 = {at::Tag::generated};
   m.def("merge(Tensor[]? parts, Tensor(a!)? out=None) -> Tensor(a!)", {});

@@ -12,6 +12,9 @@
 #include "host.h"
 #include "device.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace _C {
 
 namespace {

@@ -5,6 +5,9 @@
 
 #include "ops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(_C, m) {
   const std::vector<at::Tag> tags_0 = {at::Tag::inplace};
   m.def("decay_(Tensor(a!) self, Tensor? rates, int steps, float floor) -> Tensor(a!)", tags_0);

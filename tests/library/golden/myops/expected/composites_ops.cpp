@@ -4,6 +4,9 @@
 
 #include "composites.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(myops, m) {
   m.def("affine(Tensor self, Tensor weight, Tensor? bias=None, str lambda=\"none\") -> Tensor", {});
   m.def(torch::schema("log(Tensor self) -> ()", c10::AliasAnalysisKind::CONSERVATIVE), {});

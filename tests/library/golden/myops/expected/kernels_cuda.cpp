@@ -7,6 +7,9 @@
 #include <torchgen_lib/detail/devices.h>
 #include <torchgen_lib/detail/library.h>
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops::native {
 
 TORCH_API at::Tensor noise(at::IntArrayRef size, ::std::optional<at::Generator> generator, ::std::optional<at::ScalarType> dtype, ::std::optional<at::Layout> layout, ::std::optional<at::Device> device, ::std::optional<bool> pin_memory);

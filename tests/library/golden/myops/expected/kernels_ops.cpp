@@ -8,6 +8,9 @@
 
 #include "kernels.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(myops, m) {
   const std::vector<at::Tag> tags_0 = {at::Tag::generated};
   const std::vector<at::Tag> tags_1 = {at::Tag::generated, at::Tag::inplace};

@@ -8,6 +8,9 @@
 
 #include "structured.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(myops, m) {
   const std::vector<at::Tag> tags_0 = {at::Tag::inplace};
   m.def("mirror(Tensor self, int dim) -> Tensor", {});

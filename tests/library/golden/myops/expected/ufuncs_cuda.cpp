@@ -10,6 +10,9 @@
 #include <torchgen_lib/detail/library.h>
 #include <torchgen_lib/detail/structured.h>
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops::meta {
 
 using at::TensorIteratorBase;

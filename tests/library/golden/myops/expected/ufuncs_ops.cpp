@@ -11,6 +11,9 @@
 
 #include "ufuncs.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(myops, m) {
   const std::vector<at::Tag> tags_0 = {at::Tag::inplace, at::Tag::pointwise};
   const std::vector<at::Tag> tags_1 = {at::Tag::pointwise};

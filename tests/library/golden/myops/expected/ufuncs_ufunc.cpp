@@ -3,6 +3,9 @@
 
 #include "loops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops::native::CPU_CAPABILITY {
 
 using at::TensorIteratorBase;

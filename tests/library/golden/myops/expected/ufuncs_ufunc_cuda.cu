@@ -7,6 +7,9 @@
 
 #include "loops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops::meta {
 
 using at::TensorIteratorBase;

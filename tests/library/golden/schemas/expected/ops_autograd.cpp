@@ -6,6 +6,9 @@
 
 #include "ops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops {
 
 namespace {

@@ -9,6 +9,9 @@
 
 #include "ops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 TORCH_LIBRARY_FRAGMENT(myops, m) {
   const std::vector<at::Tag> tags_0 = {at::Tag::generated};
   m.def("new(int size, Device device='cpu', __torch__.torch.classes.myops.Pool? auto=None) -> Tensor", {});

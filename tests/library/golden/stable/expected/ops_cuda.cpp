@@ -2,6 +2,9 @@
 #include <torchgen_lib/stable/described_results.h>
 #include <torchgen_lib/stable/wrappers.h>
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops::native {
 
 C10_EXPORT torch::stable::Tensor shade_cuda(const torch::stable::Tensor& self, const std::optional<torch::stable::Tensor>& light, double gain);

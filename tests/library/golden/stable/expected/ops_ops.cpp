@@ -10,6 +10,9 @@
 
 #include "ops.h"
 
+// A function here takes all the arguments of its operator, whether or not it needs them.
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 namespace myops::_ops {
 
 template <class Schema>

@@ -47,6 +47,21 @@ def test_an_unknown_bazel_version_is_refused():
     assert "must be 7.7.1 or 9.0.0" in result.stderr
 
 
+def test_a_plain_bazel_command_reaches_the_bazel_that_bazelisk_chose(tmp_path):
+    chosen = tmp_path / "bazel"
+    chosen.write_text('#!/bin/sh\nprintf "%s\\n" "$@" "${BAZEL_REAL-unset}"\n')
+    chosen.chmod(0o755)
+    command = [sys.executable, ROOT / "tools/bazel", "test", "//a b"]
+    output = subprocess.check_output(command, env={**os.environ, "BAZEL_REAL": str(chosen)}, text=True)
+    assert output.splitlines() == ["test", "//a b", "unset"]
+
+
+def test_the_python_of_a_plain_bazel_command_is_that_of_the_environment(tmp_path):
+    (script,) = re.findall(r"^common --repo_env=TORCHGEN_PYTHON=(.*)", (ROOT / ".bazelrc").read_text(), re.MULTILINE)
+    command = [ROOT / script, "-I", "-c", "import sys; print(sys.prefix)"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == f"{ROOT / '.venv'}\n"
+
+
 def test_the_tests_and_the_rules_use_the_same_packages():
     def pins(path):
         return set(re.findall(r"^[\w-]+==\S+", (ROOT / path).read_text(), re.MULTILINE))

@@ -18,6 +18,11 @@ _HIDDEN_BY_SANDBOX = Path("/tmp")
 
 
 def main(arguments: Sequence[str]) -> NoReturn:
+    # Bazelisk hands a plain `bazel` command to a workspace's tools/bazel, and names the Bazel that it has chosen.
+    chosen = os.environ.pop("BAZEL_REAL", None)
+    if chosen:
+        os.execv(chosen, [chosen, *arguments])
+
     bazel = ensure_bazel()
     options = [*offline_options(bazel, bzlmod=_NO_BZLMOD.isdisjoint(arguments)), *_local_options(bazel)]
     # The `bazel` script beside this binary splits quoted arguments.

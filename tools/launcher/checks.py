@@ -16,7 +16,7 @@ from .steps import ROOT
 
 Command = Sequence[str | Path]
 
-_SCRIPTS = ("tools/bazel", "tools/test", "tools/update-golden")
+_SCRIPTS = ("tools/bazel", "tools/python", "tools/test", "tools/update-golden")
 _STARLARK_NAMES = ("BUILD", "WORKSPACE")
 _STARLARK_SUFFIXES = (".bazel", ".bzl")
 _PYTEST = (PYTHON, "-m", "pytest", "-q")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .environment import PYTHON, ensure_environment
-from .steps import CACHE, digest, fail, once, run, say
+from .steps import CACHE, ROOT, digest, fail, once, run, say
 
-VERSIONS = ("7.7.1", "9.0.0")
+VERSIONS = ((ROOT / ".bazelversion").read_text().strip(), "9.0.0")
 """The first is the default."""
 _COMPANIONS = ("buildifier==8.5.1", "openjdk==25.0.2")
 

@@ -19,7 +19,8 @@ import pytest
 from tools.launcher.installation import ensure_conda
 from tools.launcher.steps import CACHE, digest, once
 
-_BUILDSTREAM = "buildstream==2.8.1"
+# The buildbox of 2.8.1 has dropped the version of the protocol that Bazel 7 speaks.
+_BUILDSTREAM = "buildstream==2.7.0"
 # Not all of /lib: an action's inputs are at the root, where Python would take /lib/python3.X for its own library.
 _SYSTEM_FOLDERS = ("/bin", "/etc", f"/lib/{platform.machine()}-linux-gnu", "/lib64", "/usr")
 
@@ -59,12 +60,12 @@ def http_cache(directory: Path) -> Iterator[str]:
 
 
 @contextmanager
-def remote_executor(directory: Path) -> Iterator[str]:
-    """Runs buildbox-casd, and gives its URL. An action sees its inputs, the system, and Python's installation."""
+def remote_executor(directory: Path, *installed: str) -> Iterator[str]:
+    """Runs buildbox-casd, and gives its URL. An action sees its inputs, the system and the `installed` folders."""
     programs = _ensure_buildbox()
     bubblewrap = ensure_conda("bubblewrap", "bubblewrap==0.11.1")
     port = _free_port()
-    folders = {*filter(os.path.isdir, _SYSTEM_FOLDERS), sys.base_prefix}
+    folders = {*filter(os.path.isdir, _SYSTEM_FOLDERS), *installed}
     command = [programs / "buildbox-casd", f"--bind=127.0.0.1:{port}", f"--buildbox-run={programs / 'buildbox-run'}"]
     command += [f"--runner-arg=--bind-mount={folder}:{folder}" for folder in sorted(folders)]
     directory.mkdir(exist_ok=True)

@@ -33,20 +33,20 @@ def offline_options(bazel: Installation, *, bzlmod: bool) -> list[str]:
         f"--registry={(directory / 'registry').as_uri()}",
         "--lockfile_mode=off",
         "--check_direct_dependencies=off",
-        *(f"--override_module={name}={directory / name}" for name in _builtin_modules(bazel)),
+        *(f"--override_module={name}={directory / name}" for name in _modules(bazel)),
     ]
 
 
-def _builtin_modules(bazel: Installation) -> list[str]:
-    """Returns the modules on which Bazel itself depends."""
-    text = (bazel.install_base / "embedded_tools" / "MODULE.bazel").read_text()
-    return re.findall(r'^bazel_dep\(name = "([^"]+)"(?!.*repo_name = None)', text, re.MULTILINE)
+def _modules(bazel: Installation) -> list[str]:
+    """Returns the modules on which the rules or Bazel itself depend."""
+    text = "".join((folder / "MODULE.bazel").read_text() for folder in (ROOT, bazel.install_base / "embedded_tools"))
+    return sorted(set(re.findall(r'^bazel_dep\(name = "([^"]+)"(?!.*repo_name = None)', text, re.MULTILINE)))
 
 
 def _ensure_stand_ins(bazel: Installation) -> Path:
     """Returns the stand-ins' folder. It is named after its contents, so that different commits do not share it."""
     sources = [Path(__file__), *sorted(path for path in _STAND_INS.rglob("*") if path.is_file())]
-    fingerprint = digest(*(f"{path.relative_to(ROOT)}\n{path.read_text()}" for path in sources))
+    fingerprint = digest(*_modules(bazel), *(f"{path.relative_to(ROOT)}\n{path.read_text()}" for path in sources))
     directory = CACHE / f"offline-{bazel.version}-{fingerprint}"
     once(directory, fingerprint, lambda: _write_stand_ins(bazel, directory))
     return directory
@@ -58,7 +58,7 @@ def _write_stand_ins(bazel: Installation, directory: Path) -> None:
     shutil.copytree(bazel.install_base / "platforms", directory / "platforms", copy_function=shutil.copyfile)
     (directory / "registry").mkdir()
     (directory / "downloader.cfg").write_text("block *\n")
-    for name in {*_builtin_modules(bazel), *_WORKSPACE_REPOSITORIES}:
+    for name in {*_modules(bazel), *_WORKSPACE_REPOSITORIES}:
         module = directory / name
         module.mkdir(exist_ok=True)
         body = _PLATFORMS_MODULE if name == "platforms" else ""

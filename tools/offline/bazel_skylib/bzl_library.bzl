@@ -1,4 +1,4 @@
-"""Offline stand-in: lets WORKSPACE mode load the Java toolchains that Bazel registers."""
+"""Offline stand-in: gathers the files, as the real rule does."""
 
-def bzl_library(name, srcs = [], **_kwargs):
-    native.filegroup(name = name, srcs = srcs)
+def bzl_library(name, srcs = [], deps = [], visibility = None, **_kwargs):
+    native.filegroup(name = name, srcs = srcs + deps, visibility = visibility)

@@ -1,0 +1,2 @@
+- name: cube
+  self: 3 * grad * self * self

@@ -1,0 +1,5 @@
+#include "ops_native.h"
+
+at::Tensor myops::native::total_cpu(const at::Tensor& self) {
+  return self.sum();
+}

@@ -1,6 +1,7 @@
 """The setting `torch` builds against the files of a Python library, laid out as `pip.parse` lays out a wheel."""
 
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 
@@ -17,15 +18,16 @@ VERSION_HEADER = "torch/include/torch/headeronly/version.h"
 HUB = """
 package(default_visibility = ["//visibility:public"])
 NAMES = ["cuda", "installed", "macos", "no_headers"]
+OTHERS = glob(["others/site-packages/**"])
 [config_setting(name = "is_" + name, define_values = {"wheel": name}) for name in NAMES]
-[filegroup(name = name, data = glob([name + "/site-packages/**"]) + ["numpy/site-packages/a.py"]) for name in NAMES]
+[filegroup(name = name, data = glob([name + "/site-packages/**"]) + OTHERS) for name in NAMES]
 alias(name = "torch", actual = select({"is_" + name: name for name in NAMES}))
 """
 SMALL_WHEELS = {
     "cuda": [VERSION_HEADER, *(f"torch/lib/lib{name}.so" for name in ("c10", "torch_cpu", "c10_cuda", "torch_cuda"))],
     "macos": [VERSION_HEADER, *(f"torch/lib/lib{name}.dylib" for name in ("c10", "torch_cpu", "omp"))],
     "no_headers": ["torch/__init__.py"],
-    "numpy": ["a.py"],
+    "others": ["numpy/lib/libnumpy.so", "nvidia/cu13/lib/libcudart.so.13", "nvidia/nccl/lib/libnccl.so.2"],
 }
 
 
@@ -102,6 +104,22 @@ def test_the_libraries_follow_the_choice_of_the_hub(workspace, wheel, target, ex
     inputs = "providers(target)['CcInfo'].linking_context.linker_inputs.to_list()"
     expression = f"' '.join([each.dynamic_library.basename for input in {inputs} for each in input.libraries])"
     assert sorted(evaluate(workspace, f"{TORCH}:{target}", expression, f"--define=wheel={wheel}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("wheel", "target", "expected"),
+    [
+        ("cuda", "libraries", {"libc10.so", "libcudart.so.13"}),
+        ("cuda", "cuda_libraries", {"libc10.so", "libcudart.so.13", "libnccl.so.2"}),
+        ("macos", "libraries", {"libomp.dylib", "libcudart.so.13"}),
+    ],
+)
+def test_what_the_libraries_load_lies_beside_them(workspace, wheel, target, expected):
+    expression = "' '.join([file.path for file in target.default_runfiles.files.to_list()])"
+    runfiles = [Path(path) for path in evaluate(workspace, f"{TORCH}:{target}", expression, f"--define=wheel={wheel}")]
+    assert len({path.parent for path in runfiles}) == 1
+    of_interest = {"libc10.so", "libcudart.so.13", "libnccl.so.2", "libnumpy.so", "libomp.dylib"}
+    assert {path.name for path in runfiles} & of_interest == expected
 
 
 def test_a_cpu_wheel_has_no_cuda_libraries(workspace):

@@ -3,7 +3,7 @@
 load("//rules/private:attributes.bzl", "attribute_values")
 load(":attributes.bzl", "TORCHGEN_REPOSITORIES")
 load(":compiler.bzl", "compiler_repository")
-load(":cuda.bzl", "cuda_repository")
+load(":cuda.bzl", "INSTALL_THE_LIBRARIES", "cuda_repository")
 load(":hub.bzl", "hub_torch_repository")
 load(":python.bzl", "python_repository")
 load(":wheels.bzl", "wheels_repository")
@@ -67,6 +67,7 @@ def _declare_repositories(attrs):
     cuda_repository(name = "torchgen_cuda", path = attrs.cuda_path)
     wheels_repository(
         name = "torchgen_cuda_libraries",
+        advice = INSTALL_THE_LIBRARIES,
         layout = "cuda_headers",
         requirements = Label("//third_party/cuda:requirements.txt"),
         build_files = {Label("//third_party/cuda:libraries.BUILD.bazel"): "BUILD.bazel"},

@@ -24,6 +24,7 @@ _MODULES = {
     "executorch": "executorch",
     "executorch-check": "executorch_check",
     "torch-requirement": "torch_requirement",
+    "cuda-options": "cuda_options",
     "cmake-targets": "cmake_targets",
     "place-module": "place_module",
 }

@@ -16,7 +16,7 @@ from tests.support.doc_commands import code_blocks
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
 
 # The test module's library and C++ test. Its BUILD file needs the real rules_python.
-LIBRARY_FILES = ["ops.yaml", "derivatives.yaml", "cube_math.h", "total.cpp", "cpp_test.cpp"]
+LIBRARY_FILES = ["ops.yaml", "derivatives.yaml", "cube_math.h", "total.cpp", "cpp_test.cpp", ".bazelrc"]
 LIBRARY_BUILD = """
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("@rules_torchgen//rules:defs.bzl", "torch_op_library")

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import importlib
-import os
 import pkgutil
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from torchgen_lib.aten import outputs
 from torchgen_lib.aten.checks import aten_faults
@@ -16,27 +14,11 @@ from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.aten.options import Options
 from torchgen_lib.emit.includes import for_rocm
 from torchgen_lib.emit.output import AnyTask, Plan
+from torchgen_lib.load.aten_inputs import AtenInputs as AtenInputs
 from torchgen_lib.load.operators import read_native_yaml
 from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.support.diagnostics import InputError
-
-
-class AtenInputs(NamedTuple):
-    """The paths of PyTorch's `native_functions.yaml`, its `tags.yaml` and its folder of templates."""
-
-    native_functions: str
-    tags: str
-    templates: str
-
-    @staticmethod
-    def under(folder: str) -> AtenInputs:
-        """Returns the paths in `aten/src/ATen` of PyTorch's source, or in `torchgen/packaged/ATen` of its wheel."""
-        return AtenInputs(
-            os.path.join(folder, "native/native_functions.yaml"),
-            os.path.join(folder, "native/tags.yaml"),
-            os.path.join(folder, "templates"),
-        )
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,25 @@ _Entries = dict[NativeFunction, list[Derivative]]
 
 def parse_aten_derivatives(path: str, operators: OperatorSet) -> AtenDerivatives:
     """Returns the derivatives in this file, or raises `InputError` with every fault in it."""
+    infos = _read(path, DerivativesReader(operators.families))
+    return assign_derivatives(infos, operators.native_functions, operators.view_groups)
+
+
+def parse_nodes(path: str, operators: OperatorSet) -> AtenDerivatives:
+    """Returns only the nodes of the file's entries and of the views' copies, which is all that the bindings need.
+
+    No formula is compiled into the bindings, so the faults in a formula's C++ are left for `parse_aten_derivatives`.
+    """
+    infos = _read(path, DerivativesReader(operators.families, only_gradients=True))
+    entries, origins = _with_view_copies(infos, operators.view_groups)
+    return AtenDerivatives(_nodes_of(entries), {}, origins)
+
+
+def _read(path: str, reader: DerivativesReader) -> Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]:
     document = Document(path)
-    reader = DerivativesReader(operators.families)
     reader.read(document)
     document.raise_if_faulty()
-    return assign_derivatives(reader.infos, operators.native_functions, operators.view_groups)
+    return reader.infos
 
 
 def assign_derivatives(
@@ -36,16 +50,7 @@ def assign_derivatives(
 
     The entry of `sin` also serves `sin_`, `sin.out` and `_foreach_sin`, and the entry of `t` also serves `t_copy`.
     """
-    entries = _with_node_names(infos)
-    origins: dict[NativeFunction, NativeFunction] = {}
-
-    view_copies = {group.view: group.view_copy for group in view_groups}
-    for view in infos:
-        copy = view_copies.get(view)
-        if copy is not None and copy not in infos:
-            entries[copy] = [_view_copy_derivative(derivative, copy) for derivative in entries[view]]
-            origins[copy] = view
-
+    entries, origins = _with_view_copies(infos, view_groups)
     by_function = _shared_within_families(functions, entries)
 
     item_derivatives = ItemDerivatives(derivatives[0] for derivatives in entries.values())
@@ -58,11 +63,29 @@ def assign_derivatives(
         origins[f] = item.info.function
         if not f.func.name.inplace:  # An in-place form has no node of its own.
             entries[f] = by_function[f]
+    return AtenDerivatives(_nodes_of(entries), by_function, origins)
 
-    with_nodes = []
+
+def _nodes_of(entries: _Entries) -> list[Derivative]:
+    nodes = []
     for derivatives in entries.values():
-        with_nodes += [derivative for derivative in derivatives if derivative.node]
-    return AtenDerivatives(with_nodes, by_function, origins)
+        nodes += [derivative for derivative in derivatives if derivative.node]
+    return nodes
+
+
+def _with_view_copies(
+    infos: Mapping[NativeFunction, Sequence[DifferentiabilityInfo]], view_groups: Iterable[NativeFunctionsViewGroup]
+) -> tuple[_Entries, dict[NativeFunction, NativeFunction]]:
+    """Returns the entries with those of the views' copies added, and the view from which each added one comes."""
+    entries = _with_node_names(infos)
+    origins: dict[NativeFunction, NativeFunction] = {}
+    view_copies = {group.view: group.view_copy for group in view_groups}
+    for view in infos:
+        copy = view_copies.get(view)
+        if copy is not None and copy not in infos:
+            entries[copy] = [_view_copy_derivative(derivative, copy) for derivative in entries[view]]
+            origins[copy] = view
+    return entries, origins
 
 
 def _with_node_names(infos: Mapping[NativeFunction, Sequence[DifferentiabilityInfo]]) -> _Entries:
@@ -96,10 +119,9 @@ def _in_running_order(info: DifferentiabilityInfo) -> DifferentiabilityInfo:
 
     PyTorch runs them in that order, and the order shows in the last bits of a second gradient.
     """
-    outputs = outputs_of(info.function)
 
     def output_names(tangent: Tangent) -> list[str]:
-        return [outputs[position].names[0] for position in tangent.outputs]
+        return [outputs_of(info.function)[position].names[0] for position in tangent.outputs]
 
     gradients = sorted(info.gradients, key=lambda gradient: gradient.inputs)
     tangents = sorted(info.tangents, key=output_names)

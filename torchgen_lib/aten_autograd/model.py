@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.aten_autograd.exceptions import (
@@ -95,9 +96,10 @@ def returns_tensors(f: NativeFunction) -> bool:
     return any(r.type.is_tensor_like for r in f.func.returns)
 
 
+@cache
 def is_traced(f: NativeFunction) -> bool:
     """True if a call becomes a node of a trace. The tracer's kernel of any other operator only passes the call on."""
-    takes_storage = any(a.type.text == "Storage" for a in f.func.inputs)
+    takes_storage = "Storage" in [a.type.text for a in f.func.inputs]
     return returns_tensors(f) and not takes_storage and f.root_name not in NOT_TRACED
 
 

@@ -36,7 +36,7 @@ def overload_statements(overload: Overload, is_method: bool) -> list[str]:
     arguments = _arguments(overload.plain, sources)
     if has_options:
         return statements + _factory_statements(f, arguments, is_method)
-    if is_foreach(f) and f.func.name.inplace and not f.func.returns:
+    if not f.func.returns and f.func.name.inplace and is_foreach(f):
         return [*statements, _returned("call_and_return_list(r", f, arguments)]
     return [*statements, _returned(_call_head(f), f, arguments)]
 
@@ -61,7 +61,7 @@ def named_tuple_getter(f: NativeFunction) -> str:
 
 def _position(parameter: Argument, position: int) -> str:
     """Returns the source that reads a parameter of the Python signature."""
-    if parameter.type.is_optional and parameter.type.elem and parameter.default not in (None, "None"):
+    if parameter.default not in (None, "None") and parameter.type.is_optional and parameter.type.elem:
         return f"WithDefault<{_value_type(parameter.type.elem)}>{{{position}}}"
     return str(position)
 

@@ -17,6 +17,7 @@ from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import Word, as_text, each, entries_of, split_words
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.schema_parser import parse_aten_schema
 
 KEYS = ("name", "aten")
 _CALL = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.S | re.A)
@@ -35,7 +36,7 @@ def parse_deprecated(path: str, functions: Iterable[NativeFunction]) -> list[Dep
     entries = []
     for node in entries_of(document, "a list of signatures, each starting with `- name:`"):
         fields = Fields(document, node, "an entry with `name` and `aten`", KEYS)
-        schema = fields.required("name", parse_at)
+        schema = fields.required("name", lambda node: parse_at(node, parse_aten_schema))
         words = fields.required("aten", _read_call)
         if schema is None or words is None:
             continue

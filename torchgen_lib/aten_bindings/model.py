@@ -47,10 +47,6 @@ class Overload(NamedTuple):
     out: Call | None
     """What runs with `out=`, if the signature has it."""
 
-    @property
-    def calls(self) -> list[Call]:
-        return [self.plain, self.out] if self.out else [self.plain]
-
 
 class Binding(NamedTuple):
     """One Python function or method."""

@@ -11,9 +11,8 @@ from torchgen_lib.aten_bindings.model import Binding, Call, Deprecated, Overload
 from torchgen_lib.aten_bindings.signatures import (
     FACTORY_OPTIONS,
     out_parameter_text,
-    parameter_text,
+    parameters_text,
     python_parameters,
-    signature_text,
 )
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
@@ -35,15 +34,15 @@ _TRIED_BEFORE = frozenset(
 )
 
 
-_Inputs = tuple[tuple[str, ...], tuple[str, ...], bool]
-"""The texts of a form's positional and keyword-only parameters, and whether it is deprecated."""
-
-
 class _Form(NamedTuple):
     """An operator or a deprecated entry, before a form without `out` and one with it become one signature."""
 
     schema: FunctionSchema
     call: Call
+    parameters: Sequence[Argument]
+    positional: str
+    """The text of the positional parameters."""
+    keyword_only: str
     is_deprecated: bool
     location: Location | None
 
@@ -57,15 +56,14 @@ class BindingFinder:
         self.faults: list[Diagnostic] = []
 
     def find(self, functions: Iterable[NativeFunction], deprecated: Iterable[Deprecated]) -> list[Binding]:
-        """Returns the namespace's bindings, sorted by name. `functions` may have the operators of other namespaces."""
+        """Returns the namespace's bindings, sorted by name. It skips the `deprecated` entries of other namespaces."""
         forms: dict[str, list[_Form]] = {}
         for f in functions:
-            if self._namespace in namespaces_of(f):
-                call = Call(f, [a.name for a in f.func.inputs])
-                forms.setdefault(f.func.name.name, []).append(_Form(f.func, call, False, f.location))
+            call = Call(f, [a.name for a in f.func.inputs])
+            forms.setdefault(f.func.name.name, []).append(self._form(f.func, call, False, f.location))
         for entry in deprecated:
             if self._namespace in namespaces_of(entry.call.function):
-                form = _Form(entry.schema, entry.call, True, entry.location)
+                form = self._form(entry.schema, entry.call, True, entry.location)
                 forms.setdefault(entry.schema.name.name, []).append(form)
 
         bindings = []
@@ -74,15 +72,18 @@ class BindingFinder:
                 bindings.append(Binding(name, _in_trying_order(overloads)))
         return bindings
 
+    def _form(self, schema: FunctionSchema, call: Call, is_deprecated: bool, location: Location | None) -> _Form:
+        positional, keyword_only = python_parameters(schema, self._namespace.is_tensor)
+        texts = parameters_text(positional, self._string_type), parameters_text(keyword_only, self._string_type)
+        return _Form(schema, call, positional + keyword_only, *texts, is_deprecated, location)
+
     def _overloads(self, forms: Sequence[_Form]) -> list[Overload]:
         """Returns a signature for each form that has no out arguments, joined with the out= form that matches it."""
-        plain_forms: dict[_Inputs, _Form] = {}
-        out_forms: dict[_Inputs, _Form] = {}
+        plain_forms: dict[tuple[str, str, bool], _Form] = {}
+        out_forms: dict[tuple[str, str, bool], _Form] = {}
         for form in forms:
-            positional, keyword_only = python_parameters(form.schema, self._namespace.is_tensor)
-            key = (self._texts(positional), self._texts(keyword_only), form.is_deprecated)
             same_kind = out_forms if form.schema.out else plain_forms
-            first = same_kind.setdefault(key, form)
+            first = same_kind.setdefault((form.positional, form.keyword_only, form.is_deprecated), form)
             if first is not form:
                 message = f"'{form.schema.name}' has the same Python signature as an earlier entry"
                 self._report(form, message, f"that is at {first.location}")
@@ -93,19 +94,18 @@ class BindingFinder:
         return [self._overload(form, out_forms.get(key)) for key, form in plain_forms.items()]
 
     def _overload(self, plain: _Form, out: _Form | None) -> Overload:
-        positional, keyword_only = python_parameters(plain.schema, self._namespace.is_tensor)
-        keywords = list(self._texts(keyword_only))
+        keywords = [plain.keyword_only] if plain.keyword_only else []
         if out:
             keywords.append(out_parameter_text(out.schema.out, self._string_type))
         if plain.schema.tensor_options:
-            keywords += self._texts(FACTORY_OPTIONS)
-        signature = signature_text(plain.schema.name.name, self._texts(positional), keywords)
+            keywords.append(parameters_text(FACTORY_OPTIONS, self._string_type))
+        parts = [plain.positional] if plain.positional else []
+        if keywords:
+            parts += ["*", *keywords]
+        signature = f"{plain.schema.name.name}({', '.join(parts)})"
         if plain.is_deprecated:
             signature += "|deprecated"
-        return Overload(signature, positional + keyword_only, plain.call, out.call if out else None)
-
-    def _texts(self, parameters: Iterable[Argument]) -> tuple[str, ...]:
-        return tuple([parameter_text(a, self._string_type) for a in parameters])
+        return Overload(signature, plain.parameters, plain.call, out.call if out else None)
 
     def _report(self, form: _Form, message: str, help: str) -> None:
         self.faults.append(Diagnostic(form.location or Location("<generated>"), message, help))
@@ -118,10 +118,13 @@ def _in_trying_order(overloads: list[Overload]) -> list[Overload]:
     overloads.sort(key=lambda overload: overload.signature)
     types = [_parameter_types(overload) for overload in overloads]
     numbers = range(len(overloads))
+    hidden = [[earlier for earlier in numbers if _would_hide(types[later], types[earlier])] for later in numbers]
+    if not any(hidden):
+        return overloads
     # The sorter keeps the order in which it first sees the nodes, so all are added before any edge.
     sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(numbers, ()))
     for later in numbers:
-        sorter.add(later, *[earlier for earlier in numbers if _would_hide(types[later], types[earlier])])
+        sorter.add(later, *hidden[later])
     return [overloads[number] for number in sorter.static_order()]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from torchgen_lib.aten_autograd.model import AtenDerivatives, formula_root
 from torchgen_lib.aten_bindings import layout
@@ -52,22 +53,27 @@ def plan_view_metas(operators: OperatorSet, selection: Selection = EVERYTHING) -
 
 
 def find_bindings(
-    functions: Iterable[NativeFunction], deprecated: Sequence[Deprecated], version: TorchVersion
+    functions: tuple[NativeFunction, ...], deprecated: Sequence[Deprecated], version: TorchVersion
 ) -> dict[Namespace, list[Binding]]:
     """Returns the Python functions of each namespace. Raises `InputError` if an operator cannot be bound."""
     bound = _bound_functions(functions)
+    by_namespace: dict[Namespace, list[NativeFunction]] = {namespace: [] for namespace in layout.NAMESPACES}
+    for f in bound:
+        for namespace in namespaces_of(f):
+            by_namespace[namespace].append(f)
     bindings = {}
     faults = []
-    for namespace in layout.NAMESPACES:
+    for namespace, its_functions in by_namespace.items():
         finder = BindingFinder(namespace, version)
-        bindings[namespace] = finder.find(bound, deprecated)
+        bindings[namespace] = finder.find(its_functions, deprecated)
         faults += finder.faults
     if faults:
         raise InputError(*dict.fromkeys(faults))  # A function that is also a method has its fault twice.
     return bindings
 
 
-def _bound_functions(functions: Iterable[NativeFunction]) -> list[NativeFunction]:
+@cache
+def _bound_functions(functions: tuple[NativeFunction, ...]) -> list[NativeFunction]:
     """Returns the operators that get a binding. Raises `InputError` if Python cannot call one."""
     bound = [f for f in functions if namespaces_of(f)]
     if faults := binding_faults(bound):

@@ -11,6 +11,8 @@ from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.schema_parser import parse_argument
 from torchgen_lib.model.types import Type
 
+_Arguments = tuple[Argument, ...]
+
 FACTORY_OPTIONS = (
     parse_argument("ScalarType? dtype=None"),
     parse_argument("Layout? layout=None"),
@@ -66,20 +68,24 @@ def type_name(type: Type, string_type: str, with_size: bool = True) -> str:
     return name
 
 
-def python_parameters(func: FunctionSchema, is_method: bool) -> tuple[list[Argument], list[Argument]]:
+def python_parameters(func: FunctionSchema, is_method: bool) -> tuple[_Arguments, _Arguments]:
     """Returns the positional and the keyword-only parameters, without `out`, tensor options and a method's `self`."""
-    positional = [a for a in func.positional if not (is_method and a.name == "self")]
-    return positional, [a for a in func.keyword_only if a not in func.tensor_options]
-
-
-def signature_text(name: str, positional: Sequence[str], keyword_only: Sequence[str]) -> str:
-    """Returns a signature with these parameters, each of which is text already."""
-    parameters = [*positional, "*", *keyword_only] if keyword_only else positional
-    return f"{name}({', '.join(parameters)})"
+    positional, keyword_only = func.positional, func.keyword_only
+    if is_method:
+        positional = tuple([a for a in positional if a.name != "self"])
+    if func.tensor_options:
+        keyword_only = tuple([a for a in keyword_only if a not in func.tensor_options])
+    return positional, keyword_only
 
 
 @cache
-def parameter_text(argument: Argument, string_type: str) -> str:
+def parameters_text(parameters: _Arguments, string_type: str) -> str:
+    """Returns the parameters as a signature has them, separated by commas."""
+    return ", ".join([_parameter_text(a, string_type) for a in parameters])
+
+
+@cache
+def _parameter_text(argument: Argument, string_type: str) -> str:
     """Returns a parameter as a signature has it. Python's name for a tensor `self` is `input`."""
     name = "input" if argument.name == "self" and argument.type.text == "Tensor" else argument.name
     text = f"{type_name(argument.type, string_type)} {name}"

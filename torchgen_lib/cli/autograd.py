@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
-from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.aten_autograd.load import parse_aten_derivatives
 from torchgen_lib.aten_autograd.plan import plan_aten_autograd
@@ -19,6 +18,7 @@ from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_tem
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
+from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.selection import Selection

@@ -16,10 +16,9 @@ from typing import NamedTuple
 
 from torchgen_lib.aten.layout import SOURCE_GROUPS, Layout
 from torchgen_lib.aten.options import Options, keys_not_asked_for
-from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.aten_autograd.model import returns_tensors
-from torchgen_lib.cli.aten_flags import IN_CHECKOUT
+from torchgen_lib.cli.aten_paths import IN_CHECKOUT
 from torchgen_lib.cli.installed_torch import aten_folder
 from torchgen_lib.cli.library_flags import checked_namespace, files_by_name
 from torchgen_lib.cli.running import fault_without_location
@@ -30,6 +29,7 @@ from torchgen_lib.explain.report import Report, as_json
 from torchgen_lib.explain.text import as_text
 from torchgen_lib.library.input_names import stem_of
 from torchgen_lib.library.load import load_library
+from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import ATEN_KEYS

@@ -18,13 +18,16 @@ _NAMED_DEFAULTS = {
 }
 _OCTAL_ESCAPES = {code: f"\\{code:03o}" for code in range(32)}
 _ESCAPES = {ord("\\"): "\\\\", ord('"'): '\\"', **_OCTAL_ESCAPES}
+_NEEDS_ESCAPE = re.compile(r'[\\"\x00-\x1f]')
 # Between double quotes, a single quote needs no backslash and a double quote needs one.
 _REQUOTED = {"\\'": "'", '"': '\\"'}
 
 
 def string_literal(text: str) -> str:
     """Returns `text` as a C++ string literal, with its quotes."""
-    return f'"{text.translate(_ESCAPES)}"'
+    if _NEEDS_ESCAPE.search(text):  # `translate` is slow, even if it changes nothing.
+        text = text.translate(_ESCAPES)
+    return f'"{text}"'
 
 
 def default_value(default: str, type: Type, symint: bool) -> str:

@@ -17,7 +17,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 from torchgen_lib.emit.output import AnyTask, Task
-from torchgen_lib.model.operator import ATEN, NativeFunction
+from torchgen_lib.model.operator import ATEN, FIELD_DEFAULTS, NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.schema_parser import parse_argument, parse_aten_schema, parse_schema
 from torchgen_lib.model.versions import VERSIONS, TorchVersion
@@ -25,12 +25,6 @@ from torchgen_lib.model.versions import VERSIONS, TorchVersion
 Key = TypeVar("Key", bound=Hashable)
 
 _JSON_SCALARS = frozenset((str, bool, int, type(None)))
-# The default of each field of an operator. `namespace` and `func` have none, and are in every slice.
-_DEFAULTS = {
-    field.name: field.default
-    for field in dataclasses.fields(NativeFunction)
-    if field.default is not dataclasses.MISSING
-}
 
 
 class Slice(NamedTuple):
@@ -138,7 +132,7 @@ def _schema_and_changed_fields(f: NativeFunction) -> tuple[object, list[tuple[st
     The result is cached, because one operator appears in many slices.
     """
     values = vars(f)
-    changed = [(name, values[name]) for name, default in _DEFAULTS.items() if values[name] != default]
+    changed = [(name, values[name]) for name, default in FIELD_DEFAULTS.items() if values[name] != default]
     func = f.func
     if f.namespace == ATEN:
         return func.text, changed
@@ -160,7 +154,7 @@ class _Decoder:
 
     def __init__(self, encoded: dict[str, Any]) -> None:
         self.definitions = [getattr(importlib.import_module(module), name) for module, name in encoded["definitions"]]
-        defaults = [{name: _DEFAULTS[name] for name in names} for names in encoded["field_sets"]]
+        defaults = [{name: FIELD_DEFAULTS[name] for name in names} for names in encoded["field_sets"]]
         self._functions: list[NativeFunction] = []
         for namespace, schema, field_set, values in encoded["functions"]:
             fields = {"namespace": namespace, "func": _decode_schema(schema), **defaults[field_set]}
@@ -209,5 +203,5 @@ class _MissingField:
         raise UndeclaredRead(f"an output reads `{self._name}` of {f.qualified_name}: add that to the output's `reads`")
 
 
-for _name in _DEFAULTS:
+for _name in FIELD_DEFAULTS:
     setattr(_SlicedFunction, _name, _MissingField(_name))

@@ -174,20 +174,20 @@ def derived_entry(base: Entry, func: FunctionSchema, known_tags: Collection[str]
     tags.append("generated")
     if func.out:
         tags.append("out")
-    function = NativeFunction(
-        source.namespace,
-        func,
-        tags=tuple(sorted(tag for tag in tags if tag in known_tags)),
-        device_check=False,
-        device_guard=False,
-        use_const_ref_for_mutable_tensors=source.use_const_ref_for_mutable_tensors,
-        dispatch_keys=(key,),
-        abstract=source.abstract,
-        generated=True,
-        location=source.location,
-    )
+    values = {
+        "namespace": source.namespace,
+        "func": func,
+        "tags": tuple(sorted([tag for tag in tags if tag in known_tags])),
+        "device_check": False,
+        "device_guard": False,
+        "use_const_ref_for_mutable_tensors": source.use_const_ref_for_mutable_tensors,
+        "dispatch_keys": (key,),
+        "abstract": source.abstract,
+        "generated": True,
+        "location": source.location,
+    }
     kernel = BackendMetadata(derived_kernel_name(func), f"{source.cpp_namespace}::native")
-    return Entry(function, {key: kernel}, base.fields)
+    return Entry(NativeFunction.with_fields(values), {key: kernel}, base.fields)
 
 
 def derived_kernel_name(func: FunctionSchema) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from torchgen_lib.load.formula_keys import key_of_input
-from torchgen_lib.load.formulas import read_formulas
+from torchgen_lib.load.formulas import read_formulas, read_gradients
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
@@ -31,17 +31,21 @@ _SCHEMA_WORD = re.compile(r"\w+|\S")
 
 
 class DerivativesReader:
-    """Collects the entries of one or more files in `infos`. Faults go to each file's document."""
+    """Collects the entries of one or more files in `infos`. Faults go to each file's document.
 
-    def __init__(self, families: Iterable[Forms]) -> None:
+    With `only_gradients`, an entry has just what decides the members of its node, which is far quicker to read.
+    """
+
+    def __init__(self, families: Iterable[Forms], only_gradients: bool = False) -> None:
+        self._only_gradients = only_gradients
         self.infos: dict[NativeFunction, list[DifferentiabilityInfo]] = {}
         self._forms: dict[NativeFunction, Forms] = {}
         self._by_name: dict[str, NativeFunction] = {}
         for forms in families:
             for f in forms.values():
                 self._forms[f] = forms
-                self._by_name[str(f.func.name)] = f
-                self._by_name[f.qualified_name] = f
+                name = str(f.func.name)
+                self._by_name[name] = self._by_name[f"{f.namespace}::{name}"] = f
         self._places: dict[NativeFunction, Location] = {}
 
     def read(self, document: Document) -> None:
@@ -66,8 +70,11 @@ class DerivativesReader:
         if f in self._places:
             raise Fault(name, f"'{f.func.name}' has two entries", f"the first is at {self._places[f]}")
         self._places[f] = document.location(name)
-        linear = self._linear_form(f)
-        infos = [read_formulas(f, key, lines, linear, document) for key, lines in _lines_by_key(f, fields).items()]
+        sections = _lines_by_key(f, fields).items()
+        if self._only_gradients:
+            infos = [read_gradients(f, key, lines) for key, lines in sections]
+        else:
+            infos = [read_formulas(f, key, lines, self._linear_form(f), document) for key, lines in sections]
         has_gradients = any(info.gradients for info in infos)
         # An operator that decomposes cannot have an entry. ATen's file has some with no gradients, which do no harm.
         if not takes_formulas(f) and (has_gradients or not is_builtin(f)):
@@ -98,7 +105,8 @@ class DerivativesReader:
         f = self._by_name.get(name)
         if f is None:
             raise Fault(node, f"no operator is named '{name}'", self._suggestion(name, text), 0, len(name))
-        if "(" in text and dataclasses.replace(parse_at(node), namespace=None).text != f.func.text:
+        may_differ = "(" in text and text != f.func.text
+        if may_differ and dataclasses.replace(parse_at(node), namespace=None).text != f.func.text:
             raise _other_schema(node, f)
         if f.func.out:
             raise Fault(node, f"'{name}' is an out= form, which has no derivative", "name the functional form")

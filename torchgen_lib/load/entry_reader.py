@@ -96,23 +96,18 @@ class EntryReader:
         return []
 
     def _entry(self, fields: dict[str, Node], values: _Values) -> Entry:
-        func: FunctionSchema = values.pop("func")
-        namespace = func.namespace or self._namespace
+        func: FunctionSchema = values["func"]
+        namespace = values["namespace"] = func.namespace or self._namespace
         if func.namespace:
-            func = dataclasses.replace(func, namespace=None)
+            func = values["func"] = dataclasses.replace(func, namespace=None)
         table = self._kernels(fields, values, func, cpp_namespace_of(namespace))
         tags = self._tags & implied_tags(namespace, func)
         values["tags"] = tuple(sorted(tags.union(values.get("tags", ()))))
         always_decomposes = bool(table) and "structured_delegate" not in values and _IMPLICIT_KEYS.issuperset(table)
-        function = NativeFunction(
-            namespace,
-            func,
-            dispatch_keys=tuple(sorted(table)),
-            abstract=not always_decomposes,
-            location=self._document.location(fields["func"]),
-            **values,
-        )
-        return Entry(function, table, fields)
+        values["dispatch_keys"] = tuple(sorted(table))
+        values["abstract"] = not always_decomposes
+        values["location"] = self._document.location(fields["func"])
+        return Entry(NativeFunction.with_fields(values), table, fields)
 
     def _kernels(
         self, fields: dict[str, Node], values: _Values, func: FunctionSchema, cpp_namespace: str

@@ -38,7 +38,9 @@ def signature_of(f: NativeFunction) -> Signature:
         positional = [(name, type, defaults.get(name, default)) for name, type, default in positional]
     # The out= form of a factory takes dtype, layout and device from its out argument.
     keyword_only = [(a.name, a.type.text, a.default) for a in func.keyword_only if a not in func.tensor_options]
-    returns = [r.type.text for r in func.returns] + [a.type.text for a in func.unreturned_mutations]
+    returns = [r.type.text for r in func.returns]
+    if func.mutations:
+        returns += [a.type.text for a in func.unreturned_mutations]
     return Signature(f.namespace, func.name.plain_name, tuple(positional), tuple(keyword_only), tuple(returns))
 
 

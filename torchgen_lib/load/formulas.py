@@ -76,6 +76,13 @@ def read_formulas(
     return info
 
 
+def read_gradients(f: NativeFunction, key: str, lines: dict[str, Node]) -> DifferentiabilityInfo:
+    """Returns only the gradient formulas of an entry of ATen's, as they are written. It checks none of their C++."""
+    backward = sort_lines(f, [node for name, node in lines.items() if name != DIFFERENTIABILITY]).backward
+    gradients = [Gradient(names, formula_of(node)) for names, node in backward.items()]
+    return DifferentiabilityInfo(f, key, (), (), tuple([g for g in gradients if g.formula != NON_DIFFERENTIABLE]))
+
+
 def _gradient_text(node: Node, info: DifferentiabilityInfo) -> str:
     """Returns a gradient formula in which an output's gradient goes by the name that the scope has for it.
 

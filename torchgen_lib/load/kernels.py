@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.load.reserved import CPP_KEYWORDS
@@ -12,6 +13,7 @@ from torchgen_lib.load.yaml.values import (
     Word,
     all_among,
     as_mapping,
+    as_text,
     as_word,
     as_words,
     both,
@@ -128,10 +130,16 @@ def read_dispatch(
             return _existing_function(line)
         return kernel_named(line, cpp_namespace)
 
+    def add_keys(line: Node) -> Sequence[str]:
+        key_node = key_of(line)
+        keys = _backend_keys(as_text(key_node))
+        if keys and places.keys().isdisjoint(keys) and not _starts_at_global_namespace(line):
+            places.update(dict.fromkeys(keys, key_node))  # This is nearly every line, and `add_key` finds no fault.
+            return keys
+        return each(lambda word: add_key(word, line), as_words(key_node))
+
     def add_line(line: Node) -> None:
-        keys, kernel = both(
-            lambda: each(lambda word: add_key(word, line), as_words(key_of(line))), lambda: read_kernel(line)
-        )
+        keys, kernel = both(lambda: add_keys(line), lambda: read_kernel(line))
         for key in keys:
             if structured and DISPATCH_KEYS[key].structured:
                 kernels[key] = kernel._replace(structured=True)
@@ -143,6 +151,14 @@ def read_dispatch(
     if len(composites) > 1:
         raise Fault(key_of(node), f"{composites[0]} and {composites[1]} each serve every backend", "keep one of them")
     return {key: kernel for key, kernel in kernels.items() if key not in ignored_keys}
+
+
+@cache
+def _backend_keys(text: str) -> Sequence[str]:
+    """Returns the keys in a text such as `CPU, CUDA`, or nothing if one is unknown, repeated or an autograd key."""
+    keys = [key.strip() for key in text.split(",")]
+    are_backends = all(key in DISPATCH_KEYS and not key.startswith(("Autograd", *_ENTRY_KEYS)) for key in keys)
+    return keys if are_backends and len(set(keys)) == len(keys) else []
 
 
 def _dispatch_key(word: Word) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import re
+from functools import cache
 
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 
@@ -18,9 +19,9 @@ _CPP_KEYWORD_TEXT = """\
 CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
 
 # The macros of C, POSIX, the compiler and PyTorch. tests/core/test_names.py compares this with the preprocessor's list.
-_MACRO = re.compile(
-    r"""__(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
-    | errno | linux | unix | typeof | int_vector | math_errhandling | sched_priority | MaxTypeIndex
+_LOWER_CASE_MACROS = ("errno", "int_vector", "linux", "math_errhandling", "sched_priority", "typeof", "unix")
+_MACRO = r"""__(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
+    | MaxTypeIndex
     | BUFSIZ | CSIGNAL | W?EOF | EHWPOISON | INFINITY | MAXFLOAT | S?NAN | SNAN[FL]\w* | NDEBUG | NFDBITS | NULL | NZERO
     | W(?:CONTINUED|EXITED|NOHANG|NOWAIT|STOPPED|UNTRACED) | (?:PRI|SCN)[diouxX]\w+ | [FRWX]_OK | MAX_(?:CANON|INPUT)
     | F_(?:U?LOCK|TEST|TLOCK) | L_(?:ctermid|cuserid|tmpnam|INCR|SET|XTND) | P_tmpdir | M_(?:\d_|E|LN|LOG|PI|SQRT)\w*
@@ -32,21 +33,16 @@ _MACRO = re.compile(
         |EXPR|FD|FLT|FP|HAS|HOST|HUGE|I?TIMER|JITERATOR|LC|LEGACY|MATH|MB|MOD|MQ|NL|PTHREAD|RE|RENAME|SCHED|SEEK|SEM|SIG
         |SLEEF|Sleef|STA|SYS|TENSORIMPL|TORCH|TORCHGEN|XATTR)_\w+
     | (?:AOTI_TORCH|STABLE_TORCH|DLFO|LM_ID|RTLD)_[A-Z_]+
-    | (?:EXP|MAN)_(?:BIAS|BITS|WIDTH)\w* | VECTOR_WIDTH""",
-    re.X,
-)
+    | (?:EXP|MAN)_(?:BIAS|BITS|WIDTH)\w* | VECTOR_WIDTH"""
 # The compiler and its libraries may take any name that starts with `_` and a capital. These are the ones that they do
 # take, which leaves names such as `_C`, `_C_cache_ops` and `_CheckLater` to a library.
-_UNDERSCORE_MACRO = re.compile(
-    r"""_[A-Z0-9_]+_(?:H_*|H_INCLUDED|H_DECLS|TCC|SOURCE|TRAITS|T_?|DECLARED|DEFINED_?)
+_UNDERSCORE_MACRO = r"""_[A-Z0-9_]+_(?:H_*|H_INCLUDED|H_DECLS|TCC|SOURCE|TRAITS|T_?|DECLARED|DEFINED_?)
     | _(?:BITS|C10|CMP|CS|G|GLIBC?XX\d*|GTHREAD|HIDDEN_NS|IO|JOIN|LFS\d*|LIBCPP|MM|NL|PC|POSIX2?|PSTL|SC|SIDD|T|TORCH
         |XABORT|XBEGIN|XBS5|XOPEN)_[A-Z0-9]\w*
     | _(?:COMPARE|EXPAND|INITIALIZER_LIST|IO[FLN]BF|ISw?bit|LP64|NEW|NODE_HANDLE|PRINTF_NAN_LEN_MAX|REENTRANT
         |SIGSET_NWORDS|SIZET_|STRUCT_TIMESPEC|TYPEINFO|USES_ALLOCATOR_ARGS)
     | _(?:Align(?:as|of)|Atomic|BitInt|Bool|Complex(?:_I)?|(?:Decimal|Float)\d+x?|Generic|Imaginary|Noreturn|Pragma
-        |Nonnull|Nullable|Static_assert|Thread_local)""",
-    re.X,
-)
+        |Nonnull|Nullable|Static_assert|Thread_local)"""
 # Function-like macros, which expand only before a parenthesis.
 _FUNCTION_MACRO = re.compile(
     r"alloca|assert(?:_perror)?|offsetof|issubnormal|strn?dupa|timer(?:add|clear|cmp|isset|sub)|hto[bl]e\d+|[bl]e\d+toh"
@@ -81,6 +77,7 @@ def is_helper(name: str) -> bool:
     return name in _HELPERS
 
 
+@cache
 def why_reserved(name: str, *, is_function: bool = False) -> str | None:
     """Returns why C++ code cannot use the name, such as "'class' is a C++ keyword", or None if it can."""
     if name in CPP_KEYWORDS:
@@ -93,6 +90,8 @@ def why_reserved(name: str, *, is_function: bool = False) -> str | None:
 
 
 def _is_macro(name: str) -> bool:
-    if name.startswith("_") and _UNDERSCORE_MACRO.fullmatch(name):
+    if name.islower() and not name.startswith("__"):  # This is nearly every name, and the patterns are slow.
+        return name in _LOWER_CASE_MACROS
+    if name.startswith("_") and re.fullmatch(_UNDERSCORE_MACRO, name, re.X):
         return True
-    return name in _ERROR_CODES or bool(_MACRO.fullmatch(name))
+    return name in _ERROR_CODES or bool(re.fullmatch(_MACRO, name, re.X))

@@ -27,6 +27,7 @@ from torchgen_lib.load.schema_problems import (
 )
 from torchgen_lib.load.schema_problems import parse_at as parse_at
 from torchgen_lib.load.yaml.node import Node, raise_together
+from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return, SchemaKind
 from torchgen_lib.model.schema_parser import parse_aten_schema
 from torchgen_lib.model.types import TENSOR
@@ -36,12 +37,17 @@ TAKEN_BY_STRUCT = ("call", "name", "overload_name", "ptr_schema", "redispatch", 
 _SUPPORTED_TENSOR_OR_SYMINT = re.compile(r"SymInt(\[\d*\])?\??|Tensor\??(\[\])?")
 # Sized lists, lists of bool, optional lists, and an optional Scalar or a list of them.
 _UNSUPPORTED_RETURN = r"\[\d|bool\[|\]\?|Scalar[?\[]"
+# A cache, by the text after the name: many schemas differ only in their names.
+_PROBLEMS_BY_SIGNATURE: dict[str, list[Problem]] = {}
 
 
 def read_schema(node: Node) -> FunctionSchema:
     """Returns an operator's schema, or raises a `Fault` with all that is wrong in it."""
     func = parse_at(node, parse_aten_schema)
-    problems = [*_name_problems(func), *_argument_problems(func), *_return_problems(func)]
+    signature = as_text(node).partition("(")[2]
+    if signature not in _PROBLEMS_BY_SIGNATURE:
+        _PROBLEMS_BY_SIGNATURE[signature] = [*_argument_problems(func), *_return_problems(func)]
+    problems = [*_name_problems(func), *_PROBLEMS_BY_SIGNATURE[signature]]
     if problems:
         raise_together(fault_of(node, problem) for problem in dict.fromkeys(problems))
     # A problem with the written arguments often follows from another problem, so it is checked only if there is none.

@@ -52,8 +52,15 @@ def some_of(what: str, choices: Collection[str]) -> ValueKind:
     """Returns the kind for `a, b` or `[a, b]` out of `choices`. The field gets a sorted tuple."""
     known = frozenset(choices)
 
+    by_text: dict[str, tuple[str, ...]] = {}
+
     def read(node: Node) -> tuple[str, ...]:
-        return tuple(sorted(set(all_among(as_words(node), known, what))))
+        if isinstance(node.value, str) and node.value in by_text:  # Most entries repeat one of a few texts.
+            return by_text[node.value]
+        chosen = tuple(sorted(set(all_among(as_words(node), known, what))))
+        if isinstance(node.value, str):
+            by_text[node.value] = chosen
+        return chosen
 
     return ValueKind(read, shapes.words(shapes.any_of(choices), f"some of {', '.join(choices)}", examples=choices))
 

@@ -93,6 +93,7 @@ def outputs_of(f: NativeFunction) -> list[Output]:
     return outputs
 
 
+@cache
 def new_result_positions(f: NativeFunction) -> list[int]:
     """Returns the position among the operator's returns of each output that is not a written argument."""
     if f.func.returns_nothing:  # The result of `-> None` is no output, since the functional form does not have it.

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import MISSING, dataclass, fields
 from typing import NamedTuple
 
 from torchgen_lib.model.autocast import Autocast
@@ -13,6 +12,7 @@ from torchgen_lib.model.results import Check, Result
 from torchgen_lib.model.schema import Argument, FunctionSchema, SchemaKind
 from torchgen_lib.model.ufunc import UfuncInnerLoop
 from torchgen_lib.support.diagnostics import Diagnostic, Location
+from torchgen_lib.support.lazy_attribute import lazy_attribute
 
 ATEN = "aten"
 RANDOM_TAG = "nondeterministic_seeded"
@@ -73,12 +73,19 @@ class NativeFunction:
     """True if the loader derived it from another entry, as `autogen` asks."""
     location: Location | None = None
 
+    @staticmethod
+    def with_fields(values: Mapping[str, object]) -> NativeFunction:
+        """Returns `NativeFunction(**values)`, for the loader. A frozen dataclass's own constructor is far slower."""
+        f = object.__new__(NativeFunction)
+        vars(f).update(FIELD_DEFAULTS, **values)
+        return f
+
     @property
     def root_name(self) -> str:
         """Returns the name that all forms and overloads share: `add` for `add_.Tensor`."""
         return self.func.name.root
 
-    @cached_property
+    @lazy_attribute
     def cpp_namespace(self) -> str:
         return cpp_namespace_of(self.namespace)
 
@@ -107,6 +114,10 @@ class NativeFunction:
         """True if it takes or returns a `Dimname`, which only a torch with named tensors has."""
         base_types = [a.type.base for a in self.func.inputs] + [r.type.base for r in self.func.returns]
         return "Dimname" in base_types
+
+
+FIELD_DEFAULTS = {field.name: field.default for field in fields(NativeFunction) if field.default is not MISSING}
+"""The default of each field of an operator. `namespace` and `func` have none."""
 
 
 class NativeFunctionsGroup(NamedTuple):

@@ -10,10 +10,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.model.types import FLAT_SYMINT, NONE, Annotation, Type, annotated
+from torchgen_lib.support.lazy_attribute import lazy_attribute
 
 FUNCTIONAL_SUFFIX = "_functional"
 """The suffix of a derived functional form whose plain name is taken by the form that writes its arguments."""
@@ -61,7 +62,7 @@ class OperatorName(NamedTuple):
     @property
     def plain_name(self) -> str:
         """Returns the name without its in-place or derived marker: `add` for `add_`, `__and__` for `__iand__`."""
-        is_marked = _is_dunder(self.name) and self.root != self.name
+        is_marked = self.root != self.name and _is_dunder(self.name)
         return f"__{self.root}__" if is_marked else self.root
 
 
@@ -151,7 +152,7 @@ class FunctionSchema:
     """False if it returns written arguments, but not as ATen's operators do. C++ then returns them by value."""
 
     # The fields below follow from those above. Nearly every command reads them, and computing them at construction
-    # is cheaper than `cached_property`, which takes a lock before Python 3.12.
+    # is cheaper than at their first use.
     inputs: tuple[Argument, ...] = field(init=False, repr=False, compare=False)
     """Every argument but the out arguments."""
     arguments: tuple[Argument, ...] = field(init=False, repr=False, compare=False)
@@ -164,13 +165,13 @@ class FunctionSchema:
 
     def __post_init__(self) -> None:
         inputs = self.positional + self.keyword_only
-        mutations = self._find_mutations()
+        mutations = self._find_mutations(inputs)
         # A frozen dataclass refuses plain assignment, even here.
         vars(self).update(
             inputs=inputs,
             arguments=inputs + self.out,
             mutations=mutations,
-            tensor_options=self._find_tensor_options(),
+            tensor_options=self._find_tensor_options() if self.keyword_only else (),
             kind=self._find_kind(mutations),
         )
 
@@ -184,7 +185,7 @@ class FunctionSchema:
     def __str__(self) -> str:
         return self.text
 
-    @cached_property
+    @lazy_attribute
     def text(self) -> str:
         """Returns the schema as text, with canonical spacing."""
         arguments = [_text_of(a) for a in self.arguments]
@@ -196,10 +197,10 @@ class FunctionSchema:
         prefix = f"{self.namespace}::" if self.namespace else ""
         return f"{prefix}{self.name}({', '.join(arguments)}) -> {returns}"
 
-    @cached_property
+    @lazy_attribute
     def has_symint(self) -> bool:
         """True if an input is a `SymInt`, a `SymInt[]`, or an optional one: the types that C++ has in two forms."""
-        return any(a.type.base == "SymInt" and FLAT_SYMINT.fullmatch(a.type.text) for a in self.inputs)
+        return any(FLAT_SYMINT.fullmatch(a.type.text) for a in self.inputs if a.type.base == "SymInt")
 
     @property
     def kernel_name(self) -> str:
@@ -270,7 +271,7 @@ class FunctionSchema:
         """Returns the argument that a written result is. If it is optional and the result is not, it may be absent."""
         return self.aliased_by(result)[0]
 
-    @property
+    @lazy_attribute
     def new_results(self) -> list[Return]:
         """Returns the results that are not certain to be a written argument. A functional form returns them first."""
         return [r for r in self.returns if not r.is_write or self.returned_argument(r).type != r.type]
@@ -302,8 +303,8 @@ class FunctionSchema:
             self, positional=renamed(self.positional), keyword_only=renamed(self.keyword_only), out=renamed(self.out)
         )
 
-    def _find_mutations(self) -> tuple[Argument, ...]:
-        written = [a for a in self.out + self.positional + self.keyword_only if a.annotation and a.annotation.is_write]
+    def _find_mutations(self, inputs: tuple[Argument, ...]) -> tuple[Argument, ...]:
+        written = [a for a in self.out + inputs if a.annotation and a.annotation.is_write]
         if len(written) > 1:
             # The arguments that are returned come first. Within each of the two parts, `self` comes first.
             returned = [r.annotation for r in self.returns]

@@ -60,7 +60,7 @@ def parse_schema(text: str) -> FunctionSchema:
 def parse_aten_schema(text: str) -> FunctionSchema:
     """Does what `parse_schema` does, but takes only ATen's grammar, and assumes that its conventions hold."""
     func = _parse(text, in_aten=True)
-    if WRITTEN_ALONE in [a.annotation for a in func.mutations]:
+    if func.mutations and WRITTEN_ALONE in [a.annotation for a in func.mutations]:
         raise SchemaError(f"a schema has at most {len(ascii_lowercase)} alias sets", text.rindex("!"))
     return func
 
@@ -72,18 +72,29 @@ def _parse(text: str, in_aten: bool) -> FunctionSchema:
     if not text.startswith("(", head.end()):
         help = "a schema reads `name.overload(arguments) -> returns`; names hold letters, digits and '_'"
         raise expected("'(' after the operator name", text, head.end(), help)
-    items, end_of_arguments = _split_list(text, head.end())
+    try:
+        positional, keyword_only, out, returns = _parse_signature(text[head.end() :], in_aten)
+    except SchemaError as first:
+        for error in (first, *first.others):
+            error.offset += head.end()
+        raise
+    name = OperatorName.parse(f"{head['name']}.{head['overload'] or ''}")
+    func = FunctionSchema(name, positional, keyword_only, out, returns, head["namespace"])
+    return with_alias_letters(func) if func.mutations else func
 
+
+# Many schemas differ only in their names.
+@cache
+def _parse_signature(text: str, in_aten: bool) -> tuple[_Arguments, _Arguments, _Arguments, tuple[Return, ...]]:
+    """Returns the positional, keyword-only and out arguments, and the returns, of a schema without its name."""
+    items, end_of_arguments = _split_list(text, 0)
     errors: list[SchemaError] = []
     positional, keyword_only, out = _parse_arguments(items, in_aten, errors)
     returns = _parse_returns(text, end_of_arguments, in_aten, errors)
     if errors:
         errors[0].others = errors[1:]
         raise errors[0]
-
-    name = OperatorName.parse(f"{head['name']}.{head['overload'] or ''}")
-    func = FunctionSchema(name, positional, keyword_only, out, returns, head["namespace"])
-    return with_alias_letters(func) if func.mutations else func
+    return positional, keyword_only, out, returns
 
 
 # ATen's 14,000 arguments have only about 2,000 spellings.

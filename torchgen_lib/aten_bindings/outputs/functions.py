@@ -63,7 +63,9 @@ def _operators(bindings: Iterable[Binding]) -> list[NativeFunction]:
     functions = []
     for binding in bindings:
         for overload in binding.overloads:
-            functions += [call.function for call in overload.calls]
+            functions.append(overload.plain.function)
+            if overload.out:
+                functions.append(overload.out.function)
     return functions
 
 
@@ -130,7 +132,7 @@ def _definition(binding: Binding, namespace: Namespace) -> str:
     signatures = "\n".join([f"    {string_literal(overload.signature)}," for overload in binding.overloads])
     run_parameters = "PythonArgs& r, at::Tensor* self" if namespace.is_tensor else "PythonArgs& r"
     self_object = "self" if namespace.is_tensor else "nullptr"
-    traceable = "true" if all(is_traced(f) for f in _operators([binding])) else "false"
+    traceable = "true" if all(map(is_traced, _operators([binding]))) else "false"
     return f"""\
 static constexpr const char* signatures_of_{name}[] = {{
 {signatures}

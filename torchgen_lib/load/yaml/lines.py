@@ -18,7 +18,9 @@ class Lines:
         self._starts = array("I", accumulate(map(len, io.StringIO(text)), initial=0))
 
     def __getitem__(self, number: int) -> str:
-        return self.between(number, number + 1).removesuffix("\n")
+        if number + 1 >= len(self._starts):
+            return ""
+        return self._text[self._starts[number] : self._starts[number + 1]].removesuffix("\n")
 
     def between(self, first: int, end: int) -> str:
         """Returns the text of the lines from `first` up to `end`, which is left out."""

@@ -71,7 +71,7 @@ def test_a_file_with_no_end(capsys):
 
 
 def test_the_report_of_one_file_has_an_end(tmp_path, capsys):
-    assert check(tmp_path, "- a\n" * (2 * MAX_FAULTS)) == 1
+    assert check(tmp_path, "- func: a\n" * (2 * MAX_FAULTS)) == 1
     errors = [line for line in capsys.readouterr().err.splitlines() if ": error: " in line]
     assert len(errors) == MAX_FAULTS + 1
     assert "more than 500 faults" in errors[-1]

@@ -9,6 +9,7 @@ from torchgen_lib.backend.model import Backend, BackendKernel, NonNativeNode
 from torchgen_lib.load.aten_names import AtenNames
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.layouts import are_most, check_root_keys
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_bool, as_cpp_name, as_list, as_text, as_word, check_cpp_name, expected
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
@@ -33,6 +34,7 @@ _MISSING_COMMA = re.compile(r'[^<"]*\.(?:h|hh|hpp|cuh)\s')
 
 def read_backend_file(document: Document, names: AtenNames) -> Backend:
     """Returns the backend that the document declares. Faults go to the document, and warnings to `names`."""
+    check_root_keys(document, "a backend's file, with keys such as `backend: XLA`", KEYS)
     return _Reader(document, names).read()
 
 
@@ -73,7 +75,7 @@ class _Reader:
 
     def _read_operators(self, key: str) -> dict[NativeFunction, Node]:
         operators: dict[NativeFunction, Node] = {}
-        for node in self._fields.get(key, _read_list, []):
+        for node in self._fields.get(key, _read_names, []):
             f = self._document.attempt(lambda item: self._names.find(item, self._document), node, None)
             if f is None:
                 continue
@@ -173,6 +175,17 @@ def _read_list(node: Node) -> list[Node]:
     if node.value is None:
         return []
     return as_list(node, "a list")
+
+
+def _read_names(node: Node) -> list[Node]:
+    """Returns the items of a list of operators. Some backends' own generators have a mapping for each."""
+    items = _read_list(node)
+    mappings = [item for item in items if isinstance(item.value, dict)]
+    if are_most(len(mappings), len(items)):
+        message = f"expected operators' names, but {len(mappings)} of the {len(items)} items here are mappings"
+        help = "write each as in `- add.Tensor`, or move entries that have `func` to an overlay"
+        raise Fault(mappings[0], message, help)
+    return items
 
 
 def _read_namespace(node: Node) -> str:

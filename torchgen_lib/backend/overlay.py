@@ -17,8 +17,9 @@ from torchgen_lib.load.kernels import DispatchLine, dispatch_lines
 from torchgen_lib.load.keys import KEYS, Taken
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault, Node
-from torchgen_lib.load.yaml.values import as_bool, as_text, entries_of
+from torchgen_lib.load.yaml.values import as_bool, as_text
 from torchgen_lib.model.backend_keys import BACKEND_KEYS
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import ATEN, NativeFunction, cpp_namespace_of
@@ -52,7 +53,7 @@ class OverlayEntry(NamedTuple):
 
 def read_overlay(document: Document, names: AtenNames) -> list[OverlayEntry]:
     """Returns the overlay's entries, faulty ones included, and reports their faults to the document."""
-    nodes = entries_of(document, "a list of operators, each starting with `- func:`")
+    nodes = entries_of(document, "operators", "func")
     return [_read_entry(node, document, names) for node in nodes]
 
 

@@ -22,8 +22,9 @@ from torchgen_lib.load.keys import KEYS, Taken, Warned
 from torchgen_lib.load.reserved import why_no_inner_namespace
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
-from torchgen_lib.load.yaml.values import as_mapping, as_text, both, check_keys, entries_of, together
+from torchgen_lib.load.yaml.values import as_mapping, as_text, both, check_keys, together
 from torchgen_lib.model.dispatch import BackendMetadata
 from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
 from torchgen_lib.model.schema import FunctionSchema
@@ -82,10 +83,10 @@ class _Reader:
             return {}
         try:
             document = Document(path, may_be_empty=True)
+            nodes = entries_of(document, "operators", "op", "func")
         except InputError as error:
             self.faults += error.diagnostics
             return {}
-        nodes = entries_of(document, "a list of operators, each starting with `- op:` or `- func:`")
         file_uses_kernels = any(isinstance(node.value, dict) and "kernels" in node.value for node in nodes)
         operators: dict[str, EtOperator] = {}
         for node in nodes:

@@ -10,8 +10,9 @@ from torchgen_lib.load.formula_keys import key_of_input
 from torchgen_lib.load.formulas import read_formulas, read_gradients
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
-from torchgen_lib.load.yaml.values import as_mapping, as_text, as_word, entries_of
+from torchgen_lib.load.yaml.values import as_mapping, as_text, as_word
 from torchgen_lib.model.aten_exceptions import CONSTANT
 from torchgen_lib.model.derivative import (
     AUTOGRAD,
@@ -50,7 +51,7 @@ class DerivativesReader:
 
     def read(self, document: Document) -> None:
         """Adds every entry of a file to `infos`."""
-        for node in entries_of(document, "a list of derivatives, each starting with `- name:`"):
+        for node in entries_of(document, "derivatives", "name"):
             self.read_entry(node, document)
 
     def read_entry(self, node: Node, document: Document) -> None:

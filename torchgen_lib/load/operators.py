@@ -13,8 +13,8 @@ from torchgen_lib.load.families import Family, group_of, structured_family_fault
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.views import find_view_groups
 from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault
-from torchgen_lib.load.yaml.values import entries_of
 from torchgen_lib.model.dispatch import DISPATCH_KEYS, BackendIndex, BackendMetadata
 from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.model.schema import OperatorName
@@ -61,7 +61,7 @@ def read_operators(
     reader = EntryReader(document, namespace, tags, ignore_keys, dialect)
     failed = FailedOperators()
     entries: list[Entry] = []
-    for node in entries_of(document, "a list of operators, each starting with `- func:`"):
+    for node in entries_of(document, "operators", "func"):
         forms = reader.read(node)
         entries += forms
         if not forms:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from torchgen_lib.load.selection_names import MOST_SEARCHES
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.layouts import check_root_keys
 from torchgen_lib.load.yaml.node import Fault, Node, key_of
 from torchgen_lib.load.yaml.values import as_bool, as_list, as_mapping, as_text, as_word, both, each
 from torchgen_lib.model.selection import SelectedName, Selection
@@ -37,6 +38,7 @@ _OPERATOR_KEYS = (*_OPERATOR_FLAGS, "name", "debug_info")
 def parse_selection_yaml(path: str) -> Selection:
     """Returns the selection in a file. Raises `InputError` with every fault in it."""
     document = Document(path)
+    check_root_keys(document, "a selection, with keys such as `operators`", KEYS)
     fields = Fields(document, document.root, "a mapping with the key `operators`", KEYS)
     everything = fields.get("include_all_operators", as_bool, False)
     operators = fields.get("operators", _read_operators, None) or {}

@@ -7,8 +7,9 @@ import re
 
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault, Node
-from torchgen_lib.load.yaml.values import as_cpp_name, as_text, entries_of
+from torchgen_lib.load.yaml.values import as_cpp_name, as_text
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 
@@ -39,7 +40,7 @@ def parse_tags_yaml(path: str | os.PathLike[str]) -> tuple[str, ...]:
     """Returns the names of the tags, sorted. Raises `InputError` with every fault in the file."""
     document = Document(os.fspath(path))
     tags: dict[str, Node] = {}
-    for entry in entries_of(document, "a list of tags, each starting with `- tag:`"):
+    for entry in entries_of(document, "tags", "tag"):
         fields = Fields(document, entry, "an entry with `tag` and `desc`", ("tag", "desc"))
         name = fields.required("tag", as_cpp_name)
         fields.required("desc", _check_description)

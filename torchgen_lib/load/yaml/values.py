@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, TypeVar
 
 from torchgen_lib.load.reserved import why_no_inner_namespace, why_reserved
-from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -171,15 +170,6 @@ def as_list(node: Node, what: str) -> list[Node]:
             fault.help = fault.help or "start each item on a line of its own with `- `"
         raise fault
     return node.value
-
-
-def entries_of(document: Document, what: str) -> list[Node]:
-    """Returns the items of a file that is one list. If it is not a list, reports that and returns no items."""
-    try:
-        return as_list(document.root, what)
-    except Fault as fault:
-        document.report(fault)
-        return []
 
 
 def as_mapping(node: Node, what: str) -> dict[str, Node]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from torchgen_lib.aten_autograd.model import is_view, writes_results
 from torchgen_lib.cpp.names import operator_struct
 from torchgen_lib.emit.autograd_call import Call
@@ -31,3 +33,9 @@ class BuiltinCall(Call):
 
     def callee(self) -> str:
         return f"{operator_struct(self.function)}::redispatch"
+
+
+@cache
+def call_of(f: NativeFunction) -> BuiltinCall:
+    """Returns the operator's call. Its three kernels share the result, so do not change it."""
+    return BuiltinCall(f)

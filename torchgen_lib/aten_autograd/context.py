@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 
-from torchgen_lib.aten_autograd.call import BuiltinCall
+from torchgen_lib.aten_autograd.call import call_of
 from torchgen_lib.aten_autograd.model import Derivative, inputs_with_gradients
 from torchgen_lib.emit.writer import Writer
 from torchgen_lib.model.derivative import is_foreach, outputs_of
@@ -25,7 +25,7 @@ class KernelContext:
         self.function = f
         self.info = derivative.info
         self.node_class = derivative.node
-        self.call = BuiltinCall(f)
+        self.call = call_of(f)
         self.inplace = f.func.name.inplace
         self.by_item = self.inplace and is_foreach(f)
         """True for an in-place foreach operator. Each item of `self` then gets a backward node of its own."""

@@ -26,6 +26,11 @@ class Namespace(NamedTuple):
         """True if its functions are the methods of Tensor."""
         return self.name == "torch.Tensor"
 
+    @property
+    def public_name(self) -> str:
+        """Returns the name under which a program finds the functions. `torch.nn` itself does not have them."""
+        return self.name if self == TORCH else self.owner
+
     def paths(self) -> list[str]:
         """Returns the file name of each shard."""
         return [f"{name}.cpp" for name in shard_names(self.stem, self.shard_count, always_numbered=False)]

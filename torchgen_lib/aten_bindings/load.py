@@ -13,8 +13,9 @@ from torchgen_lib.aten_bindings.model import Call, Deprecated, namespaces_of
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
+from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault, Node
-from torchgen_lib.load.yaml.values import Word, as_text, each, entries_of, split_words
+from torchgen_lib.load.yaml.values import Word, as_text, each, split_words
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.schema_parser import parse_aten_schema
@@ -34,7 +35,7 @@ def parse_deprecated(path: str, functions: Iterable[NativeFunction]) -> list[Dep
             bound.setdefault(f.func.kernel_name, []).append(f)
 
     entries = []
-    for node in entries_of(document, "a list of signatures, each starting with `- name:`"):
+    for node in entries_of(document, "signatures", "name"):
         fields = Fields(document, node, "an entry with `name` and `aten`", KEYS)
         schema = fields.required("name", lambda node: parse_at(node, parse_aten_schema))
         words = fields.required("aten", _read_call)

@@ -55,6 +55,11 @@ class Binding(NamedTuple):
     overloads: Sequence[Overload]
     """The signatures, in the order in which they are tried."""
 
+    @property
+    def cpp_name(self) -> str:
+        """Returns the name of the C++ function that Python calls. PyTorch's hand-written code calls some too."""
+        return f"THPVariable_{self.name}"
+
 
 @cache
 def namespaces_of(f: NativeFunction) -> tuple[Namespace, ...]:

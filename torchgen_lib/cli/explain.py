@@ -1,4 +1,4 @@
-"""Follows an operator: its overloads, C++ signatures, kernels, formulas, and the files that an edit would touch.
+"""Follows an operator: its overloads, Python and C++ signatures, kernels, formulas, and the files that an edit touches.
 
 examples:
   torchgen-lib explain layer_norm --source ~/pytorch
@@ -36,8 +36,8 @@ from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.diagnostics import InputError, did_you_mean
 
-# Where `derivatives.yaml` is, from ATen's folder: in a wheel, and in a checkout.
-_DERIVATIVES_PATHS = ("../autograd/derivatives.yaml", "../../../tools/autograd/derivatives.yaml")
+# Where autograd's folder is, from ATen's: in a wheel, and in a checkout.
+_AUTOGRAD_FOLDERS = ("../autograd", "../../../tools/autograd")
 
 
 class _Explained(NamedTuple):
@@ -104,6 +104,8 @@ def _as_in_yaml(name: str) -> str:
     name = re.sub(r"^(?:torch\.ops\.(\w+)|(aten))\.", r"\1\2::", name)
     # `torch.linalg.svd` becomes `linalg_svd`.
     name = re.sub(r"^torch\.(linalg|fft|special)\.", r"\1_", name)
+    # `torch._C._nn.linear` becomes `linear`.
+    name = re.sub(r"^torch\._C\._\w+\.", "", name)
     # `F.relu`, `torch.relu` and `Tensor.relu` become `relu`.
     return re.sub(r"^(?:(?:torch\.)?(?:nn\.functional|Tensor)|torch|F)\.", "", name)
 
@@ -149,7 +151,9 @@ def _explain_in_aten(query: str, aten: str, flags: argparse.Namespace, parser: a
 
     operators = parse_native_yaml(inputs.native_functions, inputs.tags)
     functions = _find_overloads(query, operators.native_functions)
-    report = aten_report(query, functions, operators, options, flags.derivatives or _derivatives_near(aten))
+    own_derivatives = _autograd_file(aten, "derivatives.yaml")
+    derivatives = flags.derivatives or ([own_derivatives] if own_derivatives else [])
+    report = aten_report(query, functions, operators, options, derivatives, _autograd_file(aten, "deprecated.yaml"))
     has_formulas = any(overload.nodes for overload in report.overloads)
     autograd_files = AutogradLayout({**DEFAULT_COUNTS, **counts}).files_of(functions, has_formulas)
     return _Explained(
@@ -159,13 +163,13 @@ def _explain_in_aten(query: str, aten: str, flags: argparse.Namespace, parser: a
     )
 
 
-def _derivatives_near(aten: str) -> list[str]:
-    """Returns a list with the path of ATen's `derivatives.yaml`, or an empty one if it is not where PyTorch has it."""
-    for relative in _DERIVATIVES_PATHS:
-        path = os.path.normpath(os.path.join(aten, relative))
+def _autograd_file(aten: str, name: str) -> str | None:
+    """Returns the path of a file in autograd's folder, or None if it is not where PyTorch has it."""
+    for folder in _AUTOGRAD_FOLDERS:
+        path = os.path.normpath(os.path.join(aten, folder, name))
         if os.path.isfile(path):
-            return [path]
-    return []
+            return path
+    return None
 
 
 def _computing_operators(functions: Sequence[NativeFunction]) -> set[str]:

@@ -8,6 +8,7 @@ from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.aten.options import Options
 from torchgen_lib.explain import declarations
 from torchgen_lib.explain.aten_files import files_with_code_of
+from torchgen_lib.explain.bindings import PythonBindings
 from torchgen_lib.explain.formulas import DerivativeEntries
 from torchgen_lib.explain.report import Kernel, Overload, Report
 from torchgen_lib.library.autocast import autocast_kernels
@@ -20,12 +21,18 @@ from torchgen_lib.model.operator import NativeFunction, OperatorSet
 
 
 def aten_report(
-    query: str, functions: Sequence[NativeFunction], aten: OperatorSet, options: Options, derivatives: Sequence[str]
+    query: str,
+    functions: Sequence[NativeFunction],
+    aten: OperatorSet,
+    options: Options,
+    derivatives: Sequence[str],
+    deprecated: str | None,
 ) -> Report:
-    """Returns the report on some overloads of one root name. `derivatives` are the paths of the derivatives files."""
+    """Returns the report on some overloads of one root name. The last two arguments are paths of YAML files."""
     operators = declarations.of_one_root(aten, functions[0].root_name)
     kernels = declarations.kernels_of(operators)
-    overloads = {f: declarations.overload(f, kernels[f]) for f in functions}
+    bindings = PythonBindings(aten.native_functions, options.version, deprecated)
+    overloads = {f: declarations.overload(f, kernels[f])._replace(bindings=bindings.of(f)) for f in functions}
     return Report(
         operator=query,
         overloads=DerivativeEntries(derivatives).with_formulas_and_nodes(overloads, aten),

@@ -34,6 +34,19 @@ class Formula(NamedTuple):
     """The formula's place. Every place in a report has the form `file:line`."""
 
 
+class PythonBinding(NamedTuple):
+    """One signature of a generated Python function or method, through which a call reaches an overload."""
+
+    owner: str
+    """The module or class that has the function, such as `torch`, `torch.Tensor` or `torch._C._nn`."""
+    signature: str
+    """The signature as PyTorch's parser reads it. It starts with the function's name."""
+    function: str
+    """The C++ function that Python calls."""
+    file: str
+    """The file of the `bindings` command that defines it."""
+
+
 class Overload(NamedTuple):
     """One entry of an operator file."""
 
@@ -51,6 +64,8 @@ class Overload(NamedTuple):
     """The operator whose entry has the formulas."""
     nodes: Sequence[str] = ()
     """The classes of ATen's backward nodes, which Python shows as `grad_fn`."""
+    bindings: Sequence[PythonBinding] | None = None
+    """The ways in which Python calls an overload of ATen's, besides `torch.ops`. It is None for a library's."""
 
 
 class Finding(NamedTuple):
@@ -85,7 +100,7 @@ class Report(NamedTuple):
 
 def as_json(value: object) -> object:
     """Returns the value with a dict in place of each record, since `json` would write a record as a list."""
-    if isinstance(value, (Kernel, Formula, Overload, Finding, Report)):
+    if isinstance(value, (Kernel, Formula, PythonBinding, Overload, Finding, Report)):
         value = value._asdict()
     if isinstance(value, Mapping):
         return {key: as_json(item) for key, item in value.items()}

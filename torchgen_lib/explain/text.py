@@ -6,6 +6,7 @@ import os
 import re
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 
 from torchgen_lib.explain.report import ANY_KEY, Finding, Formula, Kernel, Overload, Report
 from torchgen_lib.model.dispatch import IMPLICIT
@@ -41,6 +42,8 @@ def _overload_section(overload: Overload, overloads_shown: Collection[str]) -> l
     namespace = overload.name.partition("::")[0]
     lines = _wrap(f"{namespace}::{overload.schema}", "", "    ")
     lines += _labelled("declared", [_short_place(overload.place)])
+    if overload.bindings is not None:
+        lines += _labelled("Python", _bindings(overload))
     lines += _labelled("C++", [_TYPE_NAMESPACES.sub("", text).replace(" &", "&") for text in overload.signatures])
     if overload.registered_by_hand:
         lines += _labelled("kernels", ["registered by hand"])
@@ -52,6 +55,20 @@ def _overload_section(overload: Overload, overloads_shown: Collection[str]) -> l
     if overload.nodes:
         lines += _labelled("grad_fn", [", ".join(overload.nodes)])
     return lines
+
+
+def _bindings(overload: Overload) -> list[str]:
+    """Returns the signatures of each Python function that calls the overload, and then where that is defined."""
+    if not overload.bindings:
+        namespace, _, name = overload.name.partition("::")
+        return [f"no generated binding; torch.ops.{namespace}.{name} calls it"]
+    texts = []
+    for (function, file), bindings in groupby(overload.bindings, lambda binding: (binding.function, binding.file)):
+        for binding in bindings:
+            signature = _TYPE_NAMESPACES.sub("", binding.signature).replace("|deprecated", " (deprecated)")
+            texts.append(f"{binding.owner}.{signature}")
+        texts.append(f"through {function} in {file}")
+    return texts
 
 
 def _kernels(kernels: Sequence[Kernel]) -> list[str]:

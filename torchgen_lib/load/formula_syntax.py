@@ -23,7 +23,9 @@ def syntax_fault(node: Node) -> Fault | None:
     opened: list[Token] = []
     may_be_in_template = False
     for token in tokens:
-        if _POWER.match(formula, token.offset):
+        if token.text.isidentifier() and token.text.isascii():  # Half of all tokens are names, which need no check.
+            continue
+        if token.text == "*" and _POWER.match(formula, token.offset):
             token = token._replace(text="**")
         text = token.text
         if text == "<":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from torchgen_lib.load.selection import OPERATOR_NAME, parse_selection_yaml, selection_of_names
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.node import Fault, Node
-from torchgen_lib.load.yaml.values import as_word, entries_of
+from torchgen_lib.load.yaml.values import as_list, as_word
 from torchgen_lib.model.selection import SelectedName, Selection
 from torchgen_lib.support.diagnostics import Location
 
@@ -16,7 +16,8 @@ def parse_operator_list(path: str) -> Selection:
     if isinstance(document.root.value, dict):
         return parse_selection_yaml(path)
     written = []
-    for node in entries_of(document, "a list of operators, with lines such as `- aten::add`"):
+    layout = "a list of operators, with lines such as `- aten::add`"
+    for node in document.attempt(lambda root: as_list(root, layout), document.root, []):
         if name := document.attempt(_full_name, node, None):
             place = document.diagnose(Fault(node, "")).location
             written.append(SelectedName(name, "." not in name, place))

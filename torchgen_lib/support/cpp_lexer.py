@@ -61,9 +61,10 @@ def tokens(code: str) -> Iterator[Token]:
     `::`, `->`, `++` and `--` are the only punctuation marks of two characters.
     """
     for match in _TOKEN.finditer(code):
-        is_closed = not (match.lastgroup or "").startswith("open_")
-        if not (is_closed and match[0].startswith(("//", "/*"))):
-            yield Token(match[0], match.start(), is_closed)
+        text = match[0]
+        is_closed = match.lastgroup in (None, "delimiter")
+        if not (is_closed and text[:2] in ("//", "/*")):
+            yield Token(text, match.start(), is_closed)
 
 
 def blanked(code: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from torchgen_lib.aten_autograd.call import BuiltinCall
+from torchgen_lib.aten_autograd.call import call_of
 from torchgen_lib.aten_autograd.exceptions import NOT_STRIDED_VIEWS
 from torchgen_lib.aten_autograd.helper_code import after_helpers
 from torchgen_lib.aten_autograd.model import AutogradOperator, is_view
@@ -34,7 +34,7 @@ def inplace_or_view_source(task: Task[Sequence[AutogradOperator]]) -> Placeholde
 
 def _kernel(operator: AutogradOperator) -> str:
     f = operator.function
-    call = BuiltinCall(f)
+    call = call_of(f)
     result = call.result
     is_differentiable = all(derivative.info.outputs for derivative in operator.derivatives)
     out = Writer()

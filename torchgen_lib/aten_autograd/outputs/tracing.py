@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from torchgen_lib.aten_autograd.call import BuiltinCall
+from torchgen_lib.aten_autograd.call import call_of
 from torchgen_lib.aten_autograd.exceptions import ALWAYS_FACTORY, TRACED_AS_FACTORY
 from torchgen_lib.aten_autograd.helper_code import after_helpers
 from torchgen_lib.aten_autograd.model import is_traced, writes_results
@@ -34,7 +34,7 @@ def tracing_source(task: Task[Sequence[NativeFunction]]) -> Placeholders:
 
 
 def _kernel(f: NativeFunction) -> str:
-    call = BuiltinCall(f)
+    call = call_of(f)
     head = call.head(kernel_name(f, _KEY))
     redispatch = call.expression("kBelowTracer")
     if not is_traced(f):

@@ -98,7 +98,7 @@ def _has_no_parameters(binding: Binding) -> bool:
 
 
 def _head(binding: Binding, namespace: Namespace) -> str:
-    """Returns the head of the function that Python calls. PyTorch's hand-written code calls some by this name too."""
+    """Returns the head of the function that Python calls."""
     if not namespace.is_tensor:
         parameters = "PyObject*, PyObject*, PyObject*"
         if not _has_no_parameters(binding):
@@ -107,13 +107,13 @@ def _head(binding: Binding, namespace: Namespace) -> str:
         parameters = "PyObject* self, PyObject*"
     else:
         parameters = "PyObject* self, PyObject* args, PyObject* kwargs"
-    return f"static PyObject* THPVariable_{binding.name}({parameters})"
+    return f"static PyObject* {binding.cpp_name}({parameters})"
 
 
 def _table_entry(binding: Binding, namespace: Namespace) -> str:
     """Returns the function's `PyMethodDef`."""
     name = binding.name
-    pointer = f"THPVariable_{name}"
+    pointer = binding.cpp_name
     if namespace.is_tensor and _has_no_parameters(binding):
         return f'{{"{name}", {pointer}, METH_NOARGS, nullptr}},'
     # If `a & b` gets NotImplemented from `a`, Python goes on to ask `b`.

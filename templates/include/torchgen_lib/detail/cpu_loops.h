@@ -8,6 +8,7 @@
 #include <ATen/OpMathType.h>
 #include <ATen/TensorIterator.h>
 #include <c10/core/Scalar.h>
+#include <torchgen_lib/detail/deferred_initializers.h>
 #include <torchgen_lib/detail/dense_loops.h>
 #include <torchgen_lib/detail/division_checks.h>
 #include <torchgen_lib/detail/loop_arguments.h>
@@ -42,6 +43,7 @@ void run_in_threads(const char* name, at::TensorIteratorBase& iter, DenseLoop<sc
 // Gives each element of the output what `function` returns for those of the inputs. `name` is for errors.
 template <class scalar_t, size_t kInputs, bool kTakesVectors = false, class Function>
 void for_each_element(const char* name, at::TensorIteratorBase& iter, const Function& function) {
+  torchgen_lib::run_deferred_initializers();
   const auto run = []<size_t... I>(std::index_sequence<I...>) {
     return &run_dense<scalar_t, at::opmath_type<scalar_t>, kTakesVectors, Function, I...>;
   }(std::make_index_sequence<kInputs>());

@@ -93,7 +93,7 @@ def _shims_of(entry: _Entry, device: str, key: str, version: TorchVersion) -> It
     f = entry.function
     # The dispatcher resolves the bits itself, also for the calls that a decomposition makes. A view keeps them.
     resolves_bits = key not in (DISPATCHED, IMPLICIT) and not is_view(f)
-    if version.name != "2.16":
+    if version.shims_always_resolve_bits:
         resolves_bits = True
     left_out: tuple[str, ...] = ()
     for revision in entry.listed.revisions:

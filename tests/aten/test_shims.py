@@ -50,6 +50,12 @@ def test_the_shims_are_those_of_pytorchs_headers(version, tmp_path):
     assert run_aten(site / ATEN_IN_WHEEL, tmp_path / "out", *flags, kept, "--mps", "--xpu") == 0
     assert {name: data for name, data in contents(kept).items() if name.endswith(".h")} == contents(theirs)
 
+    # torchgen compares whole texts, so an update must give exactly its own.
+    header = kept / "c_shim_cuda.h"
+    header.write_text(header.read_text().replace("aoti_torch_cuda_abs(", "aoti_torch_cuda_older("))
+    assert run_aten(site / ATEN_IN_WHEEL, tmp_path / "out", *flags, kept, UPDATE) == 0
+    assert header.read_bytes() == (theirs / header.name).read_bytes()
+
 
 def test_a_slice_has_all_that_a_shard_reads(aten):
     options = ShimOptions(VERSIONS["2.13"], {"CPU": 3, "aten": 1}, always_numbered=True)

@@ -1,5 +1,6 @@
 """The targets that CMake's `torch_op_library()` declares, and its faults. Nothing is compiled here."""
 
+import platform
 import re
 import subprocess
 import sys
@@ -51,8 +52,21 @@ def test_each_compile_has_the_flags_of_the_other_builds_and_is_linked_in_their_o
         assert {*step.flags, *step.headers.system} <= set(commands[names[-1]]), name
         assert ("-mavx2" in commands[names[-1]]) == (step.variant == "AVX2")
     link = project.link_command("small")
+    link = link[link.index("-shared") :]
     assert [word.rpartition("/")[2] for word in link if word.endswith(".o")] == [f"{name}.o" for name in names]
     assert {word for word in library.link_flags if word.startswith("-Wl")} < set(link)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has several instruction sets")
+def test_the_avx_objects_are_isolated_before_the_link(project):
+    project.write(f"torch_op_library({SMALL})")
+    project.configure()
+    words = project.link_command("small")
+    for name in ("AVX2", "AVX512"):
+        start = words.index(name) + 1
+        objects = [word.rpartition("/")[2] for word in words[start : words.index("&&", start)]]
+        assert words[start - 2] == "isolate" and start < words.index("-shared")
+        assert objects == [f"first_ufunc.{name}.cpp.o", f"second_ufunc.{name}.cpp.o"]
 
 
 def test_the_projects_settings_reach_every_compile(project):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -120,7 +121,7 @@ def test_halves_compare_and_the_host_compiler_has_the_flags_of_cxx(tmp_path, mon
         #include <c10/util/Half.h>
         #include <one.h>
         #include <two.h>
-        static_assert(FIRST(1, 2) == 1 && __cplusplus > 201703);
+        static_assert(FIRST(1, 2) == 1 && sizeof(TEXT) == 3 && __cplusplus > 201703);
         template <class T>
         __global__ void less(const T* a, const T* b, bool* out) { *out = a[0] < b[0]; }
         template __global__ void less(const c10::Half*, const c10::Half*, bool*);
@@ -132,7 +133,7 @@ def test_halves_compare_and_the_host_compiler_has_the_flags_of_cxx(tmp_path, mon
     source = write_files(tmp_path / "in", {**CPU_OPS, "k.cu": kernel})
     one, two = write_files(tmp_path / "a, b", {"one.h": ""}), write_files(tmp_path / "c", {"two.h": ""})
     flags = f"-isystem '{one}' -isystem {two} '-DFIRST(a,b)=a' -std=c++17 -Wpedantic -Werror"
-    monkeypatch.setenv("CXX", f"c++ {flags}")
+    monkeypatch.setenv("CXX", f"c++ {flags} " + shlex.quote(r'-DTEXT="a\n"'))
     monkeypatch.setenv("TORCH_CUDA_ARCH_LIST", "9.0")
     assert run_command("ninja", source, tmp_path / "build", "--cuda-src", source / "k.cu") == 0
     run(NINJA, "-C", tmp_path / "build", f"objects{source}/k.cu.o")

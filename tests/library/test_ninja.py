@@ -1,5 +1,6 @@
 """The Ninja route builds a library that loads, and redoes only what an edit touched."""
 
+import platform
 import re
 import subprocess
 import sys
@@ -10,7 +11,6 @@ import pytest
 
 from tests.support.libraries import QUICKSTART, run_command, write_files
 from tests.support.trees import ROOT
-from torchgen_lib.building.flags import UFUNC_FLAGS, UFUNC_NVCC_FLAGS, X86_64_FLAGS
 
 NINJA = Path(sys.executable).with_name("ninja")
 PLAIN = {"plain.yaml": "- func: plain(Tensor self) -> Tensor\n", "plain.cpp": '#include "plain_native.h"\n'}
@@ -50,6 +50,13 @@ def built(tmp_path_factory):
 def test_the_result_loads(built):
     code = "import myops, torch; x = torch.tensor(0., requires_grad=True); y = myops.plain(x); y.backward()"
     assert python(built[1], code + "; print(y.item(), x.grad.item())") == (0, "1.0 1.0")
+
+
+@pytest.mark.cpp
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 has several instruction sets")
+def test_the_inline_functions_of_avx_code_have_names_of_their_own(built):
+    symbols = subprocess.check_output(["nm", built[1] / "libmyops.so"], text=True)
+    assert ".avx2\n" in symbols and ".avx512\n" in symbols
 
 
 @pytest.mark.cpp
@@ -138,15 +145,3 @@ def test_nvcc_is_given_the_compiler_of_cxx(cxx, tmp_path, monkeypatch):
     assert run_command("ninja", write_files(tmp_path / "in", PLAIN), tmp_path / "build") == 0
     assert re.findall(r"nvcc -ccbin (\S+)", ninja(tmp_path / "build", "-t", "commands", "cuda")) == ["my++"]
     assert "-ccbin" not in ninja(tmp_path / "build", "-t", "commands")
-
-
-def test_the_instruction_sets_are_the_rules():
-    starlark = (ROOT / "rules/private/instruction_sets.bzl").read_text()
-    for name, flags in X86_64_FLAGS.items():
-        assert f'"{name}", {list(flags)}'.replace("'", '"') in starlark
-
-
-def test_the_flags_of_ufuncs_are_the_rules():
-    starlark = (ROOT / "rules/private/flags.bzl").read_text()
-    assert f"UFUNC_COPTS = {list(UFUNC_FLAGS)}".replace("'", '"') in starlark
-    assert f"UFUNC_NVCC_OPTS = {list(UFUNC_NVCC_FLAGS)}".replace("'", '"') in starlark

@@ -13,7 +13,7 @@ from torchgen_lib.building import flags
 from torchgen_lib.building.attributes import Attributes
 from torchgen_lib.building.cuda_checks import check_cuda
 from torchgen_lib.building.describe import describe_build
-from torchgen_lib.building.steps import Build, Compile, SharedLibrary
+from torchgen_lib.building.steps import Build, Compile, SharedLibrary, isolate_command
 from torchgen_lib.building.toolchain import Cuda, Toolchain
 from torchgen_lib.support.cmake_syntax import quoted
 from torchgen_lib.support.file_manager import generated_comment
@@ -170,6 +170,10 @@ class _TargetsWriter:
             self._call("add_dependencies", target, self._name)
         self._write_header_folders(target, library)
         self._write_compiles(target, library)
+        for variant in dict.fromkeys(step.variant for step in library.compiles if step.is_isolated):
+            objects = rf"$<FILTER:$<TARGET_OBJECTS:{target}>,INCLUDE,_ufunc\.{variant}\.cpp\.o$>"
+            command = ["COMMAND", *isolate_command(variant), objects, "COMMAND_EXPAND_LISTS", "VERBATIM"]
+            self._call("add_custom_command", "TARGET", target, "PRE_LINK", *command)
 
     def _write_header_folders(self, target: str, library: SharedLibrary) -> None:
         """Writes the include path. Dependents get the generated headers, those of `hdrs`, and torch's."""

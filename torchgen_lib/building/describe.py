@@ -105,7 +105,6 @@ class _Describer:
 
         # The user's objects come first, so that their custom classes and kernels are registered before ours.
         compiles = [self._cxx(path, torch, defines) for path in (*_compiled(self._attributes.srcs), *generated)]
-        # DEFAULT comes first. The linker keeps the first copy of an inline function, which must run on any processor.
         compiles += self._ufuncs("DEFAULT", ())
         for name, its_flags in self._tools.instruction_sets.items():
             compiles += self._ufuncs(name, its_flags)
@@ -163,10 +162,13 @@ class _Describer:
         if instruction_set == "AVX512":
             # gcc warns of its own AVX-512 intrinsics.
             first += ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
+        # The step reads only Linux's objects. Elsewhere the linker keeps the first copy of a function, DEFAULT's.
+        is_isolated = instruction_set != "DEFAULT" and self._tools.torch.system is LINUX
         compiles = []
         for path in self._generated_by(ufunc_cpu_source):
             plain = self._cxx(path, self._tools.torch, first)
-            compiles.append(plain._replace(flags=[*plain.flags, *flags.UFUNC_FLAGS], variant=instruction_set))
+            words = [*plain.flags, *flags.UFUNC_FLAGS]
+            compiles.append(plain._replace(flags=words, variant=instruction_set, is_isolated=is_isolated))
         return compiles
 
     def _cxx(self, source: str, torch: Torch, its_flags: Sequence[str] = (), includes: Sequence[str] = ()) -> Compile:

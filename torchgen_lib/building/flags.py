@@ -43,8 +43,8 @@ _NOT_FOR_NVCCS_HOST = re.compile(r"--?std=.*|-flto.*|-pedantic.*|-W(?![ap],).*")
 
 
 def for_nvccs_host_compiler(words: Iterable[str]) -> list[str]:
-    """Returns nvcc's flags that pass these words on. It splits them at commas, and then gives them to a shell."""
-    return ["-Xcompiler=" + shlex.quote(word).replace(",", "\\,") for word in words]
+    """Returns nvcc's flags that pass these words on."""
+    return [_host_compiler_flag(shlex.quote(word)) for word in words]
 
 
 def nvcc_flags_for(toolchain_flags: Iterable[str]) -> list[str]:
@@ -53,4 +53,9 @@ def nvcc_flags_for(toolchain_flags: Iterable[str]) -> list[str]:
     if not words:
         return []
     # They stay one word, since CMake would drop a second `-isystem`.
-    return ["-Xcompiler=" + shlex.join(words).replace(",", "\\,")]
+    return [_host_compiler_flag(shlex.join(words))]
+
+
+def _host_compiler_flag(shell_text: str) -> str:
+    """nvcc splits the text at commas and removes double quotes and backslashes, before it gives it to a shell."""
+    return "-Xcompiler=" + re.sub(r'[\\,"]', r"\\\g<0>", shell_text)

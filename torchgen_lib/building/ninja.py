@@ -13,7 +13,7 @@ from ninja import ninja_syntax
 
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.flags import for_nvccs_host_compiler
-from torchgen_lib.building.steps import Build, Compile, Generation, SharedLibrary, with_flag
+from torchgen_lib.building.steps import Build, Compile, Generation, SharedLibrary, isolate_command, with_flag
 from torchgen_lib.building.toolchain import Toolchain, host_compiler
 from torchgen_lib.support.file_manager import generated_comment
 
@@ -55,7 +55,7 @@ def _write_generation(writer: ninja_syntax.Writer, generation: Generation) -> No
 
 
 def _write_rules(writer: ninja_syntax.Writer, toolchain: Toolchain) -> None:
-    commands = {"cxx": f"{_shell_text(toolchain.cxx)} $flags -MD -MF $out.d -c $in -o $out"}
+    commands = {"cxx": f"{_shell_text(toolchain.cxx)} $flags -MD -MF $out.d -c $in -o $out$afterwards"}
     if toolchain.cuda is not None:
         nvcc = _shell_text([toolchain.cuda.nvcc, "-ccbin", host_compiler(toolchain.cxx)])
         commands["nvcc"] = f"{nvcc} $flags -MD -MF $out.d"
@@ -101,6 +101,8 @@ def _write_compile(writer: ninja_syntax.Writer, step: Compile) -> None:
     else:
         words = [*folders, *step.flags]
     variables = {"flags": _shell_text(words)}
+    if step.is_isolated:
+        variables["afterwards"] = f"$ && {_shell_text([*isolate_command(step.variant), path])}"
     writer.build(
         _escaped([path]), step.compiler, _escaped([step.source]), order_only=["generated"], variables=variables
     )

@@ -5,7 +5,10 @@ A relative path starts from the folder of the generated files. Every other path 
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from torchgen_lib.building.torch_files import Torch
@@ -51,6 +54,8 @@ class Compile(NamedTuple):
     """All other flags, the user's among them, in order."""
     variant: str = ""
     """Tells several compiles of one source apart, as `AVX2` does. It is empty if there is only one."""
+    is_isolated: bool = False
+    """True if the object must pass through `isolate_command`, since not every processor can run its code."""
 
 
 class SharedLibrary(NamedTuple):
@@ -92,6 +97,12 @@ class Build(NamedTuple):
     def installed_files(self) -> list[str]:
         """Returns all that Python needs to import the library. The paths start with the module's packages."""
         return [*self.generation.python_files, *(library.path for library in self.libraries if library.is_default)]
+
+
+def isolate_command(instruction_set: str) -> list[str]:
+    """Returns the command that keeps the code of the objects that follow it away from the rest of their library."""
+    run_step = Path(os.path.abspath(__file__)).parents[1] / "cmake/run_step.py"
+    return [sys.executable, str(run_step), "isolate", instruction_set]
 
 
 def with_flag(flag: str, values: Iterable[str]) -> list[str]:

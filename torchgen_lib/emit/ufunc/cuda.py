@@ -47,15 +47,16 @@ class _Functor(NamedTuple):
 def kernels(group: NativeFunctionsGroup, kernel: BackendMetadata) -> str:
     """Returns all the CUDA code of one of ATen's ufuncs."""
     stub = Stub(group)
-    private = in_namespace("", launch_functions(stub, kernel.kernel))
+    private = in_namespace("", launch_functions(stub, kernel.kernel, "gpu_kernel"))
     registration = f"{stub.declaration()}\nREGISTER_DISPATCH({stub.name}, &{stub.switch_name})"
     return "\n" + paragraphs([private, registration, stub.impl(kernel, stub.switch_name)])
 
 
-def launch_functions(stub: Stub, label: str) -> str:
+def launch_functions(stub: Stub, label: str, loop: str) -> str:
     """Returns the functors, the function templates that launch them, and the switch that picks one for the dtype.
 
     Dtypes with the same functors share a launcher. `label` names the operator in the error for an unsupported dtype.
+    `loop` is the C++ function that applies a functor to an iterator's elements.
     """
     structs: dict[str, str] = {}
     launchers: dict[str, str] = {}
@@ -70,7 +71,7 @@ def launch_functions(stub: Stub, label: str) -> str:
                 structs[functor.name] = _struct(stub, functor, functor.wrapped_function)
         functor_names = tuple(functor.name for functor in functors)
         name = launcher_of_functors.setdefault(functor_names, f"launch_{stub.operator}_{len(launcher_of_functors)}")
-        launchers[name] = _launcher(stub, name, functors)
+        launchers[name] = _launcher(stub, name, functors, loop)
         launcher_of_dtype[dtype] = name
     return paragraphs([*structs.values(), *launchers.values(), stub.switch(label, launcher_of_dtype)])
 
@@ -137,7 +138,7 @@ def _struct(stub: Stub, functor: _Functor, wrapped_function: str) -> str:
     return out.text()
 
 
-def _launcher(stub: Stub, name: str, functors: Sequence[_Functor]) -> str:
+def _launcher(stub: Stub, name: str, functors: Sequence[_Functor], loop: str) -> str:
     """Returns the function template that launches the first of these functors that suits the call."""
     out = Writer()
     out.line(_USING_OPMATH)
@@ -145,11 +146,11 @@ def _launcher(stub: Stub, name: str, functors: Sequence[_Functor]) -> str:
     if general.wrapped_function:
         out.extend(stub.float_argument_checks(general.wrapped_function))
     for functor in functors:
-        _write_launch(out, stub, functor)
+        _write_launch(out, stub, functor, loop)
     return stub.loop_template(name, out.lines)
 
 
-def _write_launch(out: Writer, stub: Stub, functor: _Functor) -> None:
+def _write_launch(out: Writer, stub: Stub, functor: _Functor, loop: str) -> None:
     """Writes the launch of one functor. One for a CPU scalar is launched only if the call has that scalar."""
     operand = None
     if functor.kind.cpu_scalar is not None:
@@ -166,10 +167,10 @@ def _write_launch(out: Writer, stub: Stub, functor: _Functor) -> None:
     initializer = f"{{{', '.join(values)}}}"
 
     if operand is None:
-        out.line(f"gpu_kernel({stub.iter}, {functor.name}<scalar_t>{initializer});")
+        out.line(f"{loop}({stub.iter}, {functor.name}<scalar_t>{initializer});")
         return
     variable = stub.local("functor")
     with out.block(f"if ({stub.iter}.is_cpu_scalar({operand}))"):
         out.line(f"const {functor.name}<scalar_t> {variable}{initializer};")
         out.line(f"{stub.iter}.remove_operand({operand});")
-        out.line(f"return gpu_kernel({stub.iter}, {variable});")
+        out.line(f"return {loop}({stub.iter}, {variable});")

@@ -20,6 +20,7 @@ _HEADERS = (
     "c10/core/Scalar.h",
     "torchgen_lib/detail/loop_arguments.h",
 )
+_LOOP = "torchgen_lib::cuda_loops::launch"
 
 
 @writes_text(reads.UFUNCS)
@@ -37,6 +38,6 @@ def _kernel(ufunc: Registration) -> str:
     """Returns the functions that launch one ufunc, and the structured kernel that calls them."""
     assert ufunc.kernel is not None
     stub = stub_of(ufunc)
-    usings = "using at::TensorIteratorBase;\nusing torchgen_lib::cuda_loops::gpu_kernel;"
-    launch = cuda.launch_functions(stub, stub.group.functional.qualified_name)
+    usings = "using at::TensorIteratorBase;"
+    launch = cuda.launch_functions(stub, stub.group.functional.qualified_name, _LOOP)
     return paragraphs([in_namespace("", paragraphs([usings, launch])), stub.impl(ufunc.kernel, stub.switch_name)])

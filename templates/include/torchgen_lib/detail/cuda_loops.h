@@ -34,7 +34,7 @@ __global__ void probe() {}
 
 // Applies the functor to every element, on the current stream. The wrapper has made the output's device current.
 template <class Functor>
-void gpu_kernel(at::TensorIteratorBase& iter, const Functor& functor) {
+void launch(at::TensorIteratorBase& iter, const Functor& functor) {
   if constexpr (sizeof(typename function_traits<Functor>::result_type) <= 2) {
     check_has_wide_loads(iter.device().index());
   }

@@ -47,7 +47,6 @@ namespace myops::native {
 namespace {
 
 using at::TensorIteratorBase;
-using torchgen_lib::cuda_loops::gpu_kernel;
 
 template <typename scalar_t>
 struct myops_mix_out_CUDAFunctorOnOther_mix_integers {
@@ -122,14 +121,14 @@ void launch_myops_mix_out_0(TensorIteratorBase& iter, double weight) {
   if (iter.is_cpu_scalar(1)) {
     const myops_mix_out_CUDAFunctorOnOther_mix_integers<scalar_t> functor{iter.scalar_value<opmath_t>(1), weight};
     iter.remove_operand(1);
-    return gpu_kernel(iter, functor);
+    return torchgen_lib::cuda_loops::launch(iter, functor);
   }
   if (iter.is_cpu_scalar(2)) {
     const myops_mix_out_CUDAFunctorOnSelf_mix_integers<scalar_t> functor{iter.scalar_value<opmath_t>(2), weight};
     iter.remove_operand(2);
-    return gpu_kernel(iter, functor);
+    return torchgen_lib::cuda_loops::launch(iter, functor);
   }
-  gpu_kernel(iter, myops_mix_out_CUDAFunctor_mix_integers<scalar_t>{weight});
+  torchgen_lib::cuda_loops::launch(iter, myops_mix_out_CUDAFunctor_mix_integers<scalar_t>{weight});
 }
 
 template <typename scalar_t>
@@ -141,14 +140,14 @@ void launch_myops_mix_out_1(TensorIteratorBase& iter, double weight) {
   if (iter.is_cpu_scalar(1)) {
     const myops_mix_out_CUDAFunctorOnOther_mix<scalar_t> functor{iter.scalar_value<opmath_t>(1), weight};
     iter.remove_operand(1);
-    return gpu_kernel(iter, functor);
+    return torchgen_lib::cuda_loops::launch(iter, functor);
   }
   if (iter.is_cpu_scalar(2)) {
     const myops_mix_out_CUDAFunctorOnSelf_mix<scalar_t> functor{iter.scalar_value<opmath_t>(2), weight};
     iter.remove_operand(2);
-    return gpu_kernel(iter, functor);
+    return torchgen_lib::cuda_loops::launch(iter, functor);
   }
-  gpu_kernel(iter, myops_mix_out_CUDAFunctor_mix<scalar_t>{weight});
+  torchgen_lib::cuda_loops::launch(iter, myops_mix_out_CUDAFunctor_mix<scalar_t>{weight});
 }
 
 void myops_mix_out_kernel(TensorIteratorBase& iter, double weight) {
@@ -169,7 +168,6 @@ TORCH_IMPL_FUNC(ufunc_mix_out_CUDA)(const at::Tensor & self, const at::Tensor & 
 namespace {
 
 using at::TensorIteratorBase;
-using torchgen_lib::cuda_loops::gpu_kernel;
 
 template <typename scalar_t>
 struct myops_softclip_out_CUDAFunctor_softclip {
@@ -184,7 +182,7 @@ struct myops_softclip_out_CUDAFunctor_softclip {
 template <typename scalar_t>
 void launch_myops_softclip_out_0(TensorIteratorBase& iter, const at::Scalar & limit) {
   using opmath_t = at::opmath_type<scalar_t>;
-  gpu_kernel(iter, myops_softclip_out_CUDAFunctor_softclip<scalar_t>{limit.to<opmath_t>()});
+  torchgen_lib::cuda_loops::launch(iter, myops_softclip_out_CUDAFunctor_softclip<scalar_t>{limit.to<opmath_t>()});
 }
 
 void myops_softclip_out_kernel(TensorIteratorBase& iter, const at::Scalar & limit) {
@@ -205,12 +203,11 @@ TORCH_IMPL_FUNC(ufunc_softclip_out_CUDA)(const at::Tensor & self, const at::Scal
 namespace {
 
 using at::TensorIteratorBase;
-using torchgen_lib::cuda_loops::gpu_kernel;
 
 template <typename scalar_t>
 void launch_myops_twice_out_0(TensorIteratorBase& iter) {
   using opmath_t = at::opmath_type<scalar_t>;
-  gpu_kernel(iter, ufunc::Twice<scalar_t>{});
+  torchgen_lib::cuda_loops::launch(iter, ufunc::Twice<scalar_t>{});
 }
 
 void myops_twice_out_kernel(TensorIteratorBase& iter) {

@@ -1,4 +1,4 @@
-"""Times `autograd` beside torchgen's `gen_autograd`, and counts what an edit of a formula compiles again under Bazel.
+"""Times `autograd` and `bindings` beside torchgen, and counts what an edit of a formula compiles again under Bazel.
 
 It fails if an edit is over its budget. Under Bazel the C++ compiler only follows the includes.
 """
@@ -14,9 +14,16 @@ from benchmarks.edits import LOCAL_FLAGS, compiles_among, source_of
 from benchmarks.edits_workspace import aten_workspace
 from benchmarks.measure import Command, cached_environment, measure, medians, print_table, wheel_aten
 
-_GENERATORS: dict[str, Command] = {
-    "torchgen": [sys.executable, "-m", "torchgen.packaged.autograd.gen_autograd"],
-    "ours": [sys.executable, "-m", "torchgen_lib", "autograd"],
+# The commands that take the same four paths, each with torchgen's equivalent.
+_GENERATORS: dict[str, dict[str, Command]] = {
+    "autograd": {
+        "torchgen": [sys.executable, "-m", "torchgen.packaged.autograd.gen_autograd"],
+        "ours": [sys.executable, "-m", "torchgen_lib", "autograd"],
+    },
+    "bindings": {
+        "torchgen": [sys.executable, "-m", "benchmarks.torchgen_bindings"],
+        "ours": [sys.executable, "-m", "torchgen_lib", "bindings"],
+    },
 }
 _BUILD = """
 load("@rules_torchgen//rules:defs.bzl", "aten_library")
@@ -41,13 +48,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="the times are the medians of this many")
     parser.add_argument("--no-bazel", action="store_true", help="leave the edits out")
+    parser.add_argument("--only", choices=_GENERATORS, help="time just this command")
     flags = parser.parse_args()
-    _time(flags.rounds)
+    for name in [flags.only] if flags.only else _GENERATORS:
+        print(f"\n{name}", end="")
+        _time(_GENERATORS[name], flags.rounds)
     if not flags.no_bazel and not _edits_are_within_budget():
         sys.exit("an edit is over its budget")
 
 
-def _time(count: int) -> None:
+def _time(generators: dict[str, Command], count: int) -> None:
     native = [wheel_aten() / "native" / name for name in ("native_functions.yaml", "tags.yaml")]
     with tempfile.TemporaryDirectory() as name:
         scratch, folder = Path(name), wheel_aten().parent / "autograd"
@@ -55,7 +65,7 @@ def _time(count: int) -> None:
         rounds = [
             {
                 who: measure([*command, *native, scratch / f"{who}{number}", folder], scratch, environment)
-                for who, command in _GENERATORS.items()
+                for who, command in generators.items()
             }
             for number in range(count + 1)
         ]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.golden import EXPECTED, TESTS, all_cases, generate, read_files, update
 
-PRODUCTS = {"aten", "aten_autograd", "backend", "executorch", "explain", "library"}
+PRODUCTS = {"aten", "aten_autograd", "aten_bindings", "backend", "executorch", "explain", "library"}
 ADVICE = "If this change is intended, run tools/update-golden and review the diff."
 
 

@@ -99,6 +99,11 @@ def statements(path):
     return re.sub(r"//.*|\s", "", path.read_text())
 
 
+def view_metas(folder):
+    text = (folder / "ViewMetaClassesPythonBinding.cpp").read_text()
+    return sorted(re.findall(r"create_binding_with_pickle<.*;", text))
+
+
 def annotated_arguments(folder):
     """Returns the items of `annotated_args` in order, as Python would build the dict, without importing torch."""
     value = ast.parse((folder / "annotated_fn_args.py").read_text()).body[-1].value

@@ -334,3 +334,27 @@ def test_a_near_name_is_suggested(typed, meant, explain, capsys):
 )
 def test_pythons_spelling_of_a_name(typed, meant, explain):
     assert [overload["name"] for overload in explain(typed, "--json")["overloads"]] == [f"aten::{meant}"]
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("operator", ["add", "linear", "zeros", "linalg_svd", "view", "slice"])
+def test_the_python_functions_are_those_of_the_installed_torch(operator, explain):
+    import torch
+
+    owners = {"torch": torch._C._VariableFunctions, "torch.Tensor": torch._C.TensorBase}
+    owners |= {f"torch._C._{name}": getattr(torch._C, f"_{name}") for name in ("nn", "linalg")}
+    found = set()
+    for overload in explain(operator, "--json")["overloads"]:
+        found |= {(each["owner"], each["signature"].partition("(")[0]) for each in overload["bindings"]}
+    names = (operator, f"{operator}_")
+    assert found == {(owner, name) for owner in owners for name in names if hasattr(owners[owner], name)}
+
+
+def test_an_overload_shows_the_signatures_that_reach_it(explain):
+    [out] = explain("add.out", "--json")["overloads"]
+    assert [each["signature"] for each in out["bindings"]] == [
+        "add(Tensor input, Scalar alpha, Tensor other, *, Tensor out=None)|deprecated",
+        "add(Tensor input, Tensor other, *, Scalar alpha=1, Tensor out=None)",
+    ]
+    assert "through THPVariable_linear in python_nn_functions.cpp" in explain("torch._C._nn.linear")
+    assert "no generated binding; torch.ops.aten.add.Scalar calls it" in explain("add.Scalar")

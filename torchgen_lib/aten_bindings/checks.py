@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from torchgen_lib.aten_bindings.layout import SUBMODULES
 from torchgen_lib.aten_bindings.model import result_names
 from torchgen_lib.aten_bindings.signatures import is_readable
 from torchgen_lib.model.operator import NativeFunction, fault_at
-from torchgen_lib.support.diagnostics import Diagnostic
+from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
 
 _WITHOUT_BINDING = "or list the operator in torchgen_lib/aten_bindings/exceptions.py, so that it gets no binding"
 
@@ -28,6 +29,17 @@ def binding_faults(functions: Iterable[NativeFunction]) -> list[Diagnostic]:
             message = f"the results have other names than those of '{first.func.name}', at {first.location}"
             faults.append(fault_at(f, message, f"both return torch.return_types.{f.func.kernel_name}"))
     return faults
+
+
+def unknown_module_warnings(functions: Iterable[NativeFunction]) -> list[Diagnostic]:
+    """Returns a warning for each operator whose `python_module` is none that PyTorch has a template for."""
+    warnings = []
+    for f in functions:
+        if f.python_module is not None and f.python_module not in SUBMODULES:
+            message = f"'{f.func.name}' gets no Python binding, since torch has no submodule '{f.python_module}'"
+            help = did_you_mean(f.python_module, SUBMODULES) or f"the submodules are {', '.join(SUBMODULES)}"
+            warnings.append(fault_at(f, message, help)._replace(severity="warning"))
+    return warnings
 
 
 def _signature_faults(f: NativeFunction) -> Iterator[Diagnostic]:

@@ -7,7 +7,7 @@ from functools import cache
 
 from torchgen_lib.aten_autograd.model import AtenDerivatives, formula_root
 from torchgen_lib.aten_bindings import layout
-from torchgen_lib.aten_bindings.checks import binding_faults
+from torchgen_lib.aten_bindings.checks import binding_faults, unknown_module_warnings
 from torchgen_lib.aten_bindings.layout import Namespace
 from torchgen_lib.aten_bindings.model import Binding, Deprecated, has_python_class, namespaces_of, result_names
 from torchgen_lib.aten_bindings.outputs.annotated_arguments import Annotated, annotated_arguments
@@ -36,7 +36,7 @@ def plan_bindings(
     tasks += _node_tasks(derivatives)
     tasks += _return_type_tasks(operators.native_functions)
     tasks.append(Task(layout.TAGS_SOURCE, tags_source, sorted(operators.tags)))
-    return Plan(tasks)
+    return Plan(tasks, unknown_module_warnings(operators.native_functions))
 
 
 def plan_annotated_arguments(operators: OperatorSet, version: TorchVersion) -> Plan:

@@ -13,6 +13,7 @@ from torchgen_lib.aten_autograd.load import parse_nodes
 from torchgen_lib.aten_bindings.load import parse_deprecated
 from torchgen_lib.aten_bindings.plan import plan_annotated_arguments, plan_bindings, plan_view_metas
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
+from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
 from torchgen_lib.load.aten_inputs import AtenInputs
@@ -36,7 +37,9 @@ def generate(aten: AtenInputs, derivatives_path: str, deprecated_path: str, temp
     derivatives = parse_nodes(derivatives_path, operators)
     deprecated = parse_deprecated(deprecated_path, operators.native_functions)
     version = detect_version(aten.templates)
-    files = render(plan_bindings(operators, derivatives, deprecated, version).tasks, template_dir)
+    plan = plan_bindings(operators, derivatives, deprecated, version)
+    warn(*plan.warnings)
+    files = render(plan.tasks, template_dir)
     files |= render(plan_annotated_arguments(operators, version).tasks, template_dir)
     files |= render(plan_view_metas(operators).tasks, aten.templates)
     return files

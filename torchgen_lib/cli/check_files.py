@@ -11,6 +11,8 @@ from torchgen_lib.aten.layout import Layout
 from torchgen_lib.aten.options import Options
 from torchgen_lib.aten.plan import AtenInputs, plan_aten
 from torchgen_lib.aten_autograd.load import parse_aten_derivatives
+from torchgen_lib.aten_bindings.load import parse_deprecated
+from torchgen_lib.aten_bindings.plan import find_bindings
 from torchgen_lib.backend.lazy.plan import LazyOptions, plan_lazy
 from torchgen_lib.backend.load import parse_backend_yaml
 from torchgen_lib.backend.plan import BackendOptions
@@ -85,6 +87,7 @@ class Checker:
             Kind.overlay: self._check_overlay,
             Kind.executorch: self._check_executorch,
             Kind.derivatives: self._check_derivatives,
+            Kind.deprecated: self._check_deprecated,
         }
         for kind, check_file in checks.items():
             for path in self._files[kind]:
@@ -211,6 +214,11 @@ class Checker:
             help = "give the library's operator files too, and --namespace"
             raise InputError(*document.diagnostics, Diagnostic(Location(path), message, help))
         parse_aten_derivatives(path, operators)
+
+    def _check_deprecated(self, path: str) -> None:
+        functions = self._given_aten().native_functions
+        version = detect_version(self._installed.templates)
+        find_bindings(functions, parse_deprecated(path, functions), version)
 
     @property
     def _has_one_backend(self) -> bool:

@@ -28,6 +28,7 @@ class Kind(Enum):
     aten = "aten"
     tags = "tags"
     derivatives = "derivatives"
+    deprecated = "deprecated"
     backend = "backend"
     overlay = "overlay"
     executorch = "executorch"
@@ -58,6 +59,8 @@ def kind_of(document: Document, namespace: str | None, aten: Callable[[], Operat
     votes = Counter(_BY_ENTRY_KEY[key] for key in keys if key in _BY_ENTRY_KEY)
     if votes:
         [(kind, _)] = votes.most_common(1)
+        if kind is Kind.derivatives and 2 * keys.count("aten") > votes[kind]:  # Both kinds have `name` entries.
+            return Kind.deprecated
         if kind is not Kind.library:
             return kind
     else:

@@ -23,7 +23,7 @@ from torchgen_lib.cli.aten_paths import IN_CHECKOUT
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, aten_templates
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.lazy_torchscript import torchscript_backend
-from torchgen_lib.cli.running import fault_without_location
+from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
 from torchgen_lib.load.operator_list import parse_operator_list
@@ -84,6 +84,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         parts.append(Generated(autograd_out, "autograd", render(plan.tasks, folder.templates)))
     if "pybindings" in subsets:
         plan = plan_bindings(operators, derivatives, parse_deprecated(folder.deprecated, functions), version)
+        warn(*plan.warnings)
         parts.append(Generated(autograd_out, "bindings", render(plan.tasks, folder.templates)))
     if "python" in subsets:
         out = flags.install_dir or os.path.join(flags.gen_dir, "torch/testing/_internal/generated")

@@ -71,6 +71,8 @@ def _operators(bindings: Iterable[Binding]) -> list[NativeFunction]:
 
 def _helpers(shard: Shard, functions: Iterable[NativeFunction]) -> list[str]:
     """Returns the hand-written C++ of the bindings. It is pasted in, as PyTorch's build knows no header of ours."""
+    if not shard.bindings:
+        return []
     most_parameters = 0
     for binding in shard.bindings:
         most_parameters = max(most_parameters, *[len(overload.parameters) for overload in binding.overloads])

@@ -1,0 +1,4 @@
+// ${generated_comment}
+
+// view_meta_bindings:
+${view_meta_bindings}

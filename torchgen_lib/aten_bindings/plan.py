@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from torchgen_lib.aten_autograd.model import AtenDerivatives, formula_root
+from torchgen_lib.aten_autograd.model import AtenDerivatives
 from torchgen_lib.aten_bindings import layout
 from torchgen_lib.aten_bindings.checks import binding_faults, unknown_module_warnings
 from torchgen_lib.aten_bindings.layout import Namespace
-from torchgen_lib.aten_bindings.model import Binding, Deprecated, has_python_class, namespaces_of, result_names
+from torchgen_lib.aten_bindings.model import Binding, Deprecated, namespaces_of, result_names
 from torchgen_lib.aten_bindings.outputs.annotated_arguments import Annotated, annotated_arguments
 from torchgen_lib.aten_bindings.outputs.functions import Shard, functions_source, includes_of
-from torchgen_lib.aten_bindings.outputs.nodes import NodeShard, nodes_header, nodes_source
+from torchgen_lib.aten_bindings.outputs.nodes import empty_nodes_source, nodes_header, nodes_source
 from torchgen_lib.aten_bindings.outputs.return_types import return_types_header, return_types_source
 from torchgen_lib.aten_bindings.outputs.tags import tags_source
 from torchgen_lib.aten_bindings.outputs.view_metas import view_metas_source
@@ -23,7 +23,7 @@ from torchgen_lib.model.operator import NativeFunction, OperatorSet
 from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.diagnostics import InputError
-from torchgen_lib.support.sharding import shard_name, split_into_shards
+from torchgen_lib.support.sharding import shard_names, split_into_shards
 
 
 def plan_bindings(
@@ -97,11 +97,11 @@ def _root_name(binding: Binding) -> str:
 
 def _node_tasks(derivatives: AtenDerivatives) -> list[AnyTask]:
     count = layout.NODE_SHARD_COUNT
-    tasks: list[AnyTask] = [Task(layout.NODES_HEADER, nodes_header, count)]
-    with_classes = [node for node in derivatives.with_nodes if has_python_class(node, derivatives)]
-    shards = split_into_shards(with_classes, lambda node: formula_root(node.info.function), count)
-    for number, nodes in enumerate(shards):
-        tasks.append(Task(f"{shard_name(layout.NODES, number)}.cpp", nodes_source, NodeShard(number, nodes)))
+    first, *others = [f"{name}.cpp" for name in shard_names(layout.NODES, count, always_numbered=True)]
+    nodes = sorted(derivatives.with_nodes, key=lambda derivative: derivative.node)
+    tasks: list[AnyTask] = [Task(layout.NODES_HEADER, nodes_header, count), Task(first, nodes_source, nodes)]
+    for number, path in enumerate(others, start=1):
+        tasks.append(Task(path, empty_nodes_source, number))
     return tasks
 
 

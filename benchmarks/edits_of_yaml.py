@@ -27,6 +27,10 @@ def _replacing(old: str, new: str) -> Callable[[str], str]:
     return apply
 
 
+def _adding(entry: str) -> Callable[[str], str]:
+    return lambda text: f"{text}\n{entry}"
+
+
 def _without_poisson(text: str) -> str:
     return "".join(entry for entry in _ENTRY_START.split(text) if not entry.startswith("- func: poisson("))
 
@@ -37,10 +41,31 @@ _METHOD = "- func: bincount(Tensor self, Tensor? weights=None, SymInt minlength=
 ATEN_EDITS = {
     "a comment, and spacing": Edit(_replacing(_POISSON, "# A comment.\n\n" + _POISSON.replace(": ", ":   ")), 0),
     "rename a CPU kernel": Edit(_replacing("_s_poisson_cpu", "poisson_kernel_cpu"), 2),
-    "add a function": Edit(lambda text: text + "\n" + _NEW_FUNCTION.format("glorp"), 5),
+    "add a function": Edit(_adding(_NEW_FUNCTION.format("glorp")), 5),
     "remove a function": Edit(_without_poisson, 5),
     "add a defaulted argument": Edit(_replacing(_POISSON, _POISSON + ", bool exact=False"), 10),
     "the same, to a Tensor method": Edit(_replacing(_METHOD, _METHOD + ", bool exact=False"), 100),
+}
+
+
+class BindingEdit(NamedTuple):
+    apply: Callable[[str], str]
+    budget: int
+    """How many sources of the bindings and the shims may be compiled again."""
+
+
+_NEW_FACTORY = """\
+- func: glorp(*, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
+  dispatch:
+    CompositeExplicitAutograd: glorp
+"""
+
+BINDING_EDITS = {
+    "rename a CPU kernel": BindingEdit(ATEN_EDITS["rename a CPU kernel"].apply, 0),
+    "add a function": BindingEdit(ATEN_EDITS["add a function"].apply, 1),
+    "add a function to torch.nn": BindingEdit(_adding(_NEW_FUNCTION.format("glorp") + "  python_module: nn\n"), 1),
+    "add a factory": BindingEdit(_adding(_NEW_FACTORY), 1),
+    "add a function with named results": BindingEdit(_adding("- func: glorp(Tensor x) -> (Tensor a, Tensor b)\n"), 2),
 }
 
 

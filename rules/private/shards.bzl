@@ -36,18 +36,19 @@ def shard_counts(attribute, shards, defaults):
             fail("`%s` gives %r for %r, but a count must be a positive integer" % (attribute, count, name))
     return {name: shards.get(name, defaults[name]) for name in sorted(defaults)}
 
-def shard_flags(counts):
+def shard_flags(counts, flag = "--shards"):
     """Passes shard counts to the generator.
 
     Args:
       counts: The result of `shard_counts`.
+      flag: The flag that takes a count.
 
     Returns:
       The flags.
     """
     flags = []
     for name, count in counts.items():
-        flags += ["--shards", "%s=%d" % (name, count)]
+        flags += [flag, "%s=%d" % (name, count)]
     return flags
 
 def _is_count(value):

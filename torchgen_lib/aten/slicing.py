@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from torchgen_lib.aten.layout import CORE_HEADERS, HEADERS, TAG_ENUM, Layout, is_header
 from torchgen_lib.aten.outputs import functions, native_functions
 from torchgen_lib.emit.includes import INCLUDE_PREFIX, operator_header
-from torchgen_lib.emit.output import AnyTask, Task, TemplateOutput
+from torchgen_lib.emit.output import AnyTask, Task, TemplateOutput, writes_text
 from torchgen_lib.emit.slices import Slice
 from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.sharding import shard_name, split_into_shards
@@ -18,25 +18,47 @@ from torchgen_lib.support.sharding import shard_name, split_into_shards
 _ALWAYS_INCLUDED = ("empty", "scalar_tensor")
 # `ATen/core/enum_tag.h` is hand-written, and forwards to this.
 _TAG_ENUM_INCLUDE = "torch/headeronly/core/enum_tag.h"
-_INCLUDE = re.compile(r"^#include <(.+)>", re.M)
+_INCLUDE = re.compile(r'^#include [<"](.+?)[>"]', re.M)
 # The build rules always define AT_PER_OPERATOR_HEADERS, so this branch of a template is never compiled.
 _WITHOUT_PER_OPERATOR_HEADERS = re.compile(r"^#ifndef AT_PER_OPERATOR_HEADERS$.*?(?:^#e|\Z)", re.M | re.S)
 
 
-def cut_into_slices(tasks: Sequence[AnyTask], layout: Layout, template_dir: str) -> dict[str, Slice]:
-    """Returns the slices by name. In a slice, a header has the path by which it is included."""
-    headers: dict[str, AnyTask] = {}
-    for task in tasks:
-        if is_header(task.path):
-            path = _include_path(task.path)
-            headers[path] = Task(path, task.output, task.content, task.includes, task.root_name)
+class GeneratedHeaders:
+    """The headers among ATen's tasks. Here, as in a slice, a header has the path by which it is included."""
 
-    core_includes = [_include_path(path) for path in CORE_HEADERS]
-    core_includes += [operator_header(root) for root in _ALWAYS_INCLUDED]
-    core = _headers_read_by(core_includes, headers)
-    others = [task for path, task in headers.items() if path not in core]
+    def __init__(self, tasks: Iterable[AnyTask]) -> None:
+        self.all: dict[str, AnyTask] = {}
+        for task in tasks:
+            if is_header(task.path):
+                path = _include_path(task.path)
+                self.all[path] = Task(path, task.output, task.content, task.includes, task.root_name)
+        core_includes = [_include_path(path) for path in CORE_HEADERS]
+        core_includes += [operator_header(root) for root in _ALWAYS_INCLUDED]
+        self.core = _headers_read_by(core_includes, self.all)
+        """The headers that every compile gets."""
+
+    def beyond_core(self, includes: Iterable[str]) -> list[AnyTask]:
+        """Returns the headers that a source with these includes needs in its own header set."""
+        return [task for path, task in _headers_read_by(includes, self.all).items() if path not in self.core]
+
+
+@writes_text()
+def finished_header(task: Task[str]) -> str:
+    """Puts into a header set a header that is not ATen's, and whose text is rendered already."""
+    return task.content
+
+
+def includes_in(text: str) -> list[str]:
+    """Returns the headers that a C++ file or a template includes, under the build rules."""
+    return _INCLUDE.findall(_WITHOUT_PER_OPERATOR_HEADERS.sub("", text))
+
+
+def cut_into_slices(tasks: Sequence[AnyTask], layout: Layout, template_dir: str) -> dict[str, Slice]:
+    """Returns the slices by name."""
+    headers = GeneratedHeaders(tasks)
+    others = [task for path, task in headers.all.items() if path not in headers.core]
     slices = {
-        "core_headers": Slice(None, list(core.values())),
+        "core_headers": Slice(None, list(headers.core.values())),
         "umbrella_headers": Slice(None, [task for task in others if not task.root_name]),
         **_operator_header_slices([task for task in others if task.root_name], layout.count(HEADERS)),
         # The rules always declare this source. In a version that has it, the loop below replaces the empty slice.
@@ -45,8 +67,7 @@ def cut_into_slices(tasks: Sequence[AnyTask], layout: Layout, template_dir: str)
     for task in tasks:
         if not is_header(task.path):
             name = os.path.splitext(os.path.basename(task.path))[0]
-            read = _headers_read_by(_includes_of_source(task, template_dir), headers)
-            slices[name] = Slice(task, [header for path, header in read.items() if path not in core])
+            slices[name] = Slice(task, headers.beyond_core(_includes_of_source(task, template_dir)))
     return slices
 
 
@@ -72,13 +93,8 @@ def _includes_of_source(source: AnyTask, template_dir: str) -> list[str]:
         return []
     includes = list(source.includes)
     if isinstance(source.output, TemplateOutput):
-        includes += _includes_of_template(os.path.join(template_dir, source.output.template))
+        includes += includes_in(CodeTemplate.from_file(os.path.join(template_dir, source.output.template)).pattern)
     return includes
-
-
-def _includes_of_template(path: str) -> list[str]:
-    text = CodeTemplate.from_file(path).pattern
-    return _INCLUDE.findall(_WITHOUT_PER_OPERATOR_HEADERS.sub("", text))
 
 
 def _include_path(path: str) -> str:

@@ -2,6 +2,7 @@
 
 load("//rules/private:attributes.bzl", "optional", "required", "signature")
 load("//rules/private/aten_autograd:plan.bzl", "DEFAULT_AUTOGRAD_SHARDS")
+load("//rules/private/aten_shims:plan.bzl", "DEFAULT_SHIM_SHARDS")
 load(":plan.bzl", "DEFAULT_DISPATCH_KEYS", "SOURCES", "default_shards")
 
 _GENERATING = {
@@ -62,6 +63,24 @@ _GENERATING = {
         configurable = True,
     ),
     "autograd_shards": optional({}, "The shard counts of autograd's sources that differ from [the defaults](#shards)."),
+    "python_bindings": optional(
+        False,
+        "Whether to declare `:<name>_bindings`, [the Python bindings](bindings.md). They read `derivatives` too.",
+    ),
+    "deprecated": optional(None, "`deprecated.yaml`, for the bindings. The default is the torch wheel's.", configurable = True),
+    "aoti_shims": optional(False, "Whether to declare the targets of AOTInductor's C shims."),
+    "aoti_fallback_ops": optional(
+        None,
+        "`fallback_ops.py`, which lists the operators that get a shim. The default is the torch wheel's.",
+        configurable = True,
+    ),
+    "aoti_headers": optional(
+        None,
+        """A list of the checked-in `c_shim_*.h`. The shims are a stable ABI, so the build fails if they would differ from
+        these headers. The default is the torch wheel's. Write `[]` for no check.""",
+        configurable = True,
+    ),
+    "aoti_shards": optional({}, "The shard counts of the shims that differ from [the defaults](#shards)."),
 }
 
 _COMPILING = {
@@ -74,6 +93,12 @@ _COMPILING = {
     "torch_headers": optional(
         None,
         "A library of PyTorch's hand-written headers, without any that torchgen wrote. The default is the torch wheel's.",
+        configurable = True,
+    ),
+    "python_headers": optional(
+        None,
+        """A library that offers `<Python.h>` to the bindings, such as `@rules_python//python/cc:current_py_cc_headers`.
+        The default has the headers of the Python that runs the generator. Buck2 has no default.""",
         configurable = True,
     ),
     "deps": optional([], "Further libraries, for every compile and link.", configurable = True),
@@ -89,6 +114,27 @@ ATEN_SOURCES = signature("aten_sources", _GENERATING)
 
 ATEN_LIBRARY = signature("aten_library", _GENERATING | _COMPILING)
 
+# Each of these attributes has no effect without the one that it maps to.
+_NEEDS = {
+    "aoti_fallback_ops": "aoti_shims",
+    "aoti_headers": "aoti_shims",
+    "aoti_shards": "aoti_shims",
+    "deprecated": "python_bindings",
+    "python_headers": "python_bindings",
+}
+
+def check_add_ons(attrs):
+    """Fails if an attribute of the bindings or the shims is set, and they are not turned on.
+
+    Args:
+      attrs: The attributes of `aten_sources` or `aten_library`.
+    """
+    for attribute, switch in _NEEDS.items():
+        if type(getattr(attrs, switch)) != type(True):
+            fail("`%s` must be True or False, not %r" % (switch, getattr(attrs, switch)))
+        if getattr(attrs, attribute, None) and not getattr(attrs, switch):
+            fail("`%s` needs `%s = True`" % (attribute, switch))
+
 def _rows_of_shards(counts):
     return "\n".join(["| `%s` | %d |" % (name, count) for name, count in counts.items() if count > 1])
 
@@ -99,5 +145,6 @@ def _item_of_source(source):
 DOC_VALUES = {
     "DEFAULT_AUTOGRAD_SHARDS": _rows_of_shards(DEFAULT_AUTOGRAD_SHARDS),
     "DEFAULT_SHARDS": _rows_of_shards(default_shards(DEFAULT_DISPATCH_KEYS)),
+    "DEFAULT_SHIM_SHARDS": _rows_of_shards(DEFAULT_SHIM_SHARDS),
     "SOURCES": "\n".join([_item_of_source(source) for source in SOURCES]),
 }

@@ -6,6 +6,9 @@ load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_o
 load("//rules/private:flags.bzl", "STANDARD")
 load("//rules/private:objects.bzl", "cc_object", "cuda_object", "generated_headers")
 load("//rules/private/aten_autograd:library.bzl", "autograd_library")
+load("//rules/private/aten_bindings:library.bzl", "bindings_library")
+load("//rules/private/aten_bindings:sources.bzl", "generate_bindings")
+load("//rules/private/aten_shims:library.bzl", "shim_libraries")
 load("//rules/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load(":attributes.bzl", "ATEN_LIBRARY")
 load(":plan.bzl", "check_ufunc_deps", "needs_cuda", "plan_aten", "sibling_libraries")
@@ -39,6 +42,8 @@ def aten_library(*, name, **kwargs):
     | `:aten_headers` | The public headers, for C++ rules. |
     | `:aten` | All of the above. |
     | `:aten_autograd` | [Autograd and the tracer](autograd.md). Any edit of an operator recompiles all of it, so it is not part of `:aten`, and is tagged `manual`. |
+    | `:aten_bindings` | With `python_bindings`: [the Python bindings](bindings.md), which belong into `libtorch_python.so`. It is not part of `:aten`. |
+    | `:aten_shims_CPU`, `:aten_shims_CUDA`, `:aten_shims_aten` | With `aoti_shims`: AOTInductor's C shims for each device in `dispatch_keys`, and those that call the dispatcher. They are not part of `:aten`. |
 
     The libraries are `alwayslink` and position-independent. They call kernels that they do not define, so link them with
     your own kernels or with `@rules_torchgen//third_party/torch:libraries`.
@@ -62,9 +67,12 @@ def aten_library(*, name, **kwargs):
     | `:aten/compile/<slice>.<set>.isolated` | `TorchgenIsolate` | a ufunc's AVX object | a copy whose inline functions have names of their own |
     | `:aten/autograd/generate` | `Genrule` | the YAML files and `derivatives` | every autograd file |
     | `:aten_autograd/compile/<source>` | `CppCompile` | one source, ATen's public headers, and the autograd headers that it includes | an object |
+    | `:aten/bindings/generate`, `:aten/shims/generate` | `Genrule` | the YAML files, and their own inputs | every source, and a slice for the headers of each |
+    | `:aten/bindings/generate_headers`, `:aten/shims/generate_headers` | `TorchgenHeaders` | those slices | their header sets |
+    | `:aten_bindings/compile/<source>`, `:aten_shims_<Key>/compile/<source>` | `CppCompile` | one source, its header set, and the core header set | an object |
 
     The steps that generate files also read the templates. They run `python -I -S` on one archive of the generator's
-    bytecode, which the action `TorchgenArchive` makes. Only `:aten/plan` and `:aten/autograd/generate` read third-party
+    bytecode, which the action `TorchgenArchive` makes. Only the steps that read the YAML files read third-party
     Python packages.
 
     `Functions.cpp` is compiled against all public headers except `<op>_native.h`. The ufuncs are compiled against no
@@ -106,7 +114,11 @@ def _aten_library(attrs):
             **attrs.common
         )
     cc_library(name = name, deps = ["{}_{}".format(name, library) for library in objects], **attrs.common)
-    autograd_library(name, attrs, files, headers)
+    autograd = autograd_library(name, attrs, files, headers)
+    if attrs.python_bindings:
+        bindings_library(name, attrs, generate_bindings(name, attrs, files, autograd), shared_deps, headers)
+    if attrs.aoti_shims:
+        shim_libraries(name, attrs, plan, files, shared_deps)
 
 def _compile(attrs, source, files, shared_deps):
     """Declares the compiles of one source, and returns their targets."""

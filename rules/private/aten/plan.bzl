@@ -85,6 +85,7 @@ def plan_aten(attrs):
     Returns:
       A struct with these fields:
         arguments: The flags of the plan step.
+        keys: The dispatch keys.
         slices: The names of all slices.
         public_headers: The slices whose header sets make up the public headers.
         sources: A `_source_file` for each source.
@@ -123,12 +124,24 @@ def plan_aten(attrs):
     return struct(
         arguments = arguments,
         header_batches = public_batches | _slices_by_batch(with_own_headers),
+        keys = keys,
         listings = _LISTINGS,
         public_headers = public_headers,
         slices = public_headers + list(_LISTINGS) + [source.slice for source in sources],
         source_batches = _slices_by_batch(sources) | {name: [name] for name in _LISTINGS},
         sources = sources,
     )
+
+def add_on_plan(*, sources, headers, other_files = [], arguments = []):
+    """Names the files of an add-on: code that is built on ATen's headers, such as the Python bindings.
+
+    Args:
+      sources: The names of the sources. Each is compiled against its own header set and ATen's core headers.
+      headers: The paths by which the public headers are included.
+      other_files: The outputs that nothing compiles.
+      arguments: The flags that the add-on's step takes besides those of ATen's plan step.
+    """
+    return struct(arguments = arguments, core = _CORE_HEADERS, headers = headers, other_files = other_files, sources = sources)
 
 def _source_file(name, *, library, header_sets, kind = "dispatch", batch = _UNSHARDED_BATCH):
     """Describes one generated source file.

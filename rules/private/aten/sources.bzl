@@ -3,8 +3,11 @@
 load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:generation.bzl", "directory_genrule", "files_flag", "header_sets", "source_genrule", "templates_directory")
 load("//rules/private/aten_autograd:sources.bzl", "autograd_sources")
+load("//rules/private/aten_bindings:sources.bzl", "generate_bindings")
+load("//rules/private/aten_shims:plan.bzl", "plan_shims")
+load("//rules/private/aten_shims:sources.bzl", "generate_shims")
 load("//rules/private/selection:rule.bzl", "selection_flags")
-load(":attributes.bzl", "ATEN_SOURCES")
+load(":attributes.bzl", "ATEN_SOURCES", "check_add_ons")
 load(":plan.bzl", "plan_aten")
 
 _WHEEL_AOT_OPS = Label("//third_party/torch:native_aot_ops")
@@ -32,6 +35,8 @@ def aten_sources(*, name, **kwargs):
     | `:aten/src/RegisterCPU_0.cpp` | One source. |
     | `:aten/Declarations.yaml` | The listing of every operator. It is not part of `:aten`, since nearly any edit changes it. |
     | `:aten_autograd` | The autograd sources and headers. It is not part of `:aten`, and is tagged `manual`. |
+    | `:aten_bindings` | With `python_bindings`: the bindings' sources and headers, and `annotated_fn_args.py`. They are under `aten/bindings/`. |
+    | `:aten_shims` | With `aoti_shims`: the shims' sources and headers. They are under `aten/shims/`. |
 
     These are the sources, where `<i>` is a shard's number:
 
@@ -52,6 +57,13 @@ def aten_sources(*, name, **kwargs):
     |---|---|
     ${DEFAULT_AUTOGRAD_SHARDS}
 
+    | Name in `aoti_shards` | Default |
+    |---|---|
+    ${DEFAULT_SHIM_SHARDS}
+    | `MPS`, `XPU`, and `aten` for the shims that call the dispatcher | 1 |
+
+    The bindings have no such attribute, because PyTorch's hand-written code calls their shards by number.
+
     Four actions generate the sources that `shards` counts, and each writes every fourth shard. If the counts are
     multiples of 4, all of an operator's code comes from one of those actions.
     """
@@ -64,7 +76,11 @@ def _aten_sources(attrs):
     headers = name + "_headers"
     native.filegroup(name = headers, srcs = [files.header_sets[slice] for slice in plan.public_headers], **attrs.common)
     native.filegroup(name = name, srcs = files.sources.values() + [headers], **attrs.common)
-    autograd_sources(name, attrs, files)
+    autograd = autograd_sources(name, attrs, files)
+    if attrs.python_bindings:
+        native.filegroup(name = name + "_bindings", srcs = generate_bindings(name, attrs, files, autograd).all, **attrs.common)
+    if attrs.aoti_shims:
+        native.filegroup(name = name + "_shims", srcs = generate_shims(name, attrs, plan_shims(attrs, plan), files).all, **attrs.common)
 
 def generate_aten(name, attrs, plan):
     """Declares the steps that write every file of the plan.
@@ -80,7 +96,11 @@ def generate_aten(name, attrs, plan):
         header_sets: The label of each header set, by slice.
         inputs: The label of each YAML file, by the flag that takes it.
         templates: The `templates_directory`.
+        flags: The flags of the plan step that come from Make variables.
+        variables: The targets that define those variables.
+        arguments: The other flags of the plan step.
     """
+    check_add_ons(attrs)
 
     # Behind aliases of our own, the inputs may be a select(), and the user's labels stay out of the commands.
     inputs = {"--native-functions": name + "/native_functions", "--tags": name + "/tags_yaml"}
@@ -90,11 +110,13 @@ def generate_aten(name, attrs, plan):
     templates_directory(name = templates, src = attrs.templates or _WHEEL_TEMPLATES, **attrs.private)
 
     slices = {slice: "{}/slices/{}.json".format(name, slice) for slice in plan.slices}
+    flags = "$(AOT_OPS) --templates $(TEMPLATES) $(SELECTION)"
+    variables = [templates, _aot_ops_variable(attrs), _selection_variable(attrs)]
     directory_genrule(
         name = name + "/plan",
         inputs = inputs,
-        step = "plan $(AOT_OPS) --templates $(TEMPLATES) $(SELECTION)",
-        variables = [templates, _aot_ops_variable(attrs), _selection_variable(attrs)],
+        step = "plan " + flags,
+        variables = variables,
         arguments = plan.arguments,
         outs = slices.values(),
         message = "Planning the shards",
@@ -113,7 +135,15 @@ def generate_aten(name, attrs, plan):
         roots.update({slice: "{}/include/{}".format(name, slice) for slice in members})
         outs = {slices[slice]: roots[slice] for slice in members}
         header_sets(name = "{}/generate_headers/{}".format(name, batch), outs = outs, templates = templates, **attrs.private)
-    return struct(header_sets = roots, inputs = inputs, sources = sources, templates = templates)
+    return struct(
+        arguments = plan.arguments,
+        flags = flags,
+        header_sets = roots,
+        inputs = inputs,
+        sources = sources,
+        templates = templates,
+        variables = variables,
+    )
 
 def _aot_ops_variable(attrs):
     """Declares the target that defines `$(AOT_OPS)`, and returns its name."""

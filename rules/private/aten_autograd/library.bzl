@@ -17,6 +17,9 @@ def autograd_library(name, attrs, aten, aten_headers):
       attrs: The macro's attributes.
       aten: The result of `generate_aten`.
       aten_headers: The library with ATen's public headers.
+
+    Returns:
+      The result of `generate_autograd`.
     """
     plan = plan_autograd(attrs)
     files = generate_autograd(name, attrs, plan, aten)
@@ -45,3 +48,4 @@ def autograd_library(name, attrs, aten, aten_headers):
         linkstatic = True,
         **tagged_manual(attrs.common)
     )
+    return files

@@ -15,10 +15,20 @@ def tagged_manual(common):
     return common | {"tags": other_tags + ["manual"]}
 
 def autograd_sources(name, attrs, aten):
-    """Declares the target `:NAME_autograd` of `aten_sources`. `aten` is the result of `generate_aten`."""
+    """Declares the target `:NAME_autograd` of `aten_sources`.
+
+    Args:
+      name: The macro's `name`, with which the targets' names begin.
+      attrs: The macro's attributes.
+      aten: The result of `generate_aten`.
+
+    Returns:
+      The result of `generate_autograd`.
+    """
     files = generate_autograd(name, attrs, plan_autograd(attrs), aten)
     srcs = files.sources.values() + files.headers.values()
     native.filegroup(name = name + "_autograd", srcs = srcs, **tagged_manual(attrs.common))
+    return files
 
 def generate_autograd(name, attrs, plan, aten):
     """Declares one step that writes every file. A file that comes out as before is not compiled again.
@@ -30,8 +40,8 @@ def generate_autograd(name, attrs, plan, aten):
       aten: The result of `generate_aten`.
 
     Returns:
-      A struct of three dicts by name: the labels of the `sources`, the labels of the `headers`, and the headers' include
-      `roots`.
+      A struct with three dicts by name: the labels of the `sources`, the labels of the `headers`, and the headers' include
+      `roots`. It also has the labels of the step's inputs `derivatives` and `templates`.
     """
     prefix = name + "/autograd"
     private = tagged_manual(attrs.private)
@@ -56,4 +66,10 @@ def generate_autograd(name, attrs, plan, aten):
         message = "Generating autograd",
         **tagged_manual(attrs.common)
     )
-    return struct(headers = headers, roots = roots, sources = sources)
+    return struct(
+        derivatives = prefix + "/derivatives",
+        headers = headers,
+        roots = roots,
+        sources = sources,
+        templates = prefix + "/templates",
+    )

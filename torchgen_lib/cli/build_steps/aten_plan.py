@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from torchgen_lib.aten.layout import HEADERS, SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options
-from torchgen_lib.aten.plan import AtenInputs, plan_aten
+from torchgen_lib.aten.plan import AtenInputs, AtenPlan, plan_aten
 from torchgen_lib.aten.slicing import cut_into_slices
 from torchgen_lib.cli.aten_flags import checked_keys, union_of
 from torchgen_lib.cli.running import PROGRAM, exit_status, warn, write_outputs
@@ -26,6 +26,13 @@ from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 
 def main(argv: Sequence[str]) -> int:
+    parser = aten_parser()
+    flags = parser.parse_args(argv)
+    return exit_status(lambda: write_outputs(flags.folder, _slices(flags, parser)))
+
+
+def aten_parser() -> argparse.ArgumentParser:
+    """Returns the parser of this step. The steps that cut header sets out of ATen's plan take the same flags."""
     parser = argparse.ArgumentParser(prog=PROGRAM, allow_abbrev=False)
     parser.add_argument("--templates", default="")
     parser.add_argument("--native-functions")
@@ -36,14 +43,17 @@ def main(argv: Sequence[str]) -> int:
         parser.add_argument(flag, action="store_true")
     parser.add_argument("--native-aot-ops", nargs="*")
     parser.add_argument("-o", "-d", dest="folder", required=True)
-    flags = parser.parse_args(argv)
-    return exit_status(lambda: write_outputs(flags.folder, _slices(flags, parser)))
+    return parser
+
+
+def plan_from_flags(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> tuple[AtenPlan, Options]:
+    options = _options(flags, parser)
+    return plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options), options
 
 
 def _slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
     """Returns the text of each slice, by its file name."""
-    options = _options(flags, parser)
-    plan = plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options)
+    plan, options = plan_from_flags(flags, parser)
     warn(*plan.warnings)
     faults = [
         *_undeclared_keys(plan.operators, options.dispatch_keys),

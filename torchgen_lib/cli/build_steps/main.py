@@ -18,6 +18,8 @@ _MODULES = {
     "plan": "aten_plan",
     "plan-library": "library_plan",
     "autograd": "autograd",
+    "bindings": "bindings",
+    "shims": "shims",
     "header-subset": "header_subset",
     "isolate": "isolate",
     "backend-files": "backend",

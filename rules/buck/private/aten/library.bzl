@@ -5,6 +5,9 @@ load("//rules/buck/private:cpu_capabilities.bzl", "capability_flags", "cpu_kerne
 load("//rules/buck/private:nvcc.bzl", "nvcc_flags")
 load("//rules/buck/private:settings.bzl", "cuda", "torch")
 load("//rules/buck/private/aten_autograd:library.bzl", "autograd_library")
+load("//rules/buck/private/aten_bindings:library.bzl", "bindings_library")
+load("//rules/buck/private/aten_bindings:sources.bzl", "generate_bindings")
+load("//rules/buck/private/aten_shims:library.bzl", "shim_libraries")
 load("//rules/buck/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load("//rules/private:flags.bzl", "STANDARD")
 load("//rules/private/aten:attributes.bzl", "ATEN_LIBRARY")
@@ -44,6 +47,10 @@ def _aten_library(attrs):
         _library(attrs, library, sources, files, shared_deps)
     native.cxx_library(name = name, exported_deps = [":%s_%s" % (name, library) for library in libraries], **attrs.common)
     autograd_library(name, attrs, files, _FLAGS + public_includes + attrs.copts, shared_deps)
+    if attrs.python_bindings:
+        bindings_library(name, attrs, generate_bindings(name, attrs, files), shared_deps)
+    if attrs.aoti_shims:
+        shim_libraries(name, attrs, plan, files, shared_deps)
 
 def _library(attrs, library, sources, files, shared_deps):
     """Declares the library of one dispatch key, or of one other group of sources."""

@@ -4,8 +4,11 @@ load("//rules/buck/private:attributes.bzl", "named_files", "read_attributes")
 load("//rules/buck/private:generator.bzl", "words", "write_from_slices", "write_plan")
 load("//rules/buck/private:settings.bzl", "torch")
 load("//rules/buck/private/aten_autograd:sources.bzl", "autograd_sources")
-load("//rules/private/aten:attributes.bzl", "ATEN_SOURCES")
+load("//rules/buck/private/aten_bindings:sources.bzl", "generate_bindings")
+load("//rules/buck/private/aten_shims:sources.bzl", "generate_shims")
+load("//rules/private/aten:attributes.bzl", "ATEN_SOURCES", "check_add_ons")
 load("//rules/private/aten:plan.bzl", "plan_aten")
+load("//rules/private/aten_shims:plan.bzl", "plan_shims")
 
 def aten_sources(*, name, **kwargs):
     """Generates ATen's files. `:NAME` is a directory, with the sources in `src` and an include root in each `include/*`."""
@@ -20,6 +23,11 @@ def _aten_sources(attrs):
     native.filegroup(name = name + "_headers", srcs = headers, **attrs.common)
     native.filegroup(name = name, srcs = sources | headers, **attrs.common)
     autograd_sources(name, attrs, files)
+    if attrs.python_bindings:
+        native.filegroup(name = name + "_bindings", srcs = generate_bindings(name, attrs, files).by_path, **attrs.common)
+    if attrs.aoti_shims:
+        shims = generate_shims(name, attrs, plan_shims(attrs, plan), files)
+        native.filegroup(name = name + "_shims", srcs = shims.by_path, **attrs.common)
 
 def generate_aten(name, attrs, plan):
     """Declares the steps that write every file of the plan.
@@ -34,7 +42,9 @@ def generate_aten(name, attrs, plan):
         sources: The label of each source, by slice.
         header_sets: The label of each header set, by slice.
         inputs: The label of each input of the plan step, by its path for the command.
+        flags: The flags of the plan step, as shell text.
     """
+    check_add_ons(attrs)
     templates = attrs.templates or torch("templates")
     aot_ops = _aot_ops(attrs)
     inputs = {
@@ -44,12 +54,13 @@ def generate_aten(name, attrs, plan):
     }
     if aot_ops:
         inputs |= aot_ops
+    flags = _plan_flags(attrs, plan, aot_ops)
     slices = write_plan(
         name = name + "/plan",
         slices = plan.slices,
         srcs = inputs,
         selection = attrs.selection,
-        arguments = _plan_arguments(attrs, plan, aot_ops),
+        arguments = "plan " + flags,
         **attrs.private
     )
 
@@ -77,7 +88,7 @@ def generate_aten(name, attrs, plan):
             templates = templates,
             **attrs.private
         )
-    return struct(header_sets = header_sets, inputs = inputs, sources = sources)
+    return struct(flags = flags, header_sets = header_sets, inputs = inputs, sources = sources)
 
 def _aot_ops(attrs):
     """Returns the `aot.py` files by their paths for the command, or None if the step is to get no flag for them."""
@@ -88,9 +99,9 @@ def _aot_ops(attrs):
         return None
     return {"native_aot_ops/" + path: file for path, file in named_files("native_aot_ops", files).items()}
 
-def _plan_arguments(attrs, plan, aot_ops):
-    """Returns the plan step and its arguments, as shell text."""
-    arguments = ["plan"]
+def _plan_flags(attrs, plan, aot_ops):
+    """Returns the flags of the plan step, as shell text."""
+    arguments = []
     if aot_ops != None:
         arguments += ["--native-aot-ops", words(list(aot_ops))]
     arguments.append("--native-functions native_functions.yaml --tags tags.yaml --templates templates")

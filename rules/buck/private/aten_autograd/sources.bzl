@@ -4,10 +4,17 @@ load("//rules/buck/private:generator.bzl", "words", "write_directory")
 load("//rules/buck/private:settings.bzl", "torch")
 load("//rules/private/aten_autograd:plan.bzl", "plan_autograd")
 
-_INPUT_FLAGS = [
-    "--native-functions native_functions.yaml --tags tags.yaml --templates templates",
-    "--derivatives derivatives.yaml --autograd-templates autograd_templates",
-]
+_ATEN_FLAGS = "--native-functions native_functions.yaml --tags tags.yaml --templates templates"
+
+# These flags pass `autograd_inputs` to a step.
+AUTOGRAD_FLAGS = "--derivatives derivatives.yaml --autograd-templates autograd_templates"
+
+def autograd_inputs(attrs):
+    """Returns the labels of the inputs that autograd reads besides ATen's, by their paths for a command."""
+    return {
+        "autograd_templates": attrs.autograd_templates or torch("autograd_templates"),
+        "derivatives.yaml": attrs.derivatives or torch("derivatives"),
+    }
 
 def autograd_sources(name, attrs, aten):
     """Declares the target `:NAME_autograd` of `aten_sources`. `aten` is the result of `generate_aten`."""
@@ -33,11 +40,8 @@ def generate_autograd(name, attrs, plan, aten):
     root_paths = {header: "include/" + header for header in plan.headers}
     labels = write_directory(
         name = name + "/autograd",
-        srcs = aten.inputs | {
-            "autograd_templates": attrs.autograd_templates or torch("autograd_templates"),
-            "derivatives.yaml": attrs.derivatives or torch("derivatives"),
-        },
-        arguments = " ".join(["autograd"] + _INPUT_FLAGS + [words(plan.arguments)]),
+        srcs = aten.inputs | autograd_inputs(attrs),
+        arguments = " ".join(["autograd", _ATEN_FLAGS, AUTOGRAD_FLAGS, words(plan.arguments)]),
         outs = {path: path for path in list(source_paths.values()) + list(root_paths.values())},
         **attrs.private
     )

@@ -20,19 +20,23 @@ def library_over_hidden_symbols(*, name, deps, srcs = []):
       deps: The libraries to link.
       srcs: Sources that stand in for hidden variables.
     """
+    jump_stubs(name = name + ".stubs", into = "libtorch_cpu.so", deps = deps, tags = _SLOW)
+    loadable_library(name = name, srcs = srcs + [name + ".stubs.s"], deps = deps + [_TORCH])
+
+def jump_stubs(*, name, into, deps, tags):
+    """Writes `NAME.s`, which defines each function that `deps` call and that the wheel's library `into` hides."""
     unresolved = name + ".unresolved.so"
-    cc_binary(name = unresolved, linkshared = True, tags = _SLOW, deps = deps)
+    cc_binary(name = unresolved, linkshared = True, tags = tags, deps = deps)
     native.genrule(
-        name = name + ".stubs",
+        name = name,
         srcs = [unresolved],
-        outs = [name + ".stubs.s"],
-        cmd = "sh $(location {}) -I -B $(location {}) $(NM) $< > $@".format(_PYTHON, _JUMP_STUBS),
-        tags = _SLOW,
+        outs = [name + ".s"],
+        cmd = "sh $(location {}) -I -B $(location {}) $(NM) {} $< > $@".format(_PYTHON, _JUMP_STUBS, into),
+        tags = tags,
         toolchains = ["@bazel_tools//tools/cpp:current_cc_toolchain"],
         # The distances hold for one build of torch.
         tools = [_PYTHON, _JUMP_STUBS, "@torchgen_python//:installed.txt"],
     )
-    loadable_library(name = name, srcs = srcs + [name + ".stubs.s"], deps = deps + [_TORCH])
 
 def key_test(*, name, library):
     """Runs the module `name`, from this package's `:modules`, on the library."""

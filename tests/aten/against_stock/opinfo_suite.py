@@ -1,5 +1,6 @@
 """The suite that calls every OpInfo entry on CPU tensors: functional, in place, with out=, and on error inputs."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -17,13 +18,17 @@ _UNWRITTEN = 77
 
 def record(recorder: Recorder) -> None:
     for entry in opinfo_inputs.entries():
-        for dtype in _dtypes(entry):
-            for case, call in opinfo_inputs.samples(recorder, entry, dtype):
-                result = recorder.call(case, call.fresh())
-                for variant, other in (*_in_place_calls(entry, call), *_out_calls(entry, call, result)):
-                    recorder.call(case._replace(variant=variant), other)
-        for case, call in opinfo_inputs.error_inputs(recorder, entry):
-            recorder.call(case, call.fresh())
+        record_entry(recorder, entry)
+
+
+def record_entry(recorder: Recorder, entry: OpInfo, most_samples: int | None = None) -> None:
+    for dtype in _dtypes(entry):
+        for case, call in itertools.islice(opinfo_inputs.samples(recorder, entry, dtype), most_samples):
+            result = recorder.call(case, call.fresh())
+            for variant, other in (*_in_place_calls(entry, call), *_out_calls(entry, call, result)):
+                recorder.call(case._replace(variant=variant), other)
+    for case, call in opinfo_inputs.error_inputs(recorder, entry):
+        recorder.call(case, call.fresh())
 
 
 def _dtypes(entry: OpInfo) -> list[torch.dtype]:

@@ -79,7 +79,12 @@ def describe(value: Any) -> str:
 
 def describe_error(error: Exception) -> str:
     first_line = str(error).partition("\n")[0]
-    return f"{type(error).__name__}: {_ADDRESS.sub('ADDRESS', _SOURCE_LOCATION.sub('SOURCE', first_line))}"
+    return f"{type(error).__name__}: {without_places(first_line)}"
+
+
+def without_places(message: str) -> str:
+    """Takes out the addresses and the places in source files, which differ between builds."""
+    return _ADDRESS.sub("ADDRESS", _SOURCE_LOCATION.sub("SOURCE", message))
 
 
 def _values(tensor: torch.Tensor) -> str:

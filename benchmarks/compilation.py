@@ -33,10 +33,10 @@ def main() -> None:
                 command = compiler(f"-O{level}", "-I", generator, "-c", f"{generator}/ATen/{source}", "-o", "out.o")
                 found.append(cost := measure(command, scratch))
                 print(f"{generator:10}{source:22}{cost.cpu_seconds:7.1f} s{cost.peak_megabytes:7.0f} MB", flush=True)
-    print_table({generator: _total(found) for generator, found in costs.items()}, "ours", "torchgen")
+    print_table({generator: total(found) for generator, found in costs.items()}, "ours", "torchgen")
 
 
-def _total(costs: list[Cost]) -> Cost:
+def total(costs: list[Cost]) -> Cost:
     wall, cpu, memory = zip(*costs, strict=True)
     return Cost(sum(wall), sum(cpu), max(memory))
 

@@ -91,8 +91,42 @@ PyObject* get_saved_list(PyObject* self, void* field) {
 #define SAVED_LIST(raw, field, released) \
   get_saved_list<raw, decltype(field), &released>, nullptr, nullptr, &field_of_node<decltype(field), &field>
 
+static PyGetSetDef BlendBackward0_properties[] = {
+    THP_FUNCTION_DEFAULT_PROPERTIES,
+    {"_saved_other", SAVED(/*raw=*/false, BlendBackward0::other_)},
+    {"_raw_saved_other", SAVED(/*raw=*/true, BlendBackward0::other_)},
+    {"_saved_other_sym_sizes", SAVED(/*raw=*/false, BlendBackward0::other_sym_sizes)},
+    {"_saved_weight", SAVED(/*raw=*/false, BlendBackward0::weight)},
+    {},
+};
+
+static PyGetSetDef MirrorBackward0_properties[] = {
+    THP_FUNCTION_DEFAULT_PROPERTIES,
+    {},
+};
+
+static PyGetSetDef MirrorBackward0_copy_properties[] = {
+    THP_FUNCTION_DEFAULT_PROPERTIES,
+    {},
+};
+
+static PyGetSetDef WeaveBackward0_properties[] = {
+    THP_FUNCTION_DEFAULT_PROPERTIES,
+    {"_saved_parts", SAVED_LIST(/*raw=*/false, WeaveBackward0::parts_, WeaveBackward0::parts_released_)},
+    {"_raw_saved_parts", SAVED_LIST(/*raw=*/true, WeaveBackward0::parts_, WeaveBackward0::parts_released_)},
+    {"_saved_pattern", SAVED(/*raw=*/false, WeaveBackward0::pattern)},
+    {},
+};
+
 // shard_id:
 _0
 
 // py_function_initializers:
-
+static PyTypeObject BlendBackward0_class;
+addClass<BlendBackward0>(module, BlendBackward0_class, "BlendBackward0", BlendBackward0_properties);
+static PyTypeObject MirrorBackward0_class;
+addClass<MirrorBackward0>(module, MirrorBackward0_class, "MirrorBackward0", MirrorBackward0_properties);
+static PyTypeObject MirrorBackward0_copy_class;
+addClass<MirrorBackward0_copy>(module, MirrorBackward0_copy_class, "MirrorBackward0_copy", MirrorBackward0_copy_properties);
+static PyTypeObject WeaveBackward0_class;
+addClass<WeaveBackward0>(module, WeaveBackward0_class, "WeaveBackward0", WeaveBackward0_properties);

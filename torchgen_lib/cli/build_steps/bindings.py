@@ -23,7 +23,7 @@ from torchgen_lib.aten_bindings.plan import plan_annotated_arguments, plan_bindi
 from torchgen_lib.cli.build_steps.aten_plan import aten_parser, plan_from_flags
 from torchgen_lib.cli.running import exit_status, write_outputs
 from torchgen_lib.emit.includes import headers_of, operator_header
-from torchgen_lib.emit.output import Task, render
+from torchgen_lib.emit.output import AnyTask, Task, render
 from torchgen_lib.emit.slices import Slice, encode_slice
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.model.operator import NativeFunction
@@ -60,7 +60,7 @@ def _files(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[s
     )
     bindings |= render(plan_view_metas(aten.operators, options.selection).tasks, flags.templates)
     own_headers = {f"{_FOLDER}/{name}": text for name, text in bindings.items() if name.endswith(".h")}
-    autograd_tasks = [
+    autograd_tasks: list[AnyTask] = [
         Task(f"{_FOLDER}/{NODES_HEADER}", nodes_header, derivatives.with_nodes),
         Task(f"{_FOLDER}/{KERNELS_HEADER}", kernels_header, None),
     ]

@@ -7,6 +7,7 @@ load(":instruction_sets.bzl", "BASELINE", "X86_64_DEFINES", "X86_64_SETS")
 def _on_x86_64(values):
     return select({LINUX_X86_64: values, "//conditions:default": []})
 
+# Every file of ATen that sees a DispatchStub must have these.
 CAPABILITY_DEFINES = _on_x86_64(X86_64_DEFINES)
 
 def cpu_kernel_objects(compile_rule, *, name, private, **kwargs):
@@ -16,7 +17,7 @@ def cpu_kernel_objects(compile_rule, *, name, private, **kwargs):
       compile_rule: A rule that gives objects.
       name: The prefix of the targets.
       private: The common attributes of the targets.
-      **kwargs: The other attributes of `compile_rule`, with `copts` and `local_defines` among them.
+      **kwargs: The other attributes of `compile_rule`, with `copts` among them.
 
     Returns:
       The targets with the objects for the target platform. They can be linked in any order.
@@ -31,7 +32,7 @@ def cpu_kernel_objects(compile_rule, *, name, private, **kwargs):
         vectorized.append(isolated)
     return [baseline] + _on_x86_64(vectorized)
 
-def _compile_for(instruction_set, compile_rule, name, *, copts, local_defines, **kwargs):
+def _compile_for(instruction_set, compile_rule, name, *, copts, local_defines = [], **kwargs):
     """Declares the compile for one instruction set, and returns its target."""
     target = name + "." + instruction_set.name
     compile_rule(

@@ -64,6 +64,8 @@ class LibraryInputs(NamedTuple):
     """The number of shards of each operator file."""
     stable_abi: str | None = None
     """The oldest torch on which the library runs, such as `2.11`. If it is None, the kernels use ATen."""
+    optional_libraries: Sequence[str] | None = None
+    """The file names of the CUDA half and the glue. If it is None, the module loads whichever it finds beside it."""
 
 
 def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
@@ -97,7 +99,7 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     functions.sort(key=root_of)
     module_path = inputs.module.replace(".", "/")
     stable = _stable_module(inputs.stable_abi, tasks) if inputs.stable_abi else None
-    module = PythonModule(inputs.module, library.namespace, functions, stable)
+    module = PythonModule(inputs.module, library.namespace, functions, stable, inputs.optional_libraries)
     tasks.append(Task(f"{module_path}.py", python_module, module))
     tasks.append(Task(f"{module_path}.pyi", python_stub, functions))
     return Plan(tasks, list(misread_defaults(functions)))

@@ -19,13 +19,18 @@ from torchgen_lib.support.own_templates import own_template
 
 
 def set_up_parts(
-    functions: Sequence[NativeFunction], with_renamed_parameters: Iterable[str], stable: StableModule | None = None
+    functions: Sequence[NativeFunction],
+    with_renamed_parameters: Iterable[str],
+    stable: StableModule | None = None,
+    optional_libraries: Sequence[str] | None = None,
 ) -> str:
     """Returns the parts that these operators need."""
     writing_lists = [f for f in functions if _writes_a_list(f)]
     needing_a_function = [*with_renamed_parameters, *(f.func.name.name for f in writing_lists)]
     parts = [
-        _part("load"),
+        _part(
+            "load", optional_libraries="None" if optional_libraries is None else f"[{list_items(optional_libraries)}]"
+        ),
         _part("script", needing_a_function=list_items(needing_a_function)),
         _part("once"),
         _part("after_import"),

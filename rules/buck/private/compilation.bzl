@@ -7,7 +7,6 @@ for the `srcs` of a `cxx_library`: pairs of such a copy and its flags.
 load("//rules/private:checks.bzl", "is_compiled")
 load("//rules/private:flags.bzl", "DROPPABLE_COPTS", "DROPPABLE_NVCC_OPTS", "HANDWRITTEN_COPTS", "OPTIMIZED", "STANDARD", "UFUNC_COPTS", "UFUNC_NVCC_OPTS")
 load(":attributes.bzl", "named_files")
-load(":cpu_capabilities.bzl", "capability_flags")
 load(":generator.bzl", "output_label", "run_generator", "words")
 load(":nvcc.bzl", "nvcc_flags")
 
@@ -98,7 +97,7 @@ def _compile(context, folder, name, source, headers, options):
 
     # Only includes in quotes search this. Otherwise the header of a `math.yaml` in the root package would hide <math.h>.
     include = "-iquote$(location %s)" % output_label(target, "include")
-    flags = STANDARD + OPTIMIZED + capability_flags()
+    flags = STANDARD + OPTIMIZED
     if name.endswith(".cu"):
         flags = flags + nvcc_flags(["-Xcompiler=" + include] + DROPPABLE_NVCC_OPTS + options + context.nvcc_opts)
     else:

@@ -2,7 +2,6 @@
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//rules/private:compilation.bzl", "op_objects")
-load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES")
 load("//rules/private:linking.bzl", "shared_library", "shared_library_import")
 load(":plan.bzl", "sources_of_kind")
 load(":stable_abi.bzl", "plan_glue")
@@ -47,7 +46,6 @@ def _glue_library(attrs, plan, glue):
         hdrs = attrs.hdrs,
         deps = deps,
         copts = attrs.copts,
-        local_defines = CAPABILITY_DEFINES,
         **attrs.private
     )
     library = plan.module.folder + glue.library

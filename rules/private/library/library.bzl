@@ -4,7 +4,7 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_python//python:defs.bzl", "py_library")
 load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:compilation.bzl", "op_cuda_objects", "op_objects")
-load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
+load("//rules/private:cpu_capabilities.bzl", "cpu_kernel_objects")
 load("//rules/private:flags.bzl", "UFUNC_COPTS")
 load("//rules/private:generation.bzl", "directory_genrule")
 load("//rules/private:linking.bzl", "shared_library", "shared_library_import", "with_torch")
@@ -157,14 +157,16 @@ def torch_op_library(*, name, **kwargs):
 def _op_library(attrs):
     name = attrs.name
     plan = plan_op_library(attrs, native.package_name())
-    generate_ops(name, attrs, plan)
     deps = with_torch(name, attrs, attrs.deps)
     cpu_library = _cpu_library(attrs, plan, deps)
     cuda_library = _cuda_library(attrs, plan, deps)
-    glue = glue_libraries(name, attrs, plan)
+    optional_libraries = glue_libraries(name, attrs, plan) + _if_cuda_links([cuda_library])
+
+    # bazel-bin keeps the libraries of earlier builds, which would give the results of earlier code.
+    generate_ops(name, attrs, plan, optional_libraries)
 
     source = plan.paths[plan.module.source]
-    data = [plan.paths[plan.module.stub], cpu_library] + glue + _if_cuda_links([cuda_library])
+    data = [plan.paths[plan.module.stub], cpu_library] + optional_libraries
     py_library(name = name + "_py", srcs = [source], data = data, imports = [plan.module.import_root], **attrs.common)
 
     # The runfiles of `:NAME_py` would bring torch's own libraries into a wheel.
@@ -193,7 +195,7 @@ def _cpu_library(attrs, plan, deps):
         hdrs = attrs.hdrs,
         deps = deps,
         copts = attrs.copts,
-        local_defines = CAPABILITY_DEFINES + stable_defines(attrs, on_cuda = False),
+        local_defines = stable_defines(attrs, on_cuda = False),
         **attrs.private
     )
     library = plan.module.folder + plan.module.library
@@ -228,7 +230,6 @@ def _ufuncs(attrs, plan, deps):
         hdrs = attrs.hdrs,
         deps = deps,
         copts = attrs.copts + UFUNC_COPTS,
-        local_defines = CAPABILITY_DEFINES,
         private = attrs.private,
     )
 
@@ -251,7 +252,7 @@ def _cuda_library(attrs, plan, deps):
         deps = deps + cuda_deps,
         copts = attrs.copts,
         nvcc_opts = attrs.nvcc_opts,
-        local_defines = CAPABILITY_DEFINES + stable_defines(attrs, on_cuda = True),
+        local_defines = stable_defines(attrs, on_cuda = True),
         **attrs.private
     )
     library = plan.module.folder + plan.module.cuda_library

@@ -49,13 +49,14 @@ def _op_sources(attrs):
     generate_ops(name, attrs, plan)
     native.filegroup(name = name, srcs = plan.paths.values(), **attrs.common)
 
-def generate_ops(name, attrs, plan):
+def generate_ops(name, attrs, plan, optional_libraries = None):
     """Declares the steps that write every file of the plan.
 
     Args:
       name: The macro's `name`, with which the targets' names begin.
       attrs: The macro's attributes.
       plan: The result of `plan_op_library`.
+      optional_libraries: The only CUDA half and glue that the module may load. By default it loads whichever it finds.
     """
     _op_inputs(
         name = name + "/inputs",
@@ -64,6 +65,8 @@ def generate_ops(name, attrs, plan):
         derivatives = as_list(attrs.derivatives),
         hdrs = attrs.hdrs,
         generated_headers = plan.headers,
+        lists_libraries = optional_libraries != None,
+        optional_libraries = optional_libraries,
         **attrs.private
     )
     slices = {file: "{}/slices/{}.json".format(name, file) for file in plan.paths}
@@ -93,6 +96,8 @@ def _op_inputs_impl(ctx):
         spelling = path_in_package(ctx.label, file)
         check_header(spelling, ctx.attr.generated_headers, "a file of `ops`")
         words += ["--header", spelling, file.path]
+    if ctx.attr.lists_libraries:
+        words += ["--optional-libraries"] + [path.rpartition("/")[2] for path in ctx.attr.optional_libraries]
     return files_and_variable([ctx.file._tags] + ctx.files.ops + ctx.files.derivatives + ctx.files.hdrs, "INPUTS", words)
 
 _op_inputs = rule(
@@ -101,7 +106,9 @@ _op_inputs = rule(
         "derivatives": attr.label_list(allow_files = True, doc = "The macro's `derivatives`."),
         "generated_headers": attr.string_list(doc = "The names that `hdrs` must leave free."),
         "hdrs": attr.label_list(allow_files = True, doc = "The macro's `hdrs`."),
+        "lists_libraries": attr.bool(doc = "Whether the module may load only `optional_libraries`."),
         "ops": attr.label_list(allow_files = True, doc = "The macro's `ops`."),
+        "optional_libraries": attr.string_list(doc = "The paths of the CUDA half and the glue."),
         "stems": attr.string_list(doc = "For each file of `ops`, the start of its outputs' names."),
         "_tags": attr.label(default = "//third_party/torch:tags_yaml", allow_single_file = True),
     },

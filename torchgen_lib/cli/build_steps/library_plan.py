@@ -19,10 +19,12 @@ def main(argv: Sequence[str]) -> int:
     for flag in ("--ops", "--header"):
         parser.add_argument(flag, action="append", nargs=2, default=[], metavar=("NAME", "PATH"))
     parser.add_argument("--derivatives", action="append", default=[])
+    parser.add_argument("--optional-libraries", nargs="*")
     add_stable_abi(parser)
     parser.add_argument("-d", dest="output", required=True)
     flags = parser.parse_args(argv)
     inputs = checked_inputs(flags, flags.ops, flags.header, flags.tags, parser)
+    inputs = inputs._replace(optional_libraries=flags.optional_libraries)
     return exit_status(lambda: write_outputs(flags.output, _slices(inputs)))
 
 

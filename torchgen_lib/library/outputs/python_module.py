@@ -38,6 +38,8 @@ class PythonModule(NamedTuple):
     """The operators of all the library's files."""
     stable: StableModule | None = None
     """It is None unless the library uses the stable ABI."""
+    optional_libraries: Sequence[str] | None = None
+    """As in `LibraryInputs`."""
 
 
 @writes_text(_READS)
@@ -52,7 +54,7 @@ def python_module(task: Task[PythonModule]) -> str:
         definitions.append(_definition(function_names[name], overloads))
         operators.append(f"{function_names[name]}: [{list_items(_operator_names(overloads))}],")
     renaming = [name for name in by_name if _renames_parameters(by_name[name])]
-    parts = set_up_parts(module.functions, renaming, module.stable)
+    parts = set_up_parts(module.functions, renaming, module.stable, module.optional_libraries)
     return fill_own_template(
         "library/Module.py.in",
         module=module.name,

@@ -10,8 +10,9 @@ def _instruction_set(name, flags):
 
 BASELINE = _instruction_set("DEFAULT", [])
 
-# gcc 12 warns a hundred times about its own AVX-512 intrinsics.
-_QUIET = ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
+# gcc 12 warns a hundred times about its own AVX-512 intrinsics. This also turns off -Wmaybe-uninitialized, which
+# clang does not know.
+_QUIET = ["-Wno-uninitialized"]
 
 # The step `isolate` needs machine code, so link-time optimisation is off.
 X86_64_SETS = [

@@ -21,6 +21,7 @@ cuda_archs_flag = rule(
 NVCC_ATTRS = {
     "_archs": attr.label(default = "//rules/cuda:archs"),
     "_compiler_files": attr.label(default = "@torchgen_cuda//:compiler_files", cfg = "exec"),
+    "_default_architectures": attr.label(default = "//third_party/cuda:default_architectures", allow_single_file = True),
     "_nvcc": attr.label(default = "@torchgen_cuda//:nvcc", allow_single_file = True, cfg = "exec"),
 }
 
@@ -55,7 +56,12 @@ def compile_cuda(ctx, *, name, src, context, copts):
     if ctx.var["COMPILATION_MODE"] == "opt":
         args.add_all(OPTIMIZED)
     if not names_an_architecture(copts):
-        args.add_all(ctx.attr._archs[_CudaArchsInfo].options)
+        chosen = ctx.attr._archs[_CudaArchsInfo].options
+        if chosen:
+            args.add_all(chosen)
+        else:
+            args.add("--options-file", ctx.file._default_architectures)
+            inputs.append(ctx.file._default_architectures)
     args.add_all(depset(ctx.attr.local_defines, transitive = [context.defines]), format_each = "-D%s")
     args.add_all(copts)
     run_nvcc(

@@ -171,6 +171,17 @@ def test_two_packages_each_have_a_module_named_ops_over_existing_functions(works
     assert "tensor(4.) tensor(6.)" in workspace.succeed("run", "//both:main")
 
 
+@pytest.mark.slow
+def test_a_source_may_include_torch_extension_h(workspace):
+    deps = ["@rules_torchgen//third_party/python:headers"]
+    workspace.add_package("extension", library(srcs=["twice.cpp"], deps=deps), TWICE)
+    workspace.write("extension/twice.cpp", "#include <torch/extension.h>" + INNER["inner/twice.cpp"])
+    workspace.build(CACHED, "//extension:ops_py")
+    code = "import torch, extension.ops; print(extension.ops.twice(torch.ones(())))"
+    output = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=workspace.root / "bazel-bin", text=True)
+    assert output == "tensor(2.)\n"
+
+
 @pytest.mark.parametrize("target", ["ops", "ops_py", "libops.so"])
 def test_a_missing_kernel_is_a_link_error_that_names_it(workspace, target):
     message = workspace.fail(CACHED, "--define=kernel=missing", f"//inner:{target}")

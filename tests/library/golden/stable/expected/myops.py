@@ -78,13 +78,18 @@ def _set_up(module, namespace, functions):
                 if schema.overload_name == overload:
                     raise ImportError(f"{__name__} defines {schema}, but another library has defined it already")
 
+    def is_of_this_build(path):
+        # Bazel cannot remove the libraries of an earlier build, so it lists the current ones. Other builds give None.
+        current = None
+        return os.path.exists(path) and (current is None or os.path.basename(path) in current)
+
     def load(library, cuda_library):
         """Returns the paths of those of the two that it loads."""
         if not find_loaded(library):
             check_version(library)
             check_undefined()
         _torch.ops.load_library(library)
-        if not _torch.version.cuda or not os.path.exists(cuda_library):
+        if not _torch.version.cuda or not is_of_this_build(cuda_library):
             return [library]
         check_version(cuda_library)
         _torch.ops.load_library(cuda_library)
@@ -129,10 +134,11 @@ def _set_up(module, namespace, functions):
         """Returns the path of the glue that was built for this version of torch, or None."""
         folder = os.path.dirname(library)
         for name in sorted(os.listdir(folder)):
-            if re.fullmatch(re.escape(f"lib{module}_glue") + r"(_.*)?\.so", name):
+            path = os.path.join(folder, name)
+            if re.fullmatch(re.escape(f"lib{module}_glue") + r"(_.*)?\.so", name) and is_of_this_build(path):
                 with contextlib.suppress(ImportError):
-                    check_version(os.path.join(folder, name))
-                    return os.path.join(folder, name)
+                    check_version(path)
+                    return path
         return None
 
     @contextlib.contextmanager

@@ -69,13 +69,18 @@ def _set_up(module, namespace, functions):
                 if schema.overload_name == overload:
                     raise ImportError(f"{__name__} defines {schema}, but another library has defined it already")
 
+    def is_of_this_build(path):
+        # Bazel cannot remove the libraries of an earlier build, so it lists the current ones. Other builds give None.
+        current = None
+        return os.path.exists(path) and (current is None or os.path.basename(path) in current)
+
     def load(library, cuda_library):
         """Returns the paths of those of the two that it loads."""
         if not find_loaded(library):
             check_version(library)
             check_undefined()
         _torch.ops.load_library(library)
-        if not _torch.version.cuda or not os.path.exists(cuda_library):
+        if not _torch.version.cuda or not is_of_this_build(cuda_library):
             return [library]
         check_version(cuda_library)
         _torch.ops.load_library(cuda_library)

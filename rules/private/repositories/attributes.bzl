@@ -16,8 +16,8 @@ TORCHGEN_REPOSITORIES = signature("torchgen_repositories", {
     ),
     "torch_requirements": optional(
         None,
-        """In place of `torch`, the label of a file in pip's format with a `torch==VERSION` or `torch @ URL` line. The default is
-        [`torch==2.13.0`](../third_party/torch/requirements.txt).""",
+        """In place of `torch`, the label of a file in pip's format with a `torch==VERSION` or `torch @ URL` line.
+        It may be a whole project's lock file. The default is [`torch==2.13.0`](../third_party/torch/requirements.txt).""",
     ),
     "other_torches": optional(
         {},

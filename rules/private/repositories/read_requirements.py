@@ -131,7 +131,7 @@ class Requirements:
         if options.find_links and (folder / options.find_links[0]).exists():
             # pip reads the line from another folder. Of two --find-links on a line, it takes the first.
             line.text = f"--find-links {shlex.quote(str(folder / options.find_links[0]))} {line.text}"
-        self.options.append(line)
+        self.options.append(Line(line.text, line.origin))
 
     def _add_package(self, line: Line, requirement: str, folder: Path) -> None:
         if requirement:  # An editable project has none.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -60,6 +61,21 @@ def test_the_python_of_a_plain_bazel_command_is_that_of_the_environment(tmp_path
     (script,) = re.findall(r"^common --repo_env=TORCHGEN_PYTHON=(.*)", (ROOT / ".bazelrc").read_text(), re.MULTILINE)
     command = [ROOT / script, "-I", "-c", "import sys; print(sys.prefix)"]
     assert subprocess.check_output(command, cwd=tmp_path, text=True) == f"{ROOT / '.venv'}\n"
+
+
+@pytest.mark.long
+def test_that_python_leaves_a_new_checkout_as_it_is(tmp_path):
+    checkout = tmp_path / "checkout"
+    shutil.copytree(ROOT / "tools", checkout / "tools", ignore=shutil.ignore_patterns("__pycache__"))
+    (checkout / "third_party/torch").mkdir(parents=True)
+    for folder in ("tools", "third_party/torch"):
+        (checkout / folder / "requirements.txt").write_text("pip\n")
+    before = set(checkout.rglob("*"))
+
+    command = [sys.executable, checkout / "tools/python", "-c", "import sys; print(sys.prefix)"]
+    prefix = subprocess.check_output(command, env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")}, text=True)
+    assert prefix.startswith(str(tmp_path / "cache/rules_torchgen/environments"))
+    assert set(checkout.rglob("*")) == before
 
 
 def test_the_tests_and_the_rules_use_the_same_packages():

@@ -1,10 +1,11 @@
-"""The checkout's `.venv`, with the pinned Python packages."""
+"""Virtual environments with the pinned Python packages."""
 
 from __future__ import annotations
 
 import sys
+from pathlib import Path
 
-from .steps import ROOT, digest, once, run, say
+from .steps import CACHE, ROOT, STAMP, digest, is_filled, once, run, say
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
@@ -15,20 +16,44 @@ _REQUIREMENTS = (ROOT / "tools/requirements.txt", ROOT / "third_party/torch/requ
 
 def ensure_environment() -> None:
     """Makes `.venv` anew if the pins have changed, the checkout has moved or its interpreter has gone."""
-    if not PYTHON.exists() and PYTHON.is_symlink():
-        (VENV / ".complete").unlink(missing_ok=True)
-    once(VENV, digest(str(ROOT), *(path.read_text() for path in _REQUIREMENTS)), _create)
+    _ensure(VENV, _checkout_fingerprint())
 
 
-def _create() -> None:
-    say(f"making {VENV} with Python {sys.version.split()[0]}")
+def ensure_python_during_build() -> Path:
+    """Returns the Python of `.venv` if that is up to date, or else of a like environment in the cache.
+
+    Bazel fails if files appear in the checkout while it runs, so this cannot make `.venv`.
+    """
+    if PYTHON.exists() and is_filled(VENV, _checkout_fingerprint()):
+        return PYTHON
+    fingerprint = digest(*_pins())
+    folder = CACHE / "environments" / fingerprint
+    _ensure(folder, fingerprint)
+    return folder / "bin" / "python"
+
+
+def _pins() -> list[str]:
+    return [path.read_text() for path in _REQUIREMENTS]
+
+
+def _checkout_fingerprint() -> str:
+    return digest(str(ROOT), *_pins())
+
+
+def _ensure(folder: Path, fingerprint: str) -> None:
+    python = folder / "bin" / "python"
+    if not python.exists() and python.is_symlink():
+        (folder / STAMP).unlink(missing_ok=True)
+    once(folder, fingerprint, lambda: _create(folder))
+
+
+def _create(folder: Path) -> None:
+    say(f"making {folder} with Python {sys.version.split()[0]}")
     run(
-        [sys.executable, "-I", "-m", "venv", "--clear", VENV],
+        [sys.executable, "-I", "-m", "venv", "--clear", folder],
         on_failure="could not make a virtual environment; on Debian and Ubuntu, install python3-venv",
     )
+    install = [folder / "bin" / "python", "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     for path in _REQUIREMENTS:
         say(f"installing {path.relative_to(ROOT)}")
-        run(
-            [PYTHON, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", path],
-            on_failure=f"pip could not install {path}; run this command again to retry",
-        )
+        run([*install, "-r", path], on_failure=f"pip could not install {path}; run this command again to retry")

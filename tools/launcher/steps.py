@@ -13,6 +13,7 @@ from typing import NoReturn
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve() / "rules_torchgen"
+STAMP = ".complete"
 
 
 def say(message: str) -> None:
@@ -38,14 +39,14 @@ def once(directory: Path, fingerprint: str, fill: Callable[[], None]) -> None:
 
     The stamp is written last, so an interrupted step runs again. The lock is on the parent, which `fill` leaves alone.
     """
-    stamp = directory / ".complete"
-    if _holds(stamp, fingerprint):
+    stamp = directory / STAMP
+    if is_filled(directory, fingerprint):
         return
     directory.parent.mkdir(parents=True, exist_ok=True)
     lock = os.open(directory.parent, os.O_RDONLY)
     try:
         _acquire(lock, directory)
-        if not _holds(stamp, fingerprint):
+        if not is_filled(directory, fingerprint):
             stamp.unlink(missing_ok=True)
             fill()
             stamp.write_text(fingerprint)
@@ -53,9 +54,9 @@ def once(directory: Path, fingerprint: str, fill: Callable[[], None]) -> None:
         os.close(lock)
 
 
-def _holds(stamp: Path, fingerprint: str) -> bool:
+def is_filled(directory: Path, fingerprint: str) -> bool:
     try:
-        return stamp.read_text() == fingerprint
+        return (directory / STAMP).read_text() == fingerprint
     except FileNotFoundError:
         return False
 

@@ -159,9 +159,6 @@ class _Describer:
     def _ufuncs(self, instruction_set: str, its_flags: Sequence[str]) -> list[Compile]:
         """Returns the compiles of the CPU loops for one instruction set."""
         first = [f"-DCPU_CAPABILITY={instruction_set}", f"-DCPU_CAPABILITY_{instruction_set}", *its_flags]
-        if instruction_set == "AVX512":
-            # gcc warns of its own AVX-512 intrinsics.
-            first += ["-Wno-uninitialized", "-Wno-maybe-uninitialized"]
         # The step reads only Linux's objects. Elsewhere the linker keeps the first copy of a function, DEFAULT's.
         is_isolated = instruction_set != "DEFAULT" and self._tools.torch.system is LINUX
         compiles = []

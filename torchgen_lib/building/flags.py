@@ -32,7 +32,7 @@ MACOS_LINK_FLAGS = (
 )
 SLEEF_IF_NEEDED = "-Wl,--push-state,--as-needed,-lsleef,--pop-state"
 
-# The instruction sets among which ATen's DispatchStub chooses at run time, as in rules/private/instruction_sets.bzl.
+# The instruction sets among which detail/instruction_sets.h chooses, as in rules/private/instruction_sets.bzl.
 X86_64_FLAGS: Mapping[str, Sequence[str]] = {
     "AVX2": ("-mavx2", "-mfma", "-mf16c"),
     "AVX512": ("-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512dq", "-mfma", "-mf16c"),

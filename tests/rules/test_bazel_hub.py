@@ -11,6 +11,7 @@ from tests.support.bazel.workspace import configured, workspace_in
 
 pytestmark = pytest.mark.cpp
 
+MODULE = configured('torch = "//hub:torch"')
 TORCH = "@rules_torchgen//third_party/torch"
 VERSION_HEADER = "torch/include/torch/headeronly/version.h"
 
@@ -38,7 +39,7 @@ def installed_paths():
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     files = {
-        "MODULE.bazel": configured('torch = "//hub:torch"'),
+        "MODULE.bazel": MODULE,
         ".bazelrc": NO_SANDBOX + "build --define=wheel=installed\n",
         "hub/BUILD": HUB,
     }
@@ -135,4 +136,6 @@ def test_missing_files_are_explained(workspace):
 
 def test_only_one_setting_may_choose_torch(workspace):
     workspace.write("MODULE.bazel", configured('torch = "//hub:torch", torch_requirements = "//hub:torch.txt"'))
-    assert "give only one of them" in workspace.fail(f"{TORCH}:headers")
+    message = workspace.fail(f"{TORCH}:headers")
+    workspace.write("MODULE.bazel", MODULE)
+    assert "give only one of them" in message

@@ -254,7 +254,7 @@ def environment_with_only_pip(folder):
 def workspace(places, tmp_path_factory):
     """Its Python is an environment of its own. Bazel may download from the test's server and from nowhere else."""
     folder = tmp_path_factory.mktemp("pins")
-    python = environment_with_only_pip(folder / "venv")
+    python = environment_with_only_pip(folder / "vénv 日本")
     files = {
         "MODULE.bazel": configured('torch_requirements = "//:torch.txt"'),
         "BUILD": 'genrule(name = "origin", srcs = ["@rules_torchgen//third_party/torch:tags_yaml"], '
@@ -276,7 +276,7 @@ def downloading(workspace, cache=""):
 
 
 def site_packages(workspace):
-    (folder,) = workspace.directory.glob("venv/lib/python*/site-packages")
+    (folder,) = workspace.directory.glob("vénv*/lib/python*/site-packages")
     return folder
 
 

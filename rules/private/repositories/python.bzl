@@ -21,7 +21,8 @@ def _find_python(repository_ctx):
     result = repository_ctx.execute(probe, timeout = _TIMEOUT_SECONDS)
     if result.return_code:
         fail("cannot use {} as Python; set TORCHGEN_PYTHON or `python_interpreter`:\n{}".format(command, result.stderr))
-    python = struct(**json.decode(result.stdout))
+    python = struct(**json.decode(repository_ctx.read("probe.json", watch = "no")))
+    repository_ctx.delete("probe.json")
     repository_ctx.watch(python.binary)
     for directory in python.site_directories:
         repository_ctx.path(directory).readdir(watch = "auto")

@@ -271,13 +271,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("layout", choices=LAYOUTS)
     parser.add_argument("requirements", type=Path)
-    parser.add_argument("--plan", action="store_true", help="print what to watch and to download, as JSON")
+    parser.add_argument("--plan", type=Path, help="only write what to watch and to download to this file, as JSON")
     parser.add_argument("--downloaded", type=Path, help="the folder that has the plan's downloads")
     flags = parser.parse_args()
     requirements = flags.requirements.absolute()
     described = describe(requirements, flags.layout)
     if flags.plan:
-        json.dump(plan(described), sys.stdout)
+        # Bazel holds a path as its bytes. Only a file without JSON's escapes gives it those.
+        flags.plan.write_bytes(os.fsencode(json.dumps(plan(described), ensure_ascii=False)))
         return
     try:
         unpack(LAYOUTS[flags.layout], requirements, described, flags.downloaded)

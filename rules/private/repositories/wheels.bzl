@@ -7,6 +7,7 @@ load(":build_files.bzl", "write_build_file")
 _TIMEOUT_SECONDS = 3600
 
 _DOWNLOADS = "downloads"
+_PLAN = "plan.json"
 
 def _wheels_repository_impl(repository_ctx):
     attrs = repository_ctx.attr
@@ -18,7 +19,9 @@ def _wheels_repository_impl(repository_ctx):
         write_build_file(repository_ctx, path, label)
     python = json.decode(repository_ctx.read(attrs._python))["executable"]
 
-    plan = json.decode(_unpack(repository_ctx, python, "--plan"))
+    _unpack(repository_ctx, python, "--plan=" + _PLAN)
+    plan = json.decode(repository_ctx.read(_PLAN, watch = "no"))
+    repository_ctx.delete(_PLAN)
     for path in plan["watched"]:
         repository_ctx.watch(path)
     for name in plan["variables"]:
@@ -37,14 +40,13 @@ def _download(repository_ctx, *, url, file, sha256, login, password):
     repository_ctx.download(url, _DOWNLOADS + "/" + file, sha256 = sha256, auth = auth)
 
 def _unpack(repository_ctx, python, option):
-    """Runs unpack_wheels.py, and returns what it prints."""
+    """Runs unpack_wheels.py."""
     attrs = repository_ctx.attr
     script = repository_ctx.path(attrs._unpack)
     command = [python, "-B", "-I", script, option, attrs.layout, repository_ctx.path(attrs.requirements)]
     result = repository_ctx.execute(command, timeout = _TIMEOUT_SECONDS)
     if result.return_code:
         fail("cannot get the wheels of {}:\n{}{}{}".format(attrs.requirements, result.stdout, result.stderr, attrs.advice))
-    return result.stdout
 
 wheels_repository = repository_rule(
     implementation = _wheels_repository_impl,

@@ -61,6 +61,17 @@ def test_a_dry_run_writes_the_lists_alone(source, tmp_path):
     assert f'"{tmp_path}/o \\$ut/RegisterCUDA_0.cpp"' in (tmp_path / "lists/cuda_all.cmake").read_text()
 
 
+@pytest.mark.parametrize("part", ["headers", "sources", "declarations_yaml"])
+def test_a_dry_run_lists_what_the_run_writes(part, source, tmp_path):
+    for name, more in (("dry", ["--dry-run"]), ("real", [])):
+        flags = [PER_OPERATOR, "--generate", part, "-o", tmp_path / name / "all.cmake", *more]
+        assert run_aten(source, tmp_path / "out", *flags) == 0
+    lists = contents(tmp_path / "dry")
+    assert lists == contents(tmp_path / "real")
+    listed = re.findall(r'/out/(.*)"', b"".join(lists.values()).decode())
+    assert set(listed) == set(contents(tmp_path / "out")) - {"core/enum_tag.h"}
+
+
 def test_the_tag_enum_can_go_elsewhere(source, tmp_path):
     assert run_aten(source, tmp_path / "out", "--headeronly_install_dir", tmp_path / "apart") == 0
     assert list(contents(tmp_path / "apart")) == ["enum_tag.h"]

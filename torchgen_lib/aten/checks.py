@@ -29,8 +29,8 @@ _NAMESPACES = frozenset(_NAMESPACE_NAMES.split()) | {direct_namespace(key) for k
 _REFUSED_KEYS = [(key, key.aten) for key in KEYS.values() if isinstance(key.aten, Refused)]
 
 
-def aten_faults(index: OperatorIndex, tasks: Sequence[AnyTask]) -> list[Diagnostic]:
-    """Returns the faults of ATen's operators, given the files that are planned for them."""
+def aten_faults(index: OperatorIndex) -> list[Diagnostic]:
+    """Returns the faults of ATen's operators that spoil any part of the output."""
     faults: list[Diagnostic] = []
     for f in index.functions:
         if not f.generated:
@@ -41,7 +41,12 @@ def aten_faults(index: OperatorIndex, tasks: Sequence[AnyTask]) -> list[Diagnost
             name = registration.kernel.qualified_name
             faults.append(fault_at(f, ONLY_IN_A_LIBRARY.message.format(key=name, operator=f.func.name)))
     faults += _functionalization_faults(index)
-    faults += overload_clashes(index.functions)
+    return faults
+
+
+def header_faults(index: OperatorIndex, tasks: Sequence[AnyTask]) -> list[Diagnostic]:
+    """Returns the clashes between the declarations in the planned headers, and between the headers' names."""
+    faults = list(overload_clashes(index.functions))
     faults += kernel_clashes(chain.from_iterable(index.kernels_by_root.values()), root_of)
     faults += _header_clashes(index, tasks)
     return faults

@@ -31,9 +31,24 @@ CORE_HEADERS = (TENSOR_BODY, METHOD_OPERATORS, TAG_ENUM)
 
 DECLARATIONS = "Declarations.yaml"
 
+# The parts, as `--generate` names them. PyTorch's build makes one call for each.
+HEADERS_PART = "headers"
+SOURCES_PART = "sources"
+DECLARATIONS_PART = "declarations_yaml"
+PARTS = (HEADERS_PART, SOURCES_PART, DECLARATIONS_PART)
+# Only generated sources include these, and PyTorch's build expects them from `--generate sources`.
+_HEADERS_AMONG_SOURCES = ("FunctionalInverses.h", "ViewMetaClasses.h")
+
 
 def is_header(path: str) -> bool:
     return path.endswith(".h")
+
+
+def part_of(path: str) -> str:
+    """Returns the part that this file belongs to."""
+    if is_header(path) and path not in _HEADERS_AMONG_SOURCES:
+        return HEADERS_PART
+    return DECLARATIONS_PART if path == DECLARATIONS else SOURCES_PART
 
 
 class Layout(NamedTuple):

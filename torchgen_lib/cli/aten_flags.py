@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 
-from torchgen_lib.aten.layout import SOURCE_GROUPS, Layout
+from torchgen_lib.aten.layout import PARTS, SOURCE_GROUPS, Layout
 from torchgen_lib.aten.load import declaration_files
 from torchgen_lib.aten.options import Options, keys_not_asked_for
 from torchgen_lib.cli import aten_paths, aten_shims, selection_flags
@@ -18,8 +18,6 @@ from torchgen_lib.model.selection import EVERYTHING, Selection
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.diagnostics import did_you_mean
 
-IN_CHECKOUT = aten_paths.IN_CHECKOUT
-PARTS = ("headers", "sources", "declarations_yaml")
 _AOT_OPS = "torch/_native/ops"
 _PLATFORMS = ("mps", "xpu", "mtia")
 
@@ -127,7 +125,7 @@ def checked_keys(
         if key in ATEN_KEYS and key not in known:
             parser.error(f"{flag}: {key} is not among the dispatch keys that are generated")
         if key not in known:
-            hint = did_you_mean(key, known) or "see docs/command-line.md"
+            hint = did_you_mean(key, known) or "see docs/aten.md"
             parser.error(f"{flag}: unknown dispatch key '{key}'; {hint}")
     return tuple(dict.fromkeys(keys))
 

@@ -6,7 +6,7 @@ import argparse
 import os
 from typing import NamedTuple
 
-from torchgen_lib.aten.layout import is_header
+from torchgen_lib.aten.layout import SOURCES_PART, is_header
 from torchgen_lib.aten.shims.checked_in import abi_changes, with_declarations_of
 from torchgen_lib.aten.shims.model import DISPATCHED
 from torchgen_lib.aten.shims.outputs import FOLDER
@@ -55,7 +55,7 @@ def folder_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> s
     for flag in ("--aoti-fallback-ops", "--update-aoti-c-shim", "--extend-aoti-c-shim"):
         if folder is None and getattr(flags, flag.removeprefix("--").replace("-", "_")):
             parser.error(f"{flag} needs --aoti-install-dir, since there is no {FOLDER} here")
-    return folder if "sources" in flags.generate else None
+    return folder if SOURCES_PART in flags.generate else None
 
 
 def list_path_from(flags: argparse.Namespace, root: str, parser: argparse.ArgumentParser) -> str:

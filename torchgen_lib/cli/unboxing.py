@@ -9,13 +9,13 @@ from __future__ import annotations
 import argparse
 
 from torchgen_lib.aten.mobile.unboxing import plan_unboxing
-from torchgen_lib.aten.plan import AtenInputs
 from torchgen_lib.cli import aten_paths, selection_flags
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.flags import add_flag
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
+from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.operator_list import parse_operator_list
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.selection import parse_selection_yaml

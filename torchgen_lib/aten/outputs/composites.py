@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from torchgen_lib.aten.layout import (
     COMPOSITES,
+    SOURCES_PART,
 )
 from torchgen_lib.aten.operator_index import OperatorIndex, function_root
 from torchgen_lib.emit import (
@@ -18,6 +19,8 @@ from torchgen_lib.emit.includes import (
 from torchgen_lib.emit.output import AnyTask, Placeholders, Task, fills_template
 from torchgen_lib.emit.text import include_lines
 from torchgen_lib.model.registration import DerivedKernel, derived_kernels
+
+PARTS = (SOURCES_PART,)
 
 
 def plan(index: OperatorIndex) -> Iterator[AnyTask]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from torchgen_lib.aten.layout import DECLARATIONS
+from torchgen_lib.aten.layout import DECLARATIONS, DECLARATIONS_PART
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.cpp.conventions import api_overloads, concrete_signature
 from torchgen_lib.cpp.literals import default_value
@@ -24,6 +24,7 @@ from torchgen_lib.model.schema import Argument, FunctionSchema, Return
 from torchgen_lib.model.types import TENSOR, Type
 from torchgen_lib.model.versions import TorchVersion
 
+PARTS = (DECLARATIONS_PART,)
 _READS = reads.API | {
     "abstract",
     "category_override",

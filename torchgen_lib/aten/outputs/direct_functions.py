@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.aten.layout import HEADERS_PART
 from torchgen_lib.aten.operator_index import OperatorIndex, group_by_root
 from torchgen_lib.cpp.names import direct_namespace
 from torchgen_lib.emit import (
@@ -23,6 +24,8 @@ from torchgen_lib.emit.output import AnyTask, Placeholders, Task, fills_template
 from torchgen_lib.emit.text import in_namespace, include_lines
 from torchgen_lib.model.operator import NativeFunction, root_of
 from torchgen_lib.model.versions import TorchVersion
+
+PARTS = (HEADERS_PART,)
 
 
 class DirectFunctions(NamedTuple):

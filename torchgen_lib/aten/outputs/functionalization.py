@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from torchgen_lib.aten.layout import (
     FUNCTIONALIZATION,
+    SOURCES_PART,
 )
 from torchgen_lib.aten.operator_index import OperatorIndex, function_root
 from torchgen_lib.aten.statements import without_last_semicolon
@@ -22,6 +23,8 @@ from torchgen_lib.emit.text import include_lines, paragraphs
 from torchgen_lib.model.functionalization import DecomposedView, FunctionalizeKernel, ViewKernel, functionalize_kernels
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.versions import TorchVersion
+
+PARTS = (SOURCES_PART,)
 
 
 class FunctionalizationShard(NamedTuple):

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from torchgen_lib.aten.layout import HEADERS_PART
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.emit.output import AnyTask, Placeholders, Task, fills_template
 from torchgen_lib.load.reserved import why_reserved
 from torchgen_lib.model.operator import ATEN, NativeFunction
 
+PARTS = (HEADERS_PART,)
 # ATen's hand-written interned_strings.h has these already, and C++ allows each once.
 _HAND_WRITTEN_OPERATORS = """\
     ATen Bool Complex ComplexImplicit Delete Float FloatImplicit Int IntImplicit ScalarImplicit __contains__

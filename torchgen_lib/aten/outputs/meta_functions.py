@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from torchgen_lib.aten.layout import HEADERS_PART
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.emit import (
     kernels,
@@ -14,6 +15,8 @@ from torchgen_lib.emit.includes import (
 )
 from torchgen_lib.emit.output import AnyTask, Placeholders, Task, fills_template
 from torchgen_lib.model.operator import NativeFunctionsGroup
+
+PARTS = (HEADERS_PART,)
 
 
 def plan(index: OperatorIndex) -> Iterator[AnyTask]:

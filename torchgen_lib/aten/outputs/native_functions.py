@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.aten.layout import HEADERS_PART
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.emit import (
     kernels,
@@ -19,6 +20,8 @@ from torchgen_lib.emit.output import AnyTask, Placeholders, Task, fills_template
 from torchgen_lib.emit.text import include_lines
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
+
+PARTS = (HEADERS_PART,)
 
 
 class Kernels(NamedTuple):

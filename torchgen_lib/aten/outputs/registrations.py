@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from torchgen_lib.aten.layout import SOURCES_PART
 from torchgen_lib.aten.operator_index import OperatorIndex, function_root
 from torchgen_lib.aten.options import Options
 from torchgen_lib.emit import (
@@ -26,6 +27,7 @@ from torchgen_lib.model.dispatch import DISPATCH_KEYS, EXPLICIT_NON_FUNCTIONAL
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.model.versions import TorchVersion
 
+PARTS = (SOURCES_PART,)
 _ALL_KERNELS = "ATen/NativeFunctions.h"
 
 

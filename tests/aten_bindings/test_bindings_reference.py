@@ -97,7 +97,7 @@ def test_the_newest_versions_bindings_are_valid_cpp(tmp_path):
     aten, out = site / ATEN_IN_WHEEL, tmp_path / "torch/csrc/autograd/generated"
     assert main(["bindings", *arguments(aten, out, site / AUTOGRAD_IN_WHEEL)]) == 0
     # The wheel lacks ViewMetaClasses.h.
-    assert run_aten(aten, tmp_path / "all", "--generate", "headers") == 0
+    assert run_aten(aten, tmp_path / "all", "--generate", "sources", "--backend-whitelist", "CPU") == 0
     (tmp_path / "ATen").mkdir()
     (tmp_path / "all/ViewMetaClasses.h").rename(tmp_path / "ATen/ViewMetaClasses.h")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.load.entry import Entry
@@ -31,7 +30,6 @@ class Signature(NamedTuple):
     """The name of a library's operator that is no form of any other, although the rest of the signature may agree."""
 
 
-@cache
 def signature_of(f: NativeFunction) -> Signature:
     """Returns the operator's signature. Two operators are forms of one operation if their signatures are equal."""
     func = f.func

@@ -54,6 +54,8 @@ def _bandwidths(dtype: Any, device: str) -> dict[str, float]:
 
 def main(device: str) -> None:
     print(f"swiglu of {_ELEMENTS[device]:,} elements on {device}, in GB/s and as a share of a copy's bandwidth")
+    if device != "cuda":
+        print("These figures only show that the timing works.")
     for dtype in (torch.float32, torch.bfloat16, torch.float16):
         bandwidths = _bandwidths(dtype, device)
         shares = {name: value / bandwidths["copy"] for name, value in bandwidths.items()}

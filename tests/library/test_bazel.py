@@ -171,10 +171,27 @@ def test_two_packages_each_have_a_module_named_ops_over_existing_functions(works
     assert "tensor(4.) tensor(6.)" in workspace.succeed("run", "//both:main")
 
 
+def test_glue_that_an_earlier_build_left_in_bazel_bin_is_not_loaded(workspace):
+    attributes = {"stable_abi": "2.11", "srcs": ["same.cpp"], "copts": ["-O0"]}
+    operators = "- func: same(int number) -> int\n"
+    workspace.add_package("stale", library(**attributes), operators)
+    workspace.write("stale/same.cpp", '#include "ops_native.h"\nint64_t myops::native::same(int64_t n) { return n; }\n')
+    command = [sys.executable, "-B", "-c", "import stale.ops; print(stale.ops.same(3))"]
+    workspace.build(CACHED, "//stale:ops.py", "//stale:libops.so")
+    output = workspace.root / "bazel-bin"
+    (output / "stale/libops_glue.so").write_text("The module fails if it loads this.")
+    assert "cannot load the glue" in subprocess.run(command, cwd=output, capture_output=True, text=True).stderr
+
+    workspace.add_package("stale", library(**attributes, glue_torches=[]), operators)
+    workspace.build(CACHED, "//stale:ops_py")
+    assert (output / "stale/libops_glue.so").exists()
+    assert subprocess.check_output(command, cwd=output, text=True) == "3\n"
+
+
 @pytest.mark.slow
 def test_a_source_may_include_torch_extension_h(workspace):
     deps = ["@rules_torchgen//third_party/python:headers"]
-    workspace.add_package("extension", library(srcs=["twice.cpp"], deps=deps), TWICE)
+    workspace.add_package("extension", library(srcs=["twice.cpp"], deps=deps, copts=["-O0"]), TWICE)
     workspace.write("extension/twice.cpp", "#include <torch/extension.h>" + INNER["inner/twice.cpp"])
     workspace.build(CACHED, "//extension:ops_py")
     code = "import torch, extension.ops; print(extension.ops.twice(torch.ones(())))"

@@ -102,18 +102,5 @@ def test_the_wheels_files_have_stable_kernels_and_glue_for_both_torches(workspac
     assert output == "[1.0, 9.0] True [1.0, 9.0]\n"
 
 
-def test_glue_that_an_earlier_build_left_in_bazel_bin_is_not_loaded(workspace):
-    workspace.build(CACHED, "//:ops_py")
-    workspace.write("BUILD", call("torch_op_library", LIBRARY | {"glue_torches": []}))
-    try:
-        workspace.build(CACHED, "//:ops_py")
-    finally:
-        workspace.write("BUILD", FILES["BUILD"])
-    output = workspace.root / "bazel-bin"
-    assert (output / "mine/libmine._ops_glue.so").exists()
-    done = subprocess.run([sys.executable, "-B", "-c", CHECK], cwd=output, capture_output=True, text=True)
-    assert "NotImplementedError" in done.stderr
-
-
 def test_a_program_gets_derivatives_from_the_glue(workspace):
     assert "gradient 6" in workspace.succeed("run", "//:main")

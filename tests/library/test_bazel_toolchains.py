@@ -86,8 +86,6 @@ __global__ void less(const c10::Half* a, const c10::Half* b, bool* result) { *re
 """,
     "ops/BUILD": call("torch_op_library", OPS | {"srcs": ["count.cpp"], "cuda_srcs": ["kernel.cu"]}) + DEPENDENTS,
     "own_arch/BUILD": call("torch_op_library", OPS | {"nvcc_opts": ["-arch=sm_89"]}),
-    "stable/BUILD": call("torch_op_library", OPS | {"stable_abi": "2.11"}),
-    "stable/ops.yaml": "[]\n",
     "backend/BUILD": call("torch_backend_library", {"name": "ops", "yaml": "b.yaml", "backend": "PrivateUse1"}),
     "edge/BUILD": call("executorch_kernel_library", {"name": "ops", "functions_yaml": "f.yaml"}),
     "phone/BUILD": call("executorch_kernel_library", {"name": "ops", "functions_yaml": "f.yaml", "runtime": ":own"})
@@ -179,11 +177,6 @@ def test_a_dependent_has_torchs_headers_as_system_headers_behind_our_checks(work
 
 def test_libcxx_stops_with_the_fix(workspace):
     assert "Choose libstdc++" in workspace.fail(NO_SANDBOX, "//ops:libcxx")
-
-
-def test_the_module_is_told_which_libraries_are_of_this_build(workspace):
-    workspace.build("//stable:ops.py")
-    assert 'current = ["libops_glue.so"' in (workspace.root / "bazel-bin/stable/ops.py").read_text()
 
 
 def architectures(workspace, package, *flags):

@@ -147,8 +147,9 @@ def torch_op_library(*, name, **kwargs):
 
     - To ship a module without Bazel, build `:myops_wheel_files` and copy those files into one folder. Import the modules
       of its `deps` before it.
-    - A C++ program that is built against a CUDA wheel needs NVIDIA's libraries on its library path, as `libtorch_cpu.so`
-      does.
+    - A C++ program that is built against a CUDA wheel needs NVIDIA's libraries, as `libtorch_cpu.so` does.
+      [A hub's torch](rules.md#the-torch-of-your-hub) brings them. Otherwise put them on the library path.
+    - `deps` and `cuda_deps` may have a `cuda_library` of rules_cuda. In `deps`, it makes `libmyops.so` need CUDA's runtime.
     - The linker keeps only the first copy of an inline function. So the AVX objects' copies are renamed, and code for the
       baseline never calls one, whatever the order of the objects.
     """

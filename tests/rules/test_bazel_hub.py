@@ -1,5 +1,6 @@
 """The setting `torch` builds against the files of a Python library, laid out as `pip.parse` lays out a wheel."""
 
+import re
 from importlib import metadata
 from pathlib import Path
 
@@ -18,10 +19,10 @@ VERSION_HEADER = "torch/include/torch/headeronly/version.h"
 # `--define=wheel=NAME` chooses a wheel, as the Python version and the platform do in a hub.
 HUB = """
 package(default_visibility = ["//visibility:public"])
-NAMES = ["cuda", "installed", "macos", "no_headers"]
+NAMES = ["cuda", "installed", "macos", "no_headers", "sample"]
 OTHERS = glob(["others/site-packages/**"])
 [config_setting(name = "is_" + name, define_values = {"wheel": name}) for name in NAMES]
-[filegroup(name = name, data = glob([name + "/site-packages/**"]) + OTHERS) for name in NAMES]
+[filegroup(name = name, data = glob([name + "/**"], allow_empty = True) + OTHERS) for name in NAMES]
 alias(name = "torch", actual = select({"is_" + name: name for name in NAMES}))
 """
 SMALL_WHEELS = {
@@ -36,21 +37,31 @@ def installed_paths():
     return [file.as_posix() for file in metadata.files("torch") if unpack_wheels.torch_layout(file.as_posix())]
 
 
+def sample_paths():
+    """Leaves out most of the headers, but none of the folders that mix generated ones with others."""
+    kept = r"torch/include/(ATen/(core/)?[^/]+|ATen/ops/(add|from_blob|tensor).*|torch/headeronly/.*)"
+    return [path for path in installed_paths() if not path.startswith("torch/include/") or re.fullmatch(kept, path)]
+
+
+def link_wheel(workspace, name, paths):
+    installed = metadata.distribution("torch")
+    for path in paths:
+        link = workspace.root / "hub" / name / "site-packages" / path
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(installed.locate_file(path))
+
+
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     files = {
         "MODULE.bazel": MODULE,
-        ".bazelrc": NO_SANDBOX + "build --define=wheel=installed\n",
+        ".bazelrc": NO_SANDBOX + "build --define=wheel=sample\n",
         "hub/BUILD": HUB,
     }
     for wheel, paths in SMALL_WHEELS.items():
         files |= {f"hub/{wheel}/site-packages/{path}": "" for path in paths}
     with workspace_in(tmp_path_factory.mktemp("hub"), files) as made:
-        installed = metadata.distribution("torch")
-        for path in installed_paths():
-            link = made.root / "hub/installed/site-packages" / path
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(installed.locate_file(path))
+        link_wheel(made, "sample", sample_paths())
         yield made
 
 
@@ -65,7 +76,7 @@ def headers(workspace, target):
 
 def laid_out_in(*folders):
     """Returns the files that an unpacked wheel has in these folders."""
-    places = [unpack_wheels.torch_layout(path) for path in installed_paths()]
+    places = [unpack_wheels.torch_layout(path) for path in sample_paths()]
     return {place.removeprefix(folder) for folder in folders for place in places if place.startswith(folder)}
 
 
@@ -82,9 +93,16 @@ def test_the_inputs_of_the_generator_are_those_of_an_unpacked_wheel(workspace):
     assert {place.removeprefix("aten/") for place in places} == laid_out_in("aten/")
 
 
+def test_the_headers_are_system_headers(workspace):
+    expression = "' '.join(providers(target)['CcInfo'].compilation_context.system_includes.to_list())"
+    assert "hub/sample/site-packages/torch/include" in evaluate(workspace, f"{TORCH}:headers", expression)
+
+
+@pytest.mark.slow
 def test_a_library_is_built_against_the_hub_alone(workspace):
+    link_wheel(workspace, "installed", installed_paths())
     add_library(workspace, "small", call("torch_op_library", LIBRARY))
-    actions = workspace.build("//small:small_py")
+    actions = workspace.build("//small:small_py", "--define=wheel=installed")
     inputs = {file["path"] for action in actions for file in action["inputs"]}
     assert "hub/installed/site-packages/torchgen/packaged/ATen/native/tags.yaml" in inputs
     assert not any(path.startswith("external/") and "torchgen_torch/" in path for path in inputs)

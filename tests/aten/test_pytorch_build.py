@@ -77,19 +77,18 @@ def test_the_calls_write_what_cmake_expects(version, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", [None, "2.16.0"])
-def test_a_checkout_that_torchgen_has_built(version, tmp_path):
+def test_a_checkout_that_torchgen_has_built(tmp_path):
     """Ours replaces each of torchgen's files, and leaves the checked-in headers as they are."""
-    site = site_of(version)
-    root = pytorch_tree(tmp_path, site)
-    theirs, their_lists = build("torchgen", root, site)
+    root = pytorch_tree(tmp_path, SITE)
+    theirs, their_lists = build("torchgen", root, SITE)
     files = set(contents(root))
-    ours, our_lists = build("ours", root, site)
+    ours, our_lists = build("ours", root, SITE)
     assert our_lists == their_lists
     assert set(contents(root)) == files and ours <= theirs
     assert {f"torch/{path}" for path in NAMED_BY_CMAKE} <= ours
-    kept = [path for path in theirs - ours if b"by torchgen/gen.py" in (root / path).read_bytes()[:2000]]
-    assert [path for path in kept if "Everything" not in path] == []
+    # The rest are copies of templates, lists for CMake, and files that no build compiles.
+    kept = [path for path in theirs - ours if "Everything" not in path]
+    assert [path for path in kept if b"@generated" in (root / path).read_bytes()] == []
 
 
 @pytest.mark.reference

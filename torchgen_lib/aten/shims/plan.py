@@ -55,7 +55,8 @@ def plan_shims(operators: OperatorSet, list_path: str, options: ShimOptions) -> 
     tasks: list[AnyTask] = []
     for device in options.shards:
         shims: list[Shim] = []
-        for entry in dispatched if device == DISPATCHED else for_devices:
+        entries = dispatched if device == DISPATCHED else for_devices
+        for entry in entries:
             key = _key_to_call(entry.function, device, served_by, options.extend)
             if key and not type_without_c_form(entry.function.func):
                 shims += _shims_of(entry, device, key, options.version)

@@ -99,7 +99,9 @@ def test_aten_takes_every_flag_of_torchgen(version):
     parser = argparse.ArgumentParser()
     aten_flags.add_arguments(parser)
     assert len(theirs) > 30
-    assert theirs <= {f"{flag}:{action.nargs}" for flag, action in parser._option_string_actions.items()}
+    ours = {f"{flag}:{action.nargs}" for flag, action in parser._option_string_actions.items()}
+    # With no part, torchgen's `--generate` does nothing. Ours asks for one.
+    assert theirs - ours == {"--generate:*"} and "--generate:+" in ours
 
 
 def test_a_mobile_build_may_name_vulkan(tmp_path):

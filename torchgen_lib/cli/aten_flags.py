@@ -39,7 +39,7 @@ def _add_paths(group: argparse._ActionsContainer) -> None:
     add_flag(group, "--native-aot-ops-dir", metavar="DIR", help=aot_help)
     add_switch(group, "--per-operator-headers", "write headers for each operator, in ops/")
     add_flag(group, "--shards", metavar="[NAME=]COUNT", nargs="+", action="extend", default=[], help=shards_help)
-    add_flag(group, "--generate", nargs="*", choices=PARTS, default=list(PARTS), help="write only these parts")
+    add_flag(group, "--generate", nargs="+", choices=PARTS, default=list(PARTS), help="write only these parts")
 
 
 def _add_backends(group: argparse._ActionsContainer) -> None:

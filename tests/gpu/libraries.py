@@ -42,6 +42,8 @@ class Library(NamedTuple):
     name: str
     source: Path
     suites: list[Suite]
+    has_many_kernels: bool = False
+    """True if one source would take minutes, unless nvcc spreads its kernels over all cores."""
     settings: dict | None = None
     """Further attributes."""
     prepare: Callable[[Path, list[str]], dict] | None = None
@@ -60,6 +62,8 @@ class Library(NamedTuple):
             "copts": ["-O0"],
             "nvcc_opts": ["-Xcompiler=-O0", "-lineinfo"],
         }
+        if self.has_many_kernels:
+            table["nvcc_opts"].append("--split-compile=0")
         if self.prepare:
             for key, paths in self.prepare(build, torch_includes).items():
                 table[key] += paths
@@ -108,17 +112,20 @@ LIBRARIES = [
         "values",
         TESTS / "ufuncs",
         [Suite([TESTS / "ufuncs/value_checks.py"], processes=2, takes_device=False)],
+        has_many_kernels=True,
         prepare=_add_random_ufuncs,
     ),
     Library(
         "dtypes",
         HERE / "ufuncs",
         [Suite([HERE / "ufunc_checks.py"], sanitizers=("memcheck",)), Suite([HERE / "launch_checks.py"])],
+        has_many_kernels=True,
     ),
     Library(
         "features",
         TESTS / "features",
         [Suite([TESTS / "features/loops_checks.py"], takes_device=False)],
+        has_many_kernels=True,
         settings={"module": "features", "namespace": "vec"},
     ),
     Library("quickstart", ROOT / "examples/quickstart", [Suite([HERE / "quickstart_checks.py"])]),

@@ -31,6 +31,7 @@ _GENERATIONS = {
     "Hopper": ["9.0+PTX"],
     "Blackwell": ["10.0", "10.3", "12.0", "12.1+PTX"],
     "Blackwell+Tegra": ["11.0"],
+    "Rubin": ["10.7+PTX"],
 }
 _NVCC_OPTION = re.compile(r"--?(arch|code|gencode|gpu-architecture|gpu-code|generate-code)(=.*)?")
 

@@ -45,7 +45,7 @@ def unknown_module_warnings(functions: Iterable[NativeFunction]) -> list[Diagnos
 def _signature_faults(f: NativeFunction) -> Iterator[Diagnostic]:
     func = f.func
     for a in func.arguments:
-        if not is_readable(a.type):
+        if not is_readable(a.type.text):
             message = f"Python cannot pass '{a.name}', which has the type {a.type}"
             yield fault_at(f, message, f"use another type, {_WITHOUT_BINDING}")
         if a.name == "requires_grad" and func.tensor_options:

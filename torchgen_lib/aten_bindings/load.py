@@ -1,4 +1,4 @@
-"""Reads `deprecated.yaml`, which has the old signatures that Python still accepts.
+"""Reads the operators that the bindings need, and `deprecated.yaml`, which has the old signatures that still work.
 
 - name: add(Tensor self, Scalar alpha, Tensor other) -> Tensor
   aten: add(self, other, alpha)
@@ -7,23 +7,45 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from torchgen_lib.aten_bindings.model import Call, Deprecated, namespaces_of
+from torchgen_lib.load.dialect import NATIVE_FUNCTIONS
+from torchgen_lib.load.entry import Entry
+from torchgen_lib.load.families import Family
+from torchgen_lib.load.operators import read_operators
 from torchgen_lib.load.schema_checks import parse_at
+from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.fields import Fields
 from torchgen_lib.load.yaml.layouts import entries_of
 from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import Word, as_text, each, split_words
-from torchgen_lib.model.operator import NativeFunction
-from torchgen_lib.model.schema import Argument, FunctionSchema
+from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
+from torchgen_lib.model.schema import Argument, FunctionSchema, SchemaKind
 from torchgen_lib.model.schema_parser import parse_aten_schema
 
 KEYS = ("name", "aten")
 _CALL = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.S | re.A)
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _NUMBER_TYPES = ("Scalar", "int", "SymInt", "float")
+
+
+def parse_operators(path: str, tags_path: str) -> OperatorSet:
+    """Does what `parse_native_yaml` does, but saves the time of deriving out= forms that get no binding."""
+    tags = parse_tags_yaml(tags_path)
+    document = Document(path)
+    operators, _ = read_operators(document, ATEN, tags, NATIVE_FUNCTIONS._replace(derive=_derive_needed_forms))
+    document.raise_if_faulty()
+    return operators
+
+
+def _derive_needed_forms(family: Family, tags: Collection[str]) -> list[Entry]:
+    """Derives a functional form, which may have a node, and the forms of a view's copy, which have bindings."""
+    functional = family.get(SchemaKind.functional)
+    if functional and not any("view_copy" in entry.function.tags for entry in family.values()):
+        return []
+    return NATIVE_FUNCTIONS.derive(family, tags)
 
 
 def parse_deprecated(path: str, functions: Iterable[NativeFunction]) -> list[Deprecated]:

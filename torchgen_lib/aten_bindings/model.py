@@ -54,6 +54,8 @@ class Binding(NamedTuple):
     name: str
     overloads: Sequence[Overload]
     """The signatures, in the order in which they are tried."""
+    needs_parser: bool
+    """False if the function has one signature, and that has no parameters."""
 
     @property
     def cpp_name(self) -> str:
@@ -86,6 +88,7 @@ def _is_bound(f: NativeFunction) -> bool:
     return not (name in UNBOUND_NAMES or name.startswith(UNBOUND_PREFIXES) or name.endswith(UNBOUND_SUFFIXES))
 
 
+@cache
 def result_names(f: NativeFunction) -> list[str]:
     """Returns the fields of the named tuple that the operator returns, or nothing if it returns no named tuple."""
     returns = f.func.returns

@@ -69,7 +69,8 @@ class BindingFinder:
         bindings = []
         for name in sorted(forms):
             if overloads := self._overloads(forms[name]):
-                bindings.append(Binding(name, _in_trying_order(overloads)))
+                needs_parser = len(overloads) > 1 or not overloads[0].signature.endswith("()")
+                bindings.append(Binding(name, _in_trying_order(overloads), needs_parser))
         return bindings
 
     def _form(self, schema: FunctionSchema, call: Call, is_deprecated: bool, location: Location | None) -> _Form:

@@ -47,10 +47,10 @@ _PYTHON_DEFAULTS = {"true": "True", "false": "False", "::std::nullopt": "None", 
 
 
 @cache
-def is_readable(type: Type) -> bool:
+def is_readable(type_text: str) -> bool:
     """True if Python can pass an argument of this type."""
-    required = _SIZE.sub("[]", type.text.removesuffix("?"))
-    if type.is_optional:
+    required = _SIZE.sub("[]", type_text.removesuffix("?"))
+    if type_text.endswith("?"):
         return required in _TYPE_NAMES and required not in _NEVER_OPTIONAL
     return required in _TYPE_NAMES and required != "Generator"
 

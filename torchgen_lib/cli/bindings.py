@@ -10,14 +10,13 @@ from __future__ import annotations
 import argparse
 
 from torchgen_lib.aten_autograd.load import parse_nodes
-from torchgen_lib.aten_bindings.load import parse_deprecated
+from torchgen_lib.aten_bindings.load import parse_deprecated, parse_operators
 from torchgen_lib.aten_bindings.plan import plan_annotated_arguments, plan_bindings, plan_view_metas
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
 from torchgen_lib.load.aten_inputs import AtenInputs
-from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
 
 
@@ -33,7 +32,7 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
 
 def generate(aten: AtenInputs, derivatives_path: str, deprecated_path: str, template_dir: str) -> dict[str, str]:
     """Returns the text of each file of the bindings, by its name. `template_dir` has autograd's templates."""
-    operators = parse_native_yaml(aten.native_functions, aten.tags)
+    operators = parse_operators(aten.native_functions, aten.tags)
     derivatives = parse_nodes(derivatives_path, operators)
     deprecated = parse_deprecated(deprecated_path, operators.native_functions)
     version = detect_version(aten.templates)

@@ -21,7 +21,7 @@ def entry_faults(entry: Entry, tags: Collection[str]) -> Iterator[Fault]:
         yield from _method_faults(entry)
     if f.structured:
         yield from _structured_faults(entry)
-    else:
+    elif f.precomputed or f.structured_inherits or f.ufunc_inner_loop:
         for key in ("precomputed", "structured_inherits", "ufunc_inner_loop"):
             if getattr(f, key):
                 yield entry.fault(key, f"`{key}` needs `structured: True`")

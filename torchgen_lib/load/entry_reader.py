@@ -101,8 +101,9 @@ class EntryReader:
         if func.namespace:
             func = values["func"] = dataclasses.replace(func, namespace=None)
         table = self._kernels(fields, values, func, cpp_namespace_of(namespace))
-        tags = self._tags & implied_tags(namespace, func)
-        values["tags"] = tuple(sorted(tags.union(values.get("tags", ()))))
+        tags = implied_tags(namespace, func) & self._tags
+        tags.update(values.get("tags", ()))
+        values["tags"] = tuple(sorted(tags))
         always_decomposes = bool(table) and "structured_delegate" not in values and _IMPLICIT_KEYS.issuperset(table)
         values["dispatch_keys"] = tuple(sorted(table))
         values["abstract"] = not always_decomposes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.load.entry import Entry
@@ -60,15 +60,17 @@ def group_of(family: Family) -> NativeFunctionsGroup | None:
     """Returns the family as a group, or None if it lacks the functional or the out= form."""
     if SchemaKind.functional not in family or SchemaKind.out not in family:
         return None
-    return NativeFunctionsGroup(**{kind.name: entry.function for kind, entry in family.items()})
+    forms = {kind: entry.function for kind, entry in family.items()}
+    inplace, mutable = forms.get(SchemaKind.inplace), forms.get(SchemaKind.mutable)
+    return NativeFunctionsGroup(forms[SchemaKind.functional], forms[SchemaKind.out], inplace, mutable)
 
 
-def structured_family_faults(family: Family, declared: dict[tuple[str, str], Entry]) -> Iterator[Fault]:
+def structured_family_faults(family: Family, declared: Sequence[Entry]) -> Iterator[Fault]:
     """Yields a fault for each form whose `structured_delegate` is wrong or missing.
 
     If the out= form is structured, every other form must delegate to it. Otherwise no form may delegate.
 
-    `declared` has every entry of the file, by its namespace and name.
+    `declared` has every entry of the file.
     """
     out = family.get(SchemaKind.out)
     structured = out if out and out.function.structured else None
@@ -85,11 +87,14 @@ def structured_family_faults(family: Family, declared: dict[tuple[str, str], Ent
         yield structured.fault("structured", f"'{structured.name}' has no functional form", help)
 
 
-def _wrong_delegate(entry: Entry, delegate: str, declared: dict[tuple[str, str], Entry]) -> Fault:
+def _wrong_delegate(entry: Entry, delegate: str, declared: Sequence[Entry]) -> Fault:
     key = "structured_delegate"
-    target = declared.get((entry.function.namespace, delegate))
+    namespace = entry.function.namespace
+    target = next(
+        (other for other in declared if other.function.namespace == namespace and other.name == delegate), None
+    )
     if target is None:
-        structured = [other.name for other in declared.values() if other.function.structured]
+        structured = [other.name for other in declared if other.function.structured]
         return entry.fault(key, f"no operator is named '{delegate}'", did_you_mean(delegate, structured))
     if not target.function.structured:
         help = f"add `structured: True` at {target.function.location}"

@@ -130,27 +130,27 @@ def read_dispatch(
             return _existing_function(line)
         return kernel_named(line, cpp_namespace)
 
-    def add_keys(line: Node) -> Sequence[str]:
+    def read_line(line: Node) -> tuple[Sequence[str], BackendMetadata]:
         key_node = key_of(line)
         keys = _backend_keys(as_text(key_node))
         if keys and places.keys().isdisjoint(keys) and not _starts_at_global_namespace(line):
-            places.update(dict.fromkeys(keys, key_node))  # This is nearly every line, and `add_key` finds no fault.
-            return keys
-        return each(lambda word: add_key(word, line), as_words(key_node))
+            for key in keys:  # This is nearly every line, and `add_key` would find no fault in it.
+                places[key] = key_node
+            return keys, kernel_named(line, cpp_namespace)
+        return both(lambda: each(lambda word: add_key(word, line), as_words(key_node)), lambda: read_kernel(line))
 
-    def add_line(line: Node) -> None:
-        keys, kernel = both(lambda: add_keys(line), lambda: read_kernel(line))
+    for keys, kernel in each(read_line, as_mapping(node, _LINES).values()):
         for key in keys:
             if structured and DISPATCH_KEYS[key].structured:
                 kernels[key] = kernel._replace(structured=True)
             else:
                 kernels[key] = kernel
-
-    each(add_line, as_mapping(node, _LINES).values())
     composites = [key for key in kernels if key in COMPOSITE_KEYS and key != IMPLICIT_NESTED]
     if len(composites) > 1:
         raise Fault(key_of(node), f"{composites[0]} and {composites[1]} each serve every backend", "keep one of them")
-    return {key: kernel for key, kernel in kernels.items() if key not in ignored_keys}
+    for key in ignored_keys:
+        kernels.pop(key, None)
+    return kernels
 
 
 @cache

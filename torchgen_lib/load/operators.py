@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from operator import attrgetter
 
 from torchgen_lib.load.dialect import NATIVE_FUNCTIONS, Dialect
 from torchgen_lib.load.entry import Entry, EntryFault
@@ -79,7 +80,7 @@ def read_operators(
         else:
             failed.add_all()
 
-    _report_duplicates(entries, report, key=str)
+    _report_duplicates(entries, report, key=attrgetter("name", "overload_name"))
     # Each round leaves out the operators that have failed so far, until the remaining ones fit together.
     while True:
         new_faults.clear()
@@ -101,19 +102,18 @@ def _without_failed(entries: Sequence[Entry], failed: FailedOperators) -> list[E
 
 def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dialect, report: _Report) -> OperatorSet:
     """Derives forms, groups them, and checks the rules between entries."""
-    by_name = {(entry.function.namespace, entry.name): entry for entry in declared}
     entries = list(declared)
     families = dialect.find_families(entries, report)
     for family in families.values():
         entries += _add_derived_forms(family, dialect, tags, report)
-        for fault in structured_family_faults(family, by_name):
+        for fault in structured_family_faults(family, declared):
             report(fault)
     for revise in dialect.revisions:
         revised = revise(list(families.values()))
         entries = [revised.get(entry.function, entry) for entry in entries]
         for family in families.values():
             family.update({kind: revised.get(entry.function, entry) for kind, entry in family.items()})
-    _report_duplicates(entries, report, key=lambda name: name.identifier)
+    _report_duplicates(entries, report, key=attrgetter("identifier"))
     _report_shared_structured_kernels(entries, report)
     view_groups = find_view_groups(families, tags, report) if dialect.groups_views else []
 
@@ -133,9 +133,9 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
     )
 
 
-def _report_duplicates(entries: Iterable[Entry], report: _Report, key: Callable[[OperatorName], str]) -> None:
+def _report_duplicates(entries: Iterable[Entry], report: _Report, key: Callable[[OperatorName], Hashable]) -> None:
     """Reports operators that share a name. `key` gives the name in the schema, or that in C++."""
-    by_key: dict[str, Entry] = {}
+    by_key: dict[Hashable, Entry] = {}
     for entry in entries:
         first = by_key.setdefault(key(entry.function.func.name), entry)
         if first is not entry:

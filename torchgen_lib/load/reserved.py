@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import errno
 import re
-from functools import cache
 
 from torchgen_lib.model.dispatch import DISPATCH_KEYS
 
@@ -20,8 +19,9 @@ CPP_KEYWORDS = frozenset(_CPP_KEYWORD_TEXT.split())
 
 # The macros of C, POSIX, the compiler and PyTorch. tests/core/test_names.py compares this with the preprocessor's list.
 _LOWER_CASE_MACROS = ("errno", "int_vector", "linux", "math_errhandling", "sched_priority", "typeof", "unix")
-_MACRO = r"""__(?![a-z]+__$)\w* | __(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__
-    | MaxTypeIndex
+_DOUBLE_UNDERSCORE_MACRO = r"__(?![a-z]+__$)\w*|__(?:linux|unix|pic|pie|asm|attribute|func|inline|restrict|typeof)__"
+# Each of these starts with a capital. The patterns are slow to compile, so that is left for their first use.
+_MACRO = r"""MaxTypeIndex
     | BUFSIZ | CSIGNAL | W?EOF | EHWPOISON | INFINITY | MAXFLOAT | S?NAN | SNAN[FL]\w* | NDEBUG | NFDBITS | NULL | NZERO
     | W(?:CONTINUED|EXITED|NOHANG|NOWAIT|STOPPED|UNTRACED) | (?:PRI|SCN)[diouxX]\w+ | [FRWX]_OK | MAX_(?:CANON|INPUT)
     | F_(?:U?LOCK|TEST|TLOCK) | L_(?:ctermid|cuserid|tmpnam|INCR|SET|XTND) | P_tmpdir | M_(?:\d_|E|LN|LOG|PI|SQRT)\w*
@@ -77,7 +77,6 @@ def is_helper(name: str) -> bool:
     return name in _HELPERS
 
 
-@cache
 def why_reserved(name: str, *, is_function: bool = False) -> str | None:
     """Returns why C++ code cannot use the name, such as "'class' is a C++ keyword", or None if it can."""
     if name in CPP_KEYWORDS:
@@ -90,8 +89,10 @@ def why_reserved(name: str, *, is_function: bool = False) -> str | None:
 
 
 def _is_macro(name: str) -> bool:
-    if name.islower() and not name.startswith("__"):  # This is nearly every name, and the patterns are slow.
+    if name.removeprefix("_")[:1].islower():
         return name in _LOWER_CASE_MACROS
-    if name.startswith("_") and re.fullmatch(_UNDERSCORE_MACRO, name, re.X):
-        return True
+    if name.startswith("__"):
+        return bool(re.fullmatch(_DOUBLE_UNDERSCORE_MACRO, name))
+    if name.startswith("_"):
+        return bool(re.fullmatch(_UNDERSCORE_MACRO, name, re.X))
     return name in _ERROR_CODES or bool(re.fullmatch(_MACRO, name, re.X))

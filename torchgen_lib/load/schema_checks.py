@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 
 from torchgen_lib.load.defaults import describe_defaults, is_valid_default
 from torchgen_lib.load.registrable import default_problem, is_readable_type
@@ -71,6 +72,7 @@ def read_node_schema(node: Node) -> FunctionSchema:
     return func
 
 
+@cache
 def _why_no_name(name: str, *, is_function: bool = False) -> str | None:
     """Returns why a schema cannot use the name, or None if it can."""
     return why_no_schema_name(name) or why_reserved(name, is_function=is_function)
@@ -95,8 +97,7 @@ def _name_problems(func: FunctionSchema) -> Iterator[Problem]:
 
 
 def _argument_problems(func: FunctionSchema) -> Iterator[Problem]:
-    for argument in func.arguments:
-        yield from _problems_of_argument(argument)
+    yield from chain.from_iterable(map(_problems_of_argument, func.arguments))
     yield from argument_list_problems(func)
     if func.tensor_options and "options" in [a.name for a in func.arguments]:
         yield Problem("'options' is the C++ name of dtype, layout, device and pin_memory", at_argument("options"))

@@ -77,7 +77,7 @@ class NativeFunction:
     def with_fields(values: Mapping[str, object]) -> NativeFunction:
         """Returns `NativeFunction(**values)`, for the loader. A frozen dataclass's own constructor is far slower."""
         f = object.__new__(NativeFunction)
-        vars(f).update(FIELD_DEFAULTS, **values)
+        object.__setattr__(f, "__dict__", {**FIELD_DEFAULTS, **values})
         return f
 
     @property

@@ -133,8 +133,11 @@ class SchemaKind(Enum):
     out = "out="
     mutable = "mutable"
 
+    # A kind is the key of many dicts, and Enum's own hash is written in Python.
+    __hash__ = object.__hash__
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, init=False)
 class FunctionSchema:
     """The parsed `func:` line of an operator."""
 
@@ -163,17 +166,30 @@ class FunctionSchema:
     """The arguments `dtype, layout, device, pin_memory`, which C++ can pass as one `TensorOptions`, or else ()."""
     kind: SchemaKind = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        inputs = self.positional + self.keyword_only
-        mutations = self._find_mutations(inputs)
+    def __init__(
+        self,
+        name: OperatorName,
+        positional: tuple[Argument, ...],
+        keyword_only: tuple[Argument, ...],
+        out: tuple[Argument, ...],
+        returns: tuple[Return, ...],
+        namespace: str | None = None,
+        is_conventional: bool = True,
+    ) -> None:
         # A frozen dataclass refuses plain assignment, even here.
-        vars(self).update(
-            inputs=inputs,
-            arguments=inputs + self.out,
-            mutations=mutations,
-            tensor_options=self._find_tensor_options() if self.keyword_only else (),
-            kind=self._find_kind(mutations),
-        )
+        values = vars(self)
+        values["name"] = name
+        values["positional"] = positional
+        values["keyword_only"] = keyword_only
+        values["out"] = out
+        values["returns"] = returns
+        values["namespace"] = namespace
+        values["is_conventional"] = is_conventional
+        values["inputs"] = inputs = positional + keyword_only
+        values["arguments"] = inputs + out
+        values["mutations"] = mutations = self._find_mutations(inputs)
+        values["tensor_options"] = self._find_tensor_options() if keyword_only else ()
+        values["kind"] = self._find_kind(mutations)
 
     @staticmethod
     def parse(text: str) -> FunctionSchema:
@@ -188,10 +204,10 @@ class FunctionSchema:
     @lazy_attribute
     def text(self) -> str:
         """Returns the schema as text, with canonical spacing."""
-        arguments = [_text_of(a) for a in self.arguments]
+        arguments = list(map(_text_of, self.arguments))
         if self.keyword_only or self.out:
             arguments.insert(len(self.positional), "*")
-        returns = ", ".join([_text_of(r) for r in self.returns])
+        returns = ", ".join(map(_text_of, self.returns))
         if len(self.returns) != 1 or returns.startswith("("):
             returns = f"({returns})"
         prefix = f"{self.namespace}::" if self.namespace else ""
@@ -202,7 +218,7 @@ class FunctionSchema:
         """True if an input is a `SymInt`, a `SymInt[]`, or an optional one: the types that C++ has in two forms."""
         return any(FLAT_SYMINT.fullmatch(a.type.text) for a in self.inputs if a.type.base == "SymInt")
 
-    @property
+    @lazy_attribute
     def kernel_name(self) -> str:
         """Returns the kernel's name for an entry that names none: `add`, `add_` or `add_out`."""
         return f"{self.name.cpp_name}_out" if self.out else self.name.cpp_name

@@ -94,18 +94,13 @@ def _getter_declarations(functions: Iterable[NativeFunction]) -> str:
     return in_namespace("generated", "\n".join([f"PyTypeObject* {getter}();" for getter in getters]))
 
 
-def _has_no_parameters(binding: Binding) -> bool:
-    """True if the function has one signature, and that is empty. It then needs no parser."""
-    return len(binding.overloads) == 1 and binding.overloads[0].signature.endswith("()")
-
-
 def _head(binding: Binding, namespace: Namespace) -> str:
     """Returns the head of the function that Python calls."""
     if not namespace.is_tensor:
         parameters = "PyObject*, PyObject*, PyObject*"
-        if not _has_no_parameters(binding):
+        if binding.needs_parser:
             parameters = "PyObject*, PyObject* args, PyObject* kwargs"
-    elif _has_no_parameters(binding):
+    elif not binding.needs_parser:
         parameters = "PyObject* self, PyObject*"
     else:
         parameters = "PyObject* self, PyObject* args, PyObject* kwargs"
@@ -116,7 +111,7 @@ def _table_entry(binding: Binding, namespace: Namespace) -> str:
     """Returns the function's `PyMethodDef`."""
     name = binding.name
     pointer = binding.cpp_name
-    if namespace.is_tensor and _has_no_parameters(binding):
+    if namespace.is_tensor and not binding.needs_parser:
         return f'{{"{name}", {pointer}, METH_NOARGS, nullptr}},'
     # If `a & b` gets NotImplemented from `a`, Python goes on to ask `b`.
     if name.startswith("__") and name.endswith("__"):
@@ -128,7 +123,7 @@ def _table_entry(binding: Binding, namespace: Namespace) -> str:
 
 
 def _definition(binding: Binding, namespace: Namespace) -> str:
-    if _has_no_parameters(binding):
+    if not binding.needs_parser:
         return _definition_without_parser(binding, namespace)
     name = binding.name
     signatures = "\n".join([f"    {string_literal(overload.signature)}," for overload in binding.overloads])

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
 from torchgen_lib.aten.layout import HEADERS_PART, PARTS, TAG_ENUM, part_of
+from torchgen_lib.aten.operator_cache import OperatorCache
 from torchgen_lib.aten.plan import plan_aten, plan_dry_run
 from torchgen_lib.cli import aten_flags, aten_paths, aten_shims
 from torchgen_lib.cli.cmake_lists import cmake_lists
@@ -32,11 +33,14 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     declarations = aten_flags.aot_declarations(flags, source_path, version, parser)
     options = aten_flags.options_from(flags, version, parser)._replace(aot_declarations=declarations)
     shim_folder = aten_shims.folder_from(flags, parser)
+    # Only CMake asks for the lists, and it makes several calls with the same inputs.
+    cache = OperatorCache(os.path.dirname(list_path) if list_path else None)
     if flags.dry_run:
-        write_generated(cmake_lists=_lists(list_path, plan_dry_run(inputs, options, flags.generate), flags))
+        write_generated(cmake_lists=_lists(list_path, plan_dry_run(inputs, options, flags.generate, cache), flags))
+        cache.save()
         return
 
-    plan = plan_aten(inputs, options, flags.generate)
+    plan = plan_aten(inputs, options, flags.generate, cache)
     warn(*plan.warnings)
     lists = _lists(list_path, plan.tasks, flags)
     # Everything is rendered before anything is written, so a fault in a template leaves the folder as it was.
@@ -44,11 +48,12 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     generated = _by_owner(parts, flags.install_dir, flags.headeronly_install_dir)
     if shim_folder is None:
         write_generated(*generated, cmake_lists=lists)
-        return
-    shim_list = aten_shims.list_path_from(flags, aten_paths.tree_root(source_path), parser)
-    shims = aten_shims.shim_files(flags, shim_folder, shim_list, plan.operators, version)
-    write_generated(*generated, shims.sources, cmake_lists=lists)
-    shims.write_headers()
+    else:
+        shim_list = aten_shims.list_path_from(flags, aten_paths.tree_root(source_path), parser)
+        shims = aten_shims.shim_files(flags, shim_folder, shim_list, plan.operators, version)
+        write_generated(*generated, shims.sources, cmake_lists=lists)
+        shims.write_headers()
+    cache.save()
 
 
 def _lists(path: str | None, tasks: Iterable[AnyTask], flags: argparse.Namespace) -> dict[str, bytes]:

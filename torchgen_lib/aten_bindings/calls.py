@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from torchgen_lib.aten_bindings.model import Call, Overload, result_names, takes_options_from_tensor
 from torchgen_lib.cpp.conventions import dispatcher_signature
 from torchgen_lib.cpp.literals import default_value
@@ -16,9 +18,7 @@ from torchgen_lib.model.types import Type
 
 def overload_statements(overload: Overload, is_method: bool) -> list[str]:
     """Returns the statements that call the signature's operator, or its out= form if `out` is given."""
-    sources = {a.name: _position(a, position) for position, a in enumerate(overload.parameters)}
-    if is_method:
-        sources["self"] = "self"
+    sources = _sources(tuple(overload.parameters), is_method)
     out_position = len(overload.parameters)
     options_position = out_position + 1 if overload.out else out_position
     f = overload.plain.function
@@ -57,6 +57,15 @@ def callee(f: NativeFunction) -> str:
 def named_tuple_getter(f: NativeFunction) -> str:
     """Returns the name of the function that gives the class of the operator's named tuple."""
     return f"get_{f.func.kernel_name}_structseq"
+
+
+@cache
+def _sources(parameters: tuple[Argument, ...], is_method: bool) -> dict[str, str]:
+    """Returns the source of each parameter of a Python signature, by its name. Do not change the result."""
+    sources = {a.name: _position(a, position) for position, a in enumerate(parameters)}
+    if is_method:
+        sources["self"] = "self"
+    return sources
 
 
 def _position(parameter: Argument, position: int) -> str:

@@ -71,6 +71,15 @@ def sort_lines(f: NativeFunction, lines: Sequence[Node]) -> Lines:
     return sorted_lines
 
 
+def gradient_lines(f: NativeFunction, lines: Sequence[Node]) -> dict[tuple[str, ...], Node]:
+    """Returns the backward formulas of an entry of ATen's. Most have only single inputs and `result` as keys."""
+    inputs = [a.name for a in f.func.tensors]
+    by_key = {key_of(line).value: line for line in lines}
+    if by_key.keys() <= {*inputs, "result"}:
+        return {(name,): by_key[name] for name in inputs if name in by_key}
+    return sort_lines(f, lines).backward
+
+
 def key_of_input(f: NativeFunction, name: str) -> str:
     """Returns the key for an input's formula. If an entry uses the name itself as a key, that gets a trailing `_`."""
     if name in _ENTRY_KEYS:

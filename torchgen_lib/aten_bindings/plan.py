@@ -9,7 +9,7 @@ from torchgen_lib.aten_autograd.model import AtenDerivatives
 from torchgen_lib.aten_bindings import layout
 from torchgen_lib.aten_bindings.checks import binding_faults, unknown_module_warnings
 from torchgen_lib.aten_bindings.layout import Namespace
-from torchgen_lib.aten_bindings.model import Binding, Deprecated, namespaces_of, result_names
+from torchgen_lib.aten_bindings.model import Binding, Deprecated, has_python_class, namespaces_of, result_names
 from torchgen_lib.aten_bindings.outputs.annotated_arguments import Annotated, annotated_arguments
 from torchgen_lib.aten_bindings.outputs.functions import Shard, functions_source, includes_of
 from torchgen_lib.aten_bindings.outputs.nodes import empty_nodes_source, nodes_header, nodes_source
@@ -98,7 +98,8 @@ def _root_name(binding: Binding) -> str:
 def _node_tasks(derivatives: AtenDerivatives) -> list[AnyTask]:
     count = layout.NODE_SHARD_COUNT
     first, *others = [f"{name}.cpp" for name in shard_names(layout.NODES, count, always_numbered=True)]
-    nodes = sorted(derivatives.with_nodes, key=lambda derivative: derivative.node)
+    nodes = [derivative for derivative in derivatives.with_nodes if has_python_class(derivative, derivatives)]
+    nodes.sort(key=lambda derivative: derivative.node)
     tasks: list[AnyTask] = [Task(layout.NODES_HEADER, nodes_header, count), Task(first, nodes_source, nodes)]
     for number, path in enumerate(others, start=1):
         tasks.append(Task(path, empty_nodes_source, number))

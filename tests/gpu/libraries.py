@@ -47,7 +47,7 @@ class Library(NamedTuple):
     settings: dict | None = None
     """Further attributes."""
     prepare: Callable[[Path, list[str]], dict] | None = None
-    """Writes more files into the build's folder, and returns attributes that are added to the folder's own lists."""
+    """Writes more files into the build's folder, and returns the attributes that name them."""
 
     def attributes(self, build, torch_includes):
         derivatives = sorted(self.source.glob("derivatives.yaml"))
@@ -65,8 +65,7 @@ class Library(NamedTuple):
         if self.has_many_kernels:
             table["nvcc_opts"].append("--split-compile=0")
         if self.prepare:
-            for key, paths in self.prepare(build, torch_includes).items():
-                table[key] += paths
+            table |= self.prepare(build, torch_includes)
         return table | (self.settings or {})
 
 
@@ -82,7 +81,7 @@ def _add_random_ufuncs(build, torch_includes):
         if "rsqrt" not in ufunc.body and not ufunc.types.keys() & generator["KINDS"]["integral"].keys()
     ]
     files = {
-        "random.yaml": generator["operator_file"](ufuncs),
+        "ops.yaml": (TESTS / "ufuncs/edges.yaml").read_text() + generator["operator_file"](ufuncs),
         "random_math.h": generator["header"](ufuncs, "myops"),
         "reference.cpp": '#include "random_math.h"\n' + generator["reference_source"](ufuncs, "myops"),
     }
@@ -95,7 +94,7 @@ def _add_random_ufuncs(build, torch_includes):
     command = [*shlex.split(os.environ.get("CXX", "c++")), "-std=c++20", "-O0", "-ffp-contract=off", "-shared", "-fPIC"]
     command += [f"-I{ROOT}/templates/include", *(f"-isystem{folder}" for folder in torch_includes)]
     subprocess.run([*command, source / "reference.cpp", "-o", build / "reference.so"], check=True)
-    return {"ops": [source / "random.yaml"], "hdrs": [source / "random_math.h"]}
+    return {"ops": [source / "ops.yaml"], "hdrs": [TESTS / "ufuncs/edges.h", source / "random_math.h"]}
 
 
 # Those that take longest come first.

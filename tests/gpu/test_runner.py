@@ -1,15 +1,22 @@
 """The GPU command's way of running checks: none is lost, and none that fails can pass."""
 
+import inspect
+import re
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from tests.gpu import small_pytest
+from tests.gpu.libraries import LIBRARIES, ROOT
 from tests.gpu.processes import run_checks
 from tests.support.built_library import run
 from tests.support.libraries import write_files
 from tests.support.skips import needs_nvcc
+from torchgen_lib.building.attributes import read_attributes
+from torchgen_lib.building.describe import describe_build
+from torchgen_lib.building.toolchain import find_toolchain
 from torchgen_lib.building.torch_files import installed_torch
 
 HERE = Path(__file__).parent
@@ -89,6 +96,26 @@ def test_the_checks_go_on_after_a_crash(tmp_path):
     results = run_checks([write_files(tmp_path, {"c.py": checks}) / "c.py", "--device", "cpu"], tmp_path)
     assert [result.outcome for result in results] == ["failed", "failed", "skipped", "passed"]
     assert results[1].name == "c.py::test_crashes" and "status 9" in results[1].reason
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize("library", LIBRARIES, ids=lambda library: library.name)
+def test_each_library_can_be_described_and_its_checks_collected(library, tmp_path, monkeypatch):
+    """The command itself runs only with a CUDA torch, and this notices if a change elsewhere has broken it."""
+    import torch.export
+    import torch.profiler
+
+    attributes = read_attributes(library.attributes(tmp_path / "build", installed_torch().includes), str(ROOT))
+    assert describe_build(attributes, find_toolchain(installed_torch())).has_cuda_code
+    monkeypatch.setitem(sys.modules, attributes.module, Mock(__file__=str(tmp_path / "build/module.py")))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(torch, "ops", Mock())
+    monkeypatch.setattr(torch._C._functorch, "_set_vmap_fallback_enabled", Mock())
+    for suite in library.suites:
+        checks = [check for path in suite.files for check in small_pytest.collect(path, "cpu")]
+        assert any(re.search(suite.sanitized, check.name) for check in checks)
+        for check in checks:
+            assert set(inspect.signature(check.function).parameters) <= {*check.values, *check.fixtures}, check.name
 
 
 @pytest.mark.slow

@@ -126,6 +126,16 @@ Tensor myops::native::transposes_cpu(Tensor& x) {
   return stable::detail::to<Tensor>(stack[0]);
 }
 
+void myops::native::transposes_silently_cpu(Tensor& x) {
+  transposes_cpu(x);
+}
+
+Tensor myops::native::negated_cpu(const Tensor& x) {
+  StableIValue stack[] = {stable::detail::from(stable::clone(x))};
+  TORCH_ERROR_CODE_CHECK(torch_call_dispatcher("aten::_neg_view", "", stack, TORCH_ABI_VERSION));
+  return stable::detail::to<Tensor>(stack[0]);
+}
+
 Tensor myops::native::as_double_cpu(const Tensor& x) {
   return stable::to(x, ScalarType::Double);
 }

@@ -89,6 +89,16 @@
     CPU: transposes_cpu
   results: [{like: x}]
 
+- func: transposes_silently(Tensor! x) -> ()
+  dispatch:
+    CPU: transposes_silently_cpu
+
+# Its kernel only sets a flag, which compiled code does not read.
+- func: negated(Tensor x) -> Tensor
+  dispatch:
+    CPU: negated_cpu
+  results: [{like: x}]
+
 - func: as_double(Tensor x) -> Tensor
   dispatch:
     CPU: as_double_cpu

@@ -122,6 +122,17 @@ def test_checks_and_results_hold():
     assert myops.cube(x.T).stride() == (2, 1)
 
 
+def test_a_kernel_without_results_may_not_reshape_what_it_writes():
+    with pytest.raises(RuntimeError, match="transposes_silently changed the sizes or strides of the argument 'x'"):
+        myops.transposes_silently(random(2, 3))
+
+
+def test_a_result_has_its_values_in_memory():
+    x = random(4)
+    assert not myops.negated(x).is_neg()
+    assert_close(compiled(lambda x: myops.negated(x) + 1)(x), 1 - x)
+
+
 def test_results_are_laid_out_as_described():
     x = random(2, 3, 4, 5)
     copies, reversed_order, size = myops.laid_out(x, 2, torch.channels_last)

@@ -1,6 +1,7 @@
 """Holds a kernel to the generated Meta kernel's word that a written argument keeps its shape.
 
 The C++ is in `detail/kept_shape.h`. With `results` the rule always applies, and without once a call has been traced.
+A stable kernel is always held to it, by `stable/kept_shape.h`.
 """
 
 from __future__ import annotations
@@ -28,6 +29,11 @@ def before_kernel(f: NativeFunction) -> list[str]:
     """Returns the statements that remember the shapes."""
     applies = "" if f.results else f', torchgen_lib::has_been_traced<"{f.qualified_name}">'
     return [f"const torchgen_lib::KeptShape {variable}({a.name}{applies});" for variable, a in _watched(f).items()]
+
+
+def before_stable_kernel(f: NativeFunction) -> list[str]:
+    """Returns the statements that remember the shapes in a wrapper for the stable ABI."""
+    return [f"const stable::KeptShape {variable}({a.name});" for variable, a in _watched(f).items()]
 
 
 def after_kernel(f: NativeFunction) -> list[str]:

@@ -47,9 +47,7 @@ def _before_kernel(registration: Registration) -> list[str]:
         for a in f.func.tensors:
             if not a.is_write:
                 statements.append(f"stable::copy_if_overwritten<{kind}>({a.name}, {written});")
-    if f.results:
-        statements += kept.before_kernel(f)
-    return statements
+    return statements + kept.before_stable_kernel(f)
 
 
 def _kind_of_tensors(registration: Registration) -> str:
@@ -86,13 +84,11 @@ def _call(registration: Registration, stack: str) -> list[str]:
         kernel = f"{f.cpp_namespace}::{adapter_name(registration)}"
     call = f"::{kernel}({', '.join(signature.names)})"
     if not f.func.returns:
-        return [f"{call};"]
+        return [f"{call};", *kept.after_kernel(f)]
 
     result = signature.local("result")
     values = tuple_parts(result, len(f.func.returns))
-    statements = [f"auto {result} = {call};"]
-    if f.results:
-        statements += kept.after_kernel(f)
+    statements = [f"auto {result} = {call};", *kept.after_kernel(f)]
     new = [value for r, value in zip(f.func.returns, values, strict=True) if r.type.holds_tensors and not r.annotation]
     if takes_formulas(f) and new:
         arguments = [f"std::tie({', '.join(new)})", *(a.name for a in f.func.tensors)]

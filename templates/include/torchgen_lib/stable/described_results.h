@@ -158,12 +158,12 @@ class TensorResult {
     return strides;
   }
 
-  // False for a view into the middle of a buffer, and for a tensor that is conjugated only by a flag.
-  // To ask for a flag costs a dispatch. Only the private `_neg_view` gives a contiguous real tensor that has one.
+  // False for a view into the middle of a buffer, and for a tensor that is negated or conjugated only by a flag.
   C10_ALWAYS_INLINE bool starts_with_its_values(ScalarType dtype) const {
     const bool is_complex =
         dtype == ScalarType::ComplexHalf || dtype == ScalarType::ComplexFloat || dtype == ScalarType::ComplexDouble;
-    return tensor_.storage_offset() == 0 && !(is_complex && stable::call_aten<bool>("aten::is_conj", tensor_));
+    return tensor_.storage_offset() == 0 && !stable::call_aten<bool>("aten::is_neg", tensor_) &&
+        !(is_complex && stable::call_aten<bool>("aten::is_conj", tensor_));
   }
 
   C10_NOINLINE void conform(ScalarType dtype) {
@@ -199,41 +199,6 @@ class TensorResult {
   std::optional<Ints> wrong_sizes_;
   Ints strides_; // Empty if the result is contiguous.
   bool is_argument_ = false;
-};
-
-// Holds a kernel to what its `results` implies: that a written argument keeps its sizes and strides.
-template <class Argument>
-class KeptShape {
- public:
-  explicit KeptShape(const Argument& argument) : argument_(argument), before_(shapes()) {}
-
-  void check(const char* op, const char* name) const {
-    if (shapes() != before_) {
-      stable::fail(
-          op, " changed the sizes or strides of the argument '", name, "', which a compiled graph would not notice. ",
-          "Pass a tensor of the final shape, or make it an out argument and give that shape under `results`.");
-    }
-  }
-
- private:
-  Ints shapes() const {
-    Ints numbers;
-    numbers.reserve(16);
-    stable::for_each_tensor(argument_, [&](const Tensor& tensor) {
-      if (is_strided(tensor) && !is_meta(tensor)) {
-        const auto sizes = tensor.sizes(), strides = tensor.strides();
-        const bool is_empty = tensor.numel() == 0;
-        numbers.push_back(len(sizes));
-        for (std::size_t dim = 0; dim < sizes.size(); ++dim) {
-          numbers.insert(numbers.end(), {sizes[dim], sizes[dim] > 1 && !is_empty ? strides[dim] : 0});
-        }
-      }
-    });
-    return numbers;
-  }
-
-  const Argument& argument_;
-  Ints before_;
 };
 
 // A result whose `when` is false.
@@ -304,7 +269,3 @@ class ValueResult {
 } // namespace torchgen_lib::stable::described
 
 #pragma GCC visibility pop
-
-namespace torchgen_lib {
-using stable::described::KeptShape;
-}

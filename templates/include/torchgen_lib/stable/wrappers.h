@@ -5,3 +5,4 @@
 #include <torchgen_lib/stable/aliasing.h>
 #include <torchgen_lib/stable/boxing.h>
 #include <torchgen_lib/stable/devices.h>
+#include <torchgen_lib/stable/kept_shape.h>

@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from tests.support.compiler import LINKED, compile_cpp
+from tests.support.compiler import LINKED, STRICT, compile_cpp
 from tests.support.trees import ROOT
 from torchgen_lib.cli.main import main
 
@@ -40,7 +40,7 @@ def test_the_backends_kernels_run_and_derivatives_are_right(tmp_path):
     (tmp_path / "more.yaml").write_text(OVERLAY)
     flags = ["-s", tmp_path / "toy.yaml", "--overlay", EXAMPLE / "overlay.yaml", "--overlay", tmp_path / "more.yaml"]
     assert main(["backend", *map(str, flags), "-o", str(tmp_path), "--per-operator-headers"]) == 0
-    compile_cpp(FILES / "composites.cpp", "-I", tmp_path, "-I", EXAMPLE, *LINKED, "-o", tmp_path / "libtoy.so")
+    compile_cpp(FILES / "composites.cpp", "-I", tmp_path, "-I", EXAMPLE, *STRICT, *LINKED, "-o", tmp_path / "libtoy.so")
     shutil.copy(EXAMPLE / "toy.py", tmp_path)
 
     command = [sys.executable, "-m", "pytest", FILES / "composites_checks.py", "--noconftest", "-q", "--tb=short"]

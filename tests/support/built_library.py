@@ -22,7 +22,8 @@ def run(*command, **options):
 
 def build_library(source, build, *flags, namespace="myops"):
     """Builds the YAML files, headers and C++ sources of the folder `source`, and returns the folder `build`."""
-    arguments = ["--cxx-flag=-O0", *flags]  # Only behaviour is tested, and the compiles take half as long.
+    # Only behaviour is tested, and without optimisation the compiles take half as long.
+    arguments = ["--cxx-flag=-O0", *STRICT_FLAGS, *flags]
     for path in sorted(source.glob("*.cpp")):
         arguments += ["--src", path]
     assert run_command("ninja", source, build, *arguments, namespace=namespace) == 0

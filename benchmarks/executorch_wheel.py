@@ -55,9 +55,13 @@ def aten_flags() -> list[str]:
 
 
 def compiler(generated: Path) -> list[str]:
-    include = wheel() / "include"
+    return ["c++", *compiler_flags(wheel(), generated)]
+
+
+def compiler_flags(unpacked_wheel: Path, generated: Path) -> list[str]:
+    include = unpacked_wheel / "include"
     roots = [f"-isystem{include}", f"-isystem{include / 'executorch/runtime/core/portable_type/c10'}", f"-I{generated}"]
-    return ["c++", "-std=c++17", "-DC10_USING_CUSTOM_GENERATED_MACROS", *roots]
+    return ["-std=c++17", "-DC10_USING_CUSTOM_GENERATED_MACROS", *roots]
 
 
 def runtime_flags() -> list[str]:

@@ -83,7 +83,7 @@ def test_executorchs_wrappers(tmp_path):
     flags = ["--functions-yaml-path", FEATURES / "types.yaml", "--add-exception-boundary", "--dtypes", "Int"]
     assert run_executorch(tmp_path, *flags) == 0
     headers = ["-includeFunctions.h", "-includeRegisterKernels.h", "-includeselected_op_variants.h"]
-    _, *options = executorch_wheel.compiler(tmp_path)
+    options = executorch_wheel.compiler_flags(executorch_wheel.wheel(), tmp_path)
     run(clang(), *options, *STRICT, *headers, "-fsyntax-only", *tmp_path.glob("*.cpp"))
 
 

@@ -18,7 +18,8 @@ LARGE = [pytest.param(seed, 40, marks=pytest.mark.slow) for seed in range(1, 9)]
 @pytest.mark.parametrize(("seed", "count"), SMALL + LARGE)
 def test_a_random_library_agrees_with_plain_pytorch(tmp_path, seed, count):
     source = write_files(tmp_path / "source", library_files(random_operators(seed, count)))
-    build = build_library(source, tmp_path / "build", namespace=NAMESPACE)
+    # The random kernels and formulas give a compiler much to warn of.
+    build = build_library(source, tmp_path / "build", "--cxx-flag=-w", namespace=NAMESPACE)
     done = subprocess.run(
         [sys.executable, "-m", "tests.library.differential.comparison", build, str(seed), str(count)],
         cwd=ROOT,

@@ -23,6 +23,24 @@ _PLATFORMS = ("manylinux2014_aarch64", "manylinux_2_25_aarch64", "manylinux_2_28
 # PyPI's torch for aarch64 is a CUDA build. No test loads these large libraries.
 _UNUSED = ("libtorch_cuda", "libtorch_python", "libtorch_nvshmem", "libnvperf")
 
+_PROCESSOR = """\
+processor\t: {}
+Features\t: fp asimd evtstrm aes pmull sha1 sha2 crc32
+CPU implementer\t: 0x41
+CPU architecture: 8
+CPU variant\t: 0x1
+CPU part\t: 0xd07
+CPU revision\t: 0
+
+"""
+# Two Cortex-A57s. QEMU would show torch this machine's own files, which make it crash.
+_SYSTEM_FILES = {
+    "proc/cpuinfo": _PROCESSOR.format(0) + _PROCESSOR.format(1),
+    "sys/devices/system/cpu/possible": "0-1\n",
+    "sys/devices/system/cpu/present": "0-1\n",
+    "sys/devices/system/cpu/cpu0/regs/identification/midr_el1": "0x00000000411fd070\n",
+}
+
 
 @functools.cache
 def _tools():
@@ -39,9 +57,23 @@ def objdump():
 
 def emulator(*library_folders):
     """Returns the command that runs a program. The processor is one of the oldest, with nothing beyond Armv8.0."""
-    options = ["-cpu", "cortex-a57", "-L", f"{_tools()}/usr/aarch64-linux-gnu"]
+    options = ["-cpu", "cortex-a57", "-L", str(_emulated_root())]
     options += ["-E", f"LD_LIBRARY_PATH={':'.join(map(str, library_folders))}"]
     return [*debian.program(_tools(), "qemu-aarch64"), *options]
+
+
+def _emulated_root():
+    """Returns the folder in which QEMU looks first for each file that a program opens."""
+    root = _tools().with_name(f"emulated-{digest(*_SYSTEM_FILES.values())}")
+
+    def fill():
+        shutil.copytree(_tools() / "usr/aarch64-linux-gnu/lib", root / "lib", dirs_exist_ok=True)
+        for name, text in _SYSTEM_FILES.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+
+    once(root, "filled", fill)
+    return root
 
 
 def torch():

@@ -52,11 +52,11 @@ std::string show_from_cpp() {
   return myops::show();
 }
 
-Tensor steps_cpu(int64_t n, std::optional<at::Device> device) {
+Tensor steps_cpu(int64_t n, std::optional<at::Device> /*device*/) {
   return at::arange(n);
 }
 
-Tensor steps_meta(int64_t n, std::optional<at::Device> device) {
+Tensor steps_meta(int64_t n, std::optional<at::Device> /*device*/) {
   return at::ones({n}, at::kMeta);
 }
 

@@ -78,6 +78,12 @@ C10_HOST_DEVICE Fractional<T> rsqrt(const T& x) {
 
 template <class T>
 C10_HOST_DEVICE Fractional<T> sigmoid(const T& x) {
+#ifdef __CUDA_ARCH__
+  // An exact division has a branch, and as many instructions as all the rest. This one is within two ulp.
+  if constexpr (std::same_as<T, float>) {
+    return __fdividef(1, 1 + exp(-x));
+  }
+#endif
   return Fractional<T>(1) / (Fractional<T>(1) + exp(-static_cast<Fractional<T>>(x)));
 }
 

@@ -7,6 +7,9 @@
 #include <algorithm>
 
 #pragma GCC visibility push(hidden)
+// As in tensors.h.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
 
 namespace torchgen_lib::stable {
 
@@ -102,4 +105,5 @@ C10_ALWAYS_INLINE void copy_shared_results(Results results, const Arguments&... 
 
 } // namespace torchgen_lib::stable
 
+#pragma GCC diagnostic pop
 #pragma GCC visibility pop

@@ -5,6 +5,9 @@
 #include <torchgen_lib/stable/tensors.h>
 
 #pragma GCC visibility push(hidden)
+// As in tensors.h.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
 
 namespace torchgen_lib::stable {
 
@@ -59,4 +62,5 @@ std::optional<torch::stable::accelerator::DeviceGuard> guard_first_accelerator(c
 
 } // namespace torchgen_lib::stable
 
+#pragma GCC diagnostic pop
 #pragma GCC visibility pop

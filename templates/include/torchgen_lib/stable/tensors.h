@@ -9,6 +9,9 @@
 
 // PyTorch hides its stable classes, and so must any class that holds one.
 #pragma GCC visibility push(hidden)
+// gcc warns that a lambda in a template is not hidden like the tensor that it captures, though it has no linkage.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
 
 namespace torchgen_lib::stable {
 
@@ -123,4 +126,5 @@ template <class... Words>
 
 } // namespace torchgen_lib::stable
 
+#pragma GCC diagnostic pop
 #pragma GCC visibility pop

@@ -1,10 +1,13 @@
 """Backend output that examples/backend does not build is valid C++."""
 
+import os
+import subprocess
+
 import pytest
 import yaml
 
-from tests.support.compiler import STRICT, compile_cpp
 from tests.support.skips import CORPUS, needs_corpus
+from tests.support.trees import SITE
 from torchgen_lib.cli.main import main
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
@@ -15,7 +18,9 @@ def check(source, folder, *flags):
     assert main(["backend", "-s", str(source), "-o", str(folder), *flags]) == 0
     paths = list(folder.glob("*.cpp"))
     for path in paths:
-        compile_cpp(path, "-fsyntax-only", *STRICT)
+        command = [os.environ.get("CXX", "g++"), "-std=c++20", "-fsyntax-only", "-Wall", "-Werror", path]
+        done = subprocess.run([*command, "-isystem", SITE / "torch/include"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[:4000]
     return "".join(path.read_text() for path in paths)
 
 

@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 from tests.support.awkward_operators import TYPES, chunks, unqualified_names
-from tests.support.compiler import STRICT, compile_cpp
 from tests.support.samples import run
 from tests.support.trees import SITE, source_tree
 from torchgen_lib import FunctionSchema
@@ -31,7 +30,9 @@ def generate(folder, keys, *flags):
 def check(folder, *files, then=""):
     """Compiles the files as one, so that torch's headers are read once."""
     (folder / "all.cpp").write_text("".join(f'#include "{name}"\n' for name in files) + then)
-    compile_cpp(folder / "all.cpp", "-fsyntax-only", *STRICT)
+    command = [os.environ.get("CXX", "g++"), "-std=c++20", "-fsyntax-only", "-Wall", "-Werror", folder / "all.cpp"]
+    done = subprocess.run([*command, "-isystem", INCLUDE], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[:4000]
 
 
 def nodes_in(header):

@@ -40,12 +40,21 @@ void run_in_threads(const char* name, at::TensorIteratorBase& iter, DenseLoop<sc
   iter.cast_outputs();
 }
 
+// On Arm a division of integer vectors gets no check for zero, so integers always go to the function for plain numbers.
+#ifdef __aarch64__
+template <class T>
+constexpr bool kCanUseVectors = !std::is_integral_v<T>;
+#else
+template <class T>
+constexpr bool kCanUseVectors = true;
+#endif
+
 // Gives each element of the output what `function` returns for those of the inputs. `name` is for errors.
 template <class scalar_t, size_t kInputs, bool kTakesVectors = false, class Function>
 void for_each_element(const char* name, at::TensorIteratorBase& iter, const Function& function) {
   torchgen_lib::run_deferred_initializers();
   const auto run = []<size_t... I>(std::index_sequence<I...>) {
-    return &run_dense<scalar_t, at::opmath_type<scalar_t>, kTakesVectors, Function, I...>;
+    return &run_dense<scalar_t, at::opmath_type<scalar_t>, kTakesVectors && kCanUseVectors<scalar_t>, Function, I...>;
   }(std::make_index_sequence<kInputs>());
   run_in_threads<kInputs>(name, iter, DenseLoop<scalar_t>{run, &function});
 }

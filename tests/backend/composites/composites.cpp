@@ -107,7 +107,7 @@ Tensor outer(const Tensor& self, const Tensor& vec2) {
   return result_of("outer", at::outer(host(self), host(vec2)));
 }
 
-Tensor sparse_absolute(const Tensor& self) {
+Tensor sparse_absolute(const Tensor& /*self*/) {
   TORCH_CHECK(false, "a dense tensor reached the sparse kernel");
 }
 

@@ -132,7 +132,8 @@ void myops::native::transposes_silently_cpu(Tensor& x) {
 
 Tensor myops::native::negated_cpu(const Tensor& x) {
   StableIValue stack[] = {stable::detail::from(stable::clone(x))};
-  TORCH_ERROR_CODE_CHECK(torch_call_dispatcher("aten::_neg_view", "", stack, TORCH_ABI_VERSION));
+  const char* set_flag = x.scalar_type() == ScalarType::ComplexDouble ? "aten::_conj" : "aten::_neg_view";
+  TORCH_ERROR_CODE_CHECK(torch_call_dispatcher(set_flag, "", stack, TORCH_ABI_VERSION));
   return stable::detail::to<Tensor>(stack[0]);
 }
 

@@ -93,7 +93,7 @@
   dispatch:
     CPU: transposes_silently_cpu
 
-# Its kernel only sets a flag, which compiled code does not read.
+# Negates a real number, or the imaginary part of a complex one. Its kernel only sets a flag, which compiled code ignores.
 - func: negated(Tensor x) -> Tensor
   dispatch:
     CPU: negated_cpu

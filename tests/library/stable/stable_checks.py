@@ -130,6 +130,9 @@ def test_a_kernel_without_results_may_not_reshape_what_it_writes():
 def test_a_result_has_its_values_in_memory():
     x = random(4)
     assert not myops.negated(x).is_neg()
+    conjugated = myops.negated(x * 1j)
+    assert not conjugated.is_conj()
+    assert_close(conjugated, x * -1j)
     assert_close(compiled(lambda x: myops.negated(x) + 1)(x), 1 - x)
 
 

@@ -4,6 +4,7 @@
 // A compiled graph reads a result's memory as the description says. So other sizes, dtypes or devices raise an error,
 // and a result with the right values in another layout is copied.
 
+#include <torchgen_lib/stable/aliasing.h>
 #include <torchgen_lib/stable/described_values.h>
 
 #include <utility>
@@ -162,8 +163,13 @@ class TensorResult {
   C10_ALWAYS_INLINE bool starts_with_its_values(ScalarType dtype) const {
     const bool is_complex =
         dtype == ScalarType::ComplexHalf || dtype == ScalarType::ComplexFloat || dtype == ScalarType::ComplexDouble;
-    return tensor_.storage_offset() == 0 && !stable::call_aten<bool>("aten::is_neg", tensor_) &&
-        !(is_complex && stable::call_aten<bool>("aten::is_conj", tensor_));
+    return tensor_.storage_offset() == 0 && !is_copied_by("aten::resolve_neg") &&
+        !(is_complex && is_copied_by("aten::resolve_conj"));
+  }
+
+  // `aten::is_neg` and `aten::is_conj` cannot tell: the dispatcher resolves the flag before it calls them.
+  bool is_copied_by(const char* resolve) const {
+    return address_of(stable::call_aten<Tensor>(resolve, tensor_)) != address_of(tensor_);
   }
 
   C10_NOINLINE void conform(ScalarType dtype) {

@@ -35,7 +35,8 @@ def test_the_output_is_eager_pytorchs(tmp_path):
     run(sys.executable, Path(__file__).with_name("export_example.py"), tmp_path, env=environment)
 
     files = ["--functions-yaml-path", EXAMPLE / "functions.yaml", "--custom-ops-yaml-path", EXAMPLE / "custom_ops.yaml"]
-    assert run_executorch(tmp_path, *files) == 0
+    operators = ["aten::add.out", "aten::mm.out", "aten::relu.out", "example::softclip.out"]
+    assert run_executorch(tmp_path, *files, "--op-registration-whitelist", *operators) == 0
     wheel = aarch64.executorch()
     sources = [EXAMPLE / name for name in ("runner.cpp", "kernels.cpp", "softclip.cpp")]
     sources.append(tmp_path / "RegisterCodegenUnboxedKernels_0.cpp")

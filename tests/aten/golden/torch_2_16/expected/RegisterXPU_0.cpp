@@ -22,7 +22,7 @@
 
 struct NoDeviceGuard {};
 
-inline void use_device(NoDeviceGuard&, Device) {}
+[[maybe_unused]] inline void use_device(NoDeviceGuard&, Device) {}
 
 template <class Guard>
 void use_device(Guard& guard, Device device) {

@@ -21,17 +21,17 @@ using OptionalTensor = std::optional<Tensor>;
 using OptionalTensorList = c10::List<OptionalTensor>;
 
 // The value under the functional wrapper, if there is one, as of the last sync.
-inline Tensor unwrap(const Tensor& t) {
+[[maybe_unused]] inline Tensor unwrap(const Tensor& t) {
   return impl::isFunctionalTensor(t) ? impl::from_functional_tensor(t) : t;
 }
-inline OptionalTensor unwrap(const OptionalTensor& t) {
+[[maybe_unused]] inline OptionalTensor unwrap(const OptionalTensor& t) {
   return impl::isFunctionalTensor(t) ? impl::from_functional_tensor(t) : t;
 }
-inline std::vector<Tensor> unwrap(ITensorListRef list) {
+[[maybe_unused]] inline std::vector<Tensor> unwrap(ITensorListRef list) {
   return impl::isFunctionalTensor(list) ? impl::from_functional_tensor(list)
                                         : std::vector<Tensor>(list.begin(), list.end());
 }
-inline OptionalTensorList unwrap(const OptionalTensorList& list) {
+[[maybe_unused]] inline OptionalTensorList unwrap(const OptionalTensorList& list) {
   return impl::isFunctionalTensor(list) ? impl::from_functional_tensor(list) : list;
 }
 
@@ -64,7 +64,7 @@ void record_write(const Tensors& target, const Values& value) {
   impl::sync(target);
   impl::propagate_xla_data_direct(before, impl::from_functional_tensor(target));
 }
-inline void record_write(const OptionalTensor& target, const OptionalTensor& value) {
+[[maybe_unused]] inline void record_write(const OptionalTensor& target, const OptionalTensor& value) {
   if (value.has_value() && value->defined()) {
     record_write(target.value(), *value);
   }
@@ -93,20 +93,20 @@ struct MetaCallGuard {
 };
 
 // Lazy backends do not track strides, so a view's are taken from the same call on meta tensors.
-inline bool needs_meta_strides(const Tensor& base) {
+[[maybe_unused]] inline bool needs_meta_strides(const Tensor& base) {
   const auto keys = base.key_set();
   return (keys.has_backend(c10::BackendComponent::XLABit) || keys.has_backend(c10::BackendComponent::LazyBit)) &&
       !disable_meta_reference();
 }
 
-inline InverseReturnMode inverse_mode(bool reapply_views) {
+[[maybe_unused]] inline InverseReturnMode inverse_mode(bool reapply_views) {
   return reapply_views ? InverseReturnMode::ViewOrScatterInverse : InverseReturnMode::NeverView;
 }
 
-inline bool is_symbolic(const c10::SymInt& value) {
+[[maybe_unused]] inline bool is_symbolic(const c10::SymInt& value) {
   return value.is_symbolic();
 }
-inline bool is_symbolic(c10::SymIntArrayRef values) {
+[[maybe_unused]] inline bool is_symbolic(c10::SymIntArrayRef values) {
   return std::any_of(values.begin(), values.end(), [](const c10::SymInt& value) { return value.is_symbolic(); });
 }
 

@@ -47,7 +47,7 @@ void for_each_tensor(const IValue& value, const Visitor& visit) {
   }
 }
 
-inline void decompose(const OperatorHandle& op, Stack* stack) {
+[[maybe_unused]] inline void decompose(const OperatorHandle& op, Stack* stack) {
   op.callBoxedForDispatchKey(DispatchKey::CompositeImplicitAutograd, *stack);
 }
 
@@ -89,7 +89,7 @@ void register_choice(torch::Library& library, DispatchKey key, const char* name)
 }
 
 // Returns the argument whose memory `result` shares without autograd's knowledge, or an undefined tensor.
-inline Tensor untracked_base(const Tensor& result, c10::ArrayRef<IValue> arguments) {
+[[maybe_unused]] inline Tensor untracked_base(const Tensor& result, c10::ArrayRef<IValue> arguments) {
   if (result.is_view() || !result.has_storage()) {
     return {};
   }
@@ -107,7 +107,7 @@ inline Tensor untracked_base(const Tensor& result, c10::ArrayRef<IValue> argumen
 }
 
 // Makes a result that shares an argument's memory a view of it. Returns false if strides alone cannot describe it.
-inline bool track_view(IValue& result, c10::ArrayRef<IValue> arguments) {
+[[maybe_unused]] inline bool track_view(IValue& result, c10::ArrayRef<IValue> arguments) {
   if (result.isTensorList()) {
     auto list = result.toTensorList();
     for (const auto i : c10::irange(list.size())) {
@@ -133,7 +133,8 @@ inline bool track_view(IValue& result, c10::ArrayRef<IValue> arguments) {
 
 // ATen counts the writes and records the views of other operators on the ADInplaceOrView key. Without that, a later
 // backward pass would use a tensor that has changed, or miss a write through a view.
-inline void call_and_track(const c10::KernelFunction& kernel, const OperatorHandle& op, DispatchKeySet keys, Stack* stack) {
+[[maybe_unused]] inline void call_and_track(
+    const c10::KernelFunction& kernel, const OperatorHandle& op, DispatchKeySet keys, Stack* stack) {
   if (c10::impl::tls_is_dispatch_key_excluded(DispatchKey::ADInplaceOrView)) {
     kernel.callBoxed(op, keys, stack);
     return;
@@ -176,7 +177,7 @@ void tracked(const OperatorHandle& op, DispatchKeySet keys, Stack* stack) {
 
 struct NoDeviceGuard {};
 
-inline void use_device(NoDeviceGuard&, Device) {}
+[[maybe_unused]] inline void use_device(NoDeviceGuard&, Device) {}
 
 template <class Guard>
 void use_device(Guard& guard, Device device) {

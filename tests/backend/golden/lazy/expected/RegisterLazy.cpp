@@ -41,7 +41,7 @@ void for_each_tensor(const IValue& value, const Visitor& visit) {
   }
 }
 
-inline void decompose(const OperatorHandle& op, Stack* stack) {
+[[maybe_unused]] inline void decompose(const OperatorHandle& op, Stack* stack) {
   op.callBoxedForDispatchKey(DispatchKey::CompositeImplicitAutograd, *stack);
 }
 
@@ -83,7 +83,7 @@ void register_choice(torch::Library& library, DispatchKey key, const char* name)
 }
 
 // Returns the argument whose memory `result` shares without autograd's knowledge, or an undefined tensor.
-inline Tensor untracked_base(const Tensor& result, c10::ArrayRef<IValue> arguments) {
+[[maybe_unused]] inline Tensor untracked_base(const Tensor& result, c10::ArrayRef<IValue> arguments) {
   if (result.is_view() || !result.has_storage()) {
     return {};
   }
@@ -101,7 +101,7 @@ inline Tensor untracked_base(const Tensor& result, c10::ArrayRef<IValue> argumen
 }
 
 // Makes a result that shares an argument's memory a view of it. Returns false if strides alone cannot describe it.
-inline bool track_view(IValue& result, c10::ArrayRef<IValue> arguments) {
+[[maybe_unused]] inline bool track_view(IValue& result, c10::ArrayRef<IValue> arguments) {
   if (result.isTensorList()) {
     auto list = result.toTensorList();
     for (const auto i : c10::irange(list.size())) {
@@ -127,7 +127,8 @@ inline bool track_view(IValue& result, c10::ArrayRef<IValue> arguments) {
 
 // ATen counts the writes and records the views of other operators on the ADInplaceOrView key. Without that, a later
 // backward pass would use a tensor that has changed, or miss a write through a view.
-inline void call_and_track(const c10::KernelFunction& kernel, const OperatorHandle& op, DispatchKeySet keys, Stack* stack) {
+[[maybe_unused]] inline void call_and_track(
+    const c10::KernelFunction& kernel, const OperatorHandle& op, DispatchKeySet keys, Stack* stack) {
   if (c10::impl::tls_is_dispatch_key_excluded(DispatchKey::ADInplaceOrView)) {
     kernel.callBoxed(op, keys, stack);
     return;

@@ -81,7 +81,9 @@ void wrapper_CPU_decay([[maybe_unused]] StableIValue* stack, uint64_t, uint64_t)
     auto rates = stable::unbox<torch::stable::Tensor>(stack[1]);
     auto steps = stable::unbox<int64_t>(stack[2]);
     stable::copy_if_overwritten<stable::Tensors::Dense>(rates, state);
+    const stable::KeptShape shape_of_state(state);
     ::myops::adapter_CPU_decay(state, rates, steps);
+    shape_of_state.check("myops::decay", "state");
   } catch (const std::runtime_error& error) {
     stable::rethrow_with_cause("myops::decay", error);
   }

@@ -88,7 +88,8 @@ def test_a_checkout_that_torchgen_has_built(tmp_path):
     assert {f"torch/{path}" for path in NAMED_BY_CMAKE} <= ours
     # The rest are copies of templates, lists for CMake, and files that no build compiles.
     kept = [path for path in theirs - ours if "Everything" not in path]
-    assert [path for path in kept if b"@generated" in (root / path).read_bytes()] == []
+    marked = [path for path in kept if b"@generated" in (root / path).read_bytes()]
+    assert marked == [f"torch/{AUTOGRAD}/templates/VariableType.cpp"]  # torchgen's own template for the shards.
 
 
 @pytest.mark.reference

@@ -18,7 +18,7 @@ TORCH_OP_SELECTION = signature("torch_op_selection", {
     "deps": optional([], "Other selections.", configurable = True),
     "external_ops": optional(
         [],
-        """Selected names that look [misspelt](command-line.md#names-in-a-selection) but are right, because another
+        """Selected names that look [misspelt](selective-builds.md#names-in-a-selection) but are right, because another
         library defines them. The list also covers the names in `srcs` and `deps`.""",
         configurable = True,
     ),

@@ -70,7 +70,8 @@ class Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         if self.path.startswith("/private"):
-            if self.headers["Authorization"] != "Basic " + base64.b64encode(b"me:open sesame").decode():
+            credentials = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic "))
+            if credentials not in (b"me:open sesame", b":open sesame"):
                 self.send_error(403)
                 return
             self.path = self.path.removeprefix("/private")
@@ -88,6 +89,7 @@ def places(tmp_path_factory):
     (root / "sub").mkdir()
     (root / "sub/places.txt").write_text("-f ../folder\n")
     (root / "sub/versions.txt").write_text(f"numpy==0\n{PIN}+zzz\n")
+    (root / "sub/wheel.txt").write_text(f"torch @ file:../folder/{wheel.name}\n")
     handler = functools.partial(Handler, directory=root)
     # A port that is bound and does not listen refuses connections.
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, socket.socket() as closed:
@@ -147,6 +149,7 @@ def slow(*values):
         slow(f"-f file://{{root}}/folder\n{PIN}", "folder"),
         slow("torch @ {server}/folder/{wheel}#sha256={hash}", "folder"),
         slow("./folder/{wheel}", "folder"),
+        slow("-r sub/wheel.txt", "folder"),
         slow(f"torch==0.1; python_version < '3'\n{PIN}; python_version >= '3'", "machine"),
     ],
 )
@@ -185,6 +188,30 @@ def test_the_named_wheel_is_used(text, origin, places, tmp_path):
 def test_a_pin_that_cannot_be_honoured_fails(text, message, places, tmp_path):
     assert message in fetch(text, places, tmp_path)
     assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("torch @ http://sesame@{host}/folder/{wheel} " + WRONG_HASH, "DO NOT MATCH THE HASHES"),
+        slow("torch @ http://me:sesame@{host}/private/folder/{wheel}", "403"),
+        ("torch @ http://me:sesame/@{host}/folder/{wheel}#sha256={hash}", "pins.txt:1: this URL is not valid"),
+        (f"-i http://me:[sesame]@{{host}}/index\n{PIN}", "pins.txt:1: this URL is not valid"),
+    ],
+)
+def test_no_error_shows_a_password(text, message, places, tmp_path):
+    error = fetch(text, places, tmp_path)
+    assert message in error
+    assert "sesame" not in error
+
+
+@pytest.mark.parametrize("place", ["file:wheels/", "file:./wheels/"])
+def test_a_relative_url_is_downloaded_from_the_folder_of_its_file(place, tmp_path):
+    wheel = "torch-1-py3-none-any.whl"
+    (tmp_path / "pins.txt").write_text(f"torch @ {place}{wheel}#sha256={'a' * 64}")
+    (download,) = unpack_wheels.plan(unpack_wheels.describe(tmp_path / "pins.txt", "torch"))["downloads"]
+    assert download["url"] == (tmp_path / "wheels" / wheel).as_uri()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -312,11 +339,27 @@ def test_bazel_downloads_a_wheel_whose_url_and_hash_are_known(workspace, places,
 
 @pytest.mark.cpp
 @pytest.mark.parametrize(
-    "url", ["http://me:open%20sesame@{host}/private/foreign/{foreign}", "file://{root}/foreign/{foreign}"]
+    "folder",
+    ["http://me:open%20sesame@{host}/private", "http://:${{PASSWORD}}@{host}/private", "file://{root}"],
 )
-def test_a_wheel_by_url_may_be_private_local_and_for_another_machine(workspace, places, url):
-    workspace.write("torch.txt", f"torch @ {url} --hash=sha256:{{foreign_hash}}".format(**places))
-    assert origin(workspace, *downloading(workspace)) == "foreign"
+def test_a_wheel_by_url_may_be_private_local_and_for_another_machine(workspace, places, folder):
+    line = f"torch @ {folder}/foreign/{{foreign}} --hash=sha256:{{foreign_hash}}"
+    workspace.write("torch.txt", line.format(**places))
+    assert origin(workspace, *downloading(workspace), "--repo_env=PASSWORD=open%20sesame") == "foreign"
+
+    (marker,) = workspace.directory.glob("output/*/external/*torchgen_torch.marker")
+    (repository,) = workspace.directory.glob("output/*/external/*torchgen_torch")
+    kept = [marker, *(path for path in repository.rglob("*") if path.is_file())]
+    assert [path for path in kept if b"sesame" in path.read_bytes()] == []
+
+
+@pytest.mark.cpp
+def test_a_local_wheel_that_is_built_again_is_fetched_again(workspace, tmp_path):
+    wheel = make_wheel(tmp_path / "dist", VERSION, "first")
+    workspace.write("torch.txt", f"{wheel}\n")
+    assert origin(workspace) == "first"
+    make_wheel(tmp_path / "again", VERSION, "second").replace(wheel)
+    assert origin(workspace) == "second"
 
 
 @pytest.mark.cpp

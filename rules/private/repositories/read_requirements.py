@@ -16,9 +16,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
 _VARIABLE = re.compile(r"\$\{([A-Z0-9_]+)\}")
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 _PIN = re.compile(r"==\s*([\w.+!]+)")
 
 # The extras are dropped, since no package's dependencies are fetched.
@@ -75,8 +76,10 @@ class Requirements:
     """Whether a line says where to look for packages: an index, `--find-links` or `--no-index`."""
     files: list[str] = field(default_factory=list)
     """The file, and those that it includes."""
+    wheels: list[str] = field(default_factory=list)
+    """The wheels on this machine that a line names without a hash."""
     variables: list[str] = field(default_factory=list)
-    """The environment variables that the lines use as `${NAME}`."""
+    """The environment variables that the lines use as `${NAME}`, other than in a URL's login or password."""
 
     def read(self, path: Path, *, is_constraint: bool = False) -> None:
         """Adds a file's lines, unless they were added before. Exits with a message at a line that is wrong."""
@@ -84,7 +87,8 @@ class Requirements:
             return
         self.files.append(str(path))
         for number, text in _lines(path):
-            self.variables += _VARIABLE.findall(text)
+            # Bazel writes the value of each variable that it watches to disk.
+            self.variables += _VARIABLE.findall(_CREDENTIALS.sub("", text))
             expanded = _VARIABLE.sub(lambda match: os.environ.get(match[1]) or match[0], text)
             try:
                 self._read_line(Line(expanded, f"{path}:{number}", is_constraint), path.parent)
@@ -115,7 +119,7 @@ class Requirements:
             raise ValueError("pip reads only one of these options; put each on a line of its own")
         if included and (names_places or unknown):
             raise ValueError("pip ignores other options beside an included file; put each on a line of its own")
-        for place in map(urlsplit, indexes + options.find_links):
+        for place in map(_split_url, indexes + options.find_links):
             if place.scheme == "file" and not (folder / unquote(place.path)).exists():
                 raise ValueError("this place does not exist, and pip would go on without it")
 
@@ -140,10 +144,23 @@ class Requirements:
             return
         if line.marker and not _holds(line.marker):
             return
-        if line.place and not urlsplit(line.place).scheme:
-            # pip would take a path as relative to its working folder.
-            line.text = (folder / line.place).as_uri() + "".join(f" --hash={each}" for each in line.hashes)
         self.packages.append(line)
+        if line.place:
+            self._locate(line, folder)
+
+    def _locate(self, line: Line, folder: Path) -> None:
+        """Makes a relative place absolute, since pip would take it as relative to its working folder."""
+        url = _split_url(line.place)
+        if url.scheme not in ("", "file"):
+            return
+        path = folder / (unquote(url.path) if url.scheme else line.place)
+        fragment = f"#{url.fragment}" if url.scheme and url.fragment else ""
+        if not line.hashes and not fragment:
+            self.wheels.append(str(path))
+        if not url.scheme or not url.path.startswith("/"):
+            line.text = path.as_uri() + fragment + "".join(f" --hash={each}" for each in line.hashes)
+            if url.scheme:
+                line.place = path.as_uri() + fragment
 
 
 def _parse_requirement(line: Line, requirement: str) -> None:
@@ -163,12 +180,23 @@ def _parse_requirement(line: Line, requirement: str) -> None:
     line.name = _normalized(parts.get("name", "")) or _name_of_wheel(line.place)
 
 
+def _split_url(text: str) -> SplitResult:
+    """Splits a URL or a path. Its error does not quote the URL, whose fault is most often in a password."""
+    try:
+        url = urlsplit(text)
+        if url.scheme in ("http", "https"):
+            _ = url.port  # This raises if a password's slash has cut the host off.
+    except ValueError:
+        raise ValueError("this URL is not valid; in a password, write / ? # [ ] as %2F %3F %23 %5B %5D") from None
+    return url
+
+
 def _normalized(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def _file_name(place: str) -> str:
-    return unquote(urlsplit(place).path).rpartition("/")[2]
+    return unquote(_split_url(place).path).rpartition("/")[2]
 
 
 def _name_of_wheel(place: str) -> str:
@@ -247,6 +275,7 @@ def describe(path: Path, package: str) -> dict[str, Any]:
         sys.exit(f"{path} has no line of the form {name}==VERSION or {name} @ URL for this Python and this machine")
     return {
         "files": requirements.files,
+        "wheels": requirements.wheels,
         "variables": requirements.variables,
         "names_places": requirements.names_places,
         "pins": plain_pins(requirements),

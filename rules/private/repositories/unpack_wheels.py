@@ -120,7 +120,7 @@ def describe(requirements: Path, layout_name: str = "") -> dict[str, Any]:
 
 def plan(described: dict[str, Any]) -> dict[str, Any]:
     """Returns the paths and the variables on which the result depends, and the wheels that Bazel is to download."""
-    watched = described["files"][1:]
+    watched = described["files"][1:] + described["wheels"]
     for name in described["pins"]:
         # Installing the package makes its folder, and replacing or removing it changes its RECORD.
         watched += [os.path.join(folder, name) for folder in site.getsitepackages()]
@@ -174,6 +174,11 @@ def _with_origins(message: str, lines: list[dict[str, Any]], scratch: Path) -> s
     return re.sub(pattern, lambda match: lines[int(match[1]) - 1]["origin"], message)
 
 
+def _without_credentials(message: str) -> str:
+    """Hides the login and the password of each URL. pip does so only in some of its messages."""
+    return re.sub(r"(?<=://)[^/\s]*@", "****@", message)
+
+
 def download(requirements: Path, lines: list[dict[str, Any]], layout: Layout, *, names_places: bool) -> None:
     """Downloads the lines' wheels with pip and unpacks them. `names_places` is whether they say where to look."""
     with tempfile.TemporaryDirectory(dir=".") as folder:
@@ -192,12 +197,11 @@ def download(requirements: Path, lines: list[dict[str, Any]], layout: Layout, *,
         )
         if done.returncode:
             advice = _ONLY_NAMED_PLACES if names_places else _ANY_PLACE
-            cause = _with_origins(done.stderr, lines, scratch)
+            cause = _without_credentials(_with_origins(done.stderr, lines, scratch))
             sys.exit(f"{cause}the pip of {sys.executable} could not get what {requirements} names. {advice}")
         if names_places and (skipped := _UNREACHABLE.search(log.read_text(errors="replace"))):
-            sys.exit(
-                f"{requirements} names a place that pip could not read, which may have another build:\n{skipped[0]}"
-            )
+            cause = _without_credentials(skipped[0])
+            sys.exit(f"{requirements} names a place that pip could not read, which may have another build:\n{cause}")
         files = sorted(wheels.glob("*"))
         if not files or any(file.suffix != ".whl" for file in files):
             sys.exit(f"{requirements} must name wheels for this Python; pip got {[file.name for file in files]}")

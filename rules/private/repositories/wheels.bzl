@@ -35,7 +35,7 @@ def _wheels_repository_impl(repository_ctx):
 
 def _download(repository_ctx, *, url, file, sha256, login, password):
     auth = get_auth(repository_ctx, [url])
-    if login:
+    if login or password:
         auth = {url: {"login": login, "password": password, "type": "basic"}}
     repository_ctx.download(url, _DOWNLOADS + "/" + file, sha256 = sha256, auth = auth)
 

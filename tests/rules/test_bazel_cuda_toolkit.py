@@ -15,7 +15,7 @@ NVCC = """#!/bin/sh
 case "$1" in
   --version) echo "Cuda compilation tools, release {major}.0, V{major}.0.88" ;;
   --list-gpu-code) echo sm_80 sm_90 ;;
-  --dryrun) echo '#$ TOP={folder}/bin/..' >&2 ;;
+  --dryrun) [ -L "$0" ] || echo '#$ TOP={folder}/bin/..' >&2 ;;
 esac
 """
 FILES = {
@@ -78,6 +78,14 @@ def test_a_toolkit_of_another_version_is_refused_even_behind_a_wrapper(workspace
     message = workspace.fail(f"--repo_env={variable}={value}", "//:kernel")
     assert "the CUDA toolkit has version 12, but torch was built with CUDA 13" in message
     assert "`cuda_path` or in CUDA_HOME" in message
+
+
+def test_a_link_on_the_path_leads_to_its_toolkit(workspace, tmp_path):
+    """Like the real nvcc, the stand-in names no toolkit when it is run through a link."""
+    toolkit = make_toolkit(tmp_path / "toolkit", 12, is_minimal=True)
+    (tmp_path / "nvcc").symlink_to(toolkit / "bin/nvcc")
+    message = workspace.fail(f"--repo_env=PATH={tmp_path}:{os.environ['PATH']}", "--nobuild", HEADERS)
+    assert f"there is no {toolkit}/include/cusparse.h" in message
 
 
 def test_missing_headers_say_what_to_install_and_are_found_once_installed(workspace, tmp_path):

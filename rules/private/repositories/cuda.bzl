@@ -19,7 +19,7 @@ INSTALL_THE_LIBRARIES = (
 
 def _toolkit_of(repository_ctx, nvcc):
     """Asks nvcc where it lives, since it may be a wrapper script. Returns None if it does not say."""
-    if nvcc and nvcc.exists:
+    if nvcc.exists:
         for line in repository_ctx.execute([nvcc, "--dryrun", "-c", "probe.cu"]).stderr.splitlines():
             if line.startswith(_TOP):
                 return repository_ctx.path(line.removeprefix(_TOP).strip())
@@ -35,7 +35,13 @@ def _find_toolkit(repository_ctx):
         repository_ctx.watch(directory.get_child("bin/nvcc"))
         return _toolkit_of(repository_ctx, directory.get_child("bin/nvcc")) or directory
     repository_ctx.getenv("PATH")  # Reading PATH makes Bazel search again when it changes.
-    return _toolkit_of(repository_ctx, repository_ctx.which("nvcc")) or repository_ctx.path("/usr/local/cuda")
+    nvcc = repository_ctx.which("nvcc")
+    if nvcc:
+        # Run through a link, nvcc does not find its toolkit. But a link to a wrapper such as ccache needs its name.
+        toolkit = _toolkit_of(repository_ctx, nvcc) or _toolkit_of(repository_ctx, nvcc.realpath)
+        if toolkit:
+            return toolkit
+    return repository_ctx.path("/usr/local/cuda")
 
 def _major_version(repository_ctx, toolkit):
     """Reads a line such as `#define CUDART_VERSION 13000`."""

@@ -106,7 +106,9 @@ def test_no_command_is_in_another_kind_of_block():
     assert blocks
     for _, language, text in blocks:
         assert language not in ("bash", "shell", "console", "zsh"), text
-        assert language == "sh" or not re.search(r"^ *(\$ |torchgen-lib |tools/\w+ |python3? |pip )", text, re.M), text
+        assert language == "sh" or not re.search(
+            r"^ *(\$ |torchgen-lib |tools/\w+ |python3? (?!=)|pip )", text, re.M
+        ), text
 
 
 def anchors_of(page):

@@ -44,6 +44,8 @@ OWN_FILES = {
     "adopt mypackage": {"mypackage.py": "import torch; torch.library.define('myops::f', '(Tensor x) -> Tensor')"},
 }
 LOCAL_LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
+# In Starlark, `python = ...` and `pip = ...` are assignments.
+COMMAND = re.compile(r"^ *(\$|torchgen-lib|tools/\w+|python3?|pip) (?!=)", re.M)
 BLOCKS = list(all_blocks())
 
 
@@ -106,9 +108,7 @@ def test_no_command_is_in_another_kind_of_block():
     assert blocks
     for _, language, text in blocks:
         assert language not in ("bash", "shell", "console", "zsh"), text
-        assert language == "sh" or not re.search(
-            r"^ *(\$ |torchgen-lib |tools/\w+ |python3? (?!=)|pip )", text, re.M
-        ), text
+        assert language == "sh" or not COMMAND.search(text), text
 
 
 def anchors_of(page):

@@ -16,11 +16,11 @@ TESTS = ROOT / "tests/library"
 NOT_ON_CUDA = {
     "division_by_(zero|a_parameter)|lowest_integer|guards_a_division": "only the CPU loops check a division",
     "refuses_an_integer_power": "only the CPU loops check a power",
-    "the_instruction_set": "it is about the CPU loops",
     r"few_ulp\[.*lgamma": "CUDA's lgamma is less exact",
     r"that_a_double_cannot_hold\[11\]": "its reference truncates the result of CUDA's inexact rsqrt",
 }
 """The checks that do not apply on a GPU, by a pattern of their names, each with the reason."""
+NOT_ON_ANY_DEVICE = {"the_instruction_set": "this command asks for no instruction set"}
 
 
 class Suite(NamedTuple):

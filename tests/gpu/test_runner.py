@@ -92,9 +92,11 @@ def test_the_checks_go_on_after_a_crash(tmp_path):
         def test_crashes(): os._exit(9)
         def test_skips(): pytest.skip("why")
         def test_passes(device): assert device == "cpu"
+        def test_the_instruction_set(): assert False
+        def test_division_by_zero(): pass
     """
     results = run_checks([write_files(tmp_path, {"c.py": checks}) / "c.py", "--device", "cpu"], tmp_path)
-    assert [result.outcome for result in results] == ["failed", "failed", "skipped", "passed"]
+    assert [result.outcome for result in results] == ["failed", "failed", "skipped", "passed", "skipped", "passed"]
     assert results[1].name == "c.py::test_crashes" and "status 9" in results[1].reason
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import small_pytest
 import torch
 import torch._dynamo  # It comes before the checks, so that none of its imports gets our pytest.
-from libraries import NOT_ON_CUDA
+from libraries import NOT_ON_ANY_DEVICE, NOT_ON_CUDA
 
 # A check that takes longer is taken to hang.
 _SECONDS = 200
@@ -47,8 +47,9 @@ def main():
 
 def _outcome(check, device):
     """Returns `passed`, `skipped` or `failed`, and the reason."""
-    for pattern, reason in NOT_ON_CUDA.items():
-        if device == "cuda" and re.search(pattern, check.name):
+    left_out = NOT_ON_ANY_DEVICE | NOT_ON_CUDA if device == "cuda" else NOT_ON_ANY_DEVICE
+    for pattern, reason in left_out.items():
+        if re.search(pattern, check.name):
             return "skipped", reason
     torch.manual_seed(0)
     try:

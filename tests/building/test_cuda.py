@@ -15,6 +15,7 @@ from tests.support.skips import needs_nvcc
 from tests.support.trees import ATEN
 from torchgen_lib.building.toolchain import find_toolchain
 from torchgen_lib.building.torch_files import installed_torch
+from torchgen_lib.cli.build_steps import cmake_targets
 
 CPU_OPS = {"ops.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CPU: f}\n"}
 CUDA_OPS = {"ops.yaml": "- func: f(Tensor x) -> Tensor\n  dispatch: {CUDA: f}\n"}
@@ -188,3 +189,16 @@ def test_cmakes_architectures_and_host_compiler(tmp_path, gpus, monkeypatch):
     assert codes_in(" ".join(command())) == "sm_90a"
     assert codes_in(" ".join(command("-DOPTS=-arch=sm_89"))) == ""
     assert codes_in(" ".join(command("-DOPTS=", "-DCMAKE_CUDA_ARCHITECTURES=75"))) == "compute_75,sm_75"
+
+
+def test_cmake_gives_nvcc_the_compiler_behind_a_launcher(tmp_path):
+    """For `CXX="ccache g++"`, CMake takes the first word for the compiler, and the second for an argument."""
+    nvcc = script(tmp_path / "nvcc", NVCC)
+    torch = small_cuda_torch(tmp_path / "torch")
+    source = write_files(tmp_path / "in", CUDA_OPS)
+    flags = ["--keywords=OPS", f"--source-dir={source}", "--system=Linux", "--processor=x86_64", f"--torch={torch}"]
+    flags += ["--cxx=/bin/ccache", "--cxx-flags= g++ @options -m64", f"--nvcc={nvcc}", "-d", str(tmp_path / "out")]
+    assert cmake_targets.main([*flags, "name=small", "namespace=small", "ops=ops.yaml"]) == 0
+    text = (tmp_path / "out/targets.cmake").read_text()
+    assert 'set("host_compiler" "g++")' in " ".join(text.split())
+    assert "-Xcompiler=@options -m64" in text

@@ -14,7 +14,7 @@ from torchgen_lib.building.attributes import Attributes
 from torchgen_lib.building.cuda_checks import check_cuda
 from torchgen_lib.building.describe import describe_build
 from torchgen_lib.building.steps import Build, Compile, SharedLibrary, isolate_command
-from torchgen_lib.building.toolchain import Cuda, Toolchain
+from torchgen_lib.building.toolchain import Cuda, Toolchain, host_compiler
 from torchgen_lib.support.cmake_syntax import quoted
 from torchgen_lib.support.file_manager import generated_comment
 
@@ -42,7 +42,7 @@ def targets_file(
         attributes = attributes._replace(cuda_srcs=[*attributes.cuda_srcs, os.path.join(folder, "any.cu")])
     build = describe_build(attributes, toolchain, hidden)
     check_cuda(build, toolchain, is_shipped=is_shipped, remedy="enable the language CUDA in the project")
-    return _TargetsWriter(name, build, folder, cuda).text()
+    return _TargetsWriter(name, build, folder, cuda, host_compiler(toolchain.cxx)).text()
 
 
 def _architecture_entry(architecture: str) -> str:
@@ -83,9 +83,10 @@ def _link_items(library: SharedLibrary) -> tuple[list[str], list[str], list[str]
 class _TargetsWriter:
     """Writes the commands of one `targets.cmake`."""
 
-    def __init__(self, name: str, build: Build, folder: str, cuda: Cuda | None) -> None:
+    def __init__(self, name: str, build: Build, folder: str, cuda: Cuda | None, compiler: str) -> None:
         self._name = name
         self._cuda = cuda
+        self._compiler = compiler
         self._build = build
         self._folder = folder
         self._torch = build.libraries[0].torch
@@ -106,6 +107,7 @@ class _TargetsWriter:
             entries = [_architecture_entry(architecture) for architecture in self._cuda.architectures]
             self._call("set", "architectures", *entries or ["OFF"])
             self._call("set", "nvccs_own_architecture", self._cuda.default_architecture)
+            self._call("set", "host_compiler", self._compiler)
         self._call("set", "glue_targets", *self._targets_of("glue") or [""])
         linked = [library for library in libraries if library.can_link]
         self._call("set", "shared_targets", *map(self._target, linked))

@@ -105,7 +105,7 @@ def host_compiler(cxx: Sequence[str]) -> str:
     """Returns the compiler in a command such as `ccache g++ -m64`: the last word before the first option."""
     compiler = cxx[0]
     for word in cxx:
-        if word.startswith("-"):
+        if word.startswith(("-", "@")):
             break
         compiler = word
     return compiler

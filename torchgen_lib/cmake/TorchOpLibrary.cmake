@@ -150,11 +150,11 @@ function(_torchgen_lib_write_targets folder table)
 endfunction()
 
 # Gives nvcc the project's C++ compiler and our choice of GPUs, unless the project has chosen others.
-# It reads architectures and nvccs_own_architecture.
+# It reads architectures, nvccs_own_architecture and host_compiler, which is g++ where CMake's compiler is `ccache g++`.
 function(_torchgen_lib_set_up_nvcc target)
   set(all_flags "${CMAKE_CUDA_FLAGS};${arg_NVCC_OPTS}")
   if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT all_flags MATCHES "-ccbin|-compiler-bindir")
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-ccbin=${CMAKE_CXX_COMPILER}>")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-ccbin=${host_compiler}>")
   endif()
 
   # If nobody sets the variable, CMake puts nvcc's oldest GPU into the cache, with this description.

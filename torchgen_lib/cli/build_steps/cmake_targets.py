@@ -19,6 +19,7 @@ from torchgen_lib.building.toolchain import (
     Toolchain,
     check_target,
     cuda_is_turned_off,
+    host_compiler,
     python_includes,
     toolkit_of,
 )
@@ -67,7 +68,7 @@ def _write_targets(flags: argparse.Namespace) -> None:
     toolchain = Toolchain(
         cxx=cxx,
         torch=torch,
-        cuda=_toolkit(flags, torch),
+        cuda=_toolkit(flags, host_compiler(cxx), torch),
         instruction_sets=X86_64_FLAGS if flags.processor == "x86_64" else {},
         python_includes=python_includes(),
     )
@@ -79,10 +80,10 @@ def _write_targets(flags: argparse.Namespace) -> None:
     write_if_changed(os.path.join(flags.folder, "targets.cmake"), os.fsencode(text))
 
 
-def _toolkit(flags: argparse.Namespace, torch: Torch) -> Cuda | None:
+def _toolkit(flags: argparse.Namespace, compiler: str, torch: Torch) -> Cuda | None:
     if not flags.nvcc or cuda_is_turned_off():
         return None
-    cuda = toolkit_of(flags.nvcc, flags.cxx, torch, is_shipped=flags.for_wheel)
+    cuda = toolkit_of(flags.nvcc, compiler, torch, is_shipped=flags.for_wheel)
     # `find_package(Torch)` names the architectures in the project's flags.
     if cuda_architectures.are_chosen_by(re.split(r"[\s;:>]+", flags.nvcc_flags)):
         return cuda._replace(architectures=())

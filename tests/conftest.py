@@ -1,16 +1,25 @@
 import compileall
 import gc
+import os
 
 import pytest
 
-from tests.support.trees import ATEN, ROOT, TAGS
+from tests.support.trees import ATEN, ROOT, SITE, TAGS
 from tests.support.writers import calls_of_writers
 from torchgen_lib import parse_native_yaml
+from torchgen_lib.building import cuda_architectures
 
 
 def pytest_sessionstart():
     """Writes the generator's bytecode. Under PYTHONDONTWRITEBYTECODE, each test's processes would compile it anew."""
     compileall.compile_dir(ROOT / "torchgen_lib", quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_cuda_architecture():
+    """With a CUDA torch and no GPU, each library would be compiled for every GPU that torch supports."""
+    if (SITE / "torch/lib/libtorch_cuda.so").exists() and not cuda_architectures.of_present_gpus():
+        os.environ.setdefault(cuda_architectures.VARIABLE, "9.0")
 
 
 @pytest.fixture(autouse=True)

@@ -119,6 +119,7 @@ def test_a_wheel_is_for_the_gpus_of_torch_and_nvccs_host_gets_cxxflags(environme
     script(write_files(tmp_path / "bin", {}) / "nvidia-smi", "print('compute_cap\\n8.6')")
     script(tmp_path / "bin/nvcc", "")
     environment |= {"PATH": f"{tmp_path}/bin:{environment['PATH']}", "CXXFLAGS": "-march=x -Wall", "MAX_JOBS": "none"}
+    environment.pop("TORCH_CUDA_ARCH_LIST", None)
     project = make_project(tmp_path, PROJECT + TABLE + 'cuda_srcs = ["k.cu"]', {"k.cu": ""})
     for hook, codes in (("build_wheel", {"sm_80", "sm_90"}), ("build_editable", {"sm_86", "compute_86"})):
         assert "MAX_JOBS must be" in call_backend(hook, project, environment).stderr

@@ -84,10 +84,10 @@ def isolate_vectorized(folder):
         assert done.returncode == 0, done.stderr
 
 
-def link_and_run(folder, linker):
+def link_and_run(folder, linker, *own_flags):
     os.symlink(installed(f"ld.{linker}"), folder / "ld")
     (folder / "main.cpp").write_text(MAIN)
-    flags = [f"-B{folder}", "-Wl,-z,defs,-Bsymbolic,--gc-sections,--fatal-warnings"]
+    flags = [f"-B{folder}", "-Wl,-z,defs,-Bsymbolic,--gc-sections,--fatal-warnings", *own_flags]
     objects = [f"{name}.o" for name in WORST_ORDER]
     subprocess.run(["g++", "-shared", *flags, *objects, "-o", "libloops.so"], cwd=folder, check=True)
     subprocess.run(["g++", "main.cpp", folder / "libloops.so", "-o", "main"], cwd=folder, check=True)
@@ -113,6 +113,21 @@ def test_each_instruction_set_runs_its_own_code_and_shares_the_variables(tmp_pat
     compile_loops(tmp_path, installed(compiler), level, "-g", "-Wall", "-Wextra", "-Werror")
     isolate_vectorized(tmp_path)
     assert link_and_run(tmp_path, linker) == EXPECTED
+
+
+@pytest.mark.parametrize("flags", [["--coverage"], ["-g", "-gsplit-dwarf", "-fdata-sections"]], ids=lambda f: f[-1])
+def test_instrumented_and_split_objects_work_alike(tmp_path, flags):
+    compile_loops(tmp_path, "g++", *flags)
+    isolate_vectorized(tmp_path)
+    assert link_and_run(tmp_path, "bfd", *flags) == EXPECTED
+
+
+def test_a_variable_is_shared_even_if_its_section_is_named_like_that_of_the_constants(tmp_path):
+    source = 'extern "C" int rand();\ninline int (*rounding)() = rand;\nint use() { return rounding(); }\n'
+    compile_loops(tmp_path, "g++", "-fdata-sections", source=source)
+    assert b".data.rel.rounding" in (tmp_path / "AVX2.o").read_bytes()
+    isolate_vectorized(tmp_path)
+    assert "rounding" in subprocess.check_output(["nm", tmp_path / "AVX2.o"], text=True).split()
 
 
 @pytest.mark.slow

@@ -69,7 +69,11 @@ def _rename_shared_code(file: elf.ObjectFile, suffix: bytes) -> None:
 
 def _leads_to_code(file: elf.ObjectFile, section: elf.Section) -> bool:
     """True for instructions, and for constants that hold addresses, as a class's table of virtual functions does."""
-    return bool(section.flags & elf.SHF_EXECINSTR) or file.name_of(section).startswith(b".data.rel.ro")
+    if section.flags & elf.SHF_EXECINSTR:
+        return True
+    # gcc puts a variable named `rounding` into `.data.rel.rounding`.
+    name = file.name_of(section)
+    return name == b".data.rel.ro" or name.startswith(b".data.rel.ro.")
 
 
 def _defer_initializers(file: elf.ObjectFile, section_name: bytes) -> None:

@@ -29,9 +29,10 @@ def configure_features(ctx, unsupported = []):
         unsupported_features = ctx.disabled_features + unsupported,
     )
 
-def toolchain_arguments(ctx):
+def toolchain_arguments(ctx, unsupported = []):
     """Returns the arguments that most functions of `cc_common` take."""
-    return {"actions": ctx.actions, "cc_toolchain": cc_toolchain(ctx), "feature_configuration": configure_features(ctx)}
+    features = configure_features(ctx, unsupported)
+    return {"actions": ctx.actions, "cc_toolchain": cc_toolchain(ctx), "feature_configuration": features}
 
 def compile_cc(ctx, *, name, src, context, copts):
     """Compiles a C++ file to position-independent code, which links into anything.
@@ -46,7 +47,9 @@ def compile_cc(ctx, *, name, src, context, copts):
     Returns:
       The object, in a list.
     """
-    arguments = toolchain_arguments(ctx)
+
+    # With this feature Bazel would expect a file of bitcode, which the compiler then does not write.
+    arguments = toolchain_arguments(ctx, unsupported = ["thin_lto"] if "-fno-lto" in copts else [])
 
     # A toolchain without this feature, such as Apple's, makes only one kind of object.
     has_pic = cc_common.is_enabled(feature_configuration = arguments["feature_configuration"], feature_name = "supports_pic")

@@ -30,7 +30,7 @@ def _config_impl(ctx):
         compiler = "mock",
         builtin_sysroot = "/.",
         cxx_builtin_include_directories = ["/"],
-        features = [feature(name = "own_flags", enabled = True, flag_sets = [compiling])],
+        features = [feature(name = "own_flags", enabled = True, flag_sets = [compiling]), feature(name = "thin_lto")],
         tool_paths = [tool_path(name = name, path = "{shutil.which("gcc")}") for name in tools],
     )
 
@@ -85,6 +85,7 @@ static_assert(sizeof(text) == 11 && text[4] == ',' && text[9] == '\\\\' && FROM_
 __global__ void less(const c10::Half* a, const c10::Half* b, bool* result) { *result = *a < *b; }
 """,
     "ops/BUILD": call("torch_op_library", OPS | {"srcs": ["count.cpp"], "cuda_srcs": ["kernel.cu"]}) + DEPENDENTS,
+    "thin_lto/BUILD": call("torch_op_library", OPS).replace("\n", '\npackage(features = ["thin_lto"])\n', 1),
     "own_arch/BUILD": call("torch_op_library", OPS | {"nvcc_opts": ["-arch=sm_89"]}),
     "backend/BUILD": call("torch_backend_library", {"name": "ops", "yaml": "b.yaml", "backend": "PrivateUse1"}),
     "edge/BUILD": call("executorch_kernel_library", {"name": "ops", "functions_yaml": "f.yaml"}),
@@ -121,6 +122,14 @@ def instruction_sets(workspace, platform):
 
 def test_x86_64_links_its_avx_objects_isolated(workspace):
     assert instruction_sets(workspace, "linux_x86_64") == ["DEFAULT", "AVX2.isolated", "AVX512.isolated"]
+
+
+def test_under_thin_lto_the_loops_alone_are_machine_code(workspace):
+    query = "mnemonic(CppCompile, //thin_lto:all)"
+    report = workspace.succeed("aquery", "--noinclude_commandline", query, on("linux_x86_64"))
+    outputs = " ".join(line for line in report.splitlines() if line.startswith("  Outputs:"))
+    assert "ops_ops.indexing.o" in outputs
+    assert "ops_ufunc.o" in outputs and "ops_ufunc.indexing.o" not in outputs
 
 
 def test_a_toolchain_without_pic_builds_a_shared_library(workspace):

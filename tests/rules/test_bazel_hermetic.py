@@ -91,12 +91,13 @@ def test_stray_modules_in_the_workspace_change_nothing(workspace, expected):
             path.unlink()
 
 
-def test_shell_characters_in_a_package_name_stay_text(workspace, expected):
-    add_library(workspace, ODD, call("torch_op_library", LIBRARY))
-    actions = workspace.build(f"//{ODD}:small_py", f"//{ODD}:small.pyi", "--spawn_strategy=local")
+def test_shell_characters_in_a_package_name_stay_text(workspace):
+    for package in ("ordinary", ODD):
+        add_library(workspace, package, call("torch_op_library", LIBRARY))
+        actions = workspace.build(f"//{package}:small_py", f"//{package}:small.pyi", "--spawn_strategy=local")
     assert {"first_ops.cpp", "second_ufunc.cpp", "first_kernels.cpp"} <= set(compiled(actions))
     assert "CppLink" in {action["mnemonic"] for action in actions}
-    assert generated(workspace, ODD).items() <= expected[0].items()
+    assert generated(workspace, ODD) == generated(workspace, "ordinary")
     assert not list(workspace.directory.rglob("ran"))
 
 

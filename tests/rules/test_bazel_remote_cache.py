@@ -49,7 +49,7 @@ CHEAP = ["//cuda:libsmall.so", "//aten:ops/compile/RegisterSchema_0"]
 if TOOLKIT:
     CHEAP.append("//cuda:small_cuda")
 EVERYTHING = [*CHEAP, "//aten:ops_headers", "//aten:ops_schema", "//small:libsmall.so", "//tiny:tiny_py"]
-GENERATING = ("Genrule", "TorchgenArchive", "TorchgenHeaders", "TorchgenHeaderSubset")
+GENERATING = ("Genrule", "TorchgenArchive", "TorchgenHeaders", "TorchgenHeaderSubset", "TorchgenIsolate")
 
 
 def documented_settings():
@@ -241,7 +241,10 @@ def test_another_nvcc_at_the_same_path_compiles_cuda_again(base, rebuild):
     with restoring(nvcc):
         nvcc.write_bytes(nvcc.read_bytes().replace(version, other))
         assert other in subprocess.check_output([nvcc, "--version"])
-        assert_only_these_missed(rebuild(*CHEAP), "CudaCompile")
+        actions = rebuild(*CHEAP)
+    (comparison,) = (each for each in actions if each["targetLabel"].endswith("/cuda:default_architectures"))
+    assert not comparison["cacheHit"]
+    assert_only_these_missed([each for each in actions if each is not comparison], "CudaCompile")
 
 
 def test_the_build_goes_on_when_the_cache_goes_down(base, uploaded, second):

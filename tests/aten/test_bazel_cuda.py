@@ -40,7 +40,7 @@ def test_every_symbol_resolves_against_the_cuda_wheel(tmp_path):
         "aten/ATen/native/ufunc/add.h": (ROOT / "examples/aten/ATen/native/ufunc/add.h").read_text(),
     }
     with workspace_in(tmp_path, files) as workspace:
-        workspace.succeed("build", "//aten:linked")
+        workspace.succeed("build", "--@rules_torchgen//rules/cuda:archs=sm_90", "//aten:linked")
         library = workspace.root / "bazel-bin/aten/liblinked.so"
         symbols = subprocess.check_output(["nm", "--demangle", "--defined-only", library], text=True)
         assert "at::cuda::add(" in symbols

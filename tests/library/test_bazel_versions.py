@@ -81,8 +81,9 @@ def test_the_quickstart_runs_at_either_end_and_refuses_another_torch(tmp_path, v
 @needs_nvcc
 def test_the_cuda_halves_link_against_the_cuda_wheel(tmp_path):
     with workspace_in(tmp_path, examples_for("2.14.1")) as workspace:
-        for example in ("quickstart", "ops"):
-            workspace.build(CACHED, f"//examples/{example}:myops_py")
+        # The small example is compiled for all of the wheel's GPUs.
+        for example, architectures in {"quickstart": [], "ops": ["--@rules_torchgen//rules/cuda:archs=sm_90"]}.items():
+            workspace.build(CACHED, *architectures, f"//examples/{example}:myops_py")
             library = workspace.root / f"bazel-bin/examples/{example}/libmyops_cuda.so"
             report = subprocess.check_output(["readelf", "--dynamic", "--sections", library], text=True)
             assert all(word in report for word in (".nv_fatbin", "libtorch_cuda.so", f"libexamples.{example}.myops.so"))

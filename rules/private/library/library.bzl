@@ -133,6 +133,7 @@ def torch_op_library(*, name, **kwargs):
     | `nvcc_opts` has `-arch`, `-gencode` or their like | those |
     | you set `--@rules_torchgen//rules/cuda:archs` | its list, in the syntax of rules_cuda, `sm_80;compute_90:sm_90,compute_90`, or of `TORCH_CUDA_ARCH_LIST`, `8.0;9.0+PTX` |
     | torch is a CUDA wheel | those that torch was built for |
+    | otherwise | nvcc's default, which is one |
 
     ### Linking
 

@@ -47,18 +47,9 @@ Kept<T> keep(T value) {
   return {std::move(value)};
 }
 
-// A tensor that the operator only reads. The Python object outlives the call, so its tensor is used without a copy.
-struct ReadTensor {
-  const at::Tensor* borrowed;
-  at::Tensor converted;
-
-  operator const at::Tensor&() const {
-    return borrowed ? *borrowed : converted;
-  }
-};
-
-// A tensor that the operator writes. It is a copy of the handle, since a kernel may assign to its parameter.
-struct WrittenTensor {
+// A tensor that the operator reads or writes. It is a copy of the handle, and not a reference: making a tensor's second
+// handle takes the GIL, which is cheap here and slow once the operator runs.
+struct TensorArgument {
   at::Tensor tensor;
 
   operator at::Tensor&() {
@@ -70,13 +61,8 @@ struct WrittenTensor {
 template <class Parameter>
 C10_NOINLINE auto read_position(PythonArgs& r, int i) {
   using T = std::decay_t<Parameter>;
-  if constexpr (std::is_same_v<Parameter, at::Tensor&>) {
-    return Kept<WrittenTensor>{{r.tensor(i)}};
-  } else if constexpr (std::is_same_v<T, at::Tensor>) {
-    if (r.args[i] && THPVariable_CheckExact(r.args[i])) {
-      return Kept<ReadTensor>{{&THPVariable_Unpack(r.args[i]), {}}};
-    }
-    return Kept<ReadTensor>{{nullptr, r.tensor(i)}};
+  if constexpr (std::is_same_v<T, at::Tensor>) {
+    return Kept<TensorArgument>{{r.tensor(i)}};
   } else if constexpr (std::is_same_v<T, std::optional<at::Tensor>>) {
     return keep(r.optionalTensor(i));
   } else if constexpr (std::is_same_v<T, at::TensorList> || std::is_same_v<T, at::ITensorListRef>) {
@@ -194,10 +180,13 @@ struct Owned<void> {
   using type = std::nullptr_t;
 };
 
+// pybind11's guard would do, but it also looks up pybind11's own state in each call.
 struct WithoutGil {
-  C10_NOINLINE WithoutGil() {}
-  C10_NOINLINE ~WithoutGil() {}
-  pybind11::gil_scoped_release released;
+  PyThreadState* const thread = PyEval_SaveThread();
+
+  ~WithoutGil() {
+    PyEval_RestoreThread(thread);
+  }
 };
 
 template <class Result, class... Parameters, class... Values>

@@ -55,6 +55,35 @@ def test_a_change_of_the_generator_is_noticed(source, tmp_path, monkeypatch):
     assert len(files) == 2
 
 
+def test_an_edit_during_the_load_is_not_kept_for_the_old_text(source, tmp_path, monkeypatch):
+    path = source / "native/native_functions.yaml"
+    original = path.read_text()
+    read = operator_cache.read_native_yaml
+
+    def edit_and_read(*arguments, **keywords):
+        path.write_text(original.replace("twist_cpu", "twist_new"))
+        return read(*arguments, **keywords)
+
+    (tmp_path / operator_cache.NAME).unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(operator_cache, "read_native_yaml", edit_and_read)
+        assert run_aten(source, tmp_path / "out", "-o", tmp_path / "all.cmake", "--dry-run") == 0
+    path.write_text(original)
+    assert run_aten(source, tmp_path / "out", "-o", tmp_path / "all.cmake") == 0
+    assert b"twist_cpu" in contents(tmp_path / "out")["NativeFunctions.h"]
+
+
+def test_a_file_that_cannot_be_read_or_written_fails_no_run(source, tmp_path):
+    mine = tmp_path / "mine"
+    mine.write_text("mine")
+    (tmp_path / operator_cache.NAME).unlink()
+    (tmp_path / operator_cache.NAME).symlink_to(mine)
+    assert run_aten(source, tmp_path / "plain") == 0
+    assert run_aten(source, tmp_path / "out", "-o", tmp_path / "all.cmake") == 0
+    assert contents(tmp_path / "out") == contents(tmp_path / "plain")
+    assert (tmp_path / operator_cache.NAME).read_text() == "mine"
+
+
 def test_the_file_cannot_name_a_function(source, tmp_path):
     pickled = pickle.dumps(print)
     origin = operator_cache._origin(AtenInputs.under(str(source)), ())

@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.operators import read_native_yaml
@@ -37,13 +38,17 @@ class OperatorCache:
         if self._path is None:
             return read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=ignored_keys)
         origin = _origin(inputs, ignored_keys)
-        stored = read_plain_file(self._path) or b""
+        try:
+            stored = read_plain_file(self._path) or b""
+        except OSError:  # It is another user's, or is no plain file.
+            stored = b""
         digest, pickled = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
         if digest == _digest(origin, pickled):
             return _ModelUnpickler(io.BytesIO(pickled)).load(), []
 
         operators, faults = read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=ignored_keys)
-        if not faults:
+        # If an input was edited meanwhile, these operators may not be those of `origin`.
+        if not faults and _origin(inputs, ignored_keys) == origin:
             pickled = _pickled(operators)
             self._unsaved = _digest(origin, pickled) + pickled
         return operators, faults
@@ -51,7 +56,8 @@ class OperatorCache:
     def save(self) -> None:
         """Writes the file if it was out of date. Call it last, since a run that fails must write nothing."""
         if self._path and self._unsaved:
-            write_if_changed(self._path, self._unsaved)
+            with suppress(OSError):  # The outputs are right without it, so a read-only folder must not fail the run.
+                write_if_changed(self._path, self._unsaved)
 
 
 def _origin(inputs: AtenInputs, ignored_keys: Sequence[str]) -> bytes:

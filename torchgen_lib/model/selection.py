@@ -27,7 +27,7 @@ class Selection(NamedTuple):
     names: frozenset[str] = frozenset()
     """The names that are selected with all their overloads, such as `aten::add`."""
     only_called_by_others: frozenset[str] = frozenset()
-    """The selected operators that other operators call, but no program does. Only ExecuTorch uses this."""
+    """The selected operators that other operators call, but no program does. They get no unboxing."""
     kernel_keys: Mapping[str, tuple[str, ...]] = {}
     """The dtypes and dimension orders with which an ExecuTorch program calls each operator, where those are known."""
     written: tuple[SelectedName, ...] = ()

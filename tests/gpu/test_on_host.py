@@ -18,6 +18,11 @@ REPLACED_HEADERS = [
     "torchgen_lib/detail/cuda_libraries.h",
     "torchgen_lib/detail/cuda_loops.h",
 ]
+# It replaces detail/instruction_sets.h. No check may reach a CPU loop, so their three compiles are saved.
+NO_CPU_LOOPS = """
+#define TORCHGEN_LIB_DECLARE_LOOPS(...) static __VA_ARGS__ { TORCH_CHECK(false, "a CPU loop has run"); }
+#define TORCHGEN_LIB_BEST_LOOPS(name) &name
+"""
 
 
 @pytest.mark.cpp
@@ -28,6 +33,8 @@ def test_the_cuda_code_of_ufuncs_gives_the_right_values(tmp_path, monkeypatch):
     run(NINJA, "-C", build, "generated")
     # No check takes a gradient, so that compile is saved.
     (build / "ops_autograd.cpp").write_text("")
+    (build / "ops_ufunc.cpp").write_text("")
+    (build / "include/torchgen_lib/detail/instruction_sets.h").write_text(NO_CPU_LOOPS)
     run(NINJA, "-C", build, "-j2", "libmyops.so")
 
     for header in map(Path, REPLACED_HEADERS):

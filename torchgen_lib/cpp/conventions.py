@@ -28,6 +28,9 @@ from torchgen_lib.model.schema import Argument
 
 _BATCH_DIM = "::std::optional<int64_t>"
 _NATIVE_TENSOR_OPTIONS = {name: parameter(name, type, "{}") for name, type in TENSOR_OPTION_TYPES.items()}
+# Many operators differ only in their names.
+_shared_signature = cache(Signature)
+_shared_translation = cache(translate)
 
 
 class ApiOverload(NamedTuple):
@@ -83,7 +86,7 @@ def _with_defaults(f: NativeFunction, symint: bool) -> Signature:
             parameters.append(_NATIVE_TENSOR_OPTIONS[argument.name])
         else:
             parameters.append(_parameter(argument, style, with_default=True))
-    return Signature(_returns(f), parameters)
+    return _shared_signature(_returns(f), tuple(parameters))
 
 
 @cache
@@ -118,7 +121,7 @@ def _api_overloads_for(f: NativeFunction, symint: bool) -> list[ApiOverload]:
 
 
 def _api_overload(f: NativeFunction, name: str, sig: Signature, symint: bool) -> ApiOverload:
-    return ApiOverload(name, sig, symint, translate(sig, dispatcher_signature(f)))
+    return ApiOverload(name, sig, symint, _shared_translation(sig, dispatcher_signature(f)))
 
 
 def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
@@ -134,7 +137,7 @@ def _convenient_signature(f: NativeFunction, symint: bool) -> Signature:
             parameters.append(_parameter(argument, style, with_default=argument.name not in f.cpp_no_default_args))
         elif argument is options[0]:
             parameters.append(parameter("options", TENSOR_OPTIONS, _options_default(options, f.namespace == ATEN)))
-    return Signature(_returns(f), parameters)
+    return _shared_signature(_returns(f), tuple(parameters))
 
 
 def _options_default(options: tuple[Argument, ...], is_aten: bool) -> str | None:
@@ -229,18 +232,23 @@ def batch_rule_signature(f: NativeFunction) -> Signature:
 
 
 def _in_schema_order(f: NativeFunction, symint: bool) -> Signature:
-    style = _style(f, symint)
-    return Signature(_returns(f), [_parameter(a, style, with_default=False) for a in f.func.arguments])
+    return _plain_signature(_returns(f), f.func.arguments, _style(f, symint))
+
+
+@cache
+def _plain_signature(returns: str, arguments: tuple[Argument, ...], style: TypeStyle) -> Signature:
+    return Signature(returns, [_parameter(a, style, with_default=False) for a in arguments])
 
 
 def _style(f: NativeFunction, symint: bool) -> TypeStyle:
     symint = symint and f.func.has_symint
+    return _shared_style(symint, f.use_const_ref_for_mutable_tensors, f.is_structured_variant, f.namespace != ATEN)
+
+
+@cache
+def _shared_style(symint: bool, const_mutable: bool, list_ref: bool, fills_lists: bool) -> TypeStyle:
     return TypeStyle(
-        symint,
-        const_mutable=f.use_const_ref_for_mutable_tensors,
-        list_ref=f.is_structured_variant,
-        is_registered=True,
-        fills_lists=f.namespace != ATEN,
+        symint, const_mutable=const_mutable, list_ref=list_ref, is_registered=True, fills_lists=fills_lists
     )
 
 

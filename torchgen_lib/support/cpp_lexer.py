@@ -67,6 +67,11 @@ def tokens(code: str) -> Iterator[Token]:
             yield Token(text, match.start(), is_closed)
 
 
+def token_texts(code: str) -> list[str]:
+    """Returns the text of each token, which is far quicker than `tokens`. The code must be `blanked` already."""
+    return [match[0] for match in _TOKEN.finditer(code)]
+
+
 def blanked(code: str) -> str:
     """Returns the code with spaces for its comments and literals. All else keeps its offset and its line."""
     return COMMENT_OR_LITERAL.sub(_as_spaces, code)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from torchgen_lib.support.cpp_lexer import blanked, tokens
+from torchgen_lib.support.cpp_lexer import blanked, token_texts
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
 _BODY = re.compile(r'extern\s*"C"\s*\{\s*#\s*endif[^\n]*\n(?P<body>.*)^[ \t]*#\s*ifdef __cplusplus', re.S | re.M)
@@ -72,14 +72,16 @@ def _declarations(path: str, text: str) -> dict[str, _Declaration]:
     code = blanked(text)
     conditions: list[str] = []
     declarations = {}
+    number = counted = 0  # The line of the last declaration, and its offset.
     for part in _PART.finditer(code, *_body(path, text)):
         if part["directive"] == "endif":
             conditions = conditions[:-1]
         elif part["directive"]:
             conditions.append(part[0])
         elif name := _NAME.search(code, *part.span()):
-            number = code.count("\n", 0, name.start())
+            number += code.count("\n", counted, name.start())
+            counted = name.start()
             column = name.start() - code.rfind("\n", 0, name.start())
-            words = tuple(token.text for token in tokens(" ".join([*conditions, part[0]])))
+            words = tuple(token_texts(" ".join([*conditions, part[0]])))
             declarations[name[1]] = _Declaration(words, Location(path, number + 1, column, lines[number]))
     return declarations

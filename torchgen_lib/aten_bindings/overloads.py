@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument, FunctionSchema
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.diagnostics import Diagnostic, Location
+
+_Types = tuple[str, ...]
 
 # The parser also accepts a value of the first type for a parameter of the second, such as a 0-d tensor for a `Scalar`.
 # So a signature with the first type has to be tried first, or it would never be reached.
@@ -117,9 +120,8 @@ def _in_trying_order(overloads: list[Overload]) -> list[Overload]:
     if len(overloads) == 1:
         return overloads
     overloads.sort(key=lambda overload: overload.signature)
-    types = [_parameter_types(overload) for overload in overloads]
     numbers = range(len(overloads))
-    hidden = [[earlier for earlier in numbers if _would_hide(types[later], types[earlier])] for later in numbers]
+    hidden = _hidden_by_each(tuple(map(_parameter_types, overloads)))
     if not any(hidden):
         return overloads
     # The sorter keeps the order in which it first sees the nodes, so all are added before any edge.
@@ -129,12 +131,21 @@ def _in_trying_order(overloads: list[Overload]) -> list[Overload]:
     return [overloads[number] for number in sorter.static_order()]
 
 
-def _parameter_types(overload: Overload) -> list[str]:
+@cache
+def _hidden_by_each(signatures: tuple[_Types, ...]) -> list[list[int]]:
+    """Returns, for each signature, the numbers of those that it would hide."""
+    hidden = []
+    for wide in signatures:
+        hidden.append([number for number, narrow in enumerate(signatures) if _would_hide(wide, narrow)])
+    return hidden
+
+
+def _parameter_types(overload: Overload) -> _Types:
     options = FACTORY_OPTIONS if overload.plain.function.func.tensor_options else ()
-    return [a.type.text for a in (*overload.parameters, *options)]
+    return tuple([a.type.text for a in (*overload.parameters, *options)])
 
 
-def _would_hide(wide: list[str], narrow: list[str]) -> bool:
+def _would_hide(wide: _Types, narrow: _Types) -> bool:
     """True if a signature with the `wide` types also accepts the calls that are meant for the `narrow` ones."""
     if len(wide) != len(narrow) or wide == narrow:
         return False

@@ -56,8 +56,10 @@ def _run(arguments: Sequence[str], flags: argparse.Namespace) -> str | None:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", parser_class=_CommandParser)
+    chosen = arguments[0] if arguments and arguments[0] in COMMANDS else None
     for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary, command=name)
+        if chosen in (name, None):  # A parser is slow to make.
+            commands.add_parser(name, help=summary, command=name)
 
     choices = f"the commands are {', '.join(COMMANDS)}"
     # Before Python 3.14, argparse cannot suggest a spelling.

@@ -6,8 +6,7 @@ import dataclasses
 import re
 from collections.abc import Iterable
 
-from torchgen_lib.load.formula_keys import key_of_input
-from torchgen_lib.load.formulas import read_formulas, read_gradients
+from torchgen_lib.load.formula_keys import key_of_input, read_gradients
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.layouts import entries_of
@@ -75,6 +74,8 @@ class DerivativesReader:
         if self._only_gradients:
             infos = [read_gradients(f, key, lines) for key, lines in sections]
         else:
+            from torchgen_lib.load.formulas import read_formulas  # The bindings need none of its many modules.
+
             infos = [read_formulas(f, key, lines, self._linear_form(f), document) for key, lines in sections]
         has_gradients = any(info.gradients for info in infos)
         # An operator that decomposes cannot have an entry. ATen's file has some with no gradients, which do no harm.

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.aten_exceptions import DEFAULTS_FOR_GROUPING
 from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
-from torchgen_lib.model.schema import SchemaKind
+from torchgen_lib.model.schema import Argument, SchemaKind
 from torchgen_lib.support.diagnostics import did_you_mean
 
 Family = dict[SchemaKind, Entry]
@@ -33,15 +34,21 @@ class Signature(NamedTuple):
 def signature_of(f: NativeFunction) -> Signature:
     """Returns the operator's signature. Two operators are forms of one operation if their signatures are equal."""
     func = f.func
-    positional = [(a.name, a.type.text, a.default) for a in func.positional]
+    positional = _parameters(func.positional)
     if defaults := DEFAULTS_FOR_GROUPING.get((f.namespace, func.name.name, func.name.overload_name)):
-        positional = [(name, type, defaults.get(name, default)) for name, type, default in positional]
-    # The out= form of a factory takes dtype, layout and device from its out argument.
-    keyword_only = [(a.name, a.type.text, a.default) for a in func.keyword_only if a not in func.tensor_options]
+        positional = tuple([(name, type, defaults.get(name, default)) for name, type, default in positional])
+    keyword_only = func.keyword_only
+    if func.tensor_options:  # The out= form of a factory takes dtype, layout and device from its out argument.
+        keyword_only = tuple([a for a in keyword_only if a not in func.tensor_options])
     returns = [r.type.text for r in func.returns]
     if func.mutations:
         returns += [a.type.text for a in func.unreturned_mutations]
-    return Signature(f.namespace, func.name.plain_name, tuple(positional), tuple(keyword_only), tuple(returns))
+    return Signature(f.namespace, func.name.plain_name, positional, _parameters(keyword_only), tuple(returns))
+
+
+@cache
+def _parameters(arguments: tuple[Argument, ...]) -> _Parameters:
+    return tuple([(a.name, a.type.text, a.default) for a in arguments])
 
 
 def find_families(entries: Iterable[Entry], report: Callable[[Fault], None]) -> dict[Signature, Family]:

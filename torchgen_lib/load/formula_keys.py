@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
 from torchgen_lib.load.yaml.values import Word, as_words, expected
-from torchgen_lib.model.derivative import FORMULA_TYPES_HELP, fits_formulas, outputs_of
+from torchgen_lib.model.derivative import FORMULA_TYPES_HELP, DifferentiabilityInfo, Gradient, fits_formulas, outputs_of
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import Argument
 from torchgen_lib.support.diagnostics import did_you_mean
@@ -71,13 +71,16 @@ def sort_lines(f: NativeFunction, lines: Sequence[Node]) -> Lines:
     return sorted_lines
 
 
-def gradient_lines(f: NativeFunction, lines: Sequence[Node]) -> dict[tuple[str, ...], Node]:
-    """Returns the backward formulas of an entry of ATen's. Most have only single inputs and `result` as keys."""
+def read_gradients(f: NativeFunction, key: str, lines: dict[str, Node]) -> DifferentiabilityInfo:
+    """Returns only the gradient formulas of an entry of ATen's, as they are written. It checks none of their C++."""
     inputs = [a.name for a in f.func.tensors]
-    by_key = {key_of(line).value: line for line in lines}
-    if by_key.keys() <= {*inputs, "result"}:
-        return {(name,): by_key[name] for name in inputs if name in by_key}
-    return sort_lines(f, lines).backward
+    backward: dict[tuple[str, ...], Node]
+    if lines.keys() <= {*inputs, "result", DIFFERENTIABILITY}:  # Most entries have only these keys.
+        backward = {(name,): lines[name] for name in inputs if name in lines and name != DIFFERENTIABILITY}
+    else:
+        backward = sort_lines(f, [node for name, node in lines.items() if name != DIFFERENTIABILITY]).backward
+    gradients = [Gradient(names, formula_of(node)) for names, node in backward.items()]
+    return DifferentiabilityInfo(f, key, (), (), tuple([g for g in gradients if g.formula != NON_DIFFERENTIABLE]))
 
 
 def key_of_input(f: NativeFunction, name: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from torchgen_lib.load.formula_checks import formula_faults
-from torchgen_lib.load.formula_keys import DIFFERENTIABILITY, NON_DIFFERENTIABLE, formula_of, gradient_lines, sort_lines
+from torchgen_lib.load.formula_keys import DIFFERENTIABILITY, NON_DIFFERENTIABLE, formula_of, sort_lines
 from torchgen_lib.load.formula_outputs import (
     check_flagged_outputs_are_read,
     outputs_by_default,
@@ -74,13 +74,6 @@ def read_formulas(
     if is_builtin(f) and formulas.forward:
         _check_every_output_has_a_tangent(info, first_formula=next(iter(formulas.forward.values())))
     return info
-
-
-def read_gradients(f: NativeFunction, key: str, lines: dict[str, Node]) -> DifferentiabilityInfo:
-    """Returns only the gradient formulas of an entry of ATen's, as they are written. It checks none of their C++."""
-    backward = gradient_lines(f, [node for name, node in lines.items() if name != DIFFERENTIABILITY])
-    gradients = [Gradient(names, formula_of(node)) for names, node in backward.items()]
-    return DifferentiabilityInfo(f, key, (), (), tuple([g for g in gradients if g.formula != NON_DIFFERENTIABLE]))
 
 
 def _gradient_text(node: Node, info: DifferentiabilityInfo) -> str:

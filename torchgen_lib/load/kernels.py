@@ -13,13 +13,13 @@ from torchgen_lib.load.yaml.values import (
     Word,
     all_among,
     as_mapping,
-    as_text,
     as_word,
     as_words,
     both,
     check_cpp_name,
     each,
     expected,
+    is_plain_function_name,
 )
 from torchgen_lib.model.dispatch import (
     COMPOSITE_KEYS,
@@ -106,6 +106,43 @@ def read_dispatch(
     node: Node, cpp_namespace: str, structured: bool, ignored_keys: Collection[str], *, allows_existing: bool = True
 ) -> dict[str, BackendMetadata]:
     """Returns the kernel of each dispatch key, without `ignored_keys`. Raises the faults of all lines together."""
+    lines = as_mapping(node, _LINES)
+    kernels = _plain_kernels(lines, cpp_namespace)
+    if kernels is None:
+        kernels = _checked_kernels(lines, cpp_namespace, structured, allows_existing)
+    if structured:
+        for key, kernel in kernels.items():
+            if DISPATCH_KEYS[key].structured:
+                kernels[key] = kernel._replace(structured=True)
+    if len(kernels) > 1:
+        composites = [key for key in kernels if key in COMPOSITE_KEYS and key != IMPLICIT_NESTED]
+        if len(composites) > 1:
+            message = f"{composites[0]} and {composites[1]} each serve every backend"
+            raise Fault(key_of(node), message, "keep one of them")
+    for key in ignored_keys:
+        kernels.pop(key, None)
+    return kernels
+
+
+def _plain_kernels(lines: dict[str, Node], cpp_namespace: str) -> dict[str, BackendMetadata] | None:
+    """Returns the kernels if each line gives new backend keys a plain, free name, as nearly all do. Else None."""
+    kernels: dict[str, BackendMetadata] = {}
+    for key_text, line in lines.items():
+        keys = _backend_keys(key_text)
+        if not keys or not isinstance(line.value, str) or not is_plain_function_name(line.value):
+            return None
+        kernel = BackendMetadata(line.value, f"{cpp_namespace}::native")
+        for key in keys:
+            if key in kernels:
+                return None
+            kernels[key] = kernel
+    return kernels
+
+
+def _checked_kernels(
+    lines: dict[str, Node], cpp_namespace: str, structured: bool, allows_existing: bool
+) -> dict[str, BackendMetadata]:
+    """Returns the kernels of any lines, or raises their faults."""
     kernels: dict[str, BackendMetadata] = {}
     places: dict[str, Node] = {}
 
@@ -130,35 +167,22 @@ def read_dispatch(
             return _existing_function(line)
         return kernel_named(line, cpp_namespace)
 
-    def read_line(line: Node) -> tuple[Sequence[str], BackendMetadata]:
-        key_node = key_of(line)
-        keys = _backend_keys(as_text(key_node))
-        if keys and places.keys().isdisjoint(keys) and not _starts_at_global_namespace(line):
-            for key in keys:  # This is nearly every line, and `add_key` would find no fault in it.
-                places[key] = key_node
-            return keys, kernel_named(line, cpp_namespace)
-        return both(lambda: each(lambda word: add_key(word, line), as_words(key_node)), lambda: read_kernel(line))
+    def add_line(line: Node) -> None:
+        keys, kernel = both(
+            lambda: each(lambda word: add_key(word, line), as_words(key_of(line))), lambda: read_kernel(line)
+        )
+        kernels.update(dict.fromkeys(keys, kernel))
 
-    for keys, kernel in each(read_line, as_mapping(node, _LINES).values()):
-        for key in keys:
-            if structured and DISPATCH_KEYS[key].structured:
-                kernels[key] = kernel._replace(structured=True)
-            else:
-                kernels[key] = kernel
-    composites = [key for key in kernels if key in COMPOSITE_KEYS and key != IMPLICIT_NESTED]
-    if len(composites) > 1:
-        raise Fault(key_of(node), f"{composites[0]} and {composites[1]} each serve every backend", "keep one of them")
-    for key in ignored_keys:
-        kernels.pop(key, None)
+    each(add_line, lines.values())
     return kernels
 
 
 @cache
 def _backend_keys(text: str) -> Sequence[str]:
-    """Returns the keys in a text such as `CPU, CUDA`, or nothing if one is unknown, repeated or an autograd key."""
+    """Returns the keys in a text such as `CPU, CUDA`, or nothing if one is unknown or an autograd key."""
     keys = [key.strip() for key in text.split(",")]
     are_backends = all(key in DISPATCH_KEYS and not key.startswith(("Autograd", *_ENTRY_KEYS)) for key in keys)
-    return keys if are_backends and len(set(keys)) == len(keys) else []
+    return keys if are_backends else []
 
 
 def _dispatch_key(word: Word) -> str:

@@ -17,10 +17,10 @@ def is_view(f: NativeFunction) -> bool:
     """True if the operator returns a view of an argument, or turns `self` into a view in place."""
     if "inplace_view" in f.tags:
         return (f.namespace, f.func.name.name) not in NOT_VIEWS
-    if any(r.annotation and not r.is_write for r in f.func.returns):
+    if any(not r.is_write for r in f.func.returns if r.annotation):
         return True
     # An operator that returns a list of views has an argument such as `Tensor(a -> *) self`.
-    return any(a.annotation and "*" in a.annotation.alias_set_after for a in f.func.positional)
+    return any("*" in a.annotation.alias_set_after for a in f.func.positional if a.annotation)
 
 
 def find_view_groups(

@@ -49,11 +49,12 @@ def includes_of(shard: Shard) -> list[str]:
 def _placeholders(task: Task[Shard]) -> Placeholders:
     namespace, number, bindings = task.content
     functions = _operators(bindings)
-    definitions = [_definition(binding, namespace) for binding in bindings]
+    heads = [_head(binding, namespace) for binding in bindings]
+    definitions = [_definition(binding, head, namespace) for binding, head in zip(bindings, heads, strict=True)]
     return {
         "ops_headers": include_lines(task.includes),
         "shard_id": f"_{number}",
-        "py_forwards": [f"{_head(binding, namespace)};" for binding in bindings],
+        "py_forwards": [f"{head};" for head in heads],
         "py_method_defs": [_table_entry(binding, namespace) for binding in bindings],
         "py_methods": paragraphs([*_helpers(task.content, functions), _getter_declarations(functions), *definitions]),
     }
@@ -122,20 +123,21 @@ def _table_entry(binding: Binding, namespace: Namespace) -> str:
     return f'{{"{name}", castPyCFunctionWithKeywords({pointer}), {flags}, nullptr}},'
 
 
-def _definition(binding: Binding, namespace: Namespace) -> str:
+def _definition(binding: Binding, head: str, namespace: Namespace) -> str:
+    is_method = namespace.is_tensor
     if not binding.needs_parser:
-        return _definition_without_parser(binding, namespace)
+        return function(head, _statements_without_parser(binding, is_method))
     name = binding.name
     signatures = "\n".join([f"    {string_literal(overload.signature)}," for overload in binding.overloads])
-    run_parameters = "PythonArgs& r, at::Tensor* self" if namespace.is_tensor else "PythonArgs& r"
-    self_object = "self" if namespace.is_tensor else "nullptr"
+    run_parameters = "PythonArgs& r, at::Tensor* self" if is_method else "PythonArgs& r"
+    self_object = "self" if is_method else "nullptr"
     traceable = "true" if all(map(is_traced, _operators([binding]))) else "false"
     return f"""\
 static constexpr const char* signatures_of_{name}[] = {{
 {signatures}
 }};
-{function(f"static PyObject* run_{name}({run_parameters})", _run_statements(binding, namespace.is_tensor))}
-{_head(binding, namespace)} {{
+{function(f"static PyObject* run_{name}({run_parameters})", _run_statements(binding, is_method))}
+{head} {{
   static Signatures signatures(signatures_of_{name}, /*traceable=*/{traceable});
   return signatures.parse_and_run(run_{name}, {self_object}, args, kwargs);
 }}"""
@@ -152,12 +154,11 @@ def _run_statements(binding: Binding, is_method: bool) -> list[str]:
     return statements + overload_statements(last, is_method)
 
 
-def _definition_without_parser(binding: Binding, namespace: Namespace) -> str:
+def _statements_without_parser(binding: Binding, is_method: bool) -> list[str]:
     f = binding.overloads[0].plain.function
     arguments = [callee(f)]
-    if namespace.is_tensor:
+    if is_method:
         arguments = ["self", f'"{binding.name}"', *arguments]
     if result_names(f):
         arguments.append(f"generated::{named_tuple_getter(f)}")
-    statements = [schema_comment(f), f"return call_without_arguments({', '.join(arguments)});"]
-    return function(_head(binding, namespace), statements)
+    return [schema_comment(f), f"return call_without_arguments({', '.join(arguments)});"]

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from torchgen_lib.load.yaml.lines import Lines
 from torchgen_lib.load.yaml.node import Fault, Mark, Node
-from torchgen_lib.load.yaml.parser import YamlParser
 from torchgen_lib.load.yaml.text import without_file_marks
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
@@ -28,6 +27,9 @@ class Document:
     """One YAML file, and the faults found in it so far. Raises `InputError` if nothing can be read of it."""
 
     def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
+        # PyYAML is slow to import, and most calls of a CMake build find their operators in a cache.
+        from torchgen_lib.load.yaml.parser import YamlParser
+
         self.path = path
         text = without_file_marks(read_source(path))
         self._lines = Lines(text)

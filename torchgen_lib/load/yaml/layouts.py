@@ -37,7 +37,8 @@ def entries_of(document: Document, what: str, *first_keys: str) -> list[Node]:
     starts = " or ".join(f"`- {key}:`" for key in first_keys)
     layout = f"a list of {what}, each starting with {starts}"
     entries = document.attempt(lambda root: as_list(root, layout), document.root, [])
-    others = [entry for entry in entries if not any(key in first_keys for key in _keys_of(entry))]
+    wanted = set(first_keys)
+    others = [entry for entry in entries if wanted.isdisjoint(_keys_of(entry))]
     if not others:
         return entries
     keys = _keys_of(others[0])

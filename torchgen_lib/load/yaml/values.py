@@ -144,12 +144,15 @@ def as_cpp_name(node: Node) -> str:
     return name
 
 
+def is_plain_function_name(text: str) -> bool:
+    """True for one word in which `check_cpp_name` would find no fault."""
+    return text.isidentifier() and text.isascii() and not (text in _NOT_NAMES or why_reserved(text, is_function=True))
+
+
 def check_cpp_name(node: Node, name: str, *, is_namespace: bool = False) -> None:
     """Raises a fault if a part of `name`, such as `mine::kernel`, is reserved. `name` stands in the node's text."""
     if name in _NOT_NAMES:
         raise Fault(node, f"expected a C++ name, not {name}", "name one, or to have none, remove the line")
-    if "::" not in name and not why_reserved(name, is_function=not is_namespace):
-        return
     parts = name.split("::")
     offset = as_text(node).find(name)
     for number, part in enumerate(parts):

@@ -53,7 +53,10 @@ def _create(folder: Path) -> None:
         [sys.executable, "-I", "-m", "venv", "--clear", folder],
         on_failure="could not make a virtual environment; on Debian and Ubuntu, install python3-venv",
     )
-    install = [folder / "bin" / "python", "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    python = folder / "bin" / "python"
     for path in _REQUIREMENTS:
         say(f"installing {path.relative_to(ROOT)}")
-        run([*install, "-r", path], on_failure=f"pip could not install {path}; run this command again to retry")
+        run(
+            [python, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", path],
+            on_failure=f"pip could not install {path}; run this command again to retry",
+        )

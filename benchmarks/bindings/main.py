@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.bindings.calls import median_calls, link
+from benchmarks.bindings.calls import link, median_calls
 from benchmarks.bindings.compilation import GENERATORS, compile_all, generate
 from benchmarks.compilation import total
 from benchmarks.measure import print_table

@@ -46,11 +46,11 @@ def bindings(folder, operators, derivatives="[]\n"):
     return run_step("bindings", folder, operators, *flags, "--autograd-templates", AUTOGRAD / "templates")
 
 
-def shims(folder, operators, listed):
+def shims(folder, operators, listed, *flags):
     folder.mkdir()
     (folder / "fallback_ops.py").write_text(listed)
     arguments = plan_shims(SimpleNamespace(aoti_shards={}), plan()).files.arguments
-    return run_step("shims", folder, operators, "--fallback-ops", folder / "fallback_ops.py", *arguments)
+    return run_step("shims", folder, operators, "--fallback-ops", folder / "fallback_ops.py", *arguments, *flags)
 
 
 def recompiled(before, after):
@@ -84,6 +84,14 @@ def test_a_new_shim_recompiles_one_shard(tmp_path):
     more = FALLBACK_OPS.replace("{}}", '{}, "aten.poisson.default": {}}', 1)
     before, after = shims(tmp_path / "old", SOME_OPERATORS, FALLBACK_OPS), shims(tmp_path / "new", SOME_OPERATORS, more)
     assert [name[:-1] for name in recompiled(before, after)] == ["c_shim_cpu_"]
+
+
+def test_a_header_that_is_not_checked_gets_a_warning(tmp_path, capsys):
+    files = shims(tmp_path / "off", OPERATORS, FALLBACK_OPS)
+    assert capsys.readouterr().err == ""
+    (header,) = (tmp_path / "off/out" / path for path in files if path.endswith("c_shim_cpu.h"))
+    shims(tmp_path / "one", OPERATORS, FALLBACK_OPS, "--checked-in", header)
+    assert sorted(re.findall(r"has no (\S+),", capsys.readouterr().err)) == ["c_shim_aten.h", "c_shim_cuda.h"]
 
 
 def test_the_rules_compile_every_source_of_the_bindings(tmp_path):

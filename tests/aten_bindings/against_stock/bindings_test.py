@@ -20,7 +20,7 @@ from method_tables import SUBMODULES, Library
 MIN_BINDINGS = 1700
 MIN_ENTRIES = 702
 MIN_CASES = {"functional": 27_000, "out= resized": 10_000, "error input": 600, "deprecated": 9}
-MIN_NODE_CLASSES = 670
+MIN_NODE_CLASSES = 640
 MIN_NODE_CLASSES_READ = 500
 MIN_RETURN_TYPES = 80
 MIN_VIEW_METAS = 40

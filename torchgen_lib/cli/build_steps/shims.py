@@ -64,9 +64,22 @@ def _files(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[s
 
 
 def _abi_changes(checked_in: Sequence[str], texts: Mapping[str, str]) -> Iterator[Diagnostic]:
-    """Compares each checked-in header with the generated one of its name. That of another device is passed over."""
-    for path in checked_in:
+    """Compares each generated header with the checked-in one of its name. With no headers, the check is off."""
+    if not checked_in:
+        return
+    paths = {os.path.basename(path): path for path in _files_among(checked_in)}
+    for name in filter(is_header, texts):
+        if name in paths:
+            yield from abi_changes(paths[name], read_source(paths[name]), texts[name])
+        else:
+            message = f"`aoti_headers` has no {name}, so the ABI of its shims is not checked"
+            warn(fault_without_location(message, "add that header to the list", "warning"))
+
+
+def _files_among(paths: Sequence[str]) -> Iterator[str]:
+    """Buck2 gives a target with several files as a folder."""
+    for path in paths:
         if os.path.isdir(path):
-            yield from _abi_changes([os.path.join(path, name) for name in sorted(os.listdir(path))], texts)
-        elif is_header(path) and (wanted := texts.get(os.path.basename(path))):
-            yield from abi_changes(path, read_source(path), wanted)
+            yield from (os.path.join(path, name) for name in sorted(os.listdir(path)))
+        else:
+            yield path

@@ -40,3 +40,8 @@ def test_the_test_module_has_the_pinned_torch():
 
     (pinned,) = pin("third_party/torch/requirements.txt")
     assert pin("e2e/requirements.in") == pin("e2e/requirements.txt") == [pinned]
+
+
+def test_the_lock_file_of_the_test_module_keeps_the_extras_that_bring_cuda():
+    """A hub follows only the extras that its lock file names."""
+    assert re.search(r"^cuda-toolkit\[.*\bcudart\b", (ROOT / "e2e/requirements.txt").read_text(), re.MULTILINE)

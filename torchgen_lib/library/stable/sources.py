@@ -23,7 +23,7 @@ from torchgen_lib.model.dispatch import IMPLICIT
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import Registration
 
-_READS = reads.WRAPPERS | reads.DESCRIPTIONS | {"dispatch_keys", "vmap"}
+_READS = reads.WRAPPERS | reads.DESCRIPTIONS | {"dispatch_keys", "generated", "vmap"}
 
 
 class StableSource(NamedTuple):

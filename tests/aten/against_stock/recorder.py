@@ -40,7 +40,7 @@ class Recorder:
     def begin(self, case: Case) -> None:
         """Seeds the random generators for the case, and leaves its name where it survives a crash."""
         name = str(case).encode()
-        os.pwrite(self._progress, name.ljust(_PROGRESS_WIDTH), 0)
+        os.pwrite(self._progress, name[:_PROGRESS_WIDTH].ljust(_PROGRESS_WIDTH), 0)
         seed = zlib.crc32(name)
         torch.default_generator.manual_seed(seed)
         random.seed(seed)

@@ -17,11 +17,27 @@ from bindings_case import BindingsCase, compare
 from method_tables import SUBMODULES, Library
 
 # Floors a little under what torch 2.13 gives, so that comparing nothing, or nothing but errors, cannot pass.
-MIN_BINDINGS = 1700
+MIN_BINDINGS = 1780
 MIN_ENTRIES = 702
-MIN_CASES = {"functional": 27_000, "out= resized": 10_000, "error input": 600, "deprecated": 9}
+MIN_CASES = {
+    "functional": 27_000,
+    "out= resized": 10_000,
+    "error input": 590,
+    "method": 300,
+    "__torch_function__": 650,
+    "positional": 2_350,
+    "keywords": 2_400,
+    "deprecated": 50,
+    "out=": 1_800,
+    "symbolic": 390,
+    "subclass": 4_300,
+    "function mode": 2_400,
+    "wrong call": 10_500,
+}
+# The first takes a Python function, and the others return addresses.
+NOT_CALLED = {"Tensor.apply_", "Tensor.const_data_ptr", "Tensor.data_ptr"}
 MIN_NODE_CLASSES = 640
-MIN_NODE_CLASSES_READ = 500
+MIN_NODE_CLASSES_READ = 490
 MIN_RETURN_TYPES = 80
 MIN_VIEW_METAS = 40
 
@@ -58,7 +74,7 @@ class CallTest(BindingsCase):
     def test_calls_equal_stock(self) -> None:
         comparison, counts = compare(self.library)
         self.assert_equals_stock(comparison)
-        self.assert_went_through_ours(counts, MIN_BINDINGS, not_called={"Tensor.const_data_ptr", "Tensor.data_ptr"})
+        self.assert_went_through_ours(counts, MIN_BINDINGS, NOT_CALLED)
         self.assert_floors(comparison, counts, MIN_CASES)
         entries = {case.operator for case in comparison.returned + comparison.raised if case.variant == "functional"}
         self.assertGreaterEqual(len(entries), MIN_ENTRIES)

@@ -1,6 +1,7 @@
 """Records calls with all that a binding decides, and counts those that go through our bindings."""
 
 import ctypes
+import gc
 import json
 import warnings
 from collections import Counter
@@ -9,9 +10,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from method_tables import Library
+import torch
+from method_tables import Library, definition_of
 from outcome import Call, Outcome, observe, without_places
 from recorder import Case, Recorder
+
+_ALIASES = {"dsmm": "mm", "hsmm": "hspmm", "saddmm": "sspaddmm", "spmm": "mm"}
 
 
 class Probe:
@@ -31,6 +35,9 @@ class Probe:
             return
         for slot, binding in enumerate(library.bindings):
             binding.stock.pointer = native.counted(ctypes.c_void_p(binding.ours.pointer), ctypes.c_size_t(slot))
+        # The wheel's hand-written code gives these functions the pointers of others, which makes them equal in Python.
+        for alias, name in _ALIASES.items():
+            definition_of(getattr(torch, alias)).pointer = definition_of(getattr(torch, name)).pointer
         if self.has_node_classes:
             native.add_node_classes(ctypes.py_object(self._our_node_classes))
 
@@ -55,6 +62,8 @@ class Probe:
         native = self.library.native
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
+            # Finalizers call into torch too, and the two sides would collect garbage at different moments.
+            gc.disable()
             before = native.set_counting(True)
             try:
                 result = call.function(*call.args, **call.kwargs)
@@ -64,6 +73,7 @@ class Probe:
             finally:
                 if native.set_counting(False) > before:
                     self._cases_through_ours[case.variant] += 1
+                gc.enable()
                 for index, warning in enumerate(caught):
                     details[f"warning {index}"] = f"{warning.category.__name__}: {without_places(str(warning.message))}"
         details["type"] = _describe_type(result)

@@ -35,6 +35,8 @@ def wheel_signatures() -> dict[str, list[Signature]]:
     library = (Path(torch.__file__).parent / "lib/libtorch_python.so").read_bytes()
     signatures = defaultdict(list)
     for name, inside, suffix in sorted(set(_SIGNATURE.findall(library))):
+        if b" cdata" in inside:
+            continue  # PyTorch's hand-written constructors take this number for an address.
         if (parameters := _parameters(inside.decode())) is not None:
             signatures[name.decode()].append(Signature(f"({inside.decode()}){suffix.decode()}", parameters))
     return signatures

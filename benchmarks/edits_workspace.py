@@ -16,7 +16,7 @@ from benchmarks.edits_log import Action, read_log
 from benchmarks.measure import ROOT, wheel_aten
 
 OPERATORS = "ATen/native/native_functions.yaml"
-_MODULE = f"""
+MODULE = f"""
 bazel_dep(name = "rules_cc", version = "0.2.14")
 bazel_dep(name = "rules_torchgen")
 local_path_override(module_name = "rules_torchgen", path = {json.dumps(str(ROOT))})
@@ -63,7 +63,7 @@ def aten_workspace(build_file: str) -> Iterator[Workspace]:
         shutil.copytree(wheel_aten(), workspace.root / "ATen", ignore=shutil.ignore_patterns("BUILD*"))
         shutil.copytree(ROOT / "examples/aten/ATen/native/ufunc", workspace.root / "ufuncs/ATen/native/ufunc")
         shutil.copy(ROOT / ".bazelrc", workspace.root)
-        (workspace.root / "MODULE.bazel").write_text(_MODULE)
+        (workspace.root / "MODULE.bazel").write_text(MODULE)
         (workspace.root / "BUILD").write_text(build_file)
         try:
             yield workspace

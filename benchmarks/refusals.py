@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measure import cached_environment, measure, medians
-from torchgen_lib.load.yaml.parser import MAX_ANCHORS, MAX_TEXT, MAX_VALUES
+from torchgen_lib.load.yaml.limits import MAX_ANCHORS, MAX_TEXT, MAX_VALUES
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
 _RUNS = 7

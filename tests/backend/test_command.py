@@ -12,9 +12,9 @@ from tests.support.skips import CORPUS, needs_corpus
 from tests.support.trees import ATEN, ROOT, TAGS, contents, differences
 from torchgen_lib import InputError, parse_backend_yaml, parse_native_yaml
 from torchgen_lib.backend.backend_file import KEYS
-from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.lazy import _KERNEL_NAME_FLAGS
 from torchgen_lib.cli.main import main
+from torchgen_lib.load import aten_operators
 from torchgen_lib.model.dispatch import BackendMetadata
 
 HEAD = "backend: PrivateUse1\ncpp_namespace: mine\n"
@@ -43,7 +43,8 @@ def aten():
 @pytest.fixture
 def run(aten, tmp_path, monkeypatch, capsys):
     """Runs a command on `b.yaml` among `files`. Gives the status, the messages and the generated text."""
-    monkeypatch.setattr(backend_command, "parse_native_yaml", lambda *_: aten)
+    # Advice for a wrong name needs all of ATen, which the tests load only once.
+    monkeypatch.setattr(aten_operators, "parse_native_yaml", lambda *_: aten)
     monkeypatch.chdir(tmp_path)
 
     def run(command, files, *flags):

@@ -4,8 +4,7 @@ import pytest
 
 from tests.support.samples import run
 from torchgen_lib.load.yaml.document import MAX_FAULTS
-from torchgen_lib.load.yaml.parser import MAX_ANCHORS, MAX_TEXT, MAX_VALUES
-from torchgen_lib.load.yaml.syntax import MAX_DEPTH
+from torchgen_lib.load.yaml.limits import MAX_ANCHORS, MAX_DEPTH, MAX_TEXT, MAX_VALUES
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
 

@@ -35,7 +35,7 @@ def write(descriptor, data):
 os.write = write
 """
 SIGNAL_IN_AN_IMPORT = """
-sys.addaudithook(lambda event, what: event == "import" and what[0] == "yaml" and os.kill(os.getpid(), 2))
+sys.addaudithook(lambda event, what: event == "import" and what[0].endswith("yaml.node") and os.kill(os.getpid(), 2))
 """
 
 

@@ -11,8 +11,8 @@ from tests.support.executorch import THEIR_FILES, registered, run_executorch
 from tests.support.libraries import write_files
 from tests.support.skips import needs_corpus
 from tests.support.trees import contents, run_aten, source_tree
-from torchgen_lib.cli import executorch as executorch_command
 from torchgen_lib.cli.main import main
+from torchgen_lib.load import aten_operators
 
 FUNCTIONS = """\
 - op: mul.out
@@ -49,7 +49,7 @@ RIGHT += " quantized::mul.out prims::mul aiter::mul.out executorch_prim::add.Sca
 @pytest.fixture
 def select(aten, tmp_path, monkeypatch, capsys):
     """Runs `executorch` on FUNCTIONS. Gives the status and the messages."""
-    monkeypatch.setattr(executorch_command, "parse_native_yaml", lambda *_: aten)
+    monkeypatch.setattr(aten_operators, "parse_native_yaml", lambda *_: aten)
     monkeypatch.chdir(write_files(tmp_path, {"f.yaml": FUNCTIONS}))
     return lambda *flags: (run_executorch("out", "--functions-yaml-path", "f.yaml", *flags), capsys.readouterr().err)
 

@@ -10,7 +10,9 @@ from torchgen_lib.backend.model import Backend, BackendKernel
 from torchgen_lib.backend.overlay import backend_of, overlay_kernels, read_overlay
 from torchgen_lib.backend.overlay_checks import check_effects
 from torchgen_lib.load.aten_names import AtenNames
+from torchgen_lib.load.aten_operators import AtenOperators, LoadedOperators
 from torchgen_lib.load.yaml.document import Document
+from torchgen_lib.load.yaml.node import texts_in
 from torchgen_lib.model.operator import NativeFunction, OperatorSet
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 
@@ -23,9 +25,18 @@ def parse_backend_yaml(
     skip_unknown: bool = False,
 ) -> Backend:
     """Loads a backend for ATen's `operators`. `path` may itself be an overlay. Raises `InputError` with every fault."""
-    names = AtenNames(operators, skip_unknown=skip_unknown)
+    backend, _ = load_backend(path, LoadedOperators(operators), overlays, skip_unknown)
+    return backend
+
+
+def load_backend(
+    path: str | os.PathLike[str], aten: AtenOperators, overlays: Sequence[str | os.PathLike[str]], skip_unknown: bool
+) -> tuple[Backend, OperatorSet]:
+    """Returns what `parse_backend_yaml` does, and a part of ATen that has the backend's operators with their forms."""
     main_document = Document(os.fspath(path))
     overlay_documents = [Document(os.fspath(overlay)) for overlay in overlays]
+    texts = texts_in([document.root for document in (main_document, *overlay_documents)])
+    names = AtenNames(aten, texts, skip_unknown=skip_unknown)
 
     backend = None
     if isinstance(main_document.root.value, list):
@@ -48,7 +59,7 @@ def parse_backend_yaml(
         raise InputError(*faults)
 
     kernels = [kernel._replace(from_aten=_is_from_aten(kernel, names)) for kernel in kernels]
-    return backend._replace(kernels=_one_kernel_each(kernels), warnings=tuple(names.warnings))
+    return backend._replace(kernels=_one_kernel_each(kernels), warnings=tuple(names.warnings)), names.operators
 
 
 def _backend_without_a_file(name: str | None, overlay: Document) -> Backend:

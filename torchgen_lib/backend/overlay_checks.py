@@ -30,7 +30,7 @@ def check_effects(
 
     for entries in overlays:
         whole_schemas = sum(entry.has_schema for entry in entries)
-        is_copy = whole_schemas > names.declared_count * _SHARE_OF_ATEN_IN_A_COPY
+        is_copy = whole_schemas > names.aten.declared_count() * _SHARE_OF_ATEN_IN_A_COPY
         for entry in entries:
             if entry.function is None or entry.is_faulty:
                 continue

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import re
 import sys
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 from torchgen_lib.building.errors import BuildError
 from torchgen_lib.building.systems import LINUX, MACOS, System, system_named
+from torchgen_lib.support.packages import package_folder as package_folder
 
 
 class Torch(NamedTuple):
@@ -38,14 +38,6 @@ class Torch(NamedTuple):
     def minor_version(self) -> str:
         """Returns two numbers, such as `2.13`."""
         return self.version.rpartition(".")[0]
-
-
-def package_folder(name: str) -> str | None:
-    """Returns the folder of an installed package, or None if it is not installed."""
-    package = importlib.util.find_spec(name)
-    if package is None or not package.submodule_search_locations:
-        return None
-    return package.submodule_search_locations[0]
 
 
 def installed_torch() -> Torch:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
 from torchgen_lib.aten.layout import HEADERS_PART, PARTS, TAG_ENUM, part_of
@@ -18,7 +18,7 @@ from torchgen_lib.cli import aten_flags, aten_paths, aten_shims
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.output import AnyTask, render
+from torchgen_lib.emit.output import AnyTask, render_in_parallel
 from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.version import detect_version
 
@@ -63,12 +63,12 @@ def _lists(path: str | None, tasks: Iterable[AnyTask], flags: argparse.Namespace
     return cmake_lists(path, paths_by_list_prefix(tasks, flags.xpu), flags.install_dir)
 
 
-def _rendered_parts(tasks: Iterable[AnyTask], wanted: Iterable[str], template_dir: str) -> dict[str, dict[str, str]]:
+def _rendered_parts(tasks: Sequence[AnyTask], wanted: Iterable[str], template_dir: str) -> dict[str, dict[str, str]]:
     """Returns the files of each wanted part, by the part's name."""
-    tasks_by_part: dict[str, list[AnyTask]] = {part: [] for part in PARTS if part in wanted}
-    for task in tasks:
-        tasks_by_part[part_of(task.path)].append(task)
-    return {part: render(its_tasks, template_dir) for part, its_tasks in tasks_by_part.items()}
+    files_by_part: dict[str, dict[str, str]] = {part: {} for part in PARTS if part in wanted}
+    for path, text in render_in_parallel(tasks, template_dir).items():
+        files_by_part[part_of(path)][path] = text
+    return files_by_part
 
 
 def _by_owner(parts: dict[str, dict[str, str]], install_dir: str, headeronly_dir: str | None) -> list[Generated]:

@@ -11,7 +11,6 @@ from torchgen_lib.aten.shims.checked_in import abi_changes, with_declarations_of
 from torchgen_lib.aten.shims.model import DISPATCHED
 from torchgen_lib.aten.shims.outputs import FOLDER
 from torchgen_lib.aten.shims.plan import ShimOptions, plan_shims
-from torchgen_lib.building.torch_files import package_folder
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated
@@ -20,6 +19,7 @@ from torchgen_lib.model.operator import OperatorSet
 from torchgen_lib.model.versions import TorchVersion
 from torchgen_lib.support.atomic_files import write_if_changed
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location, collecting
+from torchgen_lib.support.packages import package_folder
 from torchgen_lib.support.source_text import read_source
 
 _LIST = "aoti/fallback_ops.py"

@@ -17,7 +17,7 @@ from torchgen_lib.cli import autograd_flags, selection_flags
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.output import render
+from torchgen_lib.emit.output import render_in_parallel
 from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
@@ -60,4 +60,4 @@ def generate(
     functions = operators.native_functions
     trained = autograd_flags.trained_operators(selections, functions)
     plan = plan_aten_autograd(functions, derivatives, detect_version(aten.templates), layout, trained, with_kernels)
-    return render(plan.tasks, template_dir)
+    return render_in_parallel(plan.tasks, template_dir)

@@ -9,8 +9,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
-from torchgen_lib.aten.plan import AtenInputs
-from torchgen_lib.backend.load import parse_backend_yaml
+from torchgen_lib.backend.load import load_backend
 from torchgen_lib.backend.model import Backend
 from torchgen_lib.backend.plan import BackendOptions, plan_backend
 from torchgen_lib.cli.flags import add_flag, add_switch
@@ -19,7 +18,8 @@ from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.shard_counts import shard_count
 from torchgen_lib.cli.writing import Generated, write_generated
 from torchgen_lib.emit.output import render
-from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.aten_inputs import AtenInputs
+from torchgen_lib.load.aten_operators import OperatorsInFile
 from torchgen_lib.model.operator import OperatorSet
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
@@ -73,10 +73,10 @@ def options_from(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> 
 
 
 def load(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> tuple[Backend, OperatorSet]:
-    """Returns the backend and ATen's operators. It reports the warnings now, so that later faults do not hide them."""
-    aten = AtenInputs.under(flags.aten or aten_folder(parser, "--aten"))
-    operators = parse_native_yaml(aten.native_functions, aten.tags)
-    backend = parse_backend_yaml(flags.source_yaml, operators, overlays=flags.overlay, skip_unknown=flags.skip_unknown)
+    """Returns the backend and its part of ATen. It reports the warnings now, so later faults do not hide them."""
+    inputs = AtenInputs.under(flags.aten or aten_folder(parser, "--aten"))
+    aten = OperatorsInFile(inputs.native_functions, inputs.tags)
+    backend, operators = load_backend(flags.source_yaml, aten, flags.overlay, flags.skip_unknown)
     warn(*backend.warnings)
     return backend, operators
 

@@ -15,7 +15,7 @@ from torchgen_lib.aten_bindings.plan import plan_annotated_arguments, plan_bindi
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.output import render
+from torchgen_lib.emit.output import render, render_in_parallel
 from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.version import detect_version
 
@@ -38,7 +38,7 @@ def generate(aten: AtenInputs, derivatives_path: str, deprecated_path: str, temp
     version = detect_version(aten.templates)
     plan = plan_bindings(operators, derivatives, deprecated, version)
     warn(*plan.warnings)
-    files = render(plan.tasks, template_dir)
+    files = render_in_parallel(plan.tasks, template_dir)
     files |= render(plan_annotated_arguments(operators, version).tasks, template_dir)
     files |= render(plan_view_metas(operators).tasks, aten.templates)
     return files

@@ -25,6 +25,7 @@ from torchgen_lib.executorch.plan import EtOptions, plan_executorch
 from torchgen_lib.library.input_names import stem_of
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.library.plan import LibraryInputs, plan_library
+from torchgen_lib.load.aten_operators import LoadedOperators
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.selection import parse_selection_yaml
 from torchgen_lib.load.selection_names import check_names
@@ -162,7 +163,8 @@ class Checker:
             return
         known = list(self._given_aten().native_functions)
         for path in self._files[Kind.executorch]:
-            operators, _ = load_executorch(EtFiles(path, None, None), self._aten, aten_mode=self._flags.use_aten_lib)
+            aten = LoadedOperators(self._aten)
+            operators, _ = load_executorch(EtFiles(path, None, None), aten, aten_mode=self._flags.use_aten_lib)
             known += [operator.function for operator in operators]
         for found in check_names(self._selections, known, has_all_of_aten=True):
             if found.severity == "warning":
@@ -238,4 +240,4 @@ class Checker:
 
     def _check_executorch(self, path: str) -> None:
         options = EtOptions(aten_mode=self._flags.use_aten_lib)
-        warn(*plan_executorch(EtFiles(path, None, None), self._aten, options).warnings)
+        warn(*plan_executorch(EtFiles(path, None, None), LoadedOperators(self._aten), options).warnings)

@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import argparse
 
-from torchgen_lib.aten.plan import AtenInputs
-from torchgen_lib.building.torch_files import package_folder
 from torchgen_lib.cli import selection_flags
 from torchgen_lib.cli.cmake_lists import cmake_list
 from torchgen_lib.cli.flags import add_flag, add_switch
@@ -21,13 +19,16 @@ from torchgen_lib.emit.output import render
 from torchgen_lib.executorch.load import EtFiles
 from torchgen_lib.executorch.model import DTYPE_CODES
 from torchgen_lib.executorch.plan import DEFAULT_REGISTRATION_FUNCTION, EtOptions, plan_executorch
-from torchgen_lib.load.operators import parse_native_yaml
+from torchgen_lib.load.aten_inputs import AtenInputs
+from torchgen_lib.load.aten_operators import AtenOperators, LoadedOperators, OperatorsInFile
 from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.model.operator import ATEN, OperatorSet
+from torchgen_lib.support.packages import package_folder
 
 # The values of `--generate`, each with the suffix of the files that it writes.
 _SUFFIXES = {"headers": ".h", "sources": ".cpp"}
 _PARTS = tuple(_SUFFIXES)
+_NO_OPERATORS = LoadedOperators(OperatorSet((), {}, (), (), ()))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -86,7 +87,7 @@ def generate(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict
     if not any(files) and not flags.use_aten_lib:
         parser.error("give --functions-yaml-path or --custom-ops-yaml-path")
     options = _options(flags, parser)
-    aten = _load_aten(flags, parser) if _needs_aten(flags, options) else OperatorSet((), {}, (), (), ())
+    aten = _load_aten(flags, parser) if _needs_aten(flags, options) else _NO_OPERATORS
     plan = plan_executorch(files, aten, options)
     warn(*plan.warnings)
 
@@ -114,10 +115,7 @@ def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> EtOp
 
 
 def _needs_aten(flags: argparse.Namespace, options: EtOptions) -> bool:
-    """True if ATen's file has to be read.
-
-    Reading it takes most of a run, and needs torch, so it is skipped if it can be.
-    """
+    """True if ATen's file has to be read. That needs torch, so it is skipped if it can be."""
     if flags.functions_yaml_path or flags.fallback_yaml_path or flags.use_aten_lib:
         return True
     # A selection's names in `aten` are checked if ATen's file is at hand.
@@ -127,8 +125,8 @@ def _needs_aten(flags: argparse.Namespace, options: EtOptions) -> bool:
     return any(name.startswith(f"{ATEN}::") for name in selected_names)
 
 
-def _load_aten(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> OperatorSet:
+def _load_aten(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> AtenOperators:
     if flags.aten_yaml_path and flags.tags_path:
-        return parse_native_yaml(flags.aten_yaml_path, flags.tags_path)
+        return OperatorsInFile(flags.aten_yaml_path, flags.tags_path)
     inputs = AtenInputs.under(flags.aten or aten_folder(parser, "--aten"))
-    return parse_native_yaml(flags.aten_yaml_path or inputs.native_functions, flags.tags_path or inputs.tags)
+    return OperatorsInFile(flags.aten_yaml_path or inputs.native_functions, flags.tags_path or inputs.tags)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from torchgen_lib.building.torch_files import package_folder
+from torchgen_lib.support.packages import package_folder
 
 
 def aten_folder(parser: argparse.ArgumentParser, flag: str) -> str:

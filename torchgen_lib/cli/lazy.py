@@ -14,7 +14,6 @@ import os
 from torchgen_lib.backend.lazy.kernel_generators import GenLazyNativeFuncDefinition, GenLazyShapeInferenceDefinition
 from torchgen_lib.backend.lazy.node_generators import GenLazyIR, GenTSLazyIR
 from torchgen_lib.backend.lazy.plan import LazyOptions, plan_lazy
-from torchgen_lib.building.torch_files import package_folder
 from torchgen_lib.cli import backend as backend_command
 from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.lazy_subclasses import Subclasses
@@ -23,6 +22,7 @@ from torchgen_lib.emit.output import render
 from torchgen_lib.load.yaml.values import IDENTIFIER
 from torchgen_lib.support.cpp_lexer import includes
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+from torchgen_lib.support.packages import package_folder
 from torchgen_lib.support.source_text import read_source
 
 # The fields of the kernel generator that hold a C++ name, with their defaults. Each is also a flag.

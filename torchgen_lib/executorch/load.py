@@ -17,16 +17,18 @@ from torchgen_lib.executorch.load_kernels import (
 )
 from torchgen_lib.executorch.model import DEFAULT_KEY, EtOperator, boxing_problems
 from torchgen_lib.load.aten_names import AtenNames
+from torchgen_lib.load.aten_operators import AtenOperators
+from torchgen_lib.load.failed_operators import field_of
 from torchgen_lib.load.kernels import implicit_kernel, read_dispatch
 from torchgen_lib.load.keys import KEYS, Taken, Warned
 from torchgen_lib.load.reserved import why_no_inner_namespace
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.layouts import entries_of
-from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together
+from torchgen_lib.load.yaml.node import Fault, Node, key_of, raise_together, texts_in
 from torchgen_lib.load.yaml.values import as_mapping, as_text, both, check_keys, together
 from torchgen_lib.model.dispatch import BackendMetadata
-from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet, fault_at
+from torchgen_lib.model.operator import ATEN, NativeFunction, fault_at
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
@@ -46,7 +48,9 @@ class EtFiles(NamedTuple):
     custom_ops: str | None
 
 
-def load_executorch(files: EtFiles, aten: OperatorSet, *, aten_mode: bool) -> tuple[list[EtOperator], list[Diagnostic]]:
+def load_executorch(
+    files: EtFiles, aten: AtenOperators, *, aten_mode: bool
+) -> tuple[list[EtOperator], list[Diagnostic]]:
     """Returns the operators of all the files, and warnings. Raises `InputError` with the faults of every file."""
     reader = _Reader(aten, aten_mode)
     functions = reader.read(files.functions, is_custom=False)
@@ -59,7 +63,7 @@ def load_executorch(files: EtFiles, aten: OperatorSet, *, aten_mode: bool) -> tu
             reader.faults.append(fault_at(operator.function, f"'{name}' is declared twice", help))
     if reader.faults:
         raise InputError(*reader.faults)
-    return [*operators.values(), *custom.values()], reader.names.warnings
+    return [*operators.values(), *custom.values()], reader.warnings
 
 
 def served_by_aten(f: NativeFunction) -> EtOperator:
@@ -69,12 +73,12 @@ def served_by_aten(f: NativeFunction) -> EtOperator:
 
 
 class _Reader:
-    """Reads one file after another, and collects their faults in `faults` and their warnings in `names`."""
+    """Reads one file after another, and collects their faults in `faults` and their warnings in `warnings`."""
 
-    def __init__(self, aten: OperatorSet, aten_mode: bool) -> None:
+    def __init__(self, aten: AtenOperators, aten_mode: bool) -> None:
         self.faults: list[Diagnostic] = []
-        self.names = AtenNames(aten, skip_unknown=False)
-        self._aten_by_schema = {f.func: f for f in aten.native_functions} if aten_mode else {}
+        self.warnings: list[Diagnostic] = []
+        self._aten = aten
         self._aten_mode = aten_mode
 
     def read(self, path: str | None, *, is_custom: bool) -> dict[str, EtOperator]:
@@ -87,6 +91,9 @@ class _Reader:
         except InputError as error:
             self.faults += error.diagnostics
             return {}
+        written = [field_of(node, "op") or field_of(node, "func") for node in nodes]
+        self._names = AtenNames(self._aten, texts_in(filter(None, written)), skip_unknown=False)
+        self._aten_by_schema = {f.func: f for f in self._names.operators.native_functions} if self._aten_mode else {}
         file_uses_kernels = any(isinstance(node.value, dict) and "kernels" in node.value for node in nodes)
         operators: dict[str, EtOperator] = {}
         for node in nodes:
@@ -96,6 +103,7 @@ class _Reader:
             except Fault as fault:
                 document.report(fault)
         self.faults += document.diagnostics
+        self.warnings += self._names.warnings
         return operators
 
     def _read_operator(
@@ -118,7 +126,7 @@ class _Reader:
         if not is_custom and f.namespace == ATEN and f.func in self._aten_by_schema:
             operator = served_by_aten(dataclasses.replace(self._aten_by_schema[f.func], location=f.location))
         else:
-            warn = partial(self.names.warn, document=document)
+            warn = partial(self._names.warn, document=document)
             operator = EtOperator(f, _read_any_kernels(fields, f, file_uses_kernels, warn), is_custom)
             # A custom operator needs no kernel to be exported.
             if not is_custom and not operator.kernels:
@@ -136,7 +144,7 @@ class _Reader:
         """
         if "op" in fields:
             # An `op` with no `kernels` is an item of an operator list. Such lists serve several versions of torch.
-            found = self.names.find(fields["op"], document, skip_unknown="kernels" not in fields)
+            found = self._names.find(fields["op"], document, skip_unknown="kernels" not in fields)
             if found is None:
                 return None
             func = found.func

@@ -31,10 +31,11 @@ from torchgen_lib.executorch.outputs.pytorch_schemas import pytorch_schemas_sour
 from torchgen_lib.executorch.outputs.registration_header import registration_header
 from torchgen_lib.executorch.outputs.registrations import RegistrationShard, registration_source
 from torchgen_lib.executorch.outputs.selected_dtypes import SelectedDtypes, selected_dtypes_header
+from torchgen_lib.load.aten_operators import AtenOperators, LoadedOperators
 from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.operator import ATEN, OperatorSet
 from torchgen_lib.model.selection import EVERYTHING, Selection
-from torchgen_lib.support.diagnostics import InputError
+from torchgen_lib.support.diagnostics import Diagnostic, InputError
 from torchgen_lib.support.sharding import shard_functions, shard_name, split_into_shards
 
 DEFAULT_REGISTRATION_FUNCTION = "register_all_kernels"
@@ -66,21 +67,23 @@ class EtOptions(NamedTuple):
     shards: int = 1
 
 
-def plan_executorch(files: EtFiles, aten: OperatorSet, options: EtOptions) -> Plan:
+def plan_executorch(files: EtFiles, aten: AtenOperators, options: EtOptions) -> Plan:
     """Returns the plan of the library that the files declare. Raises `InputError` with every fault."""
+    # ATen has a kernel for each of its operators, so in ATen mode a selected operator need not be in a file too.
+    lists_operators = files.functions or files.custom_ops
+    takes_all_of_aten = options.aten_mode and (options.selections or not lists_operators)
+    if takes_all_of_aten:
+        aten = LoadedOperators(aten.all())
     declared, warnings = load_executorch(files, aten, aten_mode=options.aten_mode)
     faults = name_clashes(declared, aten_mode=options.aten_mode)
-    known = [*aten.native_functions, *(operator.function for operator in declared)]
-    for diagnostic in check_names(options.selections, known, has_all_of_aten=bool(aten.native_functions)):
+    for diagnostic in _check_selections(options.selections, aten, declared):
         if diagnostic.severity == "warning":
             warnings.append(diagnostic)
         else:
             faults.append(diagnostic)
 
-    # ATen has a kernel for each of its operators, so in ATen mode a selected operator need not be in a file too.
-    lists_operators = files.functions or files.custom_ops
-    if options.aten_mode and (options.selections or not lists_operators):
-        declared += _rest_of_aten(aten, declared)
+    if takes_all_of_aten:
+        declared += _rest_of_aten(aten.all(), declared)
     declared.sort(key=lambda operator: operator.function.qualified_name)
 
     selected = []
@@ -100,6 +103,23 @@ def plan_executorch(files: EtFiles, aten: OperatorSet, options: EtOptions) -> Pl
         # The selection does not apply here: a model is exported from functional forms that the runtime never calls.
         tasks += _pytorch_tasks([operator for operator in declared if operator.is_custom])
     return Plan(tasks, warnings)
+
+
+def _check_selections(
+    selections: Sequence[Selection], aten: AtenOperators, declared: Sequence[EtOperator]
+) -> list[Diagnostic]:
+    """Returns the errors and warnings for the selections' names."""
+
+    def check_against(operators: OperatorSet) -> list[Diagnostic]:
+        known = [*operators.native_functions, *(operator.function for operator in declared)]
+        return check_names(selections, known, has_all_of_aten=aten.declared_count() > 0)
+
+    names: list[str] = []
+    for selection in selections:
+        names += [name.text.removesuffix(".default") for name in (*selection.written, *selection.only_with_kernel_keys)]
+    if not names or not check_against(aten.including(names)):
+        return []
+    return check_against(aten.all())  # The advice for a wrong name may name any operator.
 
 
 def _rest_of_aten(aten: OperatorSet, declared: Sequence[EtOperator]) -> list[EtOperator]:

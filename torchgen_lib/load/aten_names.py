@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import re
+from collections.abc import Iterable
 
+from torchgen_lib.load.aten_operators import AtenOperators
 from torchgen_lib.load.schema_checks import parse_at
 from torchgen_lib.load.yaml.document import Document
 from torchgen_lib.load.yaml.node import Fault, Node
 from torchgen_lib.load.yaml.values import as_text
 from torchgen_lib.model.dispatch import ATEN_KEYS, BackendMetadata
-from torchgen_lib.model.operator import ATEN, NativeFunction, OperatorSet
+from torchgen_lib.model.operator import ATEN, NativeFunction
 from torchgen_lib.support.diagnostics import Diagnostic, did_you_mean
+from torchgen_lib.support.lazy_attribute import lazy_attribute
 
 _SEPARATOR = re.compile(r"(\.|::)")
 # What Python writes around a name, as in `torch.ops.aten.add.default`.
@@ -30,12 +33,16 @@ class AtenNames:
 
     *Drift* is a line that does not fit this PyTorch but may fit another version. It is an error, or with `skip_unknown`
     a warning.
+
+    It loads only the operators among `names`, which must have every text that `find` will be given.
     """
 
-    def __init__(self, operators: OperatorSet, *, skip_unknown: bool) -> None:
+    def __init__(self, aten: AtenOperators, names: Iterable[str], *, skip_unknown: bool) -> None:
+        self.aten = aten
+        self.operators = operators = aten.including(map(written_name, set(names)))
+        """The operators that `find` can return."""
         self.groups = {f: group for group in operators.groups for f in group.functions}
         self.warnings: list[Diagnostic] = []
-        self.declared_count = len([f for f in operators.native_functions if not f.generated])
         self._by_name = {str(f.func.name): f for f in operators.native_functions}
         self._kernels = operators.backend_indices
         self._skip_unknown = skip_unknown
@@ -88,7 +95,11 @@ class AtenNames:
         if "::" in name:
             return "only ATen's operators are known by name"
         name = _PYTHON_AFFIXES.sub("", name)
-        overloads = [known for known in self._by_name if known.partition(".")[0] == name.partition(".")[0]]
+        overloads = [known for known in self._all_names if known.partition(".")[0] == name.partition(".")[0]]
         if overloads and name not in overloads and "." not in name:
             return f"name an overload: {', '.join(overloads)}"
-        return did_you_mean(name, overloads or self._by_name, cutoff=0)
+        return did_you_mean(name, overloads or self._all_names, cutoff=0)
+
+    @lazy_attribute
+    def _all_names(self) -> list[str]:
+        return [str(f.func.name) for f in self.aten.all().native_functions]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from torchgen_lib.load.yaml.node import Node
 from torchgen_lib.model.schema import OperatorName
@@ -25,7 +26,7 @@ class FailedOperators:
 
     def add(self, name: Node | str | None) -> None:
         """Adds an operator. If its name cannot be read it might be any, so all are added."""
-        stem = _stem(name)
+        stem = stem_of(name)
         if stem is None:
             self.add_all()
         else:
@@ -45,7 +46,7 @@ class FailedOperators:
             return True
         if not self._stems:  # The usual case, which is spared the parsing of the name.
             return False
-        return _stem(name) in self._stems
+        return stem_of(name) in self._stems
 
 
 def field_of(entry: Node, key: str) -> Node | None:
@@ -53,12 +54,15 @@ def field_of(entry: Node, key: str) -> Node | None:
     return entry.value.get(key) if isinstance(entry.value, dict) else None
 
 
-def _stem(name: Node | str | None) -> str | None:
+def stem_of(name: Node | str | None) -> str | None:
     """Returns the part of a name that related operators share, or None if the name cannot be read."""
     text = name.value if isinstance(name, Node) else name
     if not isinstance(text, str):
         return None
     found = _NAME.match(text)
-    if found is None:
-        return None
-    return _VIEW_SUFFIX.sub("", OperatorName.parse(found[1]).root)
+    return _stem_of_word(found[1]) if found else None
+
+
+@cache
+def _stem_of_word(name: str) -> str:
+    return _VIEW_SUFFIX.sub("", OperatorName.parse(name).root)

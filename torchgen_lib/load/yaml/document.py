@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from torchgen_lib.load.yaml.lines import Lines
 from torchgen_lib.load.yaml.node import Fault, Mark, Node
-from torchgen_lib.load.yaml.text import without_file_marks
+from torchgen_lib.load.yaml.simple import read_simple_yaml
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
 from torchgen_lib.support.source_text import read_source
 
@@ -24,31 +24,29 @@ _LOOKALIKE = re.compile("[\xa0\u2002-\u2015\u2018\u2019\u201c\u201d\u2192\u2212\
 
 
 class Document:
-    """One YAML file, and the faults found in it so far. Raises `InputError` if nothing can be read of it."""
+    """One YAML file, and the faults found in it so far. Raises `InputError` if nothing can be read of it.
 
-    def __init__(self, path: str, *, may_be_empty: bool = False) -> None:
-        # PyYAML is slow to import, and most calls of a CMake build find their operators in a cache.
-        from torchgen_lib.load.yaml.parser import YamlParser
+    If `text` is given, it is read in place of the file.
+    """
 
+    def __init__(self, path: str, *, may_be_empty: bool = False, text: str | None = None) -> None:
         self.path = path
-        text = without_file_marks(read_source(path))
+        text = _without_file_marks(read_source(path) if text is None else text)
         self._lines = Lines(text)
         self.diagnostics: list[Diagnostic] = []
-        self._parser = YamlParser(self._lines, self.report, self.location)
-        self.root = self._parse(text, may_be_empty)
-
-    @property
-    def is_whole(self) -> bool:
+        self.is_whole = True
         """False if entries were left out of the root because of syntax errors."""
-        return self._parser.is_whole
+        self._unreadable: list[Node] = []
+        self.root = read_simple_yaml(text) or self._parse(text, may_be_empty)
 
     def location(self, node: Node) -> Location:
-        return self._location(node.mark.line, node.mark.column)
+        mark = node.mark
+        return self._location(mark.line, mark.column)
 
     def report(self, fault: Fault) -> None:
         """Adds the fault and its `others` to `diagnostics`. Raises `InputError` once there are too many."""
         for each in (fault, *fault.others):
-            if not any(each.node.mark is node.mark for node in self._parser.unreadable):
+            if not any(each.node.mark is node.mark for node in self._unreadable):
                 self.diagnostics.append(self.diagnose(each))
             if len(self.diagnostics) > MAX_FAULTS:
                 *shown, first_too_many = self.diagnostics
@@ -108,10 +106,15 @@ class Document:
         return self._location(start.line + lines_down, position - line_start)
 
     def _parse(self, text: str, may_be_empty: bool) -> Node:
+        from torchgen_lib.load.yaml.parser import YamlParser  # PyYAML is slow to import, and most files are simple.
+
+        parser = YamlParser(self._lines, self.report, self.location)
+        self._unreadable = parser.unreadable
         try:
-            documents = [node for node in self._parser.parse(text) if node.value is not None]
+            documents = [node for node in parser.parse(text) if node.value is not None]
         except Fault as fault:
             raise InputError(*self.diagnostics, self.diagnose(fault)) from None
+        self.is_whole = parser.is_whole
         if not self.is_whole and not documents[0].value:
             raise InputError(*self.diagnostics)
         if not documents and may_be_empty:
@@ -121,6 +124,11 @@ class Document:
         for extra in documents[1:]:
             self.report(Fault(extra, "a second YAML document starts here", "remove the `---` above it"))
         return documents[0]
+
+
+def _without_file_marks(text: str) -> str:
+    """Returns the text without the byte order marks left by joining files, and without DOS's closing Ctrl-Z."""
+    return text.replace("\n\ufeff", "\n").removesuffix("\x1a")
 
 
 def _help_for_lookalike(location: Location, width: int) -> str | None:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+"""The ways to write that there is no value."""
+
 
 class Mark(NamedTuple):
     """A place in a file, counted from 0. The YAML parser's own marks have these fields too, and serve as they are."""
@@ -27,6 +30,17 @@ class Node:
 def key_of(node: Node) -> Node:
     """Returns the node's key, or the node itself if it is not in a mapping."""
     return node.key or node
+
+
+def texts_in(nodes: Iterable[Node]) -> list[str]:
+    """Returns every text in the nodes, at any depth, but for the keys."""
+    texts = []
+    for node in nodes:
+        if isinstance(node.value, str):
+            texts.append(node.value)
+        elif node.value:
+            texts += texts_in(node.value.values() if isinstance(node.value, dict) else node.value)
+    return texts
 
 
 class Fault(Exception):

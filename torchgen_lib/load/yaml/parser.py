@@ -7,20 +7,17 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from torchgen_lib.load.yaml.limits import MAX_ANCHORS, MAX_DEPTH, MAX_TEXT, MAX_VALUES
 from torchgen_lib.load.yaml.lines import Lines
-from torchgen_lib.load.yaml.node import Fault, Mark, Node, key_of
-from torchgen_lib.load.yaml.syntax import IN_QUOTES, MAX_DEPTH, TOO_DEEP, from_next_entry, syntax_fault
+from torchgen_lib.load.yaml.node import NULLS, Fault, Mark, Node, key_of
+from torchgen_lib.load.yaml.syntax import IN_QUOTES, TOO_DEEP, from_next_entry, syntax_fault
 from torchgen_lib.load.yaml.text import REPLACEMENT, text_for_parser, value_as_written
 from torchgen_lib.support.diagnostics import Location, did_you_mean
 from torchgen_lib.support.source_text import MAX_FILE_BYTES
 
-MAX_VALUES = 200_000
-MAX_ANCHORS = 20_000
-MAX_TEXT = 20_000
 _MAX_SYNTAX_ERRORS = 20
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _TAGS = ("!", "bool", "float", "int", "map", "merge", "null", "seq", "str")
 _FIRST_KEYS_OF_ENTRIES = ("func", "name", "op", "tag")
 
@@ -100,7 +97,7 @@ class YamlParser:
         if kind is yaml.ScalarEvent:
             text = event.value
             self._characters += len(text)
-            if event.style or text not in _NULLS:
+            if event.style or text not in NULLS:
                 node.value = text
             if len(text) > MAX_TEXT:
                 raise Fault(node, f"this value is longer than the limit of {MAX_TEXT:,} characters")

@@ -6,10 +6,10 @@ import re
 
 import yaml
 
+from torchgen_lib.load.yaml.limits import MAX_DEPTH
 from torchgen_lib.load.yaml.lines import Lines
 from torchgen_lib.load.yaml.node import Fault, Mark, Node
 
-MAX_DEPTH = 32
 TOO_DEEP = f"YAML is nested more than the limit of {MAX_DEPTH} deep"
 IN_QUOTES = "put the whole value in quotes"
 

@@ -18,11 +18,6 @@ _SHOWN_AS_REPLACEMENT = re.compile(f"[{_ONLY_IN_COMMENTS}{_LINE_SEPARATORS}{REPL
 _TABS_BEFORE_NOTHING = re.compile(r"^ *[\t\f][ \t\f]*(?=#|$)", re.M)
 
 
-def without_file_marks(text: str) -> str:
-    """Returns the text without the byte order marks left by joining files, and without DOS's closing Ctrl-Z."""
-    return text.replace("\n\ufeff", "\n").removesuffix("\x1a")
-
-
 def text_for_parser(text: str) -> str:
     """Returns text that the parser accepts, with the same lines and columns.
 

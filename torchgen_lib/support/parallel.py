@@ -1,0 +1,119 @@
+"""Spreads work over the machine's cores, in forked copies of this process, which have the loaded model for free.
+
+A copy only saves time. If it cannot be started, or fails in any way, this process does its work. So results and errors
+are those of a run on one core. A function that runs in a copy must have no effect but its result, and that must consist
+of Python's own types, such as strings, lists and dicts.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+MOST_ITEMS = 256
+"""The most items that `parallel_map` takes. It hands out each item's number as one byte."""
+# Each process fills its own caches, so more would gain little.
+_MOST_PROCESSES = 4
+
+
+class Background(Generic[T]):
+    """Calls a function on another core during a `with` block. `result` returns its value."""
+
+    def __init__(self, function: Callable[[], T]) -> None:
+        self._function = function
+        self._process: int | None = None
+        self._answer = -1
+        """The pipe from which the copy's result is read."""
+
+    def __enter__(self) -> Background[T]:
+        if _spare_cores():
+            with suppress(OSError):  # The user may be at the limit on processes.
+                self._start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._process is not None:
+            with suppress(ProcessLookupError):
+                os.kill(self._process, signal.SIGKILL)
+            self._has_succeeded()
+        if self._answer >= 0:
+            os.close(self._answer)
+
+    def result(self) -> T:
+        """Returns the function's value, or raises its exception."""
+        if self._process is not None:
+            with open(self._answer, "rb", closefd=False) as pipe:
+                data = pipe.read()
+            if self._has_succeeded():
+                value: T = marshal.loads(data)
+                return value
+        return self._function()
+
+    def _start(self) -> None:
+        parent = os.getpid()
+        status = 1
+        self._answer, to_parent = os.pipe()
+        try:
+            self._process = os.fork()
+            if self._process == 0:
+                os.close(self._answer)
+                with open(to_parent, "wb") as pipe:
+                    pipe.write(marshal.dumps(self._function()))  # type: ignore[arg-type]
+                status = 0
+        finally:
+            # Whatever happens, the copy must not go on with the caller's code.
+            if os.getpid() != parent:
+                os._exit(status)
+            os.close(to_parent)
+
+    def _has_succeeded(self) -> bool:
+        """Waits for the copy to end."""
+        assert self._process is not None
+        process, self._process = self._process, None
+        try:
+            return os.waitpid(process, 0)[1] == 0
+        except ChildProcessError:  # Whoever started us has set SIGCHLD to be ignored.
+            return False
+
+
+def parallel_map(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
+    """Returns `function(item)` for each item. Each core takes the next item when it is free, so put slow ones first."""
+    copies = min(_spare_cores(), len(items) - 1)
+    if copies < 1:
+        return [function(item) for item in items]
+
+    def take_items() -> dict[int, U]:
+        done = {}
+        # An item that fails is tried again below, so that the error is that of the first such item.
+        with suppress(Exception):
+            while number := os.read(queue, 1):
+                done[number[0]] = function(items[number[0]])
+        return done
+
+    with ExitStack() as stack:
+        queue, to_queue = os.pipe()
+        stack.callback(os.close, queue)
+        with open(to_queue, "wb") as pipe:
+            pipe.write(bytes(range(len(items))))
+        others = [stack.enter_context(Background(take_items)) for _ in range(copies)]
+        results = take_items()
+        for other in others:
+            results.update(other.result())
+    return [results[number] if number in results else function(item) for number, item in enumerate(items)]
+
+
+def _spare_cores() -> int:
+    """Returns how many copies to start. It is 0 except on Linux, and if there are threads, whose locks a copy keeps."""
+    try:
+        if len(os.listdir("/proc/self/task")) > 1:
+            return 0
+        return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) - 1
+    except (OSError, AttributeError):
+        return 0

@@ -21,7 +21,7 @@ REPLACED_HEADERS = [
 # It replaces detail/instruction_sets.h. No check may reach a CPU loop, so their three compiles are saved.
 NO_CPU_LOOPS = """
 #define TORCHGEN_LIB_DECLARE_LOOPS(...) static __VA_ARGS__ { TORCH_CHECK(false, "a CPU loop has run"); }
-#define TORCHGEN_LIB_BEST_LOOPS(name) &name
+#define TORCHGEN_LIB_BEST_LOOPS(name) name
 """
 
 

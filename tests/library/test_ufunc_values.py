@@ -41,8 +41,8 @@ def test_a_loop_of_every_transcendental_function_is_vectorised(build, capability
         pytest.skip("only gcc vectorises these functions")
     calls = set(re.findall(r"Sleef_([a-z0-9]+)", run("objdump", "-r", *objects)))
     names = transcendental_functions()
-    # The function for floats' erf is our own, and calls nothing.
-    assert calls >= {name + width for name in names for width in (floats, doubles)} - {f"erf{floats}"}
+    # The functions for floats' erf and exp are our own, and call nothing.
+    assert calls >= {name + width for name in names for width in (floats, doubles)} - {f"erf{floats}", f"exp{floats}"}
 
 
 @pytest.mark.slow

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from torchgen_lib.cpp.conventions import api_overloads
 from torchgen_lib.library.autograd.formulas import names_in_scope
 from torchgen_lib.library.operator_file import OperatorFile, Shard
+from torchgen_lib.library.plain_headers import PlainHeaders
 from torchgen_lib.library.user_headers import UserHeaders, own_names
 from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo
 from torchgen_lib.model.operator import NativeFunction, fault_at
@@ -21,6 +22,7 @@ class IncludeChooser:
         self.missing_functions: list[Diagnostic] = []
         """A fault for each function that `for_ufuncs` or `for_adapters` has found in no header."""
         self._user_headers = user_headers
+        self._plain_headers = PlainHeaders(user_headers.paths)
         self._api_headers: dict[str, str] = {}
         """The generated header that declares each of the library's C++ functions, by the function's name."""
         self._kernel_headers: set[str] = set()
@@ -81,6 +83,10 @@ class IncludeChooser:
                     self.missing_functions.append(_missing_ufunc(f, loop.name))
                 headers += found
         return list(dict.fromkeys(headers))
+
+    def are_plain(self, headers: Collection[str]) -> bool:
+        """True if these headers of the user's compile without those of PyTorch."""
+        return self._plain_headers.are_plain(headers)
 
 
 def _outside_names(info: DifferentiabilityInfo) -> set[str]:

@@ -28,7 +28,7 @@ from torchgen_lib.library.outputs.native_header import NativeHeader, native_head
 from torchgen_lib.library.outputs.ops_source import OpsSource, ops_source
 from torchgen_lib.library.outputs.python_module import PythonModule, python_module
 from torchgen_lib.library.outputs.python_stub import python_stub
-from torchgen_lib.library.outputs.ufunc_cpu_source import ufunc_cpu_source
+from torchgen_lib.library.outputs.ufunc_cpu_source import UfuncCpuSource, ufunc_cpu_source
 from torchgen_lib.library.outputs.ufunc_cuda_source import ufunc_cuda_source
 from torchgen_lib.library.overload_order import in_definition_order
 from torchgen_lib.library.shapes.model import ShapeKernel, shape_kernels
@@ -142,6 +142,8 @@ def _shard_tasks(
     ufuncs = [r for r in registrations if r.function.ufunc_inner_loop]
     cpu_ufuncs = [r for r in ufuncs if r.key == "CPU"]
     cuda_ufuncs = [r for r in ufuncs if r.key == "CUDA"]
+    ufunc_headers = includes.for_ufuncs(cpu_ufuncs, on_cuda=False)
+    cpu_loops = UfuncCpuSource(cpu_ufuncs, includes.are_plain(ufunc_headers))
 
     name = shard.name
     return [
@@ -149,7 +151,7 @@ def _shard_tasks(
         Task(f"{name}_ops.cpp", ops_source, _ops_content(file, shard, native), [shard.header]),
         Task(f"{name}_adapters.cpp", adapters_source, existing, includes.for_adapters(existing, on_cuda=False)),
         _autograd_task(shard, derivatives, includes),
-        Task(f"{name}_ufunc.cpp", ufunc_cpu_source, cpu_ufuncs, includes.for_ufuncs(cpu_ufuncs, on_cuda=False)),
+        Task(f"{name}_ufunc.cpp", ufunc_cpu_source, cpu_loops, ufunc_headers),
         Task(f"{name}_cuda.cpp", cuda_source, on_cuda, includes.for_adapters(on_cuda, on_cuda=True)),
         Task(f"{name}_ufunc_cuda.cu", ufunc_cuda_source, cuda_ufuncs, includes.for_ufuncs(cuda_ufuncs, on_cuda=True)),
     ]

@@ -61,6 +61,7 @@ class UserHeaders:
 
     def __init__(self, paths: Mapping[str, str], stems: Collection[str]) -> None:
         """Reads the headers. `paths` has each one's path by its name, and `stems` are those of the operator files."""
+        self.paths = paths
         self._headers = {name: _read_header(path) for name, path in paths.items()}
         self._positions = {name: position for position, name in enumerate(paths)}
         self._by_file_name: _Index = {}

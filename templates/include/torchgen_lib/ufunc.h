@@ -2,7 +2,6 @@
 // For a ufunc's function: PyTorch's elementwise operations on plain numbers, on the CPU and on CUDA.
 
 #include <c10/macros/Macros.h>
-#include <c10/util/complex.h>
 #include <torchgen_lib/detail/loop_faults.h>
 
 #include <bit>
@@ -12,15 +11,23 @@
 #include <limits>
 #include <type_traits>
 
-// For the functions of CPUVector loops.
+// The source of the CPU loops has included these already, if its ufuncs may need them.
+#ifndef TORCHGEN_LIB_IN_CPU_LOOPS
+#include <c10/util/complex.h>
 #ifndef __CUDACC__
 #include <ATen/cpu/vec/vec.h>
+#endif
 #endif
 
 namespace torchgen_lib::math {
 
 template <class T>
 concept Number = std::is_arithmetic_v<T>;
+
+namespace detail {
+template <class T>
+concept Complex = requires(T number) { number.imag(); };
+} // namespace detail
 
 using std::abs, std::ceil, std::floor, std::fmod, std::hypot, std::pow, std::sqrt, std::trunc;
 using std::acos, std::asin, std::atan, std::atan2, std::cos, std::cosh, std::sin, std::sinh, std::tan, std::tanh;
@@ -46,8 +53,8 @@ C10_HOST_DEVICE Common<A, B> where(bool condition, A a, B b) {
   return condition ? static_cast<Result>(a) : static_cast<Result>(b);
 }
 
-template <class T>
-C10_HOST_DEVICE c10::complex<T> where(bool condition, c10::complex<T> a, c10::complex<T> b) {
+template <detail::Complex T>
+C10_HOST_DEVICE T where(bool condition, T a, T b) {
   return condition ? a : b;
 }
 

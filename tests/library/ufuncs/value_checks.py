@@ -164,6 +164,19 @@ def test_a_transcendental_function_is_within_a_few_ulp(which, name, dtype):
     torch.testing.assert_close(myops.curve(x, y, which), expected, rtol=4 * limits.eps, atol=floor, equal_nan=True)
 
 
+def test_exp_of_floats_is_within_about_one_ulp_down_to_zero_and_up_to_infinity():
+    x = torch.cat([torch.linspace(-110, 110, 20_001), torch.linspace(88.722, 88.724, 301)])
+    x = torch.cat([x, torch.tensor([0, -0.0, 1e30, -1e30, math.inf, -math.inf, math.nan])])
+    actual, exact = myops.curve(x, x, CURVES.split().index("exp")), x.double().exp()
+    rounded = exact.float()
+    is_finite = rounded.isfinite()
+    assert_identical(actual[~is_finite], rounded[~is_finite])
+    assert_identical(actual[-7:], rounded[-7:])
+    ulp = rounded.nextafter(torch.tensor(math.inf)).double() - rounded
+    # CUDA's is within two.
+    assert ((actual - exact).abs() / ulp)[is_finite].max() <= (2 if x.is_cuda else 1.1)
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
 def test_fmod_is_exact_for_any_quotient(dtype):
     limits = torch.finfo(dtype)

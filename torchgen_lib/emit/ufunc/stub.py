@@ -27,7 +27,7 @@ class Stub:
 
     The stub is the function pointer through which PyTorch picks the loop for a device and an instruction set. A call
     goes from the structured kernel (`impl`) through the stub to the `switch` over dtypes, and on to a `loop_template`.
-    A library's kernels have no stub in between, and call the `switch` themselves.
+    A library's kernels have no stub in between. Those for CUDA call the `switch` themselves.
     """
 
     def __init__(self, group: NativeFunctionsGroup, operator: str | None = None, *, is_generic: bool = False) -> None:

@@ -18,13 +18,23 @@ TORCH_API std::string get_cpu_capability();
 
 namespace torchgen_lib {
 
-template <class Loops>
-Loops* best_loops(Loops* baseline, Loops* avx2, Loops* avx512) {
+enum class InstructionSet { baseline, avx2, avx512 };
+
+inline InstructionSet best_instruction_set() {
   const std::string capability = at::get_cpu_capability();
   if (capability == "AVX512") {
+    return InstructionSet::avx512;
+  }
+  return capability == "AVX2" ? InstructionSet::avx2 : InstructionSet::baseline;
+}
+
+template <class Loops>
+Loops* best_loops(Loops* baseline, Loops* avx2, Loops* avx512) {
+  static const InstructionSet best = best_instruction_set();
+  if (best == InstructionSet::avx512) {
     return avx512;
   }
-  return capability == "AVX2" ? avx2 : baseline;
+  return best == InstructionSet::avx2 ? avx2 : baseline;
 }
 
 } // namespace torchgen_lib
@@ -39,6 +49,6 @@ Loops* best_loops(Loops* baseline, Loops* avx2, Loops* avx512) {
 
 // There is one compile. On aarch64 it has vector instructions, since every processor has NEON.
 #define TORCHGEN_LIB_DECLARE_LOOPS(...) namespace DEFAULT { __VA_ARGS__; }
-#define TORCHGEN_LIB_BEST_LOOPS(name) &DEFAULT::name
+#define TORCHGEN_LIB_BEST_LOOPS(name) DEFAULT::name
 
 #endif

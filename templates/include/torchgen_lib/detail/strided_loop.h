@@ -2,18 +2,18 @@
 // Runs a loop for dense arrays over strided memory. An operand that is not dense passes through a small buffer, so one
 // compiled loop serves every layout.
 
+#include <torchgen_lib/detail/elements.h>
+
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 namespace torchgen_lib::cpu_loops::inline CPU_CAPABILITY {
 
-// Computes `count` elements of dense arrays.
-template <class Stored>
+// Computes `count` elements of dense arrays. The first operand is the output.
 struct DenseLoop {
-  void (*run)(const void* function, Stored* output, const Stored* const* inputs, int64_t count);
+  void (*run)(const void* function, char* const* operands, int64_t count);
   const void* function;
 };
 
@@ -94,13 +94,13 @@ class Operand {
   alignas(64) char buffer_[kBufferSize * kBytes];
 };
 
-template <size_t kInputs, class Stored>
-[[gnu::noinline]] void run_in_tiles(
-    DenseLoop<Stored> loop, char** data, const int64_t* strides, int64_t columns, int64_t rows) {
-  constexpr int64_t kBufferSize = Operand<sizeof(Stored)>::kBufferSize;
-  std::array<Operand<sizeof(Stored)>, kInputs + 1> operands;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    operands[i].point_at(data[i], strides[i], strides[operands.size() + i]);
+template <size_t kOperands, int64_t kBytes>
+[[gnu::noinline]] void run_in_tiles(DenseLoop loop, const Matrices& matrices) {
+  constexpr int64_t kBufferSize = Operand<kBytes>::kBufferSize;
+  const auto [data, strides, columns, rows] = matrices;
+  Operand<kBytes> operands[kOperands];
+  for (size_t i = 0; i < kOperands; ++i) {
+    operands[i].point_at(data[i], strides[i], strides[kOperands + i]);
   }
   const int64_t width = std::clamp<int64_t>(columns, 1, kBufferSize);
   const int64_t height = kBufferSize / width;
@@ -108,35 +108,37 @@ template <size_t kInputs, class Stored>
   for (int64_t row = 0; row < rows; row += height) {
     for (int64_t column = 0; column < columns; column += width) {
       const Tile tile{row, column, std::min(height, rows - row), std::min(width, columns - column)};
-      const Stored* inputs[kInputs];
-      for (size_t i = 0; i < kInputs; ++i) {
-        operands[i + 1].fill_buffer(tile);
-        inputs[i] = reinterpret_cast<const Stored*>(operands[i + 1].dense(tile));
+      char* arrays[kOperands] = {operands[0].dense(tile)};
+      for (size_t i = 1; i < kOperands; ++i) {
+        operands[i].fill_buffer(tile);
+        arrays[i] = operands[i].dense(tile);
       }
-      loop.run(loop.function, reinterpret_cast<Stored*>(operands[0].dense(tile)), inputs, tile.height * tile.width);
+      loop.run(loop.function, arrays, tile.height * tile.width);
       operands[0].flush_buffer(tile);
     }
   }
 }
 
-// Runs `loop` over a matrix of each operand, laid out as TensorIterator gives them: the output comes first, and
-// `strides` has every operand's stride between columns, and then every one's between rows.
-template <size_t kInputs, class Stored>
-void run_strided(DenseLoop<Stored> loop, char** data, const int64_t* strides, int64_t columns, int64_t rows) {
-  const int64_t* row_strides = strides + kInputs + 1;
+// An `Elements::Loop`, whose state is a `DenseLoop`.
+template <size_t kInputs, int64_t kBytes>
+void run_strided(const void* state, const Matrices& matrices) {
+  constexpr size_t kOperands = kInputs + 1;
+  const DenseLoop loop = *static_cast<const DenseLoop*>(state);
+  const auto [data, strides, columns, rows] = matrices;
+  const int64_t* row_strides = strides + kOperands;
   const bool has_dense_rows =
-      columns == 1 || std::all_of(strides, row_strides, [](int64_t stride) { return stride == sizeof(Stored); });
+      columns == 1 || std::all_of(strides, row_strides, [](int64_t stride) { return stride == kBytes; });
   // Short rows are joined even if they are dense, to fill the vectors.
   constexpr int64_t kShortRow = 16;
   if (!has_dense_rows || (rows > 1 && columns < kShortRow)) {
-    return run_in_tiles<kInputs>(loop, data, strides, columns, rows);
+    return run_in_tiles<kOperands, kBytes>(loop, matrices);
   }
   for (int64_t row = 0; row < rows; ++row) {
-    const Stored* inputs[kInputs];
-    for (size_t i = 0; i < kInputs; ++i) {
-      inputs[i] = reinterpret_cast<const Stored*>(data[i + 1] + row * row_strides[i + 1]);
+    char* arrays[kOperands];
+    for (size_t i = 0; i < kOperands; ++i) {
+      arrays[i] = data[i] + row * row_strides[i];
     }
-    loop.run(loop.function, reinterpret_cast<Stored*>(data[0] + row * row_strides[0]), inputs, columns);
+    loop.run(loop.function, arrays, columns);
   }
 }
 

@@ -26,19 +26,15 @@
 #define __builtin_cosf(x) TORCHGEN_LIB_COS(__builtin_cosf, x)
 #define __builtin_powf(x, y) TORCHGEN_LIB_POW(__builtin_powf, x, y)
 #define __builtin_lgammaf lgammaf
+#if defined(__AVX2__) && defined(__FMA__)
+#include <torchgen_lib/detail/inline_exp.h>
+#define __builtin_expf(x) (__builtin_constant_p(x) ? __builtin_expf(x) : ::torchgen_lib::vector_math::inline_exp(x))
+#endif
 #include <cmath>
 #undef __builtin_cosf
+#undef __builtin_expf
 #undef __builtin_powf
 #undef __builtin_lgammaf
-
-// gcc 12 warns of its own AVX-512 intrinsics, wherever they are inlined.
-#ifdef __AVX512F__
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#include <immintrin.h>
-#pragma GCC diagnostic pop
-#endif
 
 #if defined(__AVX2__) || (defined(__aarch64__) && defined(__linux__))
 #include <torchgen_lib/detail/vector_forms.h>

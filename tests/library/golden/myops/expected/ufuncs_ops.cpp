@@ -8,6 +8,7 @@
 #include <torchgen_lib/detail/library.h>
 #include <torchgen_lib/detail/shapes.h>
 #include <torchgen_lib/detail/structured.h>
+#include <torchgen_lib/detail/tensor_elements.h>
 
 #include "ufuncs.h"
 
@@ -187,25 +188,46 @@ void structured_twice::meta(const at::Tensor & self) {
 
 namespace myops::native {
 
-TORCHGEN_LIB_DECLARE_LOOPS(void myops_mix_out_kernel(at::TensorIteratorBase&, double))
+TORCHGEN_LIB_DECLARE_LOOPS(void myops_mix_out_loop_Long(const torchgen_lib::cpu_loops::Elements&, double))
+TORCHGEN_LIB_DECLARE_LOOPS(void myops_mix_out_loop_Float(const torchgen_lib::cpu_loops::Elements&, double))
 
 TORCH_IMPL_FUNC(ufunc_mix_out_CPU)(const at::Tensor & self, const at::Tensor & other, double weight, const at::Tensor & out) {
-  static const auto loops = TORCHGEN_LIB_BEST_LOOPS(myops_mix_out_kernel);
-  loops(*this, weight);
+  const torchgen_lib::cpu_loops::TensorElements elements("myops::mix", *this);
+  switch (this->common_dtype()) {
+    case at::ScalarType::Long:
+      return TORCHGEN_LIB_BEST_LOOPS(myops_mix_out_loop_Long)(elements, weight);
+    case at::ScalarType::Float:
+      return TORCHGEN_LIB_BEST_LOOPS(myops_mix_out_loop_Float)(elements, weight);
+    default:
+      elements.refuse_dtype();
+  }
 }
 
-TORCHGEN_LIB_DECLARE_LOOPS(void myops_softclip_out_kernel(at::TensorIteratorBase&, const at::Scalar &))
+TORCHGEN_LIB_DECLARE_LOOPS(void myops_softclip_out_loop_Half(const torchgen_lib::cpu_loops::Elements&, float))
+TORCHGEN_LIB_DECLARE_LOOPS(void myops_softclip_out_loop_Float(const torchgen_lib::cpu_loops::Elements&, float))
 
 TORCH_IMPL_FUNC(ufunc_softclip_out_CPU)(const at::Tensor & self, const at::Scalar & limit, const at::Tensor & out) {
-  static const auto loops = TORCHGEN_LIB_BEST_LOOPS(myops_softclip_out_kernel);
-  loops(*this, limit);
+  const torchgen_lib::cpu_loops::TensorElements elements("myops::softclip", *this);
+  switch (this->common_dtype()) {
+    case at::ScalarType::Half:
+      return TORCHGEN_LIB_BEST_LOOPS(myops_softclip_out_loop_Half)(elements, limit.to<float>());
+    case at::ScalarType::Float:
+      return TORCHGEN_LIB_BEST_LOOPS(myops_softclip_out_loop_Float)(elements, limit.to<float>());
+    default:
+      elements.refuse_dtype();
+  }
 }
 
-TORCHGEN_LIB_DECLARE_LOOPS(void myops_twice_out_kernel(at::TensorIteratorBase&))
+TORCHGEN_LIB_DECLARE_LOOPS(void myops_twice_out_loop_Float(const torchgen_lib::cpu_loops::Elements&))
 
 TORCH_IMPL_FUNC(ufunc_twice_out_CPU)(const at::Tensor & self, const at::Tensor & out) {
-  static const auto loops = TORCHGEN_LIB_BEST_LOOPS(myops_twice_out_kernel);
-  loops(*this);
+  const torchgen_lib::cpu_loops::TensorElements elements("myops::twice", *this);
+  switch (this->common_dtype()) {
+    case at::ScalarType::Float:
+      return TORCHGEN_LIB_BEST_LOOPS(myops_twice_out_loop_Float)(elements);
+    default:
+      elements.refuse_dtype();
+  }
 }
 
 } // namespace myops::native

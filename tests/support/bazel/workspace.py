@@ -104,6 +104,8 @@ class Workspace:
         # Without the disk cache, what a test sees does not depend on earlier runs.
         options = ["--disk_cache=", f"--execution_log_json_file={self._log}"] if command == "build" else []
         startup = ["--nohome_rc", f"--output_user_root={self.directory / 'output'}", "--max_idle_secs=600"]
+        # A test's server stops before Java's optimising compiler pays off. Without it, Bazel takes half the CPU time.
+        startup.append("--host_jvm_args=-XX:TieredStopAtLevel=1")
         return subprocess.run(
             [sys.executable, ROOT / "tools/bazel", *startup, command, *options, *arguments],
             cwd=self.root,

@@ -87,6 +87,8 @@ def _functionalization_faults(index: OperatorIndex) -> Iterator[Diagnostic]:
 
 def _header_clashes(index: OperatorIndex, tasks: Sequence[AnyTask]) -> Iterator[Diagnostic]:
     """Yields a fault where two operators need one header, as `add` and an operator named `add_ops` would."""
+    if len({task.path for task in tasks}) == len(tasks):
+        return
     owners: dict[str, str] = {}
     for task in sorted(tasks, key=lambda task: task.root_name):
         root = task.root_name

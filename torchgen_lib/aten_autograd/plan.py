@@ -51,6 +51,7 @@ def plan_aten_autograd(
     layout: AutogradLayout,
     selection: Selection = EVERYTHING,
     with_kernels: bool = True,
+    with_tracing: bool = True,
 ) -> Plan:
     """Returns a task for each file of `torch/csrc/autograd/generated`. `functions` are all of ATen's operators.
 
@@ -71,7 +72,8 @@ def plan_aten_autograd(
     if with_kernels:
         tasks += _kernel_tasks(operators, version, layout)
         tasks += _inplace_or_view_tasks(operators, layout)
-        tasks += _tracing_tasks(functions, layout)
+        if with_tracing:
+            tasks += tracing_tasks(functions, layout)
     return Plan(tasks)
 
 
@@ -110,7 +112,8 @@ def _inplace_or_view_tasks(operators: Sequence[AutogradOperator], layout: Autogr
     return tasks
 
 
-def _tracing_tasks(functions: Sequence[NativeFunction], layout: AutogradLayout) -> list[AnyTask]:
+def tracing_tasks(functions: Sequence[NativeFunction], layout: AutogradLayout) -> list[AnyTask]:
+    """Returns the tasks of the tracer's kernels, which depend on no derivative."""
     with_kernels = [f for f in functions if is_generated_for(f)]
     tasks = []
     for path, shard in layout.shards(TRACING, with_kernels, lambda f: f).items():

@@ -12,16 +12,17 @@ from collections.abc import Sequence
 
 from torchgen_lib.aten_autograd.layout import DEFAULT_COUNTS, AutogradLayout
 from torchgen_lib.aten_autograd.load import parse_aten_derivatives
-from torchgen_lib.aten_autograd.plan import plan_aten_autograd
+from torchgen_lib.aten_autograd.plan import plan_aten_autograd, tracing_tasks
 from torchgen_lib.cli import autograd_flags, selection_flags
 from torchgen_lib.cli.autograd_inputs import AutogradFolder, add_paths, aten_templates, check_paths
 from torchgen_lib.cli.shard_counts import shard_counts
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.output import render_in_parallel
+from torchgen_lib.emit.output import render, render_in_parallel
 from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.selection import Selection
+from torchgen_lib.support.parallel import Background
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +57,15 @@ def generate(
 ) -> dict[str, str]:
     """Returns the text of each autograd file, by its name. `template_dir` has PyTorch's templates for them."""
     operators = parse_native_yaml(aten.native_functions, aten.tags)
-    derivatives = parse_aten_derivatives(derivatives_path, operators)
     functions = operators.native_functions
-    trained = autograd_flags.trained_operators(selections, functions)
-    plan = plan_aten_autograd(functions, derivatives, detect_version(aten.templates), layout, trained, with_kernels)
-    return render_in_parallel(plan.tasks, template_dir)
+
+    def render_tracing() -> dict[str, str]:
+        return render(tracing_tasks(functions, layout), template_dir) if with_kernels else {}
+
+    # Another core writes the tracer's kernels while this one reads the formulas.
+    with Background(render_tracing) as tracing:
+        derivatives = parse_aten_derivatives(derivatives_path, operators)
+        trained = autograd_flags.trained_operators(selections, functions)
+        version = detect_version(aten.templates)
+        plan = plan_aten_autograd(functions, derivatives, version, layout, trained, with_kernels, with_tracing=False)
+        return render_in_parallel(plan.tasks, template_dir) | tracing.result()

@@ -131,8 +131,7 @@ def _schema_and_changed_fields(f: NativeFunction) -> tuple[object, list[tuple[st
 
     The result is cached, because one operator appears in many slices.
     """
-    values = vars(f)
-    changed = [(name, values[name]) for name, default in FIELD_DEFAULTS.items() if values[name] != default]
+    changed = [(name, value) for name, default in FIELD_DEFAULTS.items() if (value := getattr(f, name)) != default]
     func = f.func
     if f.namespace == ATEN:
         return func.text, changed

@@ -29,11 +29,11 @@ class Writer:
     def extend(self, lines: Iterable[str]) -> None:
         """Adds several lines at the current indentation."""
         for text in lines:
-            self.line(text)
+            self.lines.append(self._indentation + text if text else "")
 
     def block(self, head: str = "", end: str = "}") -> Writer:
         """Opens `head {`, for a `with` statement. What its body adds is indented, and the line `end` follows it."""
-        self.line(f"{head} {{" if head else "{")
+        self.lines.append(f"{self._indentation}{head} {{" if head else f"{self._indentation}{{")
         self._indentation += _ONE_LEVEL
         self._block_ends.append(end)
         return self

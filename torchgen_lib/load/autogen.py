@@ -21,7 +21,10 @@ _BASE_KINDS = (SchemaKind.mutable, SchemaKind.inplace, SchemaKind.functional, Sc
 
 def derive_forms(family: Family, tags: Collection[str]) -> list[Entry]:
     """Returns the entries that `autogen` names, by ATen's rules. Raises a `Fault` for one that cannot be derived."""
-    requests = {name: entry for entry in family.values() for name in entry.function.autogen}
+    requests = {}
+    for entry in family.values():
+        for name in entry.function.autogen:
+            requests[name] = entry
     if not requests:
         return []
     base = base_of(family)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.aten_exceptions import DEFAULTS_FOR_GROUPING
-from torchgen_lib.model.operator import NativeFunction, NativeFunctionsGroup
+from torchgen_lib.model.operator import Forms, NativeFunction, NativeFunctionsGroup
 from torchgen_lib.model.schema import Argument, SchemaKind
 from torchgen_lib.support.diagnostics import did_you_mean
 
@@ -31,6 +31,7 @@ class Signature(NamedTuple):
     """The name of a library's operator that is no form of any other, although the rest of the signature may agree."""
 
 
+@cache
 def signature_of(f: NativeFunction) -> Signature:
     """Returns the operator's signature. Two operators are forms of one operation if their signatures are equal."""
     func = f.func
@@ -63,13 +64,13 @@ def find_families(entries: Iterable[Entry], report: Callable[[Fault], None]) -> 
     return families
 
 
-def group_of(family: Family) -> NativeFunctionsGroup | None:
+def group_of(forms: Forms) -> NativeFunctionsGroup | None:
     """Returns the family as a group, or None if it lacks the functional or the out= form."""
-    if SchemaKind.functional not in family or SchemaKind.out not in family:
+    if SchemaKind.functional not in forms or SchemaKind.out not in forms:
         return None
-    forms = {kind: entry.function for kind, entry in family.items()}
-    inplace, mutable = forms.get(SchemaKind.inplace), forms.get(SchemaKind.mutable)
-    return NativeFunctionsGroup(forms[SchemaKind.functional], forms[SchemaKind.out], inplace, mutable)
+    return NativeFunctionsGroup(
+        forms[SchemaKind.functional], forms[SchemaKind.out], forms.get(SchemaKind.inplace), forms.get(SchemaKind.mutable)
+    )
 
 
 def structured_family_faults(family: Family, declared: Sequence[Entry]) -> Iterator[Fault]:

@@ -14,11 +14,17 @@ _FROM_PYTHON = {"**": "write `x.pow(n)`", "@": "write `a.matmul(b)`"}
 _NEED_MORE = frozenset((*"+-*/,.?:&|=", "::", "->"))
 # Matches Python's `**`. Without a space or a digit after it, `a**p` may be C++ for `a * (*p)`.
 _POWER = re.compile(r"\*\*[\s\d]", re.A)
+_PLAIN = re.compile(r"[\w ()\[\]{},.:+*/<>=!&|?-]*[\w)\]}]", re.A)
+_NOT_BRACKETS = re.compile(r"[^()\[\]{},]+")
+_INNERMOST_BRACKETS = re.compile(r"\(,*\)|\[,*\]|\{,*\}")
+_DEEPEST_PLAIN = 8
 
 
 def syntax_fault(node: Node) -> Fault | None:
     """Returns the formula's first syntax error, or None. Later ones may only follow from the first."""
     formula = as_text(node)
+    if _is_plainly_right(formula):
+        return None
     tokens = list(cpp_lexer.tokens(formula))
     opened: list[Token] = []
     may_be_in_template = False
@@ -57,6 +63,18 @@ def syntax_fault(node: Node) -> Fault | None:
     if tokens[-1].text in _NEED_MORE:
         return _at(node, tokens[-1], f"nothing follows this '{tokens[-1].text}'")
     return None
+
+
+def _is_plainly_right(formula: str) -> bool:
+    """True for most formulas, which spares them the lexer: names and harmless operators, in brackets that match."""
+    if not _PLAIN.fullmatch(formula) or any(pair in formula for pair in ("**", "/*", "//")):
+        return False
+    brackets = _NOT_BRACKETS.sub("", formula)
+    for _ in range(_DEEPEST_PLAIN):
+        brackets = _INNERMOST_BRACKETS.sub("", brackets)
+        if not brackets:
+            return True
+    return False
 
 
 def _at(node: Node, token: Token, message: str, help: str | None = None) -> Fault:

@@ -80,7 +80,7 @@ def read_operators(
         else:
             failed.add_all()
 
-    _report_duplicates(entries, report, key=attrgetter("name", "overload_name"))
+    _report_duplicates(entries, report, attrgetter("function.func.name.name", "function.func.name.overload_name"))
     # Each round leaves out the operators that have failed so far, until the remaining ones fit together.
     while True:
         new_faults.clear()
@@ -113,7 +113,7 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
         entries = [revised.get(entry.function, entry) for entry in entries]
         for family in families.values():
             family.update({kind: revised.get(entry.function, entry) for kind, entry in family.items()})
-    _report_duplicates(entries, report, key=attrgetter("identifier"))
+    _report_duplicates(entries, report, attrgetter("function.func.name.identifier"))
     _report_shared_structured_kernels(entries, report)
     view_groups = find_view_groups(families, tags, report) if dialect.groups_views else []
 
@@ -121,7 +121,7 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
     forms = []
     for family in families.values():
         forms.append({kind: entry.function for kind, entry in family.items()})
-        if group := group_of(family):
+        if group := group_of(forms[-1]):
             groups.append(group)
     return OperatorSet(
         native_functions=tuple([entry.function for entry in entries]),
@@ -133,11 +133,11 @@ def _operator_set(declared: Sequence[Entry], tags: tuple[str, ...], dialect: Dia
     )
 
 
-def _report_duplicates(entries: Iterable[Entry], report: _Report, key: Callable[[OperatorName], Hashable]) -> None:
+def _report_duplicates(entries: Iterable[Entry], report: _Report, key: Callable[[Entry], Hashable]) -> None:
     """Reports operators that share a name. `key` gives the name in the schema, or that in C++."""
     by_key: dict[Hashable, Entry] = {}
     for entry in entries:
-        first = by_key.setdefault(key(entry.function.func.name), entry)
+        first = by_key.setdefault(key(entry), entry)
         if first is not entry:
             report(_duplicate(entry, first))
 
@@ -174,7 +174,8 @@ def _add_derived_forms(family: Family, dialect: Dialect, tags: Collection[str], 
     except Fault as fault:
         report(fault)
         return []
-    family.update({entry.function.func.kind: entry for entry in derived})
+    for entry in derived:
+        family[entry.function.func.kind] = entry
     return derived
 
 

@@ -69,11 +69,13 @@ def names_in(code: str) -> tuple[Name, ...]:
     """Returns the identifiers in `code`, in order. Members, and words in comments and literals, are left out."""
     names = []
     for match in _NAME.finditer(blanked(code)):
-        if not match["name"]:
+        path, name, call, method, index = match.groups()
+        if not name:
             continue
-        path = "".join(match["path"].split())
-        subscript = int(match["index"][:_MAX_SUBSCRIPT_DIGITS]) if match["index"] else None
-        names.append(Name(match["name"], match.start("name"), path, bool(match["call"]), match["method"], subscript))
+        if path:
+            path = "".join(path.split())
+        subscript = int(index[:_MAX_SUBSCRIPT_DIGITS]) if index else None
+        names.append(Name(name, match.start("name"), path, call is not None, method, subscript))
     return tuple(names)
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from torchgen_lib.model.derivative import DifferentiabilityInfo, is_builtin, is_one_tensor, outputs_of
@@ -104,12 +105,13 @@ def _rank(variable: Variable) -> int:
     return 1 if variable.role is Role.output else 2
 
 
-def _inputs_and_outputs(f: NativeFunction) -> Iterator[Variable]:
-    for argument in f.func.inputs:
-        yield Variable(argument.name, Role.argument, argument.type, argument.name)
+@cache
+def _inputs_and_outputs(f: NativeFunction) -> Sequence[Variable]:
+    variables = [Variable(a.name, Role.argument, a.type, a.name) for a in f.func.inputs]
     for position, output in enumerate(outputs_of(f)):
         for name in output.names:
-            yield Variable(name, Role.output, output.type, position=position)
+            variables.append(Variable(name, Role.output, output.type, position=position))
+    return variables
 
 
 def variables_read(formula: str, scope: Sequence[Variable]) -> list[Variable]:

@@ -77,7 +77,9 @@ class NativeFunction:
     def with_fields(values: Mapping[str, object]) -> NativeFunction:
         """Returns `NativeFunction(**values)`, for the loader. A frozen dataclass's own constructor is far slower."""
         f = object.__new__(NativeFunction)
-        object.__setattr__(f, "__dict__", {**FIELD_DEFAULTS, **values})
+        # The class has the defaults. An operator without a dict of its own is small, and so stays in the CPU's cache.
+        for name, value in values.items():
+            object.__setattr__(f, name, value)
         return f
 
     @property

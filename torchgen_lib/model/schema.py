@@ -177,19 +177,20 @@ class FunctionSchema:
         is_conventional: bool = True,
     ) -> None:
         # A frozen dataclass refuses plain assignment, even here.
-        values = vars(self)
-        values["name"] = name
-        values["positional"] = positional
-        values["keyword_only"] = keyword_only
-        values["out"] = out
-        values["returns"] = returns
-        values["namespace"] = namespace
-        values["is_conventional"] = is_conventional
-        values["inputs"] = inputs = positional + keyword_only
-        values["arguments"] = inputs + out
-        values["mutations"] = mutations = self._find_mutations(inputs)
-        values["tensor_options"] = self._find_tensor_options() if keyword_only else ()
-        values["kind"] = self._find_kind(mutations)
+        assign = object.__setattr__
+        assign(self, "name", name)
+        assign(self, "positional", positional)
+        assign(self, "keyword_only", keyword_only)
+        assign(self, "out", out)
+        assign(self, "returns", returns)
+        assign(self, "namespace", namespace)
+        assign(self, "is_conventional", is_conventional)
+        inputs = positional + keyword_only
+        assign(self, "inputs", inputs)
+        assign(self, "arguments", inputs + out)
+        assign(self, "mutations", self._find_mutations(inputs))
+        assign(self, "tensor_options", self._find_tensor_options() if keyword_only else ())
+        assign(self, "kind", self._find_kind(self.mutations))
 
     @staticmethod
     def parse(text: str) -> FunctionSchema:

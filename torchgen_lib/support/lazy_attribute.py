@@ -20,5 +20,6 @@ class lazy_attribute(Generic[T]):
         if instance is None:
             return self  # type: ignore[return-value]
         # Python looks in the instance first, so this runs only once.
-        value = instance.__dict__[self._name] = self._compute(instance)
+        value = self._compute(instance)
+        object.__setattr__(instance, self._name, value)
         return value

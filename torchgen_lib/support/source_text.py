@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from functools import cache
 
@@ -17,13 +16,21 @@ def read_source(path: str) -> str:
     What does not decode becomes a lone surrogate, so that the caller can let it pass in a comment.
     """
     data = _read_bytes(path) if os.path.isfile(path) else _read_stream(path)
-    encoding = json.detect_encoding(data)
+    encoding = _encoding_of(data)
     try:
         text = data.decode(encoding, "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass")
     except UnicodeDecodeError as error:  # Such as UTF-16 that ends in the middle of a character.
         message = f"this file starts as {encoding.upper()}, but is damaged at byte {error.start + 1}: {error.reason}"
         raise InputError(Diagnostic(Location(path), message, "save the file as UTF-8")) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(data: bytes) -> str:
+    if data[:4].isascii() and b"\0" not in data[:4]:
+        return "utf-8"
+    import json  # Slow to import, and needed only for a byte order mark, UTF-16 or UTF-32.
+
+    return json.detect_encoding(data)
 
 
 def _read_bytes(path: str) -> bytes:

@@ -61,10 +61,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=Path, help="that file, or another with add.out, mm.out and relu.out")
     parser.add_argument("--rounds", type=int, default=5, help="the times are the medians of this many")
+    parser.add_argument("--no-sizes", action="store_true", help="leave the runners out")
     flags = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         time_generators(flags.source.resolve(), Path(name), flags.rounds)
-        size_runners(flags.source.resolve(), Path(name))
+        if not flags.no_sizes:
+            size_runners(flags.source.resolve(), Path(name))
 
 
 if __name__ == "__main__":

@@ -20,9 +20,10 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
+        shims = ["--aoti-install-dir", str(scratch / "out/shims")]
         warm_up = source_folder(scratch / "empty", [{"func": "warm_up(Tensor self) -> Tensor"}])
-        _medians({generator: (generator, warm_up) for generator in GENERATORS}, scratch, 1)
-        both = _medians({generator: (generator, wheel_aten()) for generator in GENERATORS}, scratch, rounds)
+        _medians({generator: (generator, warm_up) for generator in GENERATORS}, scratch, 1, *shims)
+        both = _medians({generator: (generator, wheel_aten()) for generator in GENERATORS}, scratch, rounds, *shims)
         print_table(both, "torchgen", "ours")
         _write_scaled_inputs(scratch)
         print_table(_medians({size: ("ours", scratch / size) for size in ("1x", "5x")}, scratch, rounds), "5x", "1x")
@@ -39,12 +40,12 @@ def write_copies(folder: str) -> None:
         source_folder(Path(folder, f"{count}x"), renamed_copies(count))
 
 
-def _medians(runs: Mapping[str, tuple[str, Path]], scratch: Path, rounds: int) -> dict[str, Cost]:
+def _medians(runs: Mapping[str, tuple[str, Path]], scratch: Path, rounds: int, *flags: str) -> dict[str, Cost]:
     """Returns the median cost of each run. The runs take turns, each into a new folder."""
     costs: list[dict[str, Cost]] = [{} for _ in range(rounds)]
     for each in costs:
         for name, (generator, source) in runs.items():
-            each[name] = generate(generator, source, scratch / "out", scratch)
+            each[name] = generate(generator, source, scratch / "out", scratch, *flags)
             shutil.rmtree(scratch / "out")
     return medians(costs)
 

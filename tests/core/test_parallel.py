@@ -15,7 +15,7 @@ from tests.support.trees import ROOT
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="copies are started only on Linux")
 
 START = """
-import os, signal, threading, time
+import os, select, signal, threading, time
 from torchgen_lib.support.parallel import Background, parallel_map
 os.sched_getaffinity = lambda _: range(3)
 parent = os.getpid()
@@ -45,12 +45,12 @@ def test_the_results_keep_their_order_and_copies_make_some():
         taken, on_taken = os.pipe()
         def work(number):
             if in_copy():
-                os.write(on_taken, b"x" * 256)
+                os.write(on_taken, b"x")
             else:
-                os.read(taken, 1)  # Waits until a copy has had an item.
+                select.select([taken], [], [])  # Waits until a copy has had an item.
             return str(number) * 1000, in_copy()
-        texts, by_copy = zip(*parallel_map(work, range(200)))
-        print(list(texts) == [str(number) * 1000 for number in range(200)], any(by_copy))
+        texts, by_copy = zip(*parallel_map(work, range(600)))
+        print(list(texts) == [str(number) * 1000 for number in range(600)], any(by_copy))
         os.close(taken), os.close(on_taken)
     """
     assert output_of(program) == "True True"

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 
 from torchgen_lib.cpp.conventions import api_overloads, batch_rule_signature, native_signature
 from torchgen_lib.model.dispatch import BackendMetadata
@@ -11,29 +14,35 @@ from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.diagnostics import Diagnostic
 
 _ParameterTypes = tuple[str, ...]
+_API_SUFFIXES = re.compile(r"_(?:symint|outf?)")
 
 
 def overload_clashes(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
     """Yields an error for each API function that has the name and the parameter types of an earlier operator's."""
-    # Only operators with similar names can clash, so the signatures of most operators need not be built.
-    by_stem: dict[str, list[NativeFunction]] = {}
-    for f in operators:
-        stem = f.root_name.removesuffix("_outf").removesuffix("_symint").rstrip("_")
-        by_stem.setdefault(stem, []).append(f)
-    for similar in by_stem.values():
-        if len(similar) > 1:
-            yield from _overload_clashes_among(similar)
-
-
-def _overload_clashes_among(operators: Iterable[NativeFunction]) -> Iterator[Diagnostic]:
+    # Only operators that share an outline can clash, so the signatures of most operators need not be built.
+    outlines = {f: _outlines_of(f) for f in operators}
+    uses = Counter(chain.from_iterable(outlines.values()))
+    shared = {outline for outline, count in uses.items() if count > 1}
     first_with: dict[tuple[str, _ParameterTypes], NativeFunction] = {}
-    for f in operators:
+    for f, its_outlines in outlines.items():
+        if shared.isdisjoint(its_outlines):
+            continue
         for overload in api_overloads(f):
             types = overload.signature.types
             first = first_with.setdefault((overload.name, types), f)
             if first is not f:
                 message = f"'{f.func.name}' and '{first.func.name}' are both {overload.name}({', '.join(types)}) in C++"
                 yield fault_at(f, message, f"the first is at {first.location}")
+
+
+def _outlines_of(f: NativeFunction) -> list[tuple[str, int]]:
+    """Returns the name, without the suffixes of `api_overloads`, and each number of parameters that those have."""
+    func = f.func
+    stem = _API_SUFFIXES.sub("", func.name.cpp_name)
+    outlines = [(stem, len(func.arguments))]
+    if func.tensor_options:
+        outlines.append((stem, len(func.arguments) - len(func.tensor_options) + 1))
+    return outlines
 
 
 def kernel_clashes(

@@ -22,11 +22,11 @@ from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 from torchgen_lib.support.file_manager import generated_comment
 from torchgen_lib.support.own_templates import own_template
-from torchgen_lib.support.parallel import MOST_ITEMS, parallel_map
+from torchgen_lib.support.parallel import parallel_map
 
 Content = TypeVar("Content")
 
-_BATCHES_OF_HEADERS = 32
+_HEADERS_IN_A_BATCH = 200
 
 Placeholders = Mapping[str, object]
 """The value of each `${placeholder}` in a template."""
@@ -121,8 +121,9 @@ def render(tasks: Iterable[AnyTask], template_dir: str = "") -> dict[str, str]:
 def render_in_parallel(tasks: Sequence[AnyTask], template_dir: str = "") -> dict[str, str]:
     """Returns what `render` does, and uses several cores. That pays for thousands of operators."""
     # The large files go first, each alone. The small per-operator headers then keep every core busy to the end.
-    batches = _batches([task for task in tasks if not task.root_name], MOST_ITEMS - _BATCHES_OF_HEADERS)
-    batches += _batches([task for task in tasks if task.root_name], _BATCHES_OF_HEADERS)
+    batches = [[task] for task in tasks if not task.root_name]
+    headers = [task for task in tasks if task.root_name]
+    batches += [headers[start : start + _HEADERS_IN_A_BATCH] for start in range(0, len(headers), _HEADERS_IN_A_BATCH)]
     files: dict[str, str] = {}
     try:
         for rendered in parallel_map(lambda batch: render(batch, template_dir), batches):
@@ -130,8 +131,3 @@ def render_in_parallel(tasks: Sequence[AnyTask], template_dir: str = "") -> dict
     except InputError:
         return render(tasks, template_dir)  # Of several faulty templates, this reports the first task's.
     return {task.path: files[task.path] for task in tasks}
-
-
-def _batches(tasks: Sequence[AnyTask], most: int) -> list[Sequence[AnyTask]]:
-    size = len(tasks) // most + 1
-    return [tasks[start : start + size] for start in range(0, len(tasks), size)]

@@ -24,6 +24,7 @@ from torchgen_lib.aten.outputs import (
 from torchgen_lib.aten.plan import plan_tasks
 from torchgen_lib.emit.output import AnyTask
 from torchgen_lib.model.operator import NativeFunction
+from torchgen_lib.model.schema import OperatorName
 
 # The report lists the files of these modules first, in this order.
 _FIRST_MODULES = (
@@ -65,7 +66,9 @@ def _place_in_report(task: AnyTask) -> int:
 
 
 def _holds(content: object, operators: Sequence[NativeFunction]) -> bool:
-    """True if one of the operators is anywhere in a task's content."""
+    """True if one of the operators, or its name, is anywhere in a task's content."""
+    if isinstance(content, OperatorName):
+        return any(content is f.func.name for f in operators)
     if isinstance(content, (list, tuple)):
         return any(_holds(item, operators) for item in content)
     return any(content is f for f in operators)

@@ -20,6 +20,7 @@ _SEPARATOR = re.compile(r"(\.|::)")
 # What Python writes around a name, as in `torch.ops.aten.add.default`.
 _PYTHON_AFFIXES = re.compile(r"^(?:torch\.)?(?:ops\.)?(?:aten\.)?|\.default$")
 _SEVERAL_NAMES = re.compile(r"[\w.:]+[\s,][\w.:\s,]*", re.A)
+_KEYS_OF_EVERY_BUILD = frozenset(key.name for key in ATEN_KEYS.values() if not key.opt_in)
 
 
 def written_name(text: str) -> str:
@@ -74,7 +75,7 @@ class AtenNames:
 
     def ships_kernel(self, f: NativeFunction, kernel: BackendMetadata) -> bool:
         """True if ATen has this kernel under a dispatch key that every build of PyTorch generates."""
-        return any(self.has_kernel(f, key.name, kernel) for key in ATEN_KEYS.values() if not key.opt_in)
+        return any(self.has_kernel(f, key, kernel) for key in f.dispatch_keys if key in _KEYS_OF_EVERY_BUILD)
 
     def report_drift(
         self, fault: Fault, document: Document, outcome: str = "it is skipped", *, skip_unknown: bool = False

@@ -68,9 +68,8 @@ def group_of(forms: Forms) -> NativeFunctionsGroup | None:
     """Returns the family as a group, or None if it lacks the functional or the out= form."""
     if SchemaKind.functional not in forms or SchemaKind.out not in forms:
         return None
-    return NativeFunctionsGroup(
-        forms[SchemaKind.functional], forms[SchemaKind.out], forms.get(SchemaKind.inplace), forms.get(SchemaKind.mutable)
-    )
+    inplace, mutable = forms.get(SchemaKind.inplace), forms.get(SchemaKind.mutable)
+    return NativeFunctionsGroup(forms[SchemaKind.functional], forms[SchemaKind.out], inplace, mutable)
 
 
 def structured_family_faults(family: Family, declared: Sequence[Entry]) -> Iterator[Fault]:

@@ -1,8 +1,8 @@
 """Spreads work over the machine's cores, in forked copies of this process, which have the loaded model for free.
 
 A copy only saves time. If it cannot be started, or fails in any way, this process does its work. So results and errors
-are those of a run on one core. A function that runs in a copy must have no effect but its result, and that must consist
-of Python's own types, such as strings, lists and dicts.
+are those of a run on one core. A function that runs in a copy must be safe to run again, and cannot change this
+process's objects. Its result must consist of Python's own types, such as strings, lists and dicts.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 U = TypeVar("U")
 
-MOST_ITEMS = 256
-"""The most items that `parallel_map` takes. It hands out each item's number as one byte."""
+# `parallel_map` hands out its items in this many turns at most, since a turn's number is one byte.
+_MOST_TURNS = 256
 # Each process fills its own caches, so more would gain little.
 _MOST_PROCESSES = 4
 
@@ -93,15 +93,16 @@ def parallel_map(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
         done = {}
         # An item that fails is tried again below, so that the error is that of the first such item.
         with suppress(Exception):
-            while number := os.read(queue, 1):
-                done[number[0]] = function(items[number[0]])
+            while turn := os.read(queue, 1):
+                for number in range(turn[0], len(items), _MOST_TURNS):
+                    done[number] = function(items[number])
         return done
 
     with ExitStack() as stack:
         queue, to_queue = os.pipe()
         stack.callback(os.close, queue)
         with open(to_queue, "wb") as pipe:
-            pipe.write(bytes(range(len(items))))
+            pipe.write(bytes(range(min(len(items), _MOST_TURNS))))
         others = [stack.enter_context(Background(take_items)) for _ in range(copies)]
         results = take_items()
         for other in others:

@@ -23,12 +23,13 @@ from torchgen_lib.load.version import detect_version
 from torchgen_lib.model.dispatch import ATEN_KEYS
 from torchgen_lib.model.operator import OperatorSet, fault_at
 from torchgen_lib.support.diagnostics import Diagnostic, InputError, Location
+from torchgen_lib.support.parallel import parallel_map
 
 
 def main(argv: Sequence[str]) -> int:
     parser = aten_parser()
     flags = parser.parse_args(argv)
-    return exit_status(lambda: write_outputs(flags.folder, _slices(flags, parser)))
+    return exit_status(lambda: _write_slices(flags, parser))
 
 
 def aten_parser() -> argparse.ArgumentParser:
@@ -51,8 +52,7 @@ def plan_from_flags(flags: argparse.Namespace, parser: argparse.ArgumentParser) 
     return plan_aten(AtenInputs(flags.native_functions, flags.tags, flags.templates), options), options
 
 
-def _slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[str, str]:
-    """Returns the text of each slice, by its file name."""
+def _write_slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     plan, options = plan_from_flags(flags, parser)
     warn(*plan.warnings)
     faults = [
@@ -63,7 +63,11 @@ def _slices(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> dict[
     if faults:
         raise InputError(*faults)
     slices = cut_into_slices(plan.tasks, options.layout, flags.templates)
-    return {f"{name}.json": encode_slice(piece) for name, piece in slices.items()}
+
+    def write_slice(name: str) -> None:
+        write_outputs(flags.folder, {f"{name}.json": encode_slice(slices[name])})
+
+    parallel_map(write_slice, list(slices))
 
 
 def _options(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> Options:

@@ -1,7 +1,4 @@
-"""Times `autograd` and `bindings` beside torchgen, and counts what an edit of a formula compiles again under Bazel.
-
-It fails if an edit is over its budget. Under Bazel the C++ compiler only follows the includes.
-"""
+"""Times `autograd` and `bindings` beside torchgen, and then runs `autograd_edits.py`."""
 
 from __future__ import annotations
 
@@ -10,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.edits import LOCAL_FLAGS, compiles_among, source_of
-from benchmarks.edits_workspace import aten_workspace
+from benchmarks.autograd_edits import count_compiles
+from benchmarks.edits_of_yaml import AUTOGRAD_EDITS
 from benchmarks.measure import Command, cached_environment, measure, medians, print_table, wheel_aten
 
 # The commands that take the same four paths, each with torchgen's equivalent.
@@ -25,23 +22,6 @@ _GENERATORS: dict[str, dict[str, Command]] = {
         "ours": [sys.executable, "-m", "torchgen_lib", "bindings"],
     },
 }
-_BUILD = """
-load("@rules_torchgen//rules:defs.bzl", "aten_library")
-
-aten_library(name = "aten", derivatives = "derivatives.yaml", ufunc_deps = [":unused"], copts = ["-M"])
-"""
-_SINE = "self: grad * self.cos().conj()"
-# The old and the new text, and the most compiles. `sin` has forward mode and foreach forms from its one formula.
-_EDITS = {
-    "a comment": ("- name: sin(", "# A remark.\n- name: sin(", 0),
-    "the formula of sin": (_SINE, "self: self.cos().conj() * grad", 2),
-    "a forward formula": (
-        "result: other_t * self_p + self_t * other_p",
-        "result: self_t * other_p + other_t * self_p",
-        1,
-    ),
-    "what sin saves": (_SINE, "self: grad * self.cos().conj().type_as(result)", 14),
-}
 
 
 def main() -> None:
@@ -53,8 +33,8 @@ def main() -> None:
     for name in [flags.only] if flags.only else _GENERATORS:
         print(f"\n{name}", end="")
         _time(_GENERATORS[name], flags.rounds)
-    if not flags.no_bazel and not _edits_are_within_budget():
-        sys.exit("an edit is over its budget")
+    if not flags.no_bazel:
+        count_compiles(AUTOGRAD_EDITS)
 
 
 def _time(generators: dict[str, Command], count: int) -> None:
@@ -71,23 +51,6 @@ def _time(generators: dict[str, Command], count: int) -> None:
         ]
     # The first round compiles the bytecode.
     print_table(medians(rounds[1:]), "torchgen", "ours")
-
-
-def _edits_are_within_budget() -> bool:
-    original = (wheel_aten().parent / "autograd/derivatives.yaml").read_text()
-    within = []
-    with aten_workspace(_BUILD) as workspace:
-        workspace.root.joinpath("user.bazelrc").write_text(LOCAL_FLAGS)
-        derivatives, cache = workspace.root / "derivatives.yaml", f"--disk_cache={workspace.directory / 'cache'}"
-        derivatives.write_text(original)
-        print(f"\ncold: {len(compiles_among(workspace.executed(cache, '//:aten_autograd')))} compiles", flush=True)
-        for name, (old, new, budget) in _EDITS.items():
-            derivatives.write_text(original.replace(old, new, 1))
-            workspace.bazel("clean")  # So that only the cache can spare a compile.
-            sources = sorted(map(source_of, compiles_among(workspace.executed(cache, "//:aten_autograd"))))
-            print(f"{name:24}{len(sources):3} of at most {budget}: {' '.join(sources)}", flush=True)
-            within.append(old in original and len(sources) <= budget)
-    return all(within)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Edits of an operator file: named ones of ATen's, and random ones of any."""
+"""Named edits of ATen's operators and derivatives, and random edits of any operator file."""
 
 from __future__ import annotations
 
@@ -66,6 +66,43 @@ BINDING_EDITS = {
     "add a function to torch.nn": BindingEdit(_adding(_NEW_FUNCTION.format("glorp") + "  python_module: nn\n"), 1),
     "add a factory": BindingEdit(_adding(_NEW_FACTORY), 1),
     "add a function with named results": BindingEdit(_adding("- func: glorp(Tensor x) -> (Tensor a, Tensor b)\n"), 2),
+}
+
+
+class AutogradEdit(NamedTuple):
+    budget: int
+    """How many sources of autograd may be compiled again. They may never hold more than `AUTOGRAD_SHARE` of its bytes."""
+    operators: Callable[[str], str] = str
+    derivatives: Callable[[str], str] = str
+    """Like `operators`, it returns the file's new text. By default that is the old one."""
+
+
+AUTOGRAD_SHARE = 0.25
+_SINE = "self: grad * self.cos().conj()"
+_PRODUCT_TANGENT = "  result: other_t * self_p + self_t * other_p\n\n- name: mul.Scalar"
+_ALL_FORMS = _NEW_FUNCTION.format("glorp") + "\n- func: glorp_(Tensor(a!) self) -> Tensor(a!)\n"
+_ALL_FORMS += "  dispatch:\n    CPU: glorp_\n  autogen: glorp.out\n"
+_NEW_FORMULA = "- name: glorp(Tensor self) -> Tensor\n  self: grad * result\n  result: auto_element_wise\n"
+_NEW_VIEW = "- func: glorp(Tensor(a) self) -> Tensor(a)\n  dispatch:\n    CompositeExplicitAutograd: glorp\n"
+_NEW_VIEW += _NEW_FUNCTION.format("glorp_copy") + "  tags: view_copy\n"
+_NEW_VIEW_FORMULA = "- name: glorp(Tensor(a) self) -> Tensor(a)\n  self: grad\n"
+_POISSON_ENTRY = _POISSON.replace("func", "name")
+
+AUTOGRAD_EDITS = {
+    "a comment in each file": AutogradEdit(0, _adding("# A comment.\n"), _adding("# A comment.\n")),
+    "rename a CPU kernel": AutogradEdit(0, ATEN_EDITS["rename a CPU kernel"].apply),
+    "the formula of sin": AutogradEdit(2, derivatives=_replacing(_SINE, "self: self.cos().conj() * grad")),
+    "a forward formula": AutogradEdit(1, derivatives=_replacing(_PRODUCT_TANGENT, _PRODUCT_TANGENT.replace("+", "-"))),
+    "what sin saves": AutogradEdit(2, derivatives=_replacing(_SINE, _SINE + ".type_as(result)")),
+    "add a function": AutogradEdit(2, ATEN_EDITS["add a function"].apply),
+    "add three forms and a formula": AutogradEdit(4, _adding(_ALL_FORMS), _adding(_NEW_FORMULA)),
+    # Each shard of ADInplaceOrViewType reads the one class that has the inverses of all views.
+    "add a view": AutogradEdit(8, _adding(_NEW_VIEW), _adding(_NEW_VIEW_FORMULA)),
+    "add a defaulted argument": AutogradEdit(
+        3,
+        ATEN_EDITS["add a defaulted argument"].apply,
+        _replacing(_POISSON_ENTRY, _POISSON_ENTRY + ", bool exact=False"),
+    ),
 }
 
 

@@ -17,6 +17,8 @@ from torchgen_lib.cli.main import main
 
 AUTOGRAD = ATEN.parent / "autograd"
 BINDINGS_PLAN = execute(ROOT / "rules/private/aten_bindings/plan.bzl")["BINDINGS_PLAN"]
+plan_autograd = execute(ROOT / "rules/private/aten_autograd/plan.bzl")["plan_autograd"]
+AUTOGRAD_PLAN = plan_autograd(SimpleNamespace(autograd_shards={}))
 plan_shims = execute(ROOT / "rules/private/aten_shims/plan.bzl")["plan_shims"]
 
 FALLBACK_OPS = """\
@@ -178,9 +180,9 @@ def test_buck2s_files_equal_bazels(workspace, buck, add_on):  # noqa: F811
 def test_under_buck2_each_compile_has_its_own_header_set(buck):  # noqa: F811
     attributes = BUCK_ATTRIBUTES | {"python_headers": ":python"}
     builder = buck("aten_library", attributes, BUCK_FILES, 'cxx_library(name = "python")\n')
-    libraries = [builder.target(f"//p:ops_{name}/compile") for name in ("bindings", "shims_CPU")]
+    libraries = [builder.target(f"//p:ops_{name}/compile") for name in ("autograd", "bindings", "shims_CPU")]
     commands = [words for library in libraries for words in builder.compile_commands(library)]
-    assert len(commands) == len(BINDINGS_PLAN.sources) + 2
+    assert len(commands) == len(AUTOGRAD_PLAN.sources) + len(BINDINGS_PLAN.sources) + 2
     for *flags, source in commands:
         own, core = (Path(flag[2:]) for flag in flags if flag.startswith("-I"))
         assert (own.name, core.name) == (source.stem, "core_headers")

@@ -197,7 +197,8 @@ def test_autograds_files_equal_bazels(buck, build_with_bazel):
     workspace.build("//autograd:ops_autograd")
     expected = dict(read_tree(workspace.root / "bazel-bin/autograd/ops/autograd"))
     assert b"SmoothBackward0::apply" in expected["src/Functions_0.cpp"] + expected["src/Functions_1.cpp"]
-    assert dict(read_tree(buck(*arguments).build("//p:ops_autograd"))) == expected
+    public = {path: data for path, data in expected.items() if not path.startswith("slices/")}
+    assert dict(read_tree(buck(*arguments).build("//p:ops_autograd"))) == public
 
 
 def test_each_compile_of_aten_has_its_own_header_sets(buck):

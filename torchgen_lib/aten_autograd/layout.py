@@ -30,6 +30,9 @@ VIEW_FUNCS_HEADER = "ViewFuncs.h"
 VIEW_FUNCS_SOURCE = "ViewFuncs.cpp"
 FACTORIES_HEADER = "variable_factories.h"
 
+HEADER_FOLDER = "torch/csrc/autograd/generated"
+"""The folder from which the headers are included."""
+
 # These counts give the file names that a build written for torchgen expects.
 DEFAULT_COUNTS = {NODES: 1, KERNELS: 10, INPLACE_OR_VIEW: 2, TRACING: 10}
 

@@ -1,6 +1,6 @@
 """Lists the autograd files of ATen, with the operators or nodes that go into each.
 
-The build rules write all of them in one step. A shard whose bytes stay the same is not compiled again.
+The build rules write all of them in one step. A shard is compiled again only if it or its header set has changed.
 """
 
 from __future__ import annotations
@@ -68,7 +68,7 @@ def plan_aten_autograd(
         if not is_derived_foreach(node, derivatives) or selection.has(node.info.function):
             nodes.append(node)
 
-    tasks = [*_node_tasks(nodes, layout), *_view_func_tasks(operators), _factories_task(functions)]
+    tasks = [*_node_tasks(nodes, layout), *_view_func_tasks(operators), factories_task(functions)]
     if with_kernels:
         tasks += _kernel_tasks(operators, version, layout)
         tasks += _inplace_or_view_tasks(operators, layout)
@@ -97,10 +97,12 @@ def _kernel_tasks(
 def _view_func_tasks(operators: Sequence[AutogradOperator]) -> list[AnyTask]:
     views = [operator.function for operator in operators if is_view(operator.function)]
     views.sort(key=lambda f: f.root_name)
-    return [
-        Task(VIEW_FUNCS_HEADER, view_funcs_header, views, includes=headers_of(views, "_ops")),
-        Task(VIEW_FUNCS_SOURCE, view_funcs_source, views),
-    ]
+    return [view_funcs_header_task(views), Task(VIEW_FUNCS_SOURCE, view_funcs_source, views)]
+
+
+def view_funcs_header_task(views: Sequence[NativeFunction]) -> AnyTask:
+    """Returns the task of a `ViewFuncs.h` for these view operators."""
+    return Task(VIEW_FUNCS_HEADER, view_funcs_header, views, includes=headers_of(views, "_ops"))
 
 
 def _inplace_or_view_tasks(operators: Sequence[AutogradOperator], layout: AutogradLayout) -> list[AnyTask]:
@@ -121,6 +123,7 @@ def tracing_tasks(functions: Sequence[NativeFunction], layout: AutogradLayout) -
     return tasks
 
 
-def _factories_task(functions: Sequence[NativeFunction]) -> AnyTask:
+def factories_task(functions: Sequence[NativeFunction]) -> AnyTask:
+    """Returns the task of a `variable_factories.h` for the factories among these operators."""
     factories = [f for f in functions if is_factory(f)]
     return Task(FACTORIES_HEADER, factories_header, factories, includes=headers_of(factories, ""))

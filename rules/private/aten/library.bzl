@@ -41,7 +41,7 @@ def aten_library(*, name, **kwargs):
     | `:aten_composite_kernels` | The kernels that are generated for view copies and `autogen`. |
     | `:aten_headers` | The public headers, for C++ rules. |
     | `:aten` | All of the above. |
-    | `:aten_autograd` | [Autograd and the tracer](autograd.md). Any edit of an operator recompiles all of it, so it is not part of `:aten`, and is tagged `manual`. |
+    | `:aten_autograd` | [Autograd and the tracer](autograd.md). It is not part of `:aten`, and is tagged `manual`, since your own operators need not fit the default `derivatives`. |
     | `:aten_bindings` | With `python_bindings`: [the Python bindings](bindings.md), which belong into `libtorch_python.so`. It is not part of `:aten`. |
     | `:aten_shims_CPU`, `:aten_shims_CUDA`, `:aten_shims_aten` | With `aoti_shims`: AOTInductor's C shims for each device in `dispatch_keys`, and those that call the dispatcher. They are not part of `:aten`. |
 
@@ -65,11 +65,9 @@ def aten_library(*, name, **kwargs):
     | `:aten/generate_headers/<batch>` | `TorchgenHeaders` | a batch of slices | their header sets, each a directory |
     | `:aten/compile/<slice>` | `CppCompile`, `CudaCompile` | one source, its header set, and the core header set | an object |
     | `:aten/compile/<slice>.<set>.isolated` | `TorchgenIsolate` | a ufunc's AVX object | a copy whose inline functions have names of their own |
-    | `:aten/autograd/generate` | `Genrule` | the YAML files and `derivatives` | every autograd file |
-    | `:aten_autograd/compile/<source>` | `CppCompile` | one source, ATen's public headers, and the autograd headers that it includes | an object |
-    | `:aten/bindings/generate`, `:aten/shims/generate` | `Genrule` | the YAML files, and their own inputs | every source, and a slice for the headers of each |
-    | `:aten/bindings/generate_headers`, `:aten/shims/generate_headers` | `TorchgenHeaders` | those slices | their header sets |
-    | `:aten_bindings/compile/<source>`, `:aten_shims_<Key>/compile/<source>` | `CppCompile` | one source, its header set, and the core header set | an object |
+    | `:aten/autograd/generate`, `:aten/bindings/generate`, `:aten/shims/generate` | `Genrule` | the YAML files, and their own inputs | every source, and a slice for the headers of each |
+    | `:aten/autograd/generate_headers`, `:aten/bindings/generate_headers`, `:aten/shims/generate_headers` | `TorchgenHeaders` | those slices | their header sets |
+    | `:aten_autograd/compile/<source>`, `:aten_bindings/compile/<source>`, `:aten_shims_<Key>/compile/<source>` | `CppCompile` | one source, its header set, and the core header set | an object |
 
     The steps that generate files also read the templates. They run `python -I -S` on one archive of the generator's
     bytecode, which the action `TorchgenArchive` makes. Only the steps that read the YAML files read third-party
@@ -114,7 +112,7 @@ def _aten_library(attrs):
             **attrs.common
         )
     cc_library(name = name, deps = ["{}_{}".format(name, library) for library in objects], **attrs.common)
-    autograd = autograd_library(name, attrs, files, headers)
+    autograd = autograd_library(name, attrs, files, shared_deps, headers)
     if attrs.python_bindings:
         bindings_library(name, attrs, generate_bindings(name, attrs, files, autograd), shared_deps, headers)
     if attrs.aoti_shims:

@@ -34,7 +34,7 @@ def aten_sources(*, name, **kwargs):
     | `:aten_headers` | The public headers. They are in several directories, and each directory is an include root. |
     | `:aten/src/RegisterCPU_0.cpp` | One source. |
     | `:aten/Declarations.yaml` | The listing of every operator. It is not part of `:aten`, since nearly any edit changes it. |
-    | `:aten_autograd` | The autograd sources and headers. It is not part of `:aten`, and is tagged `manual`. |
+    | `:aten_autograd` | The autograd sources and headers, which are under `aten/autograd/`. It is not part of `:aten`, and is tagged `manual`. |
     | `:aten_bindings` | With `python_bindings`: the bindings' sources and headers, and `annotated_fn_args.py`. They are under `aten/bindings/`. |
     | `:aten_shims` | With `aoti_shims`: the shims' sources and headers. They are under `aten/shims/`. |
 

@@ -4,20 +4,18 @@ A build system must know every output's name before the YAML is read, so these n
 """
 
 load("//rules/private:shards.bzl", "shard_counts", "shard_flags", "shard_names")
+load("//rules/private/aten:plan.bzl", "add_on_plan")
 
 _HEADERS = ["Functions", "VariableType", "ViewFuncs", "variable_factories"]
 
-# Each source lists the `_HEADERS` that it reads, and its default number of shards, or None if it is never sharded.
-# Hand-written headers include variable_factories.h, so most sources read it.
-_SOURCES = [
-    struct(name = "ViewFuncs", reads = ["ViewFuncs"], shards = None),
-    struct(name = "ADInplaceOrViewType", reads = ["ViewFuncs", "variable_factories"], shards = 2),
-    struct(name = "Functions", reads = ["Functions", "variable_factories"], shards = 4),
-    struct(name = "TraceType", reads = ["variable_factories"], shards = 4),
-    struct(name = "VariableType", reads = ["Functions", "VariableType", "variable_factories"], shards = 10),
-]
-
-DEFAULT_AUTOGRAD_SHARDS = {source.name: source.shards for source in _SOURCES if source.shards}
+# An operator is in one shard of each, and the formulas of other shards may call it. With these counts, all those shards
+# together hold under a quarter of the code.
+DEFAULT_AUTOGRAD_SHARDS = {
+    "ADInplaceOrViewType": 4,
+    "Functions": 8,
+    "TraceType": 10,
+    "VariableType": 10,
+}
 
 def plan_autograd(attrs):
     """Checks the attribute `autograd_shards`, and names the generated files.
@@ -26,19 +24,14 @@ def plan_autograd(attrs):
       attrs: The attributes of `aten_sources` or `aten_library`.
 
     Returns:
-      A struct with these fields:
-        arguments: The generator's flags.
-        sources: The names of the headers that each source reads, by the source's name.
-        headers: Each header's path under its include root, by its name.
+      An `add_on_plan`.
     """
     counts = shard_counts("autograd_shards", attrs.autograd_shards, DEFAULT_AUTOGRAD_SHARDS)
-    sources = {}
-    for source in _SOURCES:
-        names = shard_names(source.name, counts[source.name]) if source.shards else [source.name]
-        for name in names:
-            sources[name] = source.reads
-    return struct(
-        arguments = shard_flags(counts),
-        headers = {name: "torch/csrc/autograd/generated/%s.h" % name for name in _HEADERS},
+    sources = ["ViewFuncs"]
+    for name, count in counts.items():
+        sources += shard_names(name, count)
+    return add_on_plan(
         sources = sources,
+        headers = ["torch/csrc/autograd/generated/%s.h" % name for name in _HEADERS],
+        arguments = shard_flags(counts, "--autograd-shards"),
     )

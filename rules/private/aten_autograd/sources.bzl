@@ -1,16 +1,21 @@
 """Generates the sources and headers of ATen's autograd."""
 
-load("//rules/private:generation.bzl", "directory_genrule", "templates_directory")
+load("//rules/private:generation.bzl", "templates_directory")
+load("//rules/private/aten:add_on.bzl", "generate_add_on")
 load(":plan.bzl", "plan_autograd")
 
 _WHEEL_DERIVATIVES = Label("//third_party/torch:derivatives")
 _WHEEL_TEMPLATES = Label("//third_party/torch:autograd_templates")
 
-def tagged_manual(common):
-    """Adds the tag `manual` to common attributes, which keeps a target out of `//...`.
+def tagged_manual(attrs):
+    """Returns the macro's attributes with the tag `manual` among the common ones, which keeps a target out of `//...`.
 
     Every autograd target has it, since a user's own operators need not fit the wheel's derivatives.
     """
+    fields = {field: getattr(attrs, field) for field in dir(attrs) if field not in ["to_json", "to_proto"]}
+    return struct(**(fields | {"common": _with_manual(attrs.common), "private": _with_manual(attrs.private)}))
+
+def _with_manual(common):
     other_tags = [tag for tag in common.get("tags") or [] if tag != "manual"]
     return common | {"tags": other_tags + ["manual"]}
 
@@ -25,51 +30,39 @@ def autograd_sources(name, attrs, aten):
     Returns:
       The result of `generate_autograd`.
     """
-    files = generate_autograd(name, attrs, plan_autograd(attrs), aten)
-    srcs = files.sources.values() + files.headers.values()
-    native.filegroup(name = name + "_autograd", srcs = srcs, **tagged_manual(attrs.common))
-    return files
+    attrs = tagged_manual(attrs)
+    autograd = generate_autograd(name, attrs, aten)
+    native.filegroup(name = name + "_autograd", srcs = autograd.files.all, **attrs.common)
+    return autograd
 
-def generate_autograd(name, attrs, plan, aten):
-    """Declares one step that writes every file. A file that comes out as before is not compiled again.
+def generate_autograd(name, attrs, aten):
+    """Declares the steps that write every file.
 
     Args:
       name: The macro's `name`, with which the targets' names begin.
-      attrs: The macro's attributes.
-      plan: The result of `plan_autograd`.
+      attrs: The result of `tagged_manual`.
       aten: The result of `generate_aten`.
 
     Returns:
-      A struct with three dicts by name: the labels of the `sources`, the labels of the `headers`, and the headers' include
-      `roots`. It also has the labels of the step's inputs `derivatives` and `templates`.
+      A struct with the result of `generate_add_on` as `files`, and the labels of the inputs `derivatives` and `templates`.
     """
     prefix = name + "/autograd"
-    private = tagged_manual(attrs.private)
-    native.alias(name = prefix + "/derivatives", actual = attrs.derivatives or _WHEEL_DERIVATIVES, **private)
+    derivatives = prefix + "/derivatives"
+    templates = prefix + "/templates"
+    native.alias(name = derivatives, actual = attrs.derivatives or _WHEEL_DERIVATIVES, **attrs.private)
     templates_directory(
-        name = prefix + "/templates",
+        name = templates,
         src = attrs.autograd_templates or _WHEEL_TEMPLATES,
         variable = "AUTOGRAD_TEMPLATES",
-        **private
+        **attrs.private
     )
-    sources = {source: "{}/src/{}.cpp".format(prefix, source) for source in plan.sources}
-    roots = {header: "{}/include/{}".format(prefix, header) for header in plan.headers}
-    headers = {header: roots[header] + "/" + path for header, path in plan.headers.items()}
-    directory_genrule(
-        name = prefix + "/generate",
-        inputs = aten.inputs | {"--derivatives": prefix + "/derivatives"},
-        step = "autograd --templates $(TEMPLATES) --autograd-templates $(AUTOGRAD_TEMPLATES)",
-        variables = [aten.templates, prefix + "/templates"],
-        arguments = plan.arguments,
-        outs = sources.values() + headers.values(),
-        depth = 2,
-        message = "Generating autograd",
-        **tagged_manual(attrs.common)
+    files = generate_add_on(
+        name = prefix,
+        attrs = attrs,
+        plan = plan_autograd(attrs),
+        aten = aten,
+        step = "autograd --autograd-templates $(AUTOGRAD_TEMPLATES)",
+        inputs = {"--derivatives": derivatives},
+        variables = [templates],
     )
-    return struct(
-        derivatives = prefix + "/derivatives",
-        headers = headers,
-        roots = roots,
-        sources = sources,
-        templates = prefix + "/templates",
-    )
+    return struct(derivatives = derivatives, files = files, templates = templates)

@@ -46,7 +46,7 @@ def _aten_library(attrs):
     for library, sources in libraries.items():
         _library(attrs, library, sources, files, shared_deps)
     native.cxx_library(name = name, exported_deps = [":%s_%s" % (name, library) for library in libraries], **attrs.common)
-    autograd_library(name, attrs, files, _FLAGS + public_includes + attrs.copts, shared_deps)
+    autograd_library(name, attrs, files, shared_deps)
     if attrs.python_bindings:
         bindings_library(name, attrs, generate_bindings(name, attrs, files), shared_deps)
     if attrs.aoti_shims:

@@ -71,7 +71,7 @@ BINDING_EDITS = {
 
 class AutogradEdit(NamedTuple):
     budget: int
-    """How many sources of autograd may be compiled again. They may never hold more than `AUTOGRAD_SHARE` of its bytes."""
+    """How many sources of autograd may be compiled again. They may hold at most `AUTOGRAD_SHARE` of its bytes."""
     operators: Callable[[str], str] = str
     derivatives: Callable[[str], str] = str
     """Like `operators`, it returns the file's new text. By default that is the old one."""

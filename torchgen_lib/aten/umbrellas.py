@@ -69,7 +69,7 @@ class NarrowUmbrellas:
 
 def _named(names: Iterable[str], operators: Mapping[str, Sequence[NativeFunction]]) -> list[NativeFunction]:
     """Returns the operators that these names stand for, each once, in an order that depends on no other operator."""
-    found = []
+    found: list[NativeFunction] = []
     for name in sorted(names):
         found += operators.get(name, ())
     return list(dict.fromkeys(found))

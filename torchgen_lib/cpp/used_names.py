@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from torchgen_lib.support.cpp_lexer import COMMENT_OR_LITERAL
@@ -28,6 +29,6 @@ def used_names(code: str) -> UsedNames:
         used.words.update(parts)
         if len(parts) == 1 and text.endswith(("(", "<")):
             used.functions.setdefault("", set()).add(parts[0])
-        for scope, name in zip(parts, parts[1:], strict=False):
+        for scope, name in pairwise(parts):
             used.functions.setdefault(scope, set()).add(name)
     return used

@@ -31,8 +31,6 @@ def test_the_cuda_code_of_ufuncs_gives_the_right_values(tmp_path, monkeypatch):
     build = tmp_path / "build"
     assert run_command("ninja", HERE / "ufuncs", build, "--cxx-flag=-O0") == 0
     run(NINJA, "-C", build, "generated")
-    # No check takes a gradient, so that compile is saved.
-    (build / "ops_autograd.cpp").write_text("")
     (build / "ops_ufunc.cpp").write_text("")
     (build / "include/torchgen_lib/detail/instruction_sets.h").write_text(NO_CPU_LOOPS)
     run(NINJA, "-C", build, "-j2", "libmyops.so")

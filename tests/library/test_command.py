@@ -67,7 +67,35 @@ def test_a_source_includes_only_the_headers_that_it_needs(tmp_path):
     included = {path: re.findall(r'#include "(.+)"', data.decode()) for path, data in generated.items()}
     assert included["a_ufunc.cpp"] == included["a_ufunc_cuda.cu"] == ["forward.h", "math.h"]
     assert included["b_autograd.cpp"] == ["b.h", "a.h", "forward.h", "helpers.h"]
-    assert included["a_autograd.cpp"] == included["a_ops.cpp"] == ["a.h"]
+    assert included["a_ops.cpp"] == ["a.h"]
+    assert b"#include" not in generated["a_autograd.cpp"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "needs"),
+    [
+        ("grad * (1 - self.square()) / static_cast<double>(self.numel()) // at::cos", []),
+        ("myops::relu(grad, {}, sizes)", ["ops.h"]),
+        ("relu_(grad)", ["ops.h", "ATen/ops/relu.h", "any_formulas.h"]),
+        ("at::relu(grad)", ["any_formulas.h", "ops.h"]),
+        ("cos(grad)", ["any_formulas.h", "ops.h"]),
+        ("grad.to(at::kFloat)", ["any_formulas.h", "ops.h"]),
+        ("maybe_multiply(grad, 2)", ["any_formulas.h", "ops.h"]),
+        ("grad.index({self})", ["any_formulas.h", "ops.h"]),
+        ("grad * where.size()", ["any_formulas.h", "ops.h"]),
+    ],
+)
+def test_only_a_formula_that_may_need_atens_functions_gets_them(formula, needs, tmp_path):
+    ops = """
+        - func: relu(Tensor self, Tensor?[] where, SymInt[] sizes) -> Tensor
+          dispatch: {CPU: relu_cpu}
+        - func: relu_(Tensor(a!) self) -> Tensor(a!)
+    """
+    files = {"ops.yaml": ops, "derivatives.yaml": f"- name: relu\n  self: '{formula}'"}
+    text = generate(write_files(tmp_path / "in", files), tmp_path / "out")["ops_autograd.cpp"].decode()
+    included = [name.removeprefix("torchgen_lib/detail/") for name in re.findall(r'include[ (][<"](.+?)[>"]', text)]
+    assert [name for name in included if name != "plain_formulas.h"] == needs
+    assert (included[0] == "plain_formulas.h") == (needs[:1] != ["any_formulas.h"])
 
 
 @pytest.mark.cpp
@@ -102,4 +130,4 @@ def test_only_code_that_asks_defined_gets_undefined_gradients(formula, is_filled
         "derivatives.yaml": f"- name: pair\n  self: '{formula}'",
     }
     generated = generate(write_files(tmp_path / "in", files), tmp_path / "out")
-    assert (b"fill_unused_grads_with_zeros" in generated["pair_autograd.cpp"]) == is_filled
+    assert (b"fill_unused_grads_with_zeros" in generated["pair_ops.cpp"]) == is_filled

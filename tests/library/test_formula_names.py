@@ -33,10 +33,10 @@ MEANINGS = [
     ("route", "dispatch_: grad_ * grad", "gradient_of_dispatch(pass.grad(0), output_0.get(*this))"),
     ("route", "output_differentiability_: grad", "gradient_of_output_differentiability(pass.grad(0))"),
     ("route", "new: grad * new_", "gradient_of_new_(pass.grad(0), argument_new_.get(*this))"),
-    ("walk", "x: grad_result0\n  edges: non_differentiable", "ad::make_node<walk_Autograd::Node>(x)"),
+    ("walk", "x: grad_result0\n  edges: non_differentiable", "ad::make_node(node, x)"),
     ("head", "x: grad\n  result: auto_linear", "add_view(result)"),
     ("head", "x: non_differentiable", "ad::detach_views(result);"),
-    ("own", "x: grad", "TORCH_FN(wrapper_Autograd_own)"),
+    ("own", "x: grad", "&wrapper_Autograd_own)"),
 ]
 
 FAULTS = [
@@ -62,7 +62,7 @@ def generate(tmp_path, name, lines):
 @pytest.mark.parametrize(("name", "lines", "code"), MEANINGS)
 def test_meaning(name, lines, code, tmp_path):
     assert generate(tmp_path, name, lines) == 0
-    assert code in (tmp_path / "out/ops_autograd.cpp").read_text()
+    assert code in (tmp_path / "out/ops_ops.cpp").read_text()
 
 
 @pytest.mark.parametrize(("name", "lines", "place", "message", "help"), FAULTS)

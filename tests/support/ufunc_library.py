@@ -42,8 +42,6 @@ def build_ufuncs(root, ufuncs, compiler, *flags):
         patch.setenv("CXX", shlex.join(["sh", str(root / "compiler"), *compiler]))
         assert run_command("ninja", source, build, *STRICT_FLAGS, *flags) == 0
     run(NINJA, "-C", build, "generated")
-    # No check takes a gradient, so that compile is saved.
-    (build / "ops_autograd.cpp").write_text("")
     run(NINJA, "-C", build, "-j2", "libmyops.so")
     options = ["-std=c++20", "-O0", "-fwrapv", "-ffp-contract=off", "-shared", "-fPIC", *includes(build)]
     run("c++", *options, source / "reference.cpp", "-o", build / "reference.so")

@@ -58,7 +58,6 @@ def definitions(
     also: Mapping[str, Collection[NativeFunction]] | None = None,
     checks: Callable[[Registration], list[str]] | None = None,
     *,
-    inlined: bool = False,
     stubs: Sequence[AotStub] = (),
     returning: Returning | None = None,
     guards_devices: bool = True,
@@ -69,7 +68,6 @@ def definitions(
 
     - `also` maps other dispatch keys to the operators whose wrappers are registered for those keys too.
     - `checks` returns the first statements of a wrapper, and `returning` the last ones.
-    - `inlined` makes each wrapper a few nanoseconds quicker to call, and slower to compile.
     - `stubs` are the ahead-of-time stubs that the wrappers try before their kernels.
     - `guards_devices=False` leaves the device check and the device guard to `checks`.
     """
@@ -90,7 +88,7 @@ def definitions(
         if registration.direct:
             direct_functions += _direct_definitions(registration)
 
-    blocks = _library_blocks(key, registrations, also or {}, inlined)
+    blocks = _library_blocks(key, registrations, also or {})
     private = in_namespace("", paragraphs(wrappers + blocks))
     direct_api = in_namespace(direct_namespace(key), paragraphs(direct_functions))
     return in_namespace(registrations[0].function.cpp_namespace, paragraphs([private, direct_api]))
@@ -153,15 +151,14 @@ def _wrapper_signature(registration: Registration) -> Signature:
 
 
 def _library_blocks(
-    key: str, registrations: Sequence[Registration], also: Mapping[str, Collection[NativeFunction]], inlined: bool
+    key: str, registrations: Sequence[Registration], also: Mapping[str, Collection[NativeFunction]]
 ) -> list[str]:
     """Returns the `TORCH_LIBRARY_IMPL` blocks that register the wrappers: one for `key`, one for each key in `also`."""
     callables = {}
     for registration in registrations:
         if registration.selected:
-            name = wrapper_name(registration)
             # PyTorch's boxing code is compiled for each operator with TORCH_FN, but for each signature with a pointer.
-            callables[registration.function] = f"TORCH_FN({name})" if inlined else f"&{name}"
+            callables[registration.function] = f"&{wrapper_name(registration)}"
 
     namespace = registrations[0].function.namespace
     blocks = [library_block(namespace, key, callables)]

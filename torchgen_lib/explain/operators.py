@@ -108,7 +108,7 @@ def _library_files(overloads: Sequence[Overload], stem: str, unit: str) -> list[
     for overload in overloads:
         kernels += overload.kernels
     files = [f"{unit}.h", f"{stem}_native.h", f"{unit}_ops.cpp"]
-    if any(kernel.key.startswith("Autograd") for kernel in kernels):
+    if any(overload.formulas or overload.formulas_of for overload in overloads):
         files.append(f"{unit}_autograd.cpp")
     if any(_is_for_cuda(kernel) for kernel in kernels):
         files.append(f"{unit}_cuda.cpp")

@@ -56,7 +56,7 @@ def definitions(kernels: Sequence[AutocastKernel]) -> str:
         return ""
     namespace = kernels[0].function.namespace
     parts = [_definition(kernel) for kernel in kernels]
-    callables = {kernel.function: f"TORCH_FN({_name(kernel.function)})" for kernel in kernels}
+    callables = {kernel.function: f"&{_name(kernel.function)}" for kernel in kernels}
     parts += [replaceable_block(namespace, key, callables) for key in AUTOCAST_KEYS]
     return in_namespace(namespace, in_namespace("", paragraphs(parts)))
 
@@ -71,14 +71,14 @@ def _definition(kernel: AutocastKernel) -> str:
     signature = dispatcher_signature(f)
     keys, autocast, dtype, result = (signature.local(name) for name in ("keys", "autocast", "dtype", "result"))
     statements = [f"const torchgen_lib::Autocast {autocast}({keys});"]
-    struct = f"::{operator_struct(f)}"
-    call = f"{struct}::redispatch({', '.join([f'{autocast}.remaining_keys()', *signature.names])})"
+    handle = f"torchgen_lib::handle<::{operator_struct(f)}>()"
+    call = f"{handle}.redispatch({', '.join([f'{autocast}.remaining_keys()', *signature.names])})"
     if policy:
         cast = [a.name for a in cast_arguments(source.func, policy)]
         statements.append(f"const auto {dtype} = {_dtype(source.func, policy, autocast)};")
         arguments = [f"{autocast}.cast({name}, {dtype})" if name in cast else name for name in signature.names]
         casts_nothing = f"{autocast}.casts_nothing({dtype}, {', '.join(cast)})"
-        call = f"{casts_nothing}\n      ? {call}\n      : {struct}::call({', '.join(arguments)})"
+        call = f"{casts_nothing}\n      ? {call}\n      : {handle}.call({', '.join(arguments)})"
 
     if policy and policy.results_like:
         [like] = [a for a in f.func.arguments if a.schema_name == policy.results_like]

@@ -22,8 +22,8 @@ from torchgen_lib.model.schema import FunctionSchema, OperatorName
 from torchgen_lib.model.schema_parser import parse_schema
 
 # Namespaces that generated code opens inside the library's.
-_INNER_NAMESPACES = ("_api", "_ops", "functionalization", "meta", "native", "symint", "ufunc")
-_TAKEN_BESIDE_STRUCTS = ("findOperator", "torchgen_lib")
+_INNER_NAMESPACES = ("_api", "_formulas", "_ops", "functionalization", "meta", "native", "symint", "ufunc")
+_TAKEN_BESIDE_STRUCTS = ("torchgen_lib",)
 _FUNCTION_SUFFIX = "_op"  # An underscore alone would make it look like an in-place form.
 
 

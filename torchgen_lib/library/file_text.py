@@ -8,6 +8,9 @@ from torchgen_lib.emit.output import fill_own_template
 from torchgen_lib.emit.text import ALLOW_UNUSED_PARAMETERS, include_lines, paragraphs
 from torchgen_lib.model.operator import NativeFunction
 
+ONLY_GENERATED_CODE = "torchgen_lib/detail/generated_source.h"
+"""The first header of a source that includes no header of the user's."""
+
 
 def source_text(system_headers: Iterable[str], own_headers: Iterable[str], body: str) -> str:
     """Returns a whole source file."""

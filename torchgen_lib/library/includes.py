@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from torchgen_lib.cpp.conventions import api_overloads
-from torchgen_lib.library.autograd.formulas import names_in_scope
+from torchgen_lib.library.autograd.formulas import names_in_scope, written_formulas
+from torchgen_lib.library.autograd.plain_formulas import has_plain_formulas
 from torchgen_lib.library.operator_file import OperatorFile, Shard
 from torchgen_lib.library.plain_headers import PlainHeaders
 from torchgen_lib.library.user_headers import UserHeaders, own_names
-from torchgen_lib.model.derivative import AutogradKernel, DifferentiabilityInfo
+from torchgen_lib.model.derivative import DifferentiabilityInfo
 from torchgen_lib.model.operator import NativeFunction, fault_at
 from torchgen_lib.model.registration import Registration
 from torchgen_lib.support.diagnostics import Diagnostic
+
+
+class FormulaIncludes(NamedTuple):
+    """What the source with a shard's formulas has to include."""
+
+    headers: Sequence[str]
+    """The generated headers, and then the user's."""
+    are_plain: bool
+    """True if the formulas need little more of PyTorch than the class `Tensor`."""
 
 
 class IncludeChooser:
@@ -43,20 +54,21 @@ class IncludeChooser:
             for overload in api_overloads(f):
                 self._api_headers[overload.name] = header
 
-    def for_autograd(self, shard: Shard, kernels: Iterable[AutogradKernel]) -> list[str]:
-        """Returns the shard's own header, then the generated headers and the user's that its formulas need."""
-        infos = dict.fromkeys(kernel.info for kernel in kernels)
-        with_formulas = [info for info in infos if info.expressions]
-        if not with_formulas:
-            return [shard.header]
+    def for_formulas(self, shard: Shard, infos: Sequence[DifferentiabilityInfo]) -> FormulaIncludes:
+        """Returns the generated headers and the user's that these entries' formulas need."""
+        if not infos:
+            return FormulaIncludes([], are_plain=True)
         names: set[str] = set()
-        for info in with_formulas:
+        for info in infos:
             names |= _outside_names(info)
         generated = {self._api_headers[name] for name in names if name in self._api_headers}
-        generated.discard(shard.header)
         # If a kernel is named like its operator, a formula means the operator, and the kernel's header would hide it.
         names -= {name for name in names if name in self._kernel_names and name in self._api_headers}
-        return [shard.header, *sorted(generated), *self._user_headers.for_formulas(names, self._kernel_headers)]
+        users = self._user_headers.for_formulas(names, self._kernel_headers)
+        if self.are_plain(users) and all(has_plain_formulas(info, self._api_headers) for info in infos):
+            return FormulaIncludes([*sorted(generated), *users], are_plain=True)
+        # The user's headers may rely on the shard's own.
+        return FormulaIncludes([shard.header, *sorted(generated - {shard.header}), *users], are_plain=False)
 
     def for_adapters(self, registrations: Iterable[Registration], *, on_cuda: bool) -> list[str]:
         """Returns the user's headers that declare the existing functions among these kernels."""
@@ -92,8 +104,8 @@ class IncludeChooser:
 def _outside_names(info: DifferentiabilityInfo) -> set[str]:
     """Returns the names in an entry's formulas that a header may have to declare: all but the formulas' variables."""
     names: set[str] = set()
-    for expression in info.expressions:
-        names |= own_names(expression)
+    for formula in written_formulas(info):
+        names |= own_names(formula.text)
     return names - names_in_scope(info)
 
 

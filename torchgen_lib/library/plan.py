@@ -15,6 +15,7 @@ from torchgen_lib.cpp.clashes import kernel_clashes, namespace_clashes, overload
 from torchgen_lib.emit.output import AnyTask, Plan, Task
 from torchgen_lib.library import model
 from torchgen_lib.library.autocast import AutocastKernel, autocast_kernels
+from torchgen_lib.library.autograd.definitions import entries_in_use
 from torchgen_lib.library.autograd.model import autograd_kernels
 from torchgen_lib.library.checks import misread_defaults
 from torchgen_lib.library.includes import IncludeChooser
@@ -22,7 +23,7 @@ from torchgen_lib.library.load import read_library
 from torchgen_lib.library.operator_file import OperatorFile, Shard
 from torchgen_lib.library.outputs.adapters_source import adapters_source
 from torchgen_lib.library.outputs.api_header import api_header
-from torchgen_lib.library.outputs.autograd_source import autograd_source
+from torchgen_lib.library.outputs.autograd_source import FormulasSource, autograd_source
 from torchgen_lib.library.outputs.cuda_source import cuda_source
 from torchgen_lib.library.outputs.native_header import NativeHeader, native_header
 from torchgen_lib.library.outputs.ops_source import OpsSource, ops_source
@@ -144,13 +145,14 @@ def _shard_tasks(
     cuda_ufuncs = [r for r in ufuncs if r.key == "CUDA"]
     ufunc_headers = includes.for_ufuncs(cpu_ufuncs, on_cuda=False)
     cpu_loops = UfuncCpuSource(cpu_ufuncs, includes.are_plain(ufunc_headers))
+    ops = _ops_content(file, shard, native, derivatives)
 
     name = shard.name
     return [
         Task(shard.header, api_header, shard.functions),
-        Task(f"{name}_ops.cpp", ops_source, _ops_content(file, shard, native), [shard.header]),
+        Task(f"{name}_ops.cpp", ops_source, ops, [shard.header]),
         Task(f"{name}_adapters.cpp", adapters_source, existing, includes.for_adapters(existing, on_cuda=False)),
-        _autograd_task(shard, derivatives, includes),
+        _formulas_task(shard, ops.autograd, includes),
         Task(f"{name}_ufunc.cpp", ufunc_cpu_source, cpu_loops, ufunc_headers),
         Task(f"{name}_cuda.cpp", cuda_source, on_cuda, includes.for_adapters(on_cuda, on_cuda=True)),
         Task(f"{name}_ufunc_cuda.cu", ufunc_cuda_source, cuda_ufuncs, includes.for_ufuncs(cuda_ufuncs, on_cuda=True)),
@@ -166,24 +168,23 @@ def _stable_shard_tasks(
     kernels = [r for r in registrations if not r.function.generated]
     on_cuda = [r for r in kernels if _is_on_cuda(r)]
     not_on_cuda = [r for r in kernels if not _is_on_cuda(r)]
-    glue = _ops_content(file, shard, derived)._replace(is_glue=True)
+    glue = _ops_content(file, shard, derived, derivatives)._replace(is_glue=True)
     stable = StableSource(in_definition_order(shard.functions), not_on_cuda)
 
     name = shard.name
     return [
         Task(shard.header, api_header, shard.functions),
         Task(f"{name}_ops.cpp", ops_source, glue, [shard.header]),
-        _autograd_task(shard, derivatives, includes),
+        _formulas_task(shard, glue.autograd, includes),
         Task(f"{name}_stable.cpp", stable_source, stable, includes.for_adapters(not_on_cuda, on_cuda=False)),
         Task(f"{name}_cuda.cpp", stable_cuda_source, on_cuda, includes.for_adapters(on_cuda, on_cuda=True)),
     ]
 
 
-def _autograd_task(shard: Shard, derivatives: model.Derivatives, includes: IncludeChooser) -> AnyTask:
-    kernels: list[AutogradKernel] = []
-    for forms in shard.families:
-        kernels += autograd_kernels(forms, derivatives)
-    return Task(f"{shard.name}_autograd.cpp", autograd_source, kernels, includes.for_autograd(shard, kernels))
+def _formulas_task(shard: Shard, kernels: Sequence[AutogradKernel], includes: IncludeChooser) -> AnyTask:
+    infos = [info for info in entries_in_use(kernels) if info.expressions]
+    needs = includes.for_formulas(shard, infos)
+    return Task(f"{shard.name}_autograd.cpp", autograd_source, FormulasSource(infos, needs.are_plain), needs.headers)
 
 
 def _stable_module(stable_abi: str, tasks: Sequence[AnyTask]) -> StableModule:
@@ -192,7 +193,7 @@ def _stable_module(stable_abi: str, tasks: Sequence[AnyTask]) -> StableModule:
     return StableModule(
         stable_abi,
         schemas=[f for source in glue for f in source.schemas],
-        autograd=[kernel for task in tasks if task.output is autograd_source for kernel in task.content],
+        autograd=[kernel for source in glue for kernel in source.autograd],
         derived=[kernel for source in glue for kernel in source.derived],
         shapes=[kernel for source in glue for kernel in source.shapes],
         functionalized=[kernel for source in glue for kernel in source.functionalized],
@@ -205,13 +206,17 @@ def _is_on_cuda(registration: Registration) -> bool:
     return BACKEND_KEYS.get(registration.key) == "CUDA"
 
 
-def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Registration]) -> OpsSource:
+def _ops_content(
+    file: OperatorFile, shard: Shard, registrations: Sequence[Registration], derivatives: model.Derivatives
+) -> OpsSource:
     """Returns the content of `<shard>_ops.cpp`: the registrations, and the generated kernels."""
     shapes: list[ShapeKernel] = []
     batched: list[model.BatchKernel] = []
     mutations: list[MutationKernel] = []
     autocast: list[AutocastKernel] = []
+    autograd: list[AutogradKernel] = []
     for forms in shard.families:
+        autograd += autograd_kernels(forms, derivatives)
         autocast += autocast_kernels(forms)
         shapes += shape_kernels(forms)
         batched += model.batch_kernels(forms)
@@ -234,6 +239,7 @@ def _ops_content(file: OperatorFile, shard: Shard, registrations: Sequence[Regis
         shapes=shapes,
         batched=batched,
         functionalized=mutations,
+        autograd=autograd,
         autocast=autocast,
     )
 

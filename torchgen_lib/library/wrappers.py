@@ -80,7 +80,7 @@ def _backend_classes(registrations: Sequence[Registration]) -> str:
 def _definitions_for_key(key: str, registrations: Sequence[Registration]) -> str:
     if key in AUTOGRAD_DISPATCH_KEYS:
         # Such a kernel calls the operator again, and the wrapper that it reaches then has the guards.
-        return dispatch.definitions(key, registrations, inlined=True, returning=_returning_unguarded)
+        return dispatch.definitions(key, registrations, returning=_returning_unguarded)
     functions = [r.function for r in registrations]
     decomposing = []
     effects = []
@@ -98,7 +98,6 @@ def _definitions_for_key(key: str, registrations: Sequence[Registration]) -> str
         registrations,
         on_other_keys,
         lambda registration: guards.before_kernel(registration) + devices.before_kernel(registration),
-        inlined=key != META,
         returning=guards.returning,
         guards_devices=False,
     )

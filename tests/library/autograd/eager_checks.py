@@ -195,3 +195,11 @@ def test_views_of_integers_and_in_inference_mode():
 def test_an_operator_may_differentiate_itself(function):
     x = leaf(2)
     assert torch.autograd.grad(function(x), x)[0].tolist() == [7, 7]
+
+
+@pytest.mark.parametrize(("dtype", "operators"), [(torch.bfloat16, 5), (torch.int32, 9)])
+def test_the_operators_of_plain_formulas_are_atens(dtype, operators):
+    x, y = torch.tensor([[-5, 1, 3, 7], [2, 4, 3, -6]], dtype=dtype)
+    results = torch.ops.plain_formulas.both_operators(x, y, 3)
+    assert len(results) == 6 * operators + 2
+    assert_close(results[::2], results[1::2], rtol=0, atol=0)

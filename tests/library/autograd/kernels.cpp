@@ -2,6 +2,8 @@
 #include <ATen/ops/ones_like.h>
 #include <ATen/ops/zeros_like.h>
 #include <torch/csrc/autograd/custom_function.h>
+#include <torch/library.h>
+#include <torchgen_lib/detail/plain_formulas.h>
 
 #include <numeric>
 
@@ -140,3 +142,19 @@ Tensor own_inside(const Tensor& x) {
 }
 
 } // namespace myops::native
+
+// Gives the result of each operator of plain_formulas.h, and after it that of ATen's.
+static std::vector<Tensor> both_operators(const Tensor& x, const Tensor& y, const at::Scalar& number) {
+  namespace ours = torchgen_lib::formulas;
+#define OF(SYMBOL, a, b) ours::operator SYMBOL(a, b), at::operator SYMBOL(a, b)
+#define ALL(SYMBOL) OF(SYMBOL, x, y), OF(SYMBOL, x, number), OF(SYMBOL, number, x)
+  using namespace ours; // With both in scope, the last two must not be ambiguous.
+  if (x.is_floating_point()) {
+    return {ALL(+), ALL(-), ALL(*), ALL(/), ALL(%), x * y, y * x};
+  }
+  return {ALL(==), ALL(!=), ALL(<), ALL(<=), ALL(>), ALL(>=), ALL(&), ALL(|), ALL(^), x == 2, 2 == x};
+}
+
+TORCH_LIBRARY(plain_formulas, m) {
+  m.def("both_operators", both_operators);
+}

@@ -1,4 +1,7 @@
-"""Turns each derivative formula into a C++ function of just the variables that it reads."""
+"""Turns each derivative formula into a C++ function of just the variables that it reads.
+
+The functions are compiled apart from the nodes and kernels that call them, so none of them is a template.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from torchgen_lib.cpp.types import CONST_TENSOR, TypeStyle, argument_type, result_type
-from torchgen_lib.emit.text import paragraphs
+from torchgen_lib.emit.text import in_namespace, paragraphs
 from torchgen_lib.model.derivative import (
     ELEMENT_WISE,
     Condition,
@@ -28,12 +31,19 @@ from torchgen_lib.model.formula_scope import (
 from torchgen_lib.model.types import Type
 from torchgen_lib.support.code_template import indent
 
+NAMESPACE = "_formulas"
+"""The namespace, inside the library's, that has a namespace for each entry's functions."""
+
+ALIAS = "namespace ad = torchgen_lib::autograd;"
+
 _TENSOR_VECTOR = "::std::vector<at::Tensor>"
 
 
 class Formula(NamedTuple):
     """The C++ function of one gradient formula, tangent formula or condition."""
 
+    entry: str
+    """The namespace of its entry."""
     name: str
     text: str
     """The user's expression."""
@@ -47,7 +57,7 @@ class Formula(NamedTuple):
 
     def call(self, arguments: Iterable[str]) -> str:
         """Returns a call of the function, given a C++ expression for each of its variables."""
-        return f"{self.name}({', '.join(arguments)})"
+        return f"{NAMESPACE}::{self.entry}::{self.name}({', '.join(arguments)})"
 
 
 def namespace_of(info: DifferentiabilityInfo) -> str:
@@ -59,6 +69,7 @@ def gradient_formula(info: DifferentiabilityInfo, gradient: Gradient) -> Formula
     """Returns the function of a gradient formula, named after its first input."""
     input_types = {a.name: a.type for a in info.function.func.inputs}
     return Formula(
+        entry=namespace_of(info),
         name=f"gradient_of_{gradient.inputs[0]}",
         text=gradient.formula,
         variables=variables_read(gradient.formula, backward_scope(info)),
@@ -70,32 +81,50 @@ def tangent_formula(info: DifferentiabilityInfo, tangent: Tangent) -> Formula:
     """Returns the function of a tangent formula, named after its first output."""
     outputs = [outputs_of(info.function)[position] for position in tangent.outputs]
     return Formula(
+        entry=namespace_of(info),
         name=f"tangent_of_{outputs[0].names[0]}",
         text=tangent.formula,
-        variables=variables_read(tangent.formula, forward_scope(info.function)),
+        variables=_as_whole_tensors(variables_read(tangent.formula, forward_scope(info.function))),
         results=[output.type for output in outputs],
     )
 
 
 def condition_formula(info: DifferentiabilityInfo, condition: Condition) -> Formula:
     """Returns the function of a condition, named after its output."""
-    variables = variables_read(condition.formula, condition_scope(info.function))
     return Formula(
+        entry=namespace_of(info),
         name=f"is_differentiable_{outputs_of(info.function)[condition.output].names[0]}",
         text=condition.formula,
-        variables=[variable._replace(metadata_only=False) for variable in variables],
+        variables=_as_whole_tensors(variables_read(condition.formula, condition_scope(info.function))),
         results=[],
     )
 
 
-def definitions(info: DifferentiabilityInfo) -> str:
-    """Returns the functions of an entry's formulas. `auto_element_wise` has none, since it calls the gradients'."""
+def _as_whole_tensors(variables: Iterable[Variable]) -> list[Variable]:
+    """Returns the variables of a formula that runs during the call, when no tensor has been freed yet."""
+    return [variable._replace(metadata_only=False) for variable in variables]
+
+
+def written_formulas(info: DifferentiabilityInfo) -> list[Formula]:
+    """Returns the functions of the C++ that the entry's author wrote."""
     formulas = [gradient_formula(info, gradient) for gradient in info.gradients]
     for tangent in info.tangents:
-        if tangent.formula != ELEMENT_WISE:
+        # `auto_element_wise` has no function, since it calls those of the gradients.
+        if tangent.formula != ELEMENT_WISE and not tangent.is_linear:
             formulas.append(tangent_formula(info, tangent))
-    formulas += [condition_formula(info, condition) for condition in info.conditions]
-    return paragraphs([_definition(formula) for formula in formulas])
+    return formulas + [condition_formula(info, condition) for condition in info.conditions]
+
+
+def definitions(info: DifferentiabilityInfo) -> str:
+    """Returns the definitions of `written_formulas`, in the entry's namespace."""
+    return in_namespace(namespace_of(info), paragraphs([_definition(formula) for formula in written_formulas(info)]))
+
+
+def declarations(info: DifferentiabilityInfo) -> str:
+    """Returns what the entry's node and kernels need: `written_formulas` declared, and `auto_linear` defined."""
+    written = "\n".join(f"{_head(formula)};" for formula in written_formulas(info))
+    linear = [f"static {_definition(tangent_formula(info, tangent))}" for tangent in info.tangents if tangent.is_linear]
+    return in_namespace(namespace_of(info), paragraphs([written, *linear]))
 
 
 def names_in_scope(info: DifferentiabilityInfo) -> set[str]:
@@ -125,13 +154,19 @@ def has_tensors(variable: Variable) -> bool:
     return variable.type is not None and variable.type.holds_tensors
 
 
-def _definition(formula: Formula) -> str:
+def _head(formula: Formula) -> str:
     parameters = ", ".join(f"{_parameter_type(variable, formula)} {variable.name}" for variable in formula.variables)
-    last_line = formula.text.split("\n")[-1]
-    # A comment on the last line would swallow the semicolon.
-    semicolon = "\n;" if "//" in last_line else ";"
-    body = indent(f"return {formula.text}{semicolon}")
-    return f"{_return_type(formula)} {formula.name}({parameters}) {{\n{body}\n}}"
+    return f"{_return_type(formula)} {formula.name}({parameters})"
+
+
+def _definition(formula: Formula) -> str:
+    value = formula.text
+    if "//" in value.split("\n")[-1]:
+        value += "\n"  # Or the comment would swallow what follows.
+    if len(formula.results) > 1 and not value.startswith("{"):
+        # A function that a formula calls may give more results than the formula is for.
+        value = f"ad::first_results<{_result_types(formula)}>({value})"
+    return f"{_head(formula)} {{\n{indent(f'return {value};')}\n}}"
 
 
 def _parameter_type(variable: Variable, formula: Formula) -> str:
@@ -140,18 +175,17 @@ def _parameter_type(variable: Variable, formula: Formula) -> str:
     if variable.role is Role.grads or (variable.role is Role.grad and is_list(variable)):
         return f"const {_TENSOR_VECTOR} &"
     if variable.metadata_only:
-        # A node passes the metadata that it saved, and forward mode passes the tensor.
-        return "const auto &"
+        return "const ad::TensorMetadata &"
     return value_type(variable)
 
 
+def _result_types(formula: Formula) -> str:
+    return ",".join("at::Tensor" if is_one_tensor(type) else _TENSOR_VECTOR for type in formula.results)
+
+
 def _return_type(formula: Formula) -> str:
-    types = ["at::Tensor" if is_one_tensor(type) else _TENSOR_VECTOR for type in formula.results]
-    if not types:
+    if not formula.results:
         return "bool"
-    if len(types) == 1:
-        return types[0]
-    if formula.text.startswith("{"):
-        return f"::std::tuple<{','.join(types)}>"
-    # A function that a formula calls may give more results than the formula is for.
-    return "auto"
+    if len(formula.results) == 1:
+        return _result_types(formula)
+    return f"::std::tuple<{_result_types(formula)}>"

@@ -11,7 +11,6 @@ from torchgen_lib.library.autograd.formulas import (
     Formula,
     gradient_formula,
     has_tensors,
-    namespace_of,
     tangent_formula,
 )
 from torchgen_lib.library.autograd.places import Place, places_of
@@ -129,7 +128,7 @@ class ForwardMode:
             return
         formula = tangent_formula(self._info, tangent)
         arguments = [self._value(variable) for variable in formula.variables]
-        out.line(f"const auto {result} = {namespace_of(self._info)}::{formula.call(arguments)};")
+        out.line(f"const auto {result} = {formula.call(arguments)};")
 
     def _compute_element_wise(self, out: Writer, result: str, output: str) -> None:
         """Writes `auto_element_wise`: the sum of each input's gradient formula, applied to that input's tangent."""
@@ -155,10 +154,11 @@ class ForwardMode:
             elif variable.role is Role.mask:
                 mask = ["true" if other == index else "false" for other in range(count)]
                 arguments.append(f"{{{', '.join(mask)}}}")
+            elif variable.metadata_only:
+                arguments.append(f"ad::TensorMetadata({self._value(variable)})")
             else:
                 arguments.append(self._value(variable))
-        gradients = f"{namespace_of(self._info)}::{formula.call(arguments)}"
-        return tuple_parts(gradients, count)[index]
+        return tuple_parts(formula.call(arguments), count)[index]
 
     def _value(self, variable: Variable) -> str:
         """Returns the kernel's expression for an argument, an argument's tangent, or an output."""

@@ -52,8 +52,7 @@ def _evaluate_conditions(out: Writer, call: Call, info: DifferentiabilityInfo) -
         arguments = []
         for variable in formula.variables:
             arguments.append(f"ad::for_formula({variable.argument})" if has_tensors(variable) else variable.argument)
-        value = f"{namespace_of(info)}::{formula.call(arguments)}"
-        out.line(f"const bool {condition_variable(call, condition.output)} = {value};")
+        out.line(f"const bool {condition_variable(call, condition.output)} = {formula.call(arguments)};")
 
 
 def _any_is_differentiable(places: Sequence[Place]) -> str:
@@ -149,7 +148,7 @@ def _call_with_history(out: Writer, call: Call, info: DifferentiabilityInfo) -> 
     with out.block(f"if ({provided}ad::requires_grad({differentiable}))"):
         for place in written:
             out.line(only_if(f"ad::check_writable({place.value});", place.is_differentiable))
-        out.line(f"{node} = ad::make_node<{node_class}>({', '.join(info.inputs)});")
+        out.line(f"ad::make_node({', '.join([node, *info.inputs])});")
         for value in saved:
             if value.variable.role is Role.argument:
                 out.line(_save_statement(call, info, node, value))
@@ -171,7 +170,7 @@ def _call_with_history(out: Writer, call: Call, info: DifferentiabilityInfo) -> 
         for value in saved:
             if value.variable.role is Role.output:
                 out.line(_save_statement(call, info, node, value))
-        out.line(f"ad::announce({node});")
+        out.line(f"ad::announce({node}.any);")
 
 
 def _history_statement(node: str, place: Place) -> str:

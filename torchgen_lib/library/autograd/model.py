@@ -33,7 +33,8 @@ def autograd_kernels(forms: Forms, derivatives: Derivatives) -> list[AutogradKer
     for f in registered_forms(forms):
         if not takes_formulas(f) or is_composite_effect(f):
             continue
-        if f.func.tensor_holders or f.func.out:
+        # The library's own kernel on Autograd serves every device.
+        if (f.func.tensor_holders or f.func.out) and not has_own_autograd_kernel(f, AUTOGRAD):
             for info in _entries_by_key(f, forms, derivatives).values():
                 if not has_own_autograd_kernel(f, info.key):
                     kernels.append(AutogradKernel(f, info))

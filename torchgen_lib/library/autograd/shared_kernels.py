@@ -59,7 +59,7 @@ def _outputs(f: NativeFunction) -> str:
             continue
         position = next(result_positions)
         if output.viewed:
-            items.append(f"{{ad::Output::view, {name}, {position}, {_positions(f, output.viewed)}}}")
+            items.append(f"{{ad::Output::view, {name}, {position}, {_positions(f, output.viewed)}, ad::track_view}}")
         elif output.stands_for:
             argument = _positions(f, [output.stands_for])
             items.append(f"{{ad::Output::result_or_argument, {name}, {position}, {argument}}}")

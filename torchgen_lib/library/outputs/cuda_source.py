@@ -8,7 +8,7 @@ from torchgen_lib.emit.devices import CUDA_HEADERS
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import paragraphs
 from torchgen_lib.library import wrappers
-from torchgen_lib.library.file_text import empty_source_text, source_text
+from torchgen_lib.library.file_text import ONLY_GENERATED_CODE, empty_source_text, source_text
 from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.model.registration import Registration
 
@@ -24,4 +24,5 @@ def cuda_source(task: Task[Sequence[Registration]]) -> str:
     headers = wrappers.headers(registrations)
     headers.update(CUDA_HEADERS)
     body = paragraphs([kernel_declarations(registrations), wrappers.definitions(registrations)])
-    return source_text([_FIRST_HEADER, *sorted(headers)], task.includes, body)
+    first = [_FIRST_HEADER] if task.includes else [ONLY_GENERATED_CODE, _FIRST_HEADER]
+    return source_text([*first, *sorted(headers)], task.includes, body)

@@ -1,24 +1,26 @@
-"""`<shard>_ops.cpp`: defines the operators, and registers their kernels on every key but CUDA's and autograd's."""
+"""`<shard>_ops.cpp`: defines the operators, and registers their kernels on every key but CUDA's."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from torchgen_lib.emit import composites, operators, reads, schemas
+from torchgen_lib.emit import composites, reads, schemas
 from torchgen_lib.emit.functionalize import source as functionalize
 from torchgen_lib.emit.output import Task, writes_text
 from torchgen_lib.emit.text import function, in_namespace, paragraphs
-from torchgen_lib.library import autocast, backend_choice, batching, guards, ufunc_stubs, wrappers
+from torchgen_lib.library import autocast, backend_choice, batching, entry_points, guards, ufunc_stubs, wrappers
 from torchgen_lib.library.autocast import AutocastKernel
+from torchgen_lib.library.autograd import definitions as autograd
 from torchgen_lib.library.described import cpp as described
-from torchgen_lib.library.file_text import empty_source_text, source_text
+from torchgen_lib.library.file_text import ONLY_GENERATED_CODE, empty_source_text, source_text
 from torchgen_lib.library.kernel_declarations import kernel_declarations
 from torchgen_lib.library.model import BatchKernel, draws_random_numbers
 from torchgen_lib.library.replaceable import replaceable_block
 from torchgen_lib.library.shapes import kernels as shapes
 from torchgen_lib.library.shapes.model import ShapeKernel
 from torchgen_lib.library.stable import glue
+from torchgen_lib.model.derivative import AutogradKernel
 from torchgen_lib.model.functionalization import MutationKernel
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.registration import DerivedKernel, Registration
@@ -49,6 +51,8 @@ class OpsSource(NamedTuple):
     """The kernels for vmap."""
     functionalized: Sequence[MutationKernel]
     """The kernels on the Functionalize key."""
+    autograd: Sequence[AutogradKernel]
+    """The kernels on the autograd keys and on ADInplaceOrView."""
     autocast: Sequence[AutocastKernel] = ()
     """The kernels on the autocast keys."""
     is_glue: bool = False
@@ -66,7 +70,7 @@ def ops_source(task: Task[OpsSource]) -> str:
     wrapped = {r.function for r in source.registrations}
     parts = [
         "" if source.is_glue else _schemas(source.schemas, namespace),
-        in_namespace(f"{namespace}::_ops", operators.definitions(source.functions)),
+        in_namespace(f"{namespace}::_ops", entry_points.definitions(source.functions)),
         kernel_declarations(source.registrations),
         ufunc_stubs.entry_points(ufuncs),
         _derived_kernels(source.derived, namespace),
@@ -80,6 +84,7 @@ def ops_source(task: Task[OpsSource]) -> str:
         batching.transform_checks(source.functions, namespace),
         autocast.definitions(source.autocast),
         _functionalize_kernels(source.functionalized, namespace),
+        autograd.definitions(source.autograd),
     ]
     return source_text(_headers(source, ufuncs), task.includes, paragraphs(parts))
 
@@ -91,10 +96,12 @@ def _schemas(functions: Sequence[NativeFunction], namespace: str) -> str:
 
 def _headers(source: OpsSource, ufuncs: Sequence[Registration]) -> list[str]:
     headers = wrappers.headers(source.registrations)
+    headers.add(entry_points.HEADER)
     headers.update(shapes.headers(source.shapes))
     headers.update(described.headers(source.functions))
     headers.update(autocast.headers(source.autocast))
     headers.update(backend_choice.headers(source.functions), batching.transform_check_headers(source.functions))
+    headers.update(autograd.headers(source.autograd))
     if source.is_glue:
         headers.add(glue.HEADER)
     if ufuncs:
@@ -105,7 +112,7 @@ def _headers(source: OpsSource, ufuncs: Sequence[Registration]) -> list[str]:
         headers.add("torchgen_lib/detail/batching.h")
     if source.functionalized:
         headers.add("torchgen_lib/detail/functionalize.h")
-    return sorted(headers)
+    return [ONLY_GENERATED_CODE, *sorted(headers)]
 
 
 def _derived_kernels(kernels: Sequence[DerivedKernel], namespace: str) -> str:

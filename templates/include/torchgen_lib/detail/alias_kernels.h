@@ -4,7 +4,6 @@
 #include <c10/util/ScopeExit.h>
 #include <torch/library.h>
 #include <torchgen_lib/detail/forward.h>
-#include <torchgen_lib/detail/views.h>
 
 namespace torchgen_lib::autograd {
 
@@ -18,6 +17,8 @@ struct Output {
   std::size_t position;
   // The positions of the arguments that a `view` views, or that a `result_or_argument` is if the call has them.
   std::vector<std::size_t> arguments = {};
+  // For a `view`, this is `track_view` of views.h. So only a source that has views compiles that.
+  void (*track)(const Output&, const c10::OperatorHandle&, const torch::jit::Stack&, c10::IValue&, bool) = nullptr;
 };
 
 // Bumps the version counters of written tensors, and ties views to their bases.
@@ -63,33 +64,18 @@ class AliasKernel : public c10::OperatorKernel {
     op.redispatchBoxed(keys, stack);
     bump_versions(written);
     if (has_views_) {
-      track_views(op, arguments, last(stack, op.schema().returns().size()));
+      auto* results = last(stack, op.schema().returns().size());
+      for (const auto& output : outputs_) {
+        if (output.kind == Output::view) {
+          output.track(output, op, arguments, results[output.position], writes_);
+        }
+      }
     }
   }
 
   const std::vector<Output> outputs_;
   bool writes_ = false;
   bool has_views_ = false;
-
- private:
-  [[gnu::cold]] void track_views(const c10::OperatorHandle& op, const torch::jit::Stack& arguments, c10::IValue* results) {
-    for (const auto& output : outputs_) {
-      if (output.kind != Output::view) {
-        continue;
-      }
-      variable_list candidates;
-      for (const auto position : output.arguments) {
-        for_each_present([&](const at::Tensor& tensor) { candidates.push_back(tensor); }, arguments[position]);
-      }
-      const auto base = output.arguments[0];
-      const bool can_replay = !writes_ && output.arguments.size() == 1 && arguments[base].isTensor();
-      std::size_t item = 0;
-      results[output.position] = replace_tensors(results[output.position], [&](const at::Tensor& view) {
-        auto replay = can_replay ? std::make_unique<ViewReplay>(op, arguments, base, output.position, item) : nullptr;
-        return as_view_of(base_among(candidates, view, item++), view, op.schema().name(), std::move(replay));
-      });
-    }
-  }
 };
 
 // The dispatcher takes no keys from the tensors in a tuple, a Dict or a `Tensor[]?`. A call that has no other tensors

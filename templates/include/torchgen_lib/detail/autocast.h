@@ -2,6 +2,7 @@
 // The casts of an operator that has the key `autocast`.
 
 #include <c10/core/DispatchKeySet.h>
+#include <torchgen_lib/detail/handles.h>
 #include <torchgen_lib/detail/key_guards.h>
 #include <torchgen_lib/detail/replaceable.h>
 #include <torchgen_lib/detail/tensors.h>

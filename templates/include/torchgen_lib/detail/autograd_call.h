@@ -1,18 +1,20 @@
 #pragma once
 // What an autograd kernel asks of its tensors, and does to them, around the call of the kernels below it.
 
-#include <ATen/core/dispatch/Dispatcher.h>
 #include <torch/csrc/autograd/VariableTypeUtils.h>
 #include <torchgen_lib/detail/aliasing.h>
+#include <torchgen_lib/detail/handles.h>
 #include <torchgen_lib/detail/key_guards.h>
 
 namespace torchgen_lib::autograd {
 
 using torch::autograd::variable_list;
+using torchgen_lib::handle;
 
 template <class... Tensors>
-C10_ALWAYS_INLINE bool requires_grad(const Tensors&... tensors) {
-  return c10::GradMode::is_enabled() && any_tensor([](const at::Tensor& t) { return t.requires_grad(); }, tensors...);
+bool requires_grad(const Tensors&... tensors) {
+  // The mode comes last, since it takes longer to look up.
+  return any_tensor([](const at::Tensor& t) { return t.requires_grad(); }, tensors...) && c10::GradMode::is_enabled();
 }
 
 inline bool is_differentiable(const at::Tensor& tensor) {
@@ -31,7 +33,7 @@ bool is_given(const Tensors& tensors) {
 }
 
 template <class... Tensors>
-void check_writable(const Tensors&... tensors) {
+C10_NOINLINE void check_writable(const Tensors&... tensors) {
   for_each_present([](const at::Tensor& tensor) { torch::autograd::check_inplace(tensor, true); }, tensors...);
 }
 
@@ -40,11 +42,15 @@ inline bool is_kept(const at::Tensor& result) {
   return C10_UNLIKELY(result.use_count() > 1) && !result.unsafeGetTensorImpl()->is_python_dispatch();
 }
 
+[[gnu::cold]] C10_NOINLINE inline void replace_with_alias(at::Tensor& tensor) {
+  tensor = tensor.detach();
+}
+
 template <class Result>
 void detach_kept_results(Result& result) {
   for_each_result(result, [](at::Tensor& tensor) {
     if (is_kept(tensor)) {
-      tensor = tensor.detach();
+      replace_with_alias(tensor);
     }
   });
 }
@@ -63,19 +69,6 @@ void detach_views(Result& result) {
 template <class... Tensors>
 bool is_traced(const Tensors&... tensors) {
   return any_tensor([](const at::Tensor& t) { return t.unsafeGetTensorImpl()->is_python_dispatch(); }, tensors...);
-}
-
-template <class Operator>
-static C10_NOINLINE auto find_handle() {
-  const auto found = c10::Dispatcher::singleton().findSchemaOrThrow(Operator::name, Operator::overload_name);
-  return found.template typed<typename Operator::schema>();
-}
-
-// For a redispatch in line. `Operator::redispatch` is in another source, and the call shows in a small kernel.
-template <class Operator>
-static C10_ALWAYS_INLINE const auto& handle() {
-  static const auto found = find_handle<Operator>();
-  return found;
 }
 
 template <class... Tensors>

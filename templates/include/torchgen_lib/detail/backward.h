@@ -17,8 +17,13 @@ inline void rebase_view(const at::Tensor& view, torch::autograd::Edge edge);
 // Its inputs and outputs are numbered as the call's differentiable arguments and results are. A list counts as one.
 class Backward : public torch::autograd::TraceableFunction {
  public:
+  // What is marked C10_NOINLINE is compiled once for a source, and not again for each of its operators. What
+  // every recorded call runs is flattened, to win those calls back.
+  [[gnu::flatten]] C10_NOINLINE Backward() {}
+  [[gnu::flatten]] C10_NOINLINE ~Backward() override {}
+
   template <class Tensors>
-  void add_input(const Tensors& tensors) {
+  [[gnu::flatten]] C10_NOINLINE void add_input(const Tensors& tensors) {
     for_each_tensor(tensors, [&](const at::Tensor& tensor) {
       add_next_edge(tensor.defined() ? torch::autograd::impl::gradient_edge(tensor) : torch::autograd::Edge());
     });
@@ -31,11 +36,11 @@ class Backward : public torch::autograd::TraceableFunction {
   }
 
   // Whether any backward pass can ask for the gradient of this input.
-  bool may_need(std::size_t input) const { return should_compute_output({inputs_[input]}); }
+  C10_NOINLINE bool may_need(std::size_t input) const { return should_compute_output({inputs_[input]}); }
 
   // Each of these three adds the next output. One that gets no history keeps its place, and its gradient is zero.
   template <class Tensors>
-  void add_result(const Tensors& tensors, bool gets_history = true) {
+  [[gnu::flatten]] C10_NOINLINE void add_result(const Tensors& tensors, bool gets_history = true) {
     add_output(tensors, gets_history, [&](const at::Tensor& tensor, torch::autograd::Edge edge) {
       TORCH_CHECK(
           !tensor.requires_grad(),
@@ -46,12 +51,12 @@ class Backward : public torch::autograd::TraceableFunction {
   }
 
   template <class Tensors>
-  void add_view(const Tensors& tensors, bool gets_history = true) {
+  C10_NOINLINE void add_view(const Tensors& tensors, bool gets_history = true) {
     add_output(tensors, gets_history, torch::autograd::impl::set_gradient_edge);
   }
 
   template <class Tensors>
-  void add_written(const Tensors& tensors, bool gets_history = true) {
+  C10_NOINLINE void add_written(const Tensors& tensors, bool gets_history = true) {
     add_output(tensors, gets_history, [](const at::Tensor& tensor, torch::autograd::Edge edge) {
       if (tensor.is_view()) {
         rebase_view(tensor, std::move(edge));
@@ -63,7 +68,7 @@ class Backward : public torch::autograd::TraceableFunction {
 
   // The output as this node's own. A written view's history leads here only by way of its base.
   template <class Tensors>
-  auto own_output(const Tensors& tensors, std::size_t output) {
+  C10_NOINLINE auto own_output(const Tensors& tensors, std::size_t output) {
     auto index = static_cast<uint32_t>(outputs_[output].first);
     variable_list own;
     for_each_tensor(tensors, [&](const at::Tensor& tensor) {
@@ -85,7 +90,7 @@ class Backward : public torch::autograd::TraceableFunction {
   [[gnu::cold]] variable_list apply_with_saved(
       const variable_list& grads, torch::dynamo::autograd::SwapSavedVariables& graph) final {
     const auto run_restored = [make_blank = make_blank](Archive& archive, variable_list grads) {
-      const auto blank = make_blank();
+      const auto blank = adopt(make_blank());
       auto& node = static_cast<Backward&>(*blank);
       RecordedPass recorded;
       node.transfer(archive, recorded);
@@ -95,7 +100,7 @@ class Backward : public torch::autograd::TraceableFunction {
   }
 
   // Makes another node of the same class.
-  AnyNode (*make_blank)() = nullptr;
+  Backward* (*make_blank)() = nullptr;
 
   void release_variables() final {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -109,7 +114,9 @@ class Backward : public torch::autograd::TraceableFunction {
     Pass(Backward& node, variable_list&& grads, const RecordedPass* recorded)
         : grads(std::move(grads)), results(node.inputs_.tensor_count()), node_(node), recorded_(recorded) {}
 
-    bool needs(std::size_t input) const { return recorded_ ? recorded_->is_needed[input] : node_.task_needs(input); }
+    C10_NOINLINE bool needs(std::size_t input) const {
+      return recorded_ ? recorded_->is_needed[input] : node_.task_needs(input);
+    }
 
     // Without a call of these three, the formulas read every gradient.
     void reads_output(std::size_t output) { read_.push_back(node_.outputs_[output]); }
@@ -121,7 +128,7 @@ class Backward : public torch::autograd::TraceableFunction {
       return read_.empty() || std::any_of(read_.begin(), read_.end(), holds_index);
     }
 
-    void fill_unused_grads_with_zeros() {
+    C10_NOINLINE void fill_unused_grads_with_zeros() {
       for (std::size_t i = 0; i < grads.size(); ++i) {
         if (!grads[i].defined() && is_read(i)) {
           grads[i] = zeros_for(i);
@@ -136,13 +143,13 @@ class Backward : public torch::autograd::TraceableFunction {
       return {grads.begin() + first, grads.begin() + end};
     }
 
-    void set(std::size_t input, at::Tensor gradient) {
+    C10_NOINLINE void set(std::size_t input, at::Tensor&& gradient) {
       if (needs(input)) {
         results[node_.inputs_[input].first] = std::move(gradient);
       }
     }
 
-    void set(std::size_t input, variable_list gradients) {
+    C10_NOINLINE void set(std::size_t input, variable_list&& gradients) {
       const auto [first, end] = node_.inputs_[input];
       if (needs(input)) {
         TORCH_CHECK(
@@ -235,12 +242,23 @@ class Backward : public torch::autograd::TraceableFunction {
   Ranges outputs_;
 };
 
+template <class T>
+Backward* new_node() {
+  return new T;
+}
+
+// Gives `node` a new node of the class that `make` makes.
+template <class... Tensors>
+[[gnu::flatten]] C10_NOINLINE void start_node(AnyNode& node, Backward* (*make)(), const Tensors&... inputs) {
+  auto* made = make();
+  node = adopt(made);
+  made->make_blank = make;
+  (made->add_input(inputs), ...);
+}
+
 template <class T, class... Tensors>
-NodePointer<T> make_node(const Tensors&... inputs) {
-  auto node = NodeTraits<T>::make();
-  node->make_blank = [] { return AnyNode(NodeTraits<T>::make()); };
-  (node->add_input(inputs), ...);
-  return node;
+C10_ALWAYS_INLINE void make_node(NodePointer<T>& node, const Tensors&... inputs) {
+  start_node(node.any, &new_node<T>, inputs...);
 }
 
 // PyTorch lets only a node with one output, whose first edge is to the old value, write a view. This is that node.
@@ -255,8 +273,9 @@ struct WrittenView final : Backward {
 
 inline void rebase_view(const at::Tensor& view, torch::autograd::Edge edge) {
   // Only the base's edge counts, and that may have changed with an earlier view of it.
-  const auto written = make_node<WrittenView>(at::Tensor(view._base()), edge);
-  torch::autograd::impl::rebase_history(view, {written, written->add_input_metadata(view)});
+  NodePointer<WrittenView> written;
+  make_node(written, at::Tensor(view._base()), edge);
+  torch::autograd::impl::rebase_history(view, {written.any, written->add_input_metadata(view)});
 }
 
 } // namespace torchgen_lib::autograd

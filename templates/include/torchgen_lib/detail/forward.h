@@ -11,13 +11,17 @@
 namespace torchgen_lib::autograd {
 
 template <class... Tensors>
-C10_ALWAYS_INLINE bool has_tangent(const Tensors&... tensors) {
-  return any_tensor([](const at::Tensor& tensor) { return tensor._fw_grad(0).defined(); }, tensors...);
+bool has_tangent(const Tensors&... tensors) {
+  const auto is_dual = [](const at::Tensor& tensor) {
+    // The first test is the quicker one, and most tensors fail it.
+    return tensor.unsafeGetTensorImpl()->autograd_meta() && tensor._fw_grad(0).defined();
+  };
+  return any_tensor(is_dual, tensors...);
 }
 
 // `copy` is for an operator that writes: any of its arguments may share memory with what it writes.
 template <class Tensors>
-auto primal(const Tensors& tensors, bool copy = false) {
+C10_NOINLINE auto primal(const Tensors& tensors, bool copy = false) {
   return map_tensors(tensors, [&](const at::Tensor& tensor) {
     if (tensor.unsafeGetTensorImpl()->is_wrapped_number()) {
       return tensor;
@@ -27,7 +31,7 @@ auto primal(const Tensors& tensors, bool copy = false) {
 }
 
 template <class Tensors>
-auto tangent(const Tensors& tensors, bool copy = false) {
+C10_NOINLINE auto tangent(const Tensors& tensors, bool copy = false) {
   return map_tensors(tensors, [&](const at::Tensor& tensor) {
     if (!has_tangent(tensor)) {
       return at::_efficientzerotensor_symint(tensor.sym_sizes(), tensor.options());
@@ -46,7 +50,7 @@ inline at::Tensor shaped_like(const at::Tensor& output, const at::Tensor& value)
   return expanded_like(output, value.is_complex() && !output.is_complex() ? at::real(value) : value).to(output.options());
 }
 
-inline void set_tangent(const OptionalTensor& output, const at::Tensor& value, bool is_written) {
+C10_NOINLINE inline void set_tangent(const OptionalTensor& output, const at::Tensor& value, bool is_written) {
   if (!output.has_value() || !is_differentiable(*output)) {
     return;
   }
@@ -75,8 +79,11 @@ void set_tangent(const Tensors& outputs, const variable_list& values, bool is_wr
 }
 
 // Adds one input's share to the tangent of a pointwise operator. `gradient` is the input's backward formula.
-template <class Gradient>
-void add_element_wise(at::Tensor& sum, const at::Tensor& output, const at::Tensor& tangent, Gradient&& gradient) {
+C10_NOINLINE inline void add_element_wise(
+    at::Tensor& sum,
+    const at::Tensor& output,
+    const at::Tensor& tangent,
+    c10::function_ref<at::Tensor(const at::Tensor&)> gradient) {
   if (!tangent.defined() || tangent._is_zerotensor()) {
     return;
   }
@@ -105,7 +112,7 @@ void add_element_wise(at::Tensor& sum, const at::Tensor& output, const at::Tenso
 }
 
 template <class Tensors>
-void check_no_tangent(const char* operator_name, const char* input_name, const Tensors& input) {
+C10_NOINLINE void check_no_tangent(const char* operator_name, const char* input_name, const Tensors& input) {
   TORCH_CHECK_NOT_IMPLEMENTED(
       !has_tangent(input),
       "Trying to use forward AD with ", operator_name, " for '", input_name, "', ",
@@ -113,7 +120,7 @@ void check_no_tangent(const char* operator_name, const char* input_name, const T
 }
 
 template <class Tensors>
-void no_tangent_formula(const char* operator_name, const char* output_name, const Tensors& output) {
+[[gnu::cold]] C10_NOINLINE void no_tangent_formula(const char* operator_name, const char* output_name, const Tensors& output) {
   TORCH_CHECK_NOT_IMPLEMENTED(
       !any_tensor(is_differentiable, output),
       "Trying to use forward AD with ", operator_name, " that does not support it: ",

@@ -6,7 +6,8 @@
 // such as a bias, their share of the tangent is part(tangent) - part(zeros). A step along the tangent then changes the
 // result by as much, which each call checks.
 
-#include <ATen/Functions.h>
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/where.h>
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/late_errors.h>
 

@@ -29,7 +29,7 @@ class ReplaceableBlock {
 
   // The block's body calls this for each kernel: when the library is loaded, and whenever a kernel is to come back.
   template <class Kernel>
-  void impl(const char* name, Kernel&& kernel) {
+  [[gnu::cold]] C10_NOINLINE void impl(const char* name, Kernel&& kernel) {
     if (auto* library = library_for(name)) {
       library->impl(name, std::forward<Kernel>(kernel));
     }

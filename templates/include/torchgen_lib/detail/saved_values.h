@@ -4,9 +4,9 @@
 #include <torch/csrc/autograd/function.h>
 #include <torch/csrc/autograd/saved_variable.h>
 #include <torchgen_lib/detail/archive.h>
+#include <torchgen_lib/detail/formula_values.h>
 #include <torchgen_lib/detail/tensors.h>
 
-#include <numeric>
 #include <string>
 #include <string_view>
 
@@ -89,53 +89,6 @@ struct Saved<std::optional<T>> : SavedOptional<std::optional<T>, T> {};
 template <class T>
 struct Saved<c10::OptionalArrayRef<T>> : SavedOptional<c10::OptionalArrayRef<T>, c10::ArrayRef<T>> {};
 
-// Stands in for a tensor of which a formula asks only these things, so that the tensor can be freed.
-class TensorMetadata {
- public:
-  void save(const OptionalTensor& tensor) {
-    if (if_defined(tensor).has_value()) {
-      sizes_.emplace(tensor->sym_sizes());
-      options_ = tensor->options();
-    }
-  }
-  void save_gradient(const torch::autograd::InputMetadata& gradient) {
-    if (!gradient.was_default_constructed()) {
-      sizes_.emplace(gradient.shape_as_dim_vector());
-      options_ = gradient.options();
-    }
-  }
-  const TensorMetadata& get() const { return *this; }
-  void transfer(Archive& archive) { archive(sizes_, options_); }
-
-  bool defined() const { return sizes_.has_value(); }
-  c10::SymIntArrayRef sym_sizes() const {
-    TORCH_CHECK(defined(), "a formula asks for the sizes of a tensor that is absent");
-    return *sizes_;
-  }
-  at::IntArrayRef sizes() const {
-    for (auto i = concrete_sizes_.size(); i < sym_sizes().size(); ++i) {
-      concrete_sizes_.push_back(size(static_cast<int64_t>(i)));
-    }
-    return concrete_sizes_;
-  }
-  int64_t dim() const { return static_cast<int64_t>(sym_sizes().size()); }
-  c10::SymInt sym_size(int64_t index) const { return sym_sizes()[c10::maybe_wrap_dim(index, dim(), false)]; }
-  int64_t size(int64_t index) const { return sym_size(index).guard_int(__FILE__, __LINE__); }
-  c10::SymInt sym_numel() const {
-    return std::accumulate(sym_sizes().begin(), sym_sizes().end(), c10::SymInt(1), std::multiplies<>());
-  }
-  int64_t numel() const { return sym_numel().guard_int(__FILE__, __LINE__); }
-  at::TensorOptions options() const { return options_; }
-  at::Device device() const { return options_.device(); }
-  at::ScalarType scalar_type() const { return options_.dtype().toScalarType(); }
-  bool is_complex() const { return at::isComplexType(scalar_type()); }
-
- private:
-  std::optional<c10::SymDimVector> sizes_;
-  mutable std::vector<int64_t> concrete_sizes_;
-  at::TensorOptions options_;
-};
-
 template <class T>
 concept OptionalList = requires(const T& value) { value.value().begin(); };
 
@@ -143,15 +96,17 @@ concept OptionalList = requires(const T& value) { value.value().begin(); };
 template <class Value>
 class SavedTensors {
  public:
+  C10_NOINLINE ~SavedTensors() {}
+
   template <class Tensors>
-  void save(const Tensors& tensors, bool is_output = false) {
+  C10_NOINLINE void save(const Tensors& tensors, bool is_output = false) {
     if constexpr (OptionalList<Tensors>) {
       is_absent_ = !tensors.has_value();
     }
     for_each_tensor(tensors, [&](const at::Tensor& tensor) { variables_.emplace_back(tensor, is_output); });
   }
 
-  Value get(Node& owner) const {
+  C10_NOINLINE Value get(Node& owner) const {
     if constexpr (std::is_same_v<Value, at::Tensor>) {
       return variables_.front().unpack(owner.getptr());
     } else if constexpr (OptionalList<Value>) {
@@ -163,7 +118,7 @@ class SavedTensors {
 
   void transfer(Archive& archive) { archive(variables_, is_absent_); }
 
-  void release() {
+  C10_NOINLINE void release() {
     for (auto& variable : variables_) {
       variable.reset_data();
     }

@@ -47,7 +47,7 @@ inline void for_each_boxed_tensor(const c10::IValue& value, c10::function_ref<vo
 
 // Visits each tensor in order. An absent `Tensor?` is an undefined tensor, unless it is inside an IValue.
 template <class Visit, class Tensors>
-void for_each_tensor(const Tensors& tensors, Visit&& visit) {
+C10_ALWAYS_INLINE void for_each_tensor(const Tensors& tensors, Visit&& visit) {
   if constexpr (std::is_same_v<Tensors, at::Tensor>) {
     visit(tensors);
   } else if constexpr (std::is_same_v<Tensors, OptionalTensor>) {
@@ -80,12 +80,12 @@ void for_each_tensor(const Tensors& tensors, Visit&& visit) {
 
 // Visits the tensors that are present.
 template <class Visit, class... Tensors>
-void for_each_present(Visit&& visit, const Tensors&... tensors) {
+C10_ALWAYS_INLINE void for_each_present(Visit&& visit, const Tensors&... tensors) {
   (for_each_tensor(tensors, [&](const at::Tensor& tensor) { tensor.defined() ? visit(tensor) : void(); }), ...);
 }
 
 template <class Test, class... Tensors>
-bool any_tensor(Test&& test, const Tensors&... tensors) {
+C10_ALWAYS_INLINE bool any_tensor(Test&& test, const Tensors&... tensors) {
   bool found = false;
   for_each_present([&](const at::Tensor& tensor) { found = found || test(tensor); }, tensors...);
   return found;

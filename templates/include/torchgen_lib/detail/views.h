@@ -2,7 +2,7 @@
 // Makes a kernel's result a view in autograd's eyes, so that it shares its base's version counter and tangent.
 
 #include <ATen/ops/alias.h>
-#include <torchgen_lib/detail/backward.h>
+#include <torchgen_lib/detail/alias_kernels.h>
 
 namespace torchgen_lib::autograd {
 
@@ -86,6 +86,26 @@ inline at::Tensor base_among(const variable_list& candidates, const at::Tensor& 
     C10_THROW_ERROR(NotImplementedError, "the view that " + operator_name + " returned cannot be inverted");
   };
   return torch::autograd::as_view(base, view, true, true, std::move(replay), inverse, how_view_is_made());
+}
+
+// Ties each tensor of one result of a call to its base. `writes` says whether the operator writes an argument.
+[[gnu::cold]] inline void track_view(
+    const Output& output,
+    const c10::OperatorHandle& op,
+    const torch::jit::Stack& arguments,
+    c10::IValue& result,
+    bool writes) {
+  variable_list candidates;
+  for (const auto position : output.arguments) {
+    for_each_present([&](const at::Tensor& tensor) { candidates.push_back(tensor); }, arguments[position]);
+  }
+  const auto base = output.arguments[0];
+  const bool can_replay = !writes && output.arguments.size() == 1 && arguments[base].isTensor();
+  std::size_t item = 0;
+  result = replace_tensors(result, [&](const at::Tensor& view) {
+    auto replay = can_replay ? std::make_unique<ViewReplay>(op, arguments, base, output.position, item) : nullptr;
+    return as_view_of(base_among(candidates, view, item++), view, op.schema().name(), std::move(replay));
+  });
 }
 
 } // namespace torchgen_lib::autograd

@@ -71,7 +71,7 @@ class KernelWithoutFormulas final : public AliasKernel {
     NodePointer<MissingFormulas> node;
     if (needs_history) {
       check_writable(written_among(arguments.data()));
-      node = make_node<MissingFormulas>();
+      make_node(node);
       node->operator_name = operator_name_;
       node->node_name = node_name_;
       for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -105,7 +105,7 @@ class KernelWithoutFormulas final : public AliasKernel {
       }
     }
     if (node) {
-      announce(node);
+      announce(node.any);
     }
   }
 

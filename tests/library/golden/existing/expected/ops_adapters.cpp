@@ -59,7 +59,7 @@ at::Tensor & wrapper_CPU_decay_(at::Tensor & self, const ::std::optional<at::Ten
 }
 
 TORCH_LIBRARY_IMPL(_C, CPU, m) {
-  m.impl("decay_", TORCH_FN(wrapper_CPU_decay_));
+  m.impl("decay_", &wrapper_CPU_decay_);
 }
 
 } // namespace
@@ -86,7 +86,7 @@ at::Tensor & wrapper_HPU_decay_(at::Tensor & self, const ::std::optional<at::Ten
 }
 
 TORCH_LIBRARY_IMPL(_C, HPU, m) {
-  m.impl("decay_", TORCH_FN(wrapper_HPU_decay_));
+  m.impl("decay_", &wrapper_HPU_decay_);
 }
 
 } // namespace

@@ -56,7 +56,7 @@ at::Tensor & wrapper_CUDA_decay_(at::Tensor & self, const ::std::optional<at::Te
 }
 
 TORCH_LIBRARY_IMPL(_C, CUDA, m) {
-  m.impl("decay_", TORCH_FN(wrapper_CUDA_decay_));
+  m.impl("decay_", &wrapper_CUDA_decay_);
 }
 
 } // namespace

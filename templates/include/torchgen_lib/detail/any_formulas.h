@@ -1,0 +1,8 @@
+#pragma once
+// All that a derivative formula may use. A source whose formulas need less includes plain_formulas.h.
+
+#include <ATen/ATen.h>
+#include <ATen/ExpandUtils.h>
+#include <ATen/core/List.h>
+#include <torchgen_lib/detail/formula_values.h>
+#include <torchgen_lib/formulas.h>

@@ -129,6 +129,7 @@ def test_defaults_clash_although_the_first_operator_has_none(tmp_path, capsys):
 )
 def test_every_macro_under_generated_code_is_reserved(is_stable, flag, tmp_path):
     headers = [path for path in sorted(INCLUDE.rglob("*.h")) if (path.parent.name == "stable") == is_stable]
+    headers = [path for path in headers if not path.name.startswith("cuda_")]  # Those need nvcc.
     (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in headers))
     macros = compile_cpp(tmp_path / "all.cpp", "-std=gnu++20", "-E", "-dM", flag, "-I", INCLUDE)
     names = re.findall(r"^#define ([A-Za-z]\w*|_[A-Z]\w*)(?: (?!\1$)|$)", macros, re.M)

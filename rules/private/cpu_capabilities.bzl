@@ -10,13 +10,14 @@ def _on_x86_64(values):
 # Every file of ATen that sees a DispatchStub must have these.
 CAPABILITY_DEFINES = _on_x86_64(X86_64_DEFINES)
 
-def cpu_kernel_objects(compile_rule, *, name, private, **kwargs):
+def cpu_kernel_objects(compile_rule, *, name, private, x86_64_sets = X86_64_SETS, **kwargs):
     """Declares one compile of the same kernels for each instruction set.
 
     Args:
       compile_rule: A rule that gives objects.
       name: The prefix of the targets.
       private: The common attributes of the targets.
+      x86_64_sets: The instruction sets of x86-64 to compile for, besides the baseline.
       **kwargs: The other attributes of `compile_rule`, with `copts` among them.
 
     Returns:
@@ -25,7 +26,7 @@ def cpu_kernel_objects(compile_rule, *, name, private, **kwargs):
     baseline = _compile_for(BASELINE, compile_rule, name, **(kwargs | private))
     only_on_x86_64 = private | {"target_compatible_with": private.get("target_compatible_with", []) + [Label("@platforms//cpu:x86_64")]}
     vectorized = []
-    for instruction_set in X86_64_SETS:
+    for instruction_set in x86_64_sets:
         compiled = _compile_for(instruction_set, compile_rule, name, **(kwargs | only_on_x86_64))
         isolated = compiled + ".isolated"
         _isolated_objects(name = isolated, objects = compiled, instruction_set = instruction_set.name, **only_on_x86_64)

@@ -208,13 +208,14 @@ def test_each_compile_of_aten_has_its_own_header_sets(buck):
     assert [os.path.basename(flag) for flag in first[:-1] if flag.startswith("-I")] == ["RegisterCPU_0", "core_headers"]
     assert not any(flag.endswith("/generated") for flag in first[:-1])
     assert "-DHAVE_AVX2_CPU_DEFINITION" in stub
-    for name in ("AVX2", "AVX512"):
-        kernels += builder.compile_commands(builder.target(f"//p:ops/compile/CPU.{name}"))
-    assert [flag for words in kernels for flag in words[:-1] if "CAPABILITY=" in flag] == [
-        f"-DCPU_CAPABILITY={name}" for name in ("DEFAULT", "AVX2", "AVX512")
+    kernels += builder.compile_commands(builder.target("//p:ops/compile/CPU.AVX2"))
+    assert [flag for words in kernels for flag in words[:-1] if "CAPABILITY=" in flag or "WITHOUT_AVX512" in flag] == [
+        "-DCPU_CAPABILITY=DEFAULT",
+        "-DCPU_CAPABILITY=AVX2",
+        "-DTORCHGEN_LIB_WITHOUT_AVX512",
     ]
     assert builder.target("//p:ops/compile/CPU").attributes["exported_linker_flags"] == [
-        f"$(location :ops/compile/CPU.{name}.isolated[0.o])" for name in ("AVX2", "AVX512")
+        "$(location :ops/compile/CPU.AVX2.isolated[0.o])"
     ]
     assert "--extended-lambda" in builder.compile_commands(builder.target("//p:ops/compile/CUDA"))[-1]
     assert {":ops_CPU", ":ops_CUDA", ":ops_schema"} <= set(builder.target("//p:ops").attributes["exported_deps"])

@@ -7,7 +7,7 @@ def capability_flags():
     """Returns the flags that every file which sees a DispatchStub must have."""
     return _on_x86_64(_define_flags(X86_64_DEFINES))
 
-def cpu_kernel_objects(*, name, srcs, deps, private):
+def cpu_kernel_objects(*, name, srcs, deps, private, x86_64_sets = X86_64_SETS):
     """Declares the compiles of the same kernels for each instruction set.
 
     Args:
@@ -15,6 +15,7 @@ def cpu_kernel_objects(*, name, srcs, deps, private):
       srcs: Pairs of a generated source and its flags, by the source's path among its genrule's outputs.
       deps: The libraries whose headers they include.
       private: The common attributes of the targets.
+      x86_64_sets: The instruction sets of x86-64 to compile for, besides the baseline.
 
     Returns:
       A struct of the baseline's entries for a library's `srcs`, and the `linker_flags` that add the other objects.
@@ -22,7 +23,7 @@ def cpu_kernel_objects(*, name, srcs, deps, private):
     if not srcs:
         return struct(linker_flags = [], srcs = [])
     linker_flags = []
-    for instruction_set in X86_64_SETS:
+    for instruction_set in x86_64_sets:
         compiled = name + "." + instruction_set.name
         native.cxx_library(name = compiled, srcs = _compiles(instruction_set, srcs), deps = deps, preferred_linkage = "static", **private)
         linker_flags += _isolated_objects(compiled, list(srcs), instruction_set, private)

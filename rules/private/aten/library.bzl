@@ -4,6 +4,7 @@ load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//rules/private:attributes.bzl", "read_attributes")
 load("//rules/private:cpu_capabilities.bzl", "CAPABILITY_DEFINES", "cpu_kernel_objects")
 load("//rules/private:flags.bzl", "STANDARD")
+load("//rules/private:instruction_sets.bzl", "ATEN_X86_64_SETS")
 load("//rules/private:objects.bzl", "cc_object", "cuda_object", "generated_headers")
 load("//rules/private/aten_autograd:library.bzl", "autograd_library")
 load("//rules/private/aten_bindings:library.bzl", "bindings_library")
@@ -48,8 +49,9 @@ def aten_library(*, name, **kwargs):
     The libraries are `alwayslink` and position-independent. They call kernels that they do not define, so link them with
     your own kernels or with `@rules_torchgen//third_party/torch:libraries`.
 
-    On x86-64, a ufunc's CPU kernel is compiled for three instruction sets: the baseline, which PyTorch calls DEFAULT, AVX2
-    and AVX512. Elsewhere it is compiled for the baseline alone, and so does not link against the wheel for Linux on aarch64,
+    On x86-64, a ufunc's CPU kernel is compiled for two instruction sets: the baseline, which PyTorch calls DEFAULT, and
+    AVX2. As in PyTorch, a processor with AVX-512 runs the AVX2 kernel.
+    Elsewhere it is compiled for the baseline alone, and so does not link against the wheel for Linux on aarch64,
     whose `DispatchStub` expects SVE kernels.
     nvcc compiles only the ufuncs' `.cu` files. Without a CUDA toolkit, `:aten` and the libraries of the `*CUDA` keys are
     incompatible, so `bazel build //...` skips them.
@@ -138,7 +140,14 @@ def _compile(attrs, source, files, shared_deps):
         "src": files.sources[source.slice],
     }
     if source.kind == "cpu_kernel":
-        return cpu_kernel_objects(cc_object, name = target, private = attrs.private, copts = STANDARD + attrs.copts, **arguments)
+        return cpu_kernel_objects(
+            cc_object,
+            name = target,
+            private = attrs.private,
+            x86_64_sets = ATEN_X86_64_SETS,
+            copts = STANDARD + attrs.copts,
+            **arguments
+        )
     if source.kind == "cuda_kernel":
         cuda_object(name = target, copts = STANDARD + attrs.nvcc_opts, **(arguments | attrs.private))
     else:

@@ -42,7 +42,12 @@ def loops_source(task: Task[Ufunc]) -> Placeholders:
 {in_namespace("", _loop_functions(stub))}
 
 {stub.declaration()}
-REGISTER_DISPATCH({stub.name}, &{stub.switch_name})"""
+REGISTER_DISPATCH({stub.name}, &{stub.switch_name})
+
+// Compiled for AVX512, the line above only defines an empty slot. A build may define that here instead.
+#ifdef TORCHGEN_LIB_WITHOUT_AVX512
+REGISTER_AVX512_DISPATCH({stub.name}, nullptr)
+#endif"""
     return {"name": task.content.name, "native_definitions": definitions}
 
 

@@ -10,6 +10,7 @@ load("//rules/buck/private/aten_bindings:sources.bzl", "generate_bindings")
 load("//rules/buck/private/aten_shims:library.bzl", "shim_libraries")
 load("//rules/buck/private/platforms:conditions.bzl", "only_on_supported_platforms")
 load("//rules/private:flags.bzl", "STANDARD")
+load("//rules/private:instruction_sets.bzl", "ATEN_X86_64_SETS")
 load("//rules/private/aten:attributes.bzl", "ATEN_LIBRARY")
 load("//rules/private/aten:plan.bzl", "check_ufunc_deps", "has_ufuncs", "needs_cuda", "plan_aten", "sibling_libraries")
 load(":sources.bzl", "generate_aten")
@@ -64,7 +65,7 @@ def _library(attrs, library, sources, files, shared_deps):
     objects = "%s/compile/%s" % (attrs.name, library)
     once = [_compile(attrs, source, files) for source in sources if source.kind != "cpu_kernel"]
     loops = {source.file: _compile(attrs, source, files) for source in sources if source.kind == "cpu_kernel"}
-    ufuncs = cpu_kernel_objects(name = objects, srcs = loops, deps = deps, private = attrs.private)
+    ufuncs = cpu_kernel_objects(name = objects, srcs = loops, deps = deps, private = attrs.private, x86_64_sets = ATEN_X86_64_SETS)
     native.cxx_library(
         name = objects,
         srcs = once + ufuncs.srcs,

@@ -37,3 +37,8 @@ void mix_kernel(TensorIteratorBase& iter, const at::Scalar & weight) {
 using mix_fn = void (*)(TensorIteratorBase&, const at::Scalar &);
 DECLARE_DISPATCH(mix_fn, mix_stub)
 REGISTER_DISPATCH(mix_stub, &mix_kernel)
+
+// Compiled for AVX512, the line above only defines an empty slot. A build may define that here instead.
+#ifdef TORCHGEN_LIB_WITHOUT_AVX512
+REGISTER_AVX512_DISPATCH(mix_stub, nullptr)
+#endif

@@ -15,6 +15,7 @@ UNRELATED = """
 #include "ops.h"
 static_assert(sizeof(int) == 4);
 namespace myops::ufunc {  // no loop
+using namespace torchgen_lib::math;
 template <class T, int N = 2> C10_HOST_DEVICE auto other(T x) -> T { return x + sizeof("loop"); }
 }
 """
@@ -85,6 +86,7 @@ def test_the_included_headers_give_the_right_value(name, tmp_path):
     [
         ("relu(grad)", '#include "dependency/relu.h"\nint unused();'),
         ("relu(grad)", "using namespace dependency;"),
+        ("grad * rsqrt(2.0)", "namespace myops { using namespace torchgen_lib::math; }"),
         ("relu_backward(grad)", "DECLARE_BACKWARD(relu)"),
         ("grad % 2.5", "at::Tensor operator%(const at::Tensor&, double);"),
         ("at::relu(grad, 2)", "namespace at { Tensor relu(const Tensor&, int); }"),

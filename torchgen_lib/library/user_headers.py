@@ -27,6 +27,8 @@ _SYSTEM_FOLDERS = ("sys/", "cuda/", "thrust/")
 _CUDA_HEADER = re.compile(r"(?:ATen/|c10/)?cuda/|cu(?:da|blas|dnn|sparse|solver|fft|rand)\w*\.h|thrust/|.*\.cuh$")
 # What follows the operator file's stem in the name of a generated header.
 _GENERATED_SUFFIX = re.compile(r"(_[0-9]+|_native)?\.h$")
+# It is how most headers of ufuncs start, and only code in that namespace can see it.
+_MATH_FOR_UFUNCS = re.compile(r"(\bufunc\s*\{)\s*using\s+namespace\s+(?:::)?torchgen_lib::math\s*;")
 
 _Index = dict[str, list[str]]
 """Lists of headers, by a name that they have in common."""
@@ -54,6 +56,8 @@ class _Header(NamedTuple):
     """False if it has only preprocessor lines and comments."""
     has_unnamed_effects: bool
     """True if the header can change the meaning of code that uses none of its names, as `using namespace` can."""
+    can_affect_formulas: bool
+    """The same, for code outside the namespace of ufuncs."""
 
 
 class UserHeaders:
@@ -130,7 +134,7 @@ class UserHeaders:
 
     def _is_unclear(self, header: _Header, stems: Collection[str]) -> bool:
         """True if the header may declare more than can be read from it."""
-        if header.has_unnamed_effects:
+        if header.can_affect_formulas:
             return True
         for include in header.includes:
             is_listed = _file_name(include) in self._by_file_name
@@ -179,6 +183,8 @@ def _read_header(path: str) -> _Header:
         includes=list(includes(text)),
         has_code=bool(code.strip()),
         has_unnamed_effects=has_unnamed_effects,
+        can_affect_formulas=has_unnamed_effects
+        and declared_names(_MATH_FOR_UFUNCS.sub(r"\1", code)).has_unnamed_effects,
     )
 
 

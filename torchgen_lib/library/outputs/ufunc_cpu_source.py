@@ -73,7 +73,7 @@ def _headers(stubs: Sequence[Stub], has_plain_headers: bool) -> list[str]:
 
 def _loops(stub: Stub) -> str:
     """Returns one ufunc's functors, and then its loop for each dtype, which its kernel calls."""
-    functors = []
+    functors: list[str] = []
     loops = []
     # Dtypes that have the same functions share a functor.
     functor_names: dict[tuple[str, str | None], str] = {}

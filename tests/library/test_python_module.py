@@ -30,8 +30,8 @@ def build(tmp_path_factory):
 
 
 @pytest.mark.cpp
-def test_registrations_and_tracers(build):
-    run_checks(SOURCE / "registrations_checks.py", build, SOURCE / "tracers_checks.py")
+def test_registrations_tracers_and_direct_calls(build):
+    run_checks(SOURCE / "registrations_checks.py", build, SOURCE / "tracers_checks.py", SOURCE / "direct_checks.py")
 
 
 @pytest.mark.cpp
@@ -77,7 +77,7 @@ def test_no_operator_hides_a_name_from_the_modules_own_code(tmp_path):
           results: [{shape: "[dynamic()]"}]
     """
     used = globals_read_by(set_up_of(write_files(tmp_path / "plain", {"a.yaml": every_part})))
-    used -= {"_torch", "__file__", "__name__"}
+    used -= {"_direct", "_torch", "__file__", "__name__"}
     assert {"isinstance", "open"} <= used <= set(vars(builtins))
 
     hiding = "".join(f"- func: {name}(Tensor x) -> Tensor\n  dispatch: {{CPU: kernel}}\n" for name in sorted(used))

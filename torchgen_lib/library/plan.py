@@ -97,6 +97,9 @@ def plan_library(inputs: LibraryInputs, *, reads_headers: bool = True) -> Plan:
     tasks: list[AnyTask] = []
     for file_tasks in tasks_by_stem.values():
         tasks += file_tasks
+    if functions and not inputs.stable_abi:
+        first = next(task for task in tasks if task.output is ops_source and task.content.functions)
+        first.content = first.content._replace(has_direct_calls=True)
     functions.sort(key=root_of)
     module_path = inputs.module.replace(".", "/")
     stable = _stable_module(inputs.stable_abi, tasks) if inputs.stable_abi else None

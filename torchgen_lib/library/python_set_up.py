@@ -27,11 +27,14 @@ def set_up_parts(
     """Returns the parts that these operators need."""
     writing_lists = [f for f in functions if _writes_a_list(f)]
     needing_a_function = [*with_renamed_parameters, *(f.func.name.name for f in writing_lists)]
+    # A library for the stable ABI cannot reach the dispatcher, and one with no operators has no code.
+    direct_calls = [_part("direct_calls")] if functions and not stable else []
     parts = [
         _part(
             "load", optional_libraries="None" if optional_libraries is None else f"[{list_items(optional_libraries)}]"
         ),
         _part("script", needing_a_function=list_items(needing_a_function)),
+        *direct_calls,
         _part("once"),
         _part("after_import"),
         _part("fingerprint"),

@@ -15,7 +15,7 @@ from torchgen_lib.model.types import TENSOR, Type
 # The generated module's own globals, and the names that mean something to Python in any module.
 _MODULE_NAMES = frozenset(
     (
-        *("_builtins", "_ops", "_set_up", "_torch", "_typing"),
+        *("_builtins", "_direct", "_is_compiling", "_ops", "_set_up", "_torch", "_typing"),
         *("__all__", "__builtins__", "__debug__", "__dir__", "__doc__", "__file__", "__getattr__", "__loader__"),
         *("__name__", "__package__", "__path__", "__spec__"),
     )

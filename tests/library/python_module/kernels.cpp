@@ -51,6 +51,17 @@ Tensor pick(
   return table.at(std::get<0>(choice)).mul(std::get<1>(choice)).add(int64_t(extras ? extras->size() : 0)).to(target);
 }
 
+Tensor fail(const Tensor& x, std::string_view how) {
+  if (how == "out_of_range") throw std::out_of_range("far");
+  if (how == "invalid_argument") throw std::invalid_argument("wrong");
+  if (how == "bad_alloc") throw std::bad_alloc();
+  if (how == "number") throw 3;
+  TORCH_CHECK_TYPE(how != "type", "a type");
+  TORCH_CHECK_NOT_IMPLEMENTED(how != "missing", "missing");
+  TORCH_CHECK(how.empty(), "failed");
+  return x.clone();
+}
+
 static int64_t note_count = 0;
 
 void note(const Tensor& /*x*/) { ++note_count; }

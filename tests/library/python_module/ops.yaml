@@ -41,6 +41,7 @@
 - func: note(Tensor x) -> ()
   dispatch: {CPU: note}
 - func: notes() -> int
+- func: fail(Tensor x, str how) -> Tensor
 
 - func: noise(Tensor x) -> Tensor
   dispatch: {CompositeExplicitAutograd: noise}

@@ -57,6 +57,8 @@ class OpsSource(NamedTuple):
     """The kernels on the autocast keys."""
     is_glue: bool = False
     """True if the schemas and the author's kernels are in another shared library, which uses the stable ABI."""
+    has_direct_calls: bool = False
+    """True for the one source of a library that has the code through which its Python module calls operators."""
 
 
 @writes_text(_READS)
@@ -104,6 +106,8 @@ def _headers(source: OpsSource, ufuncs: Sequence[Registration]) -> list[str]:
     headers.update(autograd.headers(source.autograd))
     if source.is_glue:
         headers.add(glue.HEADER)
+    if source.has_direct_calls:
+        headers.add("torchgen_lib/detail/direct_calls.h")
     if ufuncs:
         headers.update(ufunc_stubs.ENTRY_HEADERS)
     if source.derived:

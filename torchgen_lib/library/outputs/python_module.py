@@ -51,7 +51,7 @@ def python_module(task: Task[PythonModule]) -> str:
     definitions = []
     operators = []
     for name, overloads in by_name.items():
-        definitions.append(_definition(function_names[name], overloads))
+        definitions.append(_definition(function_names[name], overloads, calls_directly=not module.stable))
         operators.append(f"{function_names[name]}: [{list_items(_operator_names(overloads))}],")
     renaming = [name for name in by_name if _renames_parameters(by_name[name])]
     parts = set_up_parts(module.functions, renaming, module.stable, module.optional_libraries)
@@ -101,7 +101,7 @@ def _renamed_keywords(overloads: Sequence[Overload]) -> dict[str, str]:
     return {parameter: name for name, parameter in pairs if parameter not in schema_names}
 
 
-def _definition(function_name: str, overloads: Sequence[Overload]) -> str:
+def _definition(function_name: str, overloads: Sequence[Overload], *, calls_directly: bool) -> str:
     """Returns the function for one operator name. If it has several signatures, PyTorch chooses among them."""
     overload = overloads[0]
     body = [docstring(overloads)]
@@ -111,8 +111,8 @@ def _definition(function_name: str, overloads: Sequence[Overload]) -> str:
         if overload.out:
             out_is_given = " or ".join(f"{names[a.schema_name]} is not None" for a in overload.out.func.out)
             body.append(f"if {out_is_given}:")
-            body.append(f"    return {_call(overload.out, names)}")
-        body.append(f"return {_call(overload.function, names)}")
+            body += [f"    {line}" for line in _call(overload.out, names, calls_directly)]
+        body += _call(overload.function, names, calls_directly)
     else:
         parameters = "*args, **kwargs"
         for parameter, name in _renamed_keywords(overloads).items():
@@ -128,8 +128,8 @@ def _parameter(argument: Argument) -> str:
     return f"{argument.name}={python_default(argument)}"
 
 
-def _call(f: NativeFunction, parameters: Mapping[str, str]) -> str:
-    """Returns a call of exactly this overload, which spares PyTorch from trying each of them."""
+def _call(f: NativeFunction, parameters: Mapping[str, str], is_direct: bool) -> list[str]:
+    """Returns statements that call exactly this overload, which spares PyTorch from trying each of them."""
     arguments = [parameters[a.schema_name] for a in f.func.positional]
     for a in f.func.keyword_only + f.func.out:
         name = a.schema_name
@@ -137,8 +137,11 @@ def _call(f: NativeFunction, parameters: Mapping[str, str]) -> str:
             arguments.append(f"{name}={name}")
         else:
             arguments.append(f'**{{"{name}": {parameters[name]}}}')
-    operator = _attribute("_ops", f.func.name.name)
-    return f"{_attribute(operator, overload_attribute(f))}({', '.join(arguments)})"
+    operator = _attribute(_attribute("_ops", f.func.name.name), overload_attribute(f))
+    values = ", ".join(arguments)
+    if not is_direct:
+        return [f"return {operator}({values})"]
+    return ["if _is_compiling():", f"    return {operator}({values})", f'return _direct["{f.func.name}"]({values})']
 
 
 def _attribute(owner: str, name: str) -> str:

@@ -8,30 +8,41 @@ import torch as _torch
 __all__ = ["merge", "merge_functional", "scale_backward", "tail"]
 
 _ops = _builtins.getattr(_torch.ops, "myops")
+# A quicker way to each overload than `_ops`, which `_set_up` fills in. torch.compile must see `_ops`.
+_direct = {}
+_is_compiling = _torch.compiler.is_dynamo_compiling
 
 
 def merge(parts, out=None):
     """myops::merge(Tensor[]? parts, Tensor(a!)? out=None) -> Tensor(a!)
     """
-    return _ops.merge.default(parts, out)
+    if _is_compiling():
+        return _ops.merge.default(parts, out)
+    return _direct["merge"](parts, out)
 
 
 def merge_functional(parts, out=None):
     """myops::merge_functional(Tensor[]? parts, Tensor? out=None) -> (Tensor, Tensor? out_out)
     """
-    return _ops.merge_functional.default(parts, out)
+    if _is_compiling():
+        return _ops.merge_functional.default(parts, out)
+    return _direct["merge_functional"](parts, out)
 
 
 def scale_backward(grad, factor, learn):
     """myops::scale_backward(Tensor grad, Tensor factor, bool learn) -> Tensor
     """
-    return _ops.scale_backward.default(grad, factor, learn)
+    if _is_compiling():
+        return _ops.scale_backward.default(grad, factor, learn)
+    return _direct["scale_backward"](grad, factor, learn)
 
 
 def tail(x, start):
     """myops::tail(Tensor(a) x, SymInt start) -> Tensor(a)
     """
-    return _ops.tail.default(x, start)
+    if _is_compiling():
+        return _ops.tail.default(x, start)
+    return _direct["tail"](x, start)
 
 
 def _set_up(module, namespace, functions):
@@ -211,6 +222,50 @@ def _set_up(module, namespace, functions):
         function.__prepare_scriptable__ = functools.partial(scriptable, function, f"{namespace}::{name}")
     # TorchScript knows a function by its id, which no other object may get.
     known_libraries[real_path].extend(functions)
+
+    # Direct calls, which skip `torch.ops` where nothing could tell. The library's side is detail/direct_calls.h.
+
+    def start_direct_calls():
+        """Tells the library where the parts of Python and of torch are, and returns it. Returns None if any is missing."""
+        torch_types = [_torch.dtype, _torch.device, _torch.layout, _torch.memory_format, _torch.Generator]
+        objects = {
+            "None": None,
+            "True": True,
+            "False": False,
+            "int": int,
+            "Tensor": _torch.Tensor,
+            "Parameter": _torch.nn.Parameter,
+            "plain_types": frozenset([type(None), bool, int, float, complex, str, *torch_types]),
+            "sequence_types": frozenset([list, tuple, _torch.Size]),
+            "our_operators": _torch.ops.torchgen_lib,
+        }
+        known_libraries[real_path].append(objects)  # The library holds no reference to them.
+        native, bindings = find_loaded(library), find_loaded(_torch._C.__file__)
+
+        def address_of(name):
+            name = name.decode()
+            if name in objects:
+                return id(objects[name])
+            function = getattr(ctypes.pythonapi, name, None) or getattr(bindings, name, None)
+            return ctypes.cast(function, ctypes.c_void_p).value
+
+        native.torchgen_lib_start_direct_calls.restype = ctypes.c_bool
+        native.torchgen_lib_direct_call.restype = ctypes.py_object
+        finder = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(address_of)
+        return native if native.torchgen_lib_start_direct_calls(finder, ctypes.c_ssize_t(object.__basicsize__)) else None
+
+    def first_call(key, /, *args, **kwargs):
+        """Makes the function for an overload such as `scale.out`, and calls it. Making them all would slow the import."""
+        name, _, overload = key.partition(".")
+        call = find(f"{namespace}.{name}.{overload or 'default'}")
+        if direct_library:
+            names = f"{namespace}::{name}".encode(), overload.encode()
+            call = direct_library.torchgen_lib_direct_call(*names, ctypes.py_object(call))
+        _direct[key] = call
+        return call(*args, **kwargs)
+
+    direct_library = start_direct_calls()
+    _direct.update({key: functools.partial(first_call, key) for keys in functions.values() for key in keys})
 
     # The rest changes PyTorch itself, so it is done once for each library, however often this module runs.
     if was_set_up:

@@ -2,6 +2,7 @@
 #include <torchgen_lib/detail/generated_source.h>
 #include <torchgen_lib/detail/alias_kernels.h>
 #include <torchgen_lib/detail/derived_forms.h>
+#include <torchgen_lib/detail/direct_calls.h>
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/functionalize.h>
 #include <torchgen_lib/detail/handles.h>

@@ -8,42 +8,57 @@ import torch as _torch
 __all__ = ["affine", "decay", "decay_", "halve_all_", "halves", "log", "mirror", "mirror_", "mix", "mix_", "noise", "peak", "polar", "sample", "shade", "shade_", "softclip", "softclip_", "times", "track", "twice", "twice_"]
 
 _ops = _builtins.getattr(_torch.ops, "myops")
+# A quicker way to each overload than `_ops`, which `_set_up` fills in. torch.compile must see `_ops`.
+_direct = {}
+_is_compiling = _torch.compiler.is_dynamo_compiling
 
 
 def affine(self, weight, bias=None, lambda_="none"):
     """myops::affine(Tensor self, Tensor weight, Tensor? bias=None, str lambda="none") -> Tensor
     """
-    return _ops.affine.default(self, weight, bias, lambda_)
+    if _is_compiling():
+        return _ops.affine.default(self, weight, bias, lambda_)
+    return _direct["affine"](self, weight, bias, lambda_)
 
 
 def decay(self, rate):
     """myops::decay(Tensor self, Tensor rate) -> Tensor
     """
-    return _ops.decay.default(self, rate)
+    if _is_compiling():
+        return _ops.decay.default(self, rate)
+    return _direct["decay"](self, rate)
 
 
 def decay_(self, rate):
     """myops::decay_(Tensor(a!) self, Tensor rate) -> Tensor(a!)
     """
-    return _ops.decay_.default(self, rate)
+    if _is_compiling():
+        return _ops.decay_.default(self, rate)
+    return _direct["decay_"](self, rate)
 
 
 def halve_all_(self):
     """myops::halve_all_(Tensor(a!)[] self) -> ()
     """
-    return _ops.halve_all_.default(self)
+    if _is_compiling():
+        return _ops.halve_all_.default(self)
+    return _direct["halve_all_"](self)
 
 
 def halves(self):
     """myops::halves(Tensor self) -> Tensor[]
     """
-    return _ops.halves.default(self)
+    if _is_compiling():
+        return _ops.halves.default(self)
+    return _direct["halves"](self)
 
 
 def log(self):
     """myops::log(Tensor self) -> ()
     """
-    return _ops.log.default(self)
+    if _is_compiling():
+        return _ops.log.default(self)
+    return _direct["log"](self)
 
 
 def mirror(self, dim, *, out=None):
@@ -51,14 +66,20 @@ def mirror(self, dim, *, out=None):
     myops::mirror.out(Tensor self, int dim, *, Tensor(a!) out) -> Tensor(a!)
     """
     if out is not None:
-        return _ops.mirror.out(self, dim, out=out)
-    return _ops.mirror.default(self, dim)
+        if _is_compiling():
+            return _ops.mirror.out(self, dim, out=out)
+        return _direct["mirror.out"](self, dim, out=out)
+    if _is_compiling():
+        return _ops.mirror.default(self, dim)
+    return _direct["mirror"](self, dim)
 
 
 def mirror_(self, dim):
     """myops::mirror_(Tensor(a!) self, int dim) -> Tensor(a!)
     """
-    return _ops.mirror_.default(self, dim)
+    if _is_compiling():
+        return _ops.mirror_.default(self, dim)
+    return _direct["mirror_"](self, dim)
 
 
 def mix(self, other, weight=0.5, *, out=None):
@@ -66,38 +87,52 @@ def mix(self, other, weight=0.5, *, out=None):
     myops::mix.out(Tensor self, Tensor other, float weight=0.5, *, Tensor(a!) out) -> Tensor(a!)
     """
     if out is not None:
-        return _ops.mix.out(self, other, weight, out=out)
-    return _ops.mix.default(self, other, weight)
+        if _is_compiling():
+            return _ops.mix.out(self, other, weight, out=out)
+        return _direct["mix.out"](self, other, weight, out=out)
+    if _is_compiling():
+        return _ops.mix.default(self, other, weight)
+    return _direct["mix"](self, other, weight)
 
 
 def mix_(self, other, weight=0.5):
     """myops::mix_(Tensor(a!) self, Tensor other, float weight=0.5) -> Tensor(a!)
     """
-    return _ops.mix_.default(self, other, weight)
+    if _is_compiling():
+        return _ops.mix_.default(self, other, weight)
+    return _direct["mix_"](self, other, weight)
 
 
 def noise(size, *, generator=None, dtype=None, layout=None, device=None, pin_memory=None):
     """myops::noise(SymInt[] size, *, Generator? generator=None, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
     """
-    return _ops.noise.default(size, generator=generator, dtype=dtype, layout=layout, device=device, pin_memory=pin_memory)
+    if _is_compiling():
+        return _ops.noise.default(size, generator=generator, dtype=dtype, layout=layout, device=device, pin_memory=pin_memory)
+    return _direct["noise"](size, generator=generator, dtype=dtype, layout=layout, device=device, pin_memory=pin_memory)
 
 
 def peak(self, dims=(0,), floor=None):
     """myops::peak(Tensor self, int[] dims=[0], float? floor=None) -> (Tensor values, Tensor indices, int count)
     """
-    return _ops.peak.default(self, dims, floor)
+    if _is_compiling():
+        return _ops.peak.default(self, dims, floor)
+    return _direct["peak"](self, dims, floor)
 
 
 def polar(self):
     """myops::polar(Tensor self) -> (Tensor radius, Tensor angle)
     """
-    return _ops.polar.default(self)
+    if _is_compiling():
+        return _ops.polar.default(self)
+    return _direct["polar"](self)
 
 
 def sample(self, *, out):
     """myops::sample.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     """
-    return _ops.sample.out(self, out=out)
+    if _is_compiling():
+        return _ops.sample.out(self, out=out)
+    return _direct["sample.out"](self, out=out)
 
 
 def shade(self, light, mask=None, *, out=None):
@@ -105,14 +140,20 @@ def shade(self, light, mask=None, *, out=None):
     myops::shade.out(Tensor self, Tensor light, Tensor? mask=None, *, Tensor(a!) out) -> Tensor(a!)
     """
     if out is not None:
-        return _ops.shade.out(self, light, mask, out=out)
-    return _ops.shade.default(self, light, mask)
+        if _is_compiling():
+            return _ops.shade.out(self, light, mask, out=out)
+        return _direct["shade.out"](self, light, mask, out=out)
+    if _is_compiling():
+        return _ops.shade.default(self, light, mask)
+    return _direct["shade"](self, light, mask)
 
 
 def shade_(self, light, mask=None):
     """myops::shade_(Tensor(a!) self, Tensor light, Tensor? mask=None) -> Tensor(a!)
     """
-    return _ops.shade_.default(self, light, mask)
+    if _is_compiling():
+        return _ops.shade_.default(self, light, mask)
+    return _direct["shade_"](self, light, mask)
 
 
 def softclip(self, limit=1, *, out=None):
@@ -122,8 +163,12 @@ def softclip(self, limit=1, *, out=None):
     myops::softclip.out(Tensor self, Scalar limit=1, *, Tensor(a!) out) -> Tensor(a!)
     """
     if out is not None:
-        return _ops.softclip.out(self, limit, out=out)
-    return _ops.softclip.default(self, limit)
+        if _is_compiling():
+            return _ops.softclip.out(self, limit, out=out)
+        return _direct["softclip.out"](self, limit, out=out)
+    if _is_compiling():
+        return _ops.softclip.default(self, limit)
+    return _direct["softclip"](self, limit)
 
 
 def softclip_(self, limit=1):
@@ -131,7 +176,9 @@ def softclip_(self, limit=1):
 
     myops::softclip_(Tensor(a!) self, Scalar limit=1) -> Tensor(a!)
     """
-    return _ops.softclip_.default(self, limit)
+    if _is_compiling():
+        return _ops.softclip_.default(self, limit)
+    return _direct["softclip_"](self, limit)
 
 
 def times(*args, **kwargs):
@@ -144,7 +191,9 @@ def times(*args, **kwargs):
 def track(self, total, seen=None):
     """myops::track(Tensor self, Tensor(a!) total, Tensor(b!)? seen=None) -> Tensor
     """
-    return _ops.track.default(self, total, seen)
+    if _is_compiling():
+        return _ops.track.default(self, total, seen)
+    return _direct["track"](self, total, seen)
 
 
 def twice(self, *, out=None):
@@ -152,14 +201,20 @@ def twice(self, *, out=None):
     myops::twice.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
     """
     if out is not None:
-        return _ops.twice.out(self, out=out)
-    return _ops.twice.default(self)
+        if _is_compiling():
+            return _ops.twice.out(self, out=out)
+        return _direct["twice.out"](self, out=out)
+    if _is_compiling():
+        return _ops.twice.default(self)
+    return _direct["twice"](self)
 
 
 def twice_(self):
     """myops::twice_(Tensor(a!) self) -> Tensor(a!)
     """
-    return _ops.twice_.default(self)
+    if _is_compiling():
+        return _ops.twice_.default(self)
+    return _direct["twice_"](self)
 
 
 def _set_up(module, namespace, functions):
@@ -339,6 +394,50 @@ def _set_up(module, namespace, functions):
         function.__prepare_scriptable__ = functools.partial(scriptable, function, f"{namespace}::{name}")
     # TorchScript knows a function by its id, which no other object may get.
     known_libraries[real_path].extend(functions)
+
+    # Direct calls, which skip `torch.ops` where nothing could tell. The library's side is detail/direct_calls.h.
+
+    def start_direct_calls():
+        """Tells the library where the parts of Python and of torch are, and returns it. Returns None if any is missing."""
+        torch_types = [_torch.dtype, _torch.device, _torch.layout, _torch.memory_format, _torch.Generator]
+        objects = {
+            "None": None,
+            "True": True,
+            "False": False,
+            "int": int,
+            "Tensor": _torch.Tensor,
+            "Parameter": _torch.nn.Parameter,
+            "plain_types": frozenset([type(None), bool, int, float, complex, str, *torch_types]),
+            "sequence_types": frozenset([list, tuple, _torch.Size]),
+            "our_operators": _torch.ops.torchgen_lib,
+        }
+        known_libraries[real_path].append(objects)  # The library holds no reference to them.
+        native, bindings = find_loaded(library), find_loaded(_torch._C.__file__)
+
+        def address_of(name):
+            name = name.decode()
+            if name in objects:
+                return id(objects[name])
+            function = getattr(ctypes.pythonapi, name, None) or getattr(bindings, name, None)
+            return ctypes.cast(function, ctypes.c_void_p).value
+
+        native.torchgen_lib_start_direct_calls.restype = ctypes.c_bool
+        native.torchgen_lib_direct_call.restype = ctypes.py_object
+        finder = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(address_of)
+        return native if native.torchgen_lib_start_direct_calls(finder, ctypes.c_ssize_t(object.__basicsize__)) else None
+
+    def first_call(key, /, *args, **kwargs):
+        """Makes the function for an overload such as `scale.out`, and calls it. Making them all would slow the import."""
+        name, _, overload = key.partition(".")
+        call = find(f"{namespace}.{name}.{overload or 'default'}")
+        if direct_library:
+            names = f"{namespace}::{name}".encode(), overload.encode()
+            call = direct_library.torchgen_lib_direct_call(*names, ctypes.py_object(call))
+        _direct[key] = call
+        return call(*args, **kwargs)
+
+    direct_library = start_direct_calls()
+    _direct.update({key: functools.partial(first_call, key) for keys in functions.values() for key in keys})
 
     # The rest changes PyTorch itself, so it is done once for each library, however often this module runs.
     if was_set_up:

@@ -5,6 +5,7 @@
 #include <torchgen_lib/detail/alias_kernels.h>
 #include <torchgen_lib/detail/batching.h>
 #include <torchgen_lib/detail/derived_forms.h>
+#include <torchgen_lib/detail/direct_calls.h>
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/functionalize.h>
 #include <torchgen_lib/detail/handles.h>

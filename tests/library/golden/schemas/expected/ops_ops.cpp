@@ -4,6 +4,7 @@
 #include <torchgen_lib/detail/backend_choice.h>
 #include <torchgen_lib/detail/boxed.h>
 #include <torchgen_lib/detail/derived_forms.h>
+#include <torchgen_lib/detail/direct_calls.h>
 #include <torchgen_lib/detail/forward.h>
 #include <torchgen_lib/detail/functionalize.h>
 #include <torchgen_lib/detail/handles.h>

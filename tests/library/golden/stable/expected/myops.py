@@ -8,6 +8,9 @@ import torch as _torch
 __all__ = ["decay", "shade"]
 
 _ops = _builtins.getattr(_torch.ops, "myops")
+# A quicker way to each overload than `_ops`, which `_set_up` fills in. torch.compile must see `_ops`.
+_direct = {}
+_is_compiling = _torch.compiler.is_dynamo_compiling
 
 
 def decay(state, rates, steps):

@@ -1,0 +1,3 @@
+- name: mul
+  self: grad * other
+  other: grad * self

@@ -23,6 +23,7 @@ class Library(NamedTuple):
     ops: str
     hdrs: Sequence[str] = ()
     srcs: Sequence[str] = ()
+    shards: int = 1
 
 
 class Result(NamedTuple):
@@ -58,9 +59,9 @@ class Ninja:
     def build(self, library: Library) -> Result:
         start = _childrens_seconds()
         if not (library.folder / "build").exists():
-            flags = ["--namespace", "myops", "--derivatives", "derivatives.yaml", "-d", "build"]
+            flags = ["--namespace", "myops", "--derivatives", "derivatives.yaml", f"--shards={library.shards}"]
             flags += [f"--header={name}" for name in library.hdrs] + [f"--src={name}" for name in library.srcs]
-            self._run(library.folder, sys.executable, "-m", "torchgen_lib", "ninja", library.ops, *flags)
+            self._run(library.folder, sys.executable, "-m", "torchgen_lib", "ninja", library.ops, *flags, "-d", "build")
         ninja = str(Path(sys.executable).with_name("ninja"))
         printed = self._run(library.folder, ninja, "-C", "build", f"-j{self._jobs}", "libmyops.so")
         compiled = [os.path.basename(path) for path in re.findall(r"Compiling (.*)", printed)]
@@ -94,7 +95,8 @@ class Bazel:
             (library.folder / "BUILD").write_text(
                 'load("@rules_torchgen//rules:defs.bzl", "torch_op_library")\n'
                 'torch_op_library(name = "myops", namespace = "myops", derivatives = "derivatives.yaml", '
-                f"ops = {[library.ops]}, hdrs = {list(library.hdrs)}, srcs = {list(library.srcs)})\n"
+                f"ops = {[library.ops]}, hdrs = {list(library.hdrs)}, srcs = {list(library.srcs)}, "
+                f"shards = {library.shards})\n"
             )
             self._workspace.build("--nobuild", target)
         own_before, steps_before = self._seconds()

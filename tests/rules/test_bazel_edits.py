@@ -54,13 +54,9 @@ def test_a_comment_or_spacing_runs_only_the_plan(workspace):
     ("name", "text", "expected"),
     [
         ("first.yaml", FIRST.replace("jitter_cpu", "renamed"), ["first_kernels.cpp", "first_ops.cpp"]),
-        ("first.yaml", FIRST + NEW, ["first_autograd.cpp", "first_kernels.cpp", "first_ops.cpp"]),
-        ("first.yaml", FIRST.partition("\n\n")[2], ["first_autograd.cpp", "first_kernels.cpp", "first_ops.cpp"]),
-        (
-            "first.yaml",
-            FIRST.replace("seed", "seed, bool exact=False"),
-            ["first_autograd.cpp", "first_kernels.cpp", "first_ops.cpp"],
-        ),
+        ("first.yaml", FIRST + NEW, ["first_kernels.cpp", "first_ops.cpp"]),
+        ("first.yaml", FIRST.partition("\n\n")[2], ["first_kernels.cpp", "first_ops.cpp"]),
+        ("first.yaml", FIRST.replace("seed", "seed, bool exact=False"), ["first_kernels.cpp", "first_ops.cpp"]),
         ("derivatives.yaml", FILES["derivatives.yaml"].replace("* 3", "* 4"), ["first_autograd.cpp"]),
     ],
     ids=["rename", "add", "remove", "argument", "formula"],

@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch.autograd import forward_ad, gradcheck, gradgradcheck
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 ops = torch.ops.myops
 
@@ -25,6 +26,13 @@ def check_all(function, *inputs):
 
 def test_arguments_may_have_the_names_that_formulas_use():
     check_all(lambda *tensors: ops.scale_backward(*tensors, 1.5), *[leaf(2, seed=seed) for seed in range(4)])
+
+
+def test_checkpointing_lets_several_formulas_read_one_tensor():
+    def checkpointed(*tensors):
+        return checkpoint(ops.scale_backward, *tensors, 1.5, use_reentrant=False)
+
+    assert gradcheck(checkpointed, [leaf(2, seed=seed) for seed in range(4)])
 
 
 @pytest.mark.parametrize("count", [0, 2])

@@ -67,7 +67,7 @@ def definition(info: DifferentiabilityInfo) -> str:
     members = [
         "\n".join(fields),
         f"{NODE}() {{}} // Not `= default`, under which a new node would first be filled with zeros.",
-        f'std::string name() const override {{ return "{grad_fn_name(info)}"; }}',
+        f'const char* class_name() const override {{ return "{grad_fn_name(info)}"; }}',
         function("void compute(Pass& pass) override", _compute_statements(info)),
     ]
     if releases:
@@ -118,11 +118,21 @@ def _compute_statements(info: DifferentiabilityInfo) -> list[str]:
 
     if info.gradients and not any(_asks_if_grad_is_defined(info, gradient) for gradient in info.gradients):
         out.line("pass.fill_unused_grads_with_zeros();")
+    _unpack_tensors(out, info)
     for gradient in info.gradients:
         _call_formula(out, info, gradient)
     if reads:
         out.line(f'ad::check_unread_gradients(pass, "{operator}");')
     return out.lines
+
+
+def _unpack_tensors(out: Writer, info: DifferentiabilityInfo) -> None:
+    """Writes a variable for each saved tensor. Activation checkpointing lets a pass unpack each only once."""
+    for saved in saved_values(info):
+        if saves_tensors(saved.variable):
+            member = member_name(saved.variable)
+            is_needed = " || ".join(f"pass.needs({index})" for index in sorted(saved.needed_for))
+            out.line(f"const auto unpacked_{member} = {member}.unpack_if({is_needed}, *this);")
 
 
 def _asks_if_grad_is_defined(info: DifferentiabilityInfo, gradient: Gradient) -> bool:
@@ -159,5 +169,5 @@ def _value(info: DifferentiabilityInfo, variable: Variable, needs: Sequence[str]
     if variable.role is Role.mask:
         return f"{{{', '.join(needs)}}}"
     if saves_tensors(variable):
-        return f"{member_name(variable)}.get(*this)"
+        return f"unpacked_{member_name(variable)}"
     return f"{member_name(variable)}.get()"

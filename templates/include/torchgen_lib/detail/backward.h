@@ -35,6 +35,8 @@ class Backward : public torch::autograd::TraceableFunction {
     inputs_.end_at(num_outputs());
   }
 
+  std::string name() const final { return class_name(); }
+
   // Whether any backward pass can ask for the gradient of this input.
   C10_NOINLINE bool may_need(std::size_t input) const { return should_compute_output({inputs_[input]}); }
 
@@ -178,6 +180,7 @@ class Backward : public torch::autograd::TraceableFunction {
     c10::SmallVector<torch::autograd::IndexRange, 2> read_;
   };
 
+  virtual const char* class_name() const = 0;
   virtual void compute(Pass& pass) = 0;
   virtual void release_saved() {}
   virtual void transfer_saved(Archive&) {}
@@ -263,7 +266,7 @@ C10_ALWAYS_INLINE void make_node(NodePointer<T>& node, const Tensors&... inputs)
 
 // PyTorch lets only a node with one output, whose first edge is to the old value, write a view. This is that node.
 struct WrittenView final : Backward {
-  std::string name() const override { return "WrittenViewBackward"; }
+  const char* class_name() const override { return "WrittenViewBackward"; }
 
   void compute(Pass& pass) override {
     // The old value gets its share by way of the operator's own node.

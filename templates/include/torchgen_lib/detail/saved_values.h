@@ -106,7 +106,10 @@ class SavedTensors {
     for_each_tensor(tensors, [&](const at::Tensor& tensor) { variables_.emplace_back(tensor, is_output); });
   }
 
-  C10_NOINLINE Value get(Node& owner) const {
+  C10_NOINLINE Value unpack_if(bool is_needed, Node& owner) const {
+    if (!is_needed) {
+      return Value();
+    }
     if constexpr (std::is_same_v<Value, at::Tensor>) {
       return variables_.front().unpack(owner.getptr());
     } else if constexpr (OptionalList<Value>) {

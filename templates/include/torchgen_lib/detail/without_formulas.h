@@ -12,7 +12,7 @@ struct MissingFormulas final : Backward {
   const char* node_name = nullptr;
   std::vector<std::string> argument_names;
 
-  std::string name() const override { return node_name; }
+  const char* class_name() const override { return node_name; }
 
   void compute(Pass& pass) override {
     for (std::size_t i = 0; i < argument_names.size(); ++i) {

@@ -227,16 +227,18 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "ScaleBackwardBackward"; }
+  const char* class_name() const override { return "ScaleBackwardBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_argument_factor = argument_factor.unpack_if(pass.needs(0), *this);
+    const auto unpacked_argument_grad = argument_grad.unpack_if(pass.needs(1), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::scale_backward_Autograd::gradient_of_grad(pass.grad(0), argument_factor.get(*this));
+      auto gradients = _formulas::scale_backward_Autograd::gradient_of_grad(pass.grad(0), unpacked_argument_factor);
       pass.set(0, std::move(gradients));
     }
     if (pass.needs(1)) {
-      auto gradients = _formulas::scale_backward_Autograd::gradient_of_factor(pass.grad(0), argument_grad.get(*this));
+      auto gradients = _formulas::scale_backward_Autograd::gradient_of_factor(pass.grad(0), unpacked_argument_grad);
       pass.set(1, std::move(gradients));
     }
   }
@@ -261,7 +263,7 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "TailBackward"; }
+  const char* class_name() const override { return "TailBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();

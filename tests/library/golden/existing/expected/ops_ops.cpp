@@ -64,7 +64,7 @@ namespace decay__Autograd {
 struct Node final : ad::Backward {
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "DecayBackward"; }
+  const char* class_name() const override { return "DecayBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(0)) ad::no_formula("_C::decay_", "self");

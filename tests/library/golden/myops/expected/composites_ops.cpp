@@ -183,16 +183,18 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "AffineBackward"; }
+  const char* class_name() const override { return "AffineBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_argument_weight = argument_weight.unpack_if(pass.needs(0), *this);
+    const auto unpacked_argument_self = argument_self.unpack_if(pass.needs(1), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::affine_Autograd::gradient_of_self(pass.grad(0), argument_weight.get(*this));
+      auto gradients = _formulas::affine_Autograd::gradient_of_self(pass.grad(0), unpacked_argument_weight);
       pass.set(0, std::move(gradients));
     }
     if (pass.needs(1)) {
-      auto gradients = _formulas::affine_Autograd::gradient_of_weight(pass.grad(0), argument_self.get(*this));
+      auto gradients = _formulas::affine_Autograd::gradient_of_weight(pass.grad(0), unpacked_argument_self);
       pass.set(1, std::move(gradients));
     }
     if (pass.needs(2)) {

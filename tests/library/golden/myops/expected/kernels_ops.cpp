@@ -451,14 +451,15 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "HalvesBackward"; }
+  const char* class_name() const override { return "HalvesBackward"; }
 
   void compute(Pass& pass) override {
     pass.reads_grad(0);
     pass.reads_grad(1);
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_output_0 = output_0.unpack_if(pass.needs(0), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::halves_Autograd::gradient_of_self(pass.grads, output_0.get(*this));
+      auto gradients = _formulas::halves_Autograd::gradient_of_self(pass.grads, unpacked_output_0);
       pass.set(0, std::move(gradients));
     }
     ad::check_unread_gradients(pass, "myops::halves");
@@ -484,12 +485,13 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "PeakBackward"; }
+  const char* class_name() const override { return "PeakBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_output_1 = output_1.unpack_if(pass.needs(0), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::peak_Autograd::gradient_of_self(pass.grad(0), metadata_of_argument_self.get(), argument_dims.get(), output_1.get(*this));
+      auto gradients = _formulas::peak_Autograd::gradient_of_self(pass.grad(0), metadata_of_argument_self.get(), argument_dims.get(), unpacked_output_1);
       pass.set(0, std::move(gradients));
     }
   }
@@ -512,13 +514,14 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "PolarBackward"; }
+  const char* class_name() const override { return "PolarBackward"; }
 
   void compute(Pass& pass) override {
     pass.reads_output(0);
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_output_1 = output_1.unpack_if(pass.needs(0), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::polar_Autograd::gradient_of_self(pass.grad(0), output_1.get(*this));
+      auto gradients = _formulas::polar_Autograd::gradient_of_self(pass.grad(0), unpacked_output_1);
       pass.set(0, std::move(gradients));
     }
     ad::check_unread_gradients(pass, "myops::polar");
@@ -543,16 +546,18 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "ShadeBackward"; }
+  const char* class_name() const override { return "ShadeBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_argument_light = argument_light.unpack_if(pass.needs(0), *this);
+    const auto unpacked_argument_self = argument_self.unpack_if(pass.needs(1), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::shade_Autograd::gradient_of_self(pass.grad(0), argument_light.get(*this));
+      auto gradients = _formulas::shade_Autograd::gradient_of_self(pass.grad(0), unpacked_argument_light);
       pass.set(0, std::move(gradients));
     }
     if (pass.needs(1)) {
-      auto gradients = _formulas::shade_Autograd::gradient_of_light(pass.grad(0), argument_self.get(*this));
+      auto gradients = _formulas::shade_Autograd::gradient_of_light(pass.grad(0), unpacked_argument_self);
       pass.set(1, std::move(gradients));
     }
   }
@@ -577,13 +582,15 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "ShadeBackward"; }
+  const char* class_name() const override { return "ShadeBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(1)) ad::no_formula("myops::shade", "light");
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_argument_light = argument_light.unpack_if(pass.needs(0), *this);
+    const auto unpacked_argument_mask = argument_mask.unpack_if(pass.needs(0), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::shade_AutogradCUDA::gradient_of_self(pass.grad(0), argument_light.get(*this), argument_mask.get(*this));
+      auto gradients = _formulas::shade_AutogradCUDA::gradient_of_self(pass.grad(0), unpacked_argument_light, unpacked_argument_mask);
       pass.set(0, std::move(gradients));
     }
   }

@@ -266,7 +266,7 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "MirrorBackward"; }
+  const char* class_name() const override { return "MirrorBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();

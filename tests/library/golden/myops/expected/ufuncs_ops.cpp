@@ -646,7 +646,7 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "MixBackward"; }
+  const char* class_name() const override { return "MixBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
@@ -672,12 +672,13 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "SoftclipBackward"; }
+  const char* class_name() const override { return "SoftclipBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_output_0 = output_0.unpack_if(pass.needs(0), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::softclip_Autograd::gradient_of_self(pass.grad(0), argument_limit.get(), output_0.get(*this));
+      auto gradients = _formulas::softclip_Autograd::gradient_of_self(pass.grad(0), argument_limit.get(), unpacked_output_0);
       pass.set(0, std::move(gradients));
     }
   }
@@ -698,7 +699,7 @@ namespace twice_Autograd {
 struct Node final : ad::Backward {
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "TwiceBackward"; }
+  const char* class_name() const override { return "TwiceBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(0)) ad::no_formula("myops::twice", "self");

@@ -273,16 +273,18 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "DecayBackward"; }
+  const char* class_name() const override { return "DecayBackward"; }
 
   void compute(Pass& pass) override {
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_argument_rate = argument_rate.unpack_if(pass.needs(0), *this);
+    const auto unpacked_argument_self = argument_self.unpack_if(pass.needs(1), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::decay__Autograd::gradient_of_self(pass.grad(0), argument_rate.get(*this));
+      auto gradients = _formulas::decay__Autograd::gradient_of_self(pass.grad(0), unpacked_argument_rate);
       pass.set(0, std::move(gradients));
     }
     if (pass.needs(1)) {
-      auto gradients = _formulas::decay__Autograd::gradient_of_rate(pass.grad(0), argument_self.get(*this));
+      auto gradients = _formulas::decay__Autograd::gradient_of_rate(pass.grad(0), unpacked_argument_self);
       pass.set(1, std::move(gradients));
     }
   }
@@ -304,7 +306,7 @@ namespace halve_all__Autograd {
 struct Node final : ad::Backward {
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "HalveAllBackward"; }
+  const char* class_name() const override { return "HalveAllBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(0)) ad::no_formula("myops::halve_all_", "self");
@@ -318,7 +320,7 @@ namespace track_Autograd {
 struct Node final : ad::Backward {
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "TrackBackward"; }
+  const char* class_name() const override { return "TrackBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(1)) ad::no_formula("myops::track", "total");

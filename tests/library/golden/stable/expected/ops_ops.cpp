@@ -207,7 +207,7 @@ namespace decay_Autograd {
 struct Node final : ad::Backward {
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "DecayBackward"; }
+  const char* class_name() const override { return "DecayBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(0)) ad::no_formula("myops::decay", "state");
@@ -225,13 +225,14 @@ struct Node final : ad::Backward {
 
   Node() {} // Not `= default`, under which a new node would first be filled with zeros.
 
-  std::string name() const override { return "ShadeBackward"; }
+  const char* class_name() const override { return "ShadeBackward"; }
 
   void compute(Pass& pass) override {
     if (pass.needs(1)) ad::no_formula("myops::shade", "light");
     pass.fill_unused_grads_with_zeros();
+    const auto unpacked_argument_light = argument_light.unpack_if(pass.needs(0), *this);
     if (pass.needs(0)) {
-      auto gradients = _formulas::shade_Autograd::gradient_of_self(pass.grad(0), argument_light.get(*this), argument_gain.get());
+      auto gradients = _formulas::shade_Autograd::gradient_of_self(pass.grad(0), unpacked_argument_light, argument_gain.get());
       pass.set(0, std::move(gradients));
     }
   }

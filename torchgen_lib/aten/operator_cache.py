@@ -27,16 +27,14 @@ _DIGEST_BYTES = 32
 
 
 class OperatorCache:
-    """Loads the operators, through a file in `folder` unless that is None. The file is a digest and then a pickle."""
+    """Loads the operators, through a file in `folder`. The file is a digest and then a pickle."""
 
-    def __init__(self, folder: str | None = None) -> None:
-        self._path = None if folder is None else os.path.join(folder, NAME)
+    def __init__(self, folder: str) -> None:
+        self._path = os.path.join(folder, NAME)
         self._unsaved: bytes | None = None
 
     def load(self, inputs: AtenInputs, ignored_keys: Sequence[str]) -> tuple[OperatorSet, list[Diagnostic]]:
         """Returns what `read_native_yaml` would."""
-        if self._path is None:
-            return read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=ignored_keys)
         origin = _origin(inputs, ignored_keys)
         try:
             stored = read_plain_file(self._path) or b""
@@ -55,7 +53,7 @@ class OperatorCache:
 
     def save(self) -> None:
         """Writes the file if it was out of date. Call it last, since a run that fails must write nothing."""
-        if self._path and self._unsaved:
+        if self._unsaved:
             with suppress(OSError):  # The outputs are right without it, so a read-only folder must not fail the run.
                 write_if_changed(self._path, self._unsaved)
 

@@ -6,22 +6,24 @@ import importlib
 import pkgutil
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from torchgen_lib.aten import outputs
 from torchgen_lib.aten.checks import aten_faults, header_faults
 from torchgen_lib.aten.layout import HEADERS_PART, PARTS, SOURCES_PART, is_header, part_of
 from torchgen_lib.aten.load import load_aot_stubs
-from torchgen_lib.aten.operator_cache import OperatorCache
 from torchgen_lib.aten.operator_index import OperatorIndex
 from torchgen_lib.aten.options import Options
 from torchgen_lib.emit.includes import for_rocm
 from torchgen_lib.emit.output import AnyTask, Plan
 from torchgen_lib.load.aten_inputs import AtenInputs as AtenInputs
+from torchgen_lib.load.operators import read_native_yaml
 from torchgen_lib.load.selection_names import check_names
 from torchgen_lib.model.operator import OperatorSet
-from torchgen_lib.support.diagnostics import InputError
+from torchgen_lib.support.diagnostics import Diagnostic, InputError
 
-_NO_CACHE = OperatorCache()
+if TYPE_CHECKING:
+    from torchgen_lib.aten.operator_cache import OperatorCache
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,10 @@ class AtenPlan(Plan):
 
 
 def plan_aten(
-    inputs: AtenInputs, options: Options, parts: Collection[str] = PARTS, cache: OperatorCache = _NO_CACHE
+    inputs: AtenInputs, options: Options, parts: Collection[str] = PARTS, cache: OperatorCache | None = None
 ) -> AtenPlan:
     """Loads and checks the inputs, and returns a task for each file of the parts. Raises `InputError` for any fault."""
-    operators, faults = cache.load(inputs, options.ignored_keys)
+    operators, faults = _load(inputs, options, cache)
     # After a fault the stubs are not read: one that names the faulty operator would get a second, misleading error.
     stubs = [] if faults else load_aot_stubs(options.aot_declarations, operators)
     index = OperatorIndex(operators, options, stubs)
@@ -51,14 +53,22 @@ def plan_aten(
     return AtenPlan(tasks, about_selection, operators=operators)
 
 
-def plan_dry_run(inputs: AtenInputs, options: Options, parts: Collection[str], cache: OperatorCache) -> list[AnyTask]:
+def plan_dry_run(
+    inputs: AtenInputs, options: Options, parts: Collection[str], cache: OperatorCache | None
+) -> list[AnyTask]:
     """Returns tasks with the paths of `plan_aten`'s, but does only as much as those paths need. Do not render them."""
     operators = OperatorSet((), {}, (), (), ())
     if HEADERS_PART in parts or SOURCES_PART in parts:  # Only their names depend on the operators.
-        operators, faults = cache.load(inputs, options.ignored_keys)
+        operators, faults = _load(inputs, options, cache)
         if faults:
             raise InputError(*faults)
     return plan_tasks(OperatorIndex(operators, options), parts)
+
+
+def _load(inputs: AtenInputs, options: Options, cache: OperatorCache | None) -> tuple[OperatorSet, list[Diagnostic]]:
+    if cache:
+        return cache.load(inputs, options.ignored_keys)
+    return read_native_yaml(inputs.native_functions, inputs.tags, ignore_keys=options.ignored_keys)
 
 
 def plan_tasks(index: OperatorIndex, parts: Collection[str] = PARTS) -> list[AnyTask]:

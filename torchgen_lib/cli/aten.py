@@ -12,7 +12,6 @@ from collections.abc import Iterable, Sequence
 
 from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
 from torchgen_lib.aten.layout import HEADERS_PART, PARTS, TAG_ENUM, part_of
-from torchgen_lib.aten.operator_cache import OperatorCache
 from torchgen_lib.aten.plan import plan_aten, plan_dry_run
 from torchgen_lib.cli import aten_flags, aten_paths, aten_shims
 from torchgen_lib.cli.cmake_lists import cmake_lists
@@ -34,10 +33,15 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     options = aten_flags.options_from(flags, version, parser)._replace(aot_declarations=declarations)
     shim_folder = aten_shims.folder_from(flags, parser)
     # Only CMake asks for the lists, and it makes several calls with the same inputs.
-    cache = OperatorCache(os.path.dirname(list_path) if list_path else None)
+    cache = None
+    if list_path:
+        from torchgen_lib.aten.operator_cache import OperatorCache  # Its hashing and pickling are slow to import.
+
+        cache = OperatorCache(os.path.dirname(list_path))
     if flags.dry_run:
         write_generated(cmake_lists=_lists(list_path, plan_dry_run(inputs, options, flags.generate, cache), flags))
-        cache.save()
+        if cache:
+            cache.save()
         return
 
     plan = plan_aten(inputs, options, flags.generate, cache)
@@ -53,7 +57,8 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
         shims = aten_shims.shim_files(flags, shim_folder, shim_list, plan.operators, version)
         write_generated(*generated, shims.sources, cmake_lists=lists)
         shims.write_headers()
-    cache.save()
+    if cache:
+        cache.save()
 
 
 def _lists(path: str | None, tasks: Iterable[AnyTask], flags: argparse.Namespace) -> dict[str, bytes]:

@@ -22,7 +22,7 @@ from torchgen_lib.support.code_template import CodeTemplate
 from torchgen_lib.support.diagnostics import Diagnostic, InputError
 from torchgen_lib.support.file_manager import generated_comment
 from torchgen_lib.support.own_templates import own_template
-from torchgen_lib.support.parallel import parallel_map
+from torchgen_lib.support.parallel import in_batches, parallel_map
 
 Content = TypeVar("Content")
 
@@ -121,9 +121,8 @@ def render(tasks: Iterable[AnyTask], template_dir: str = "") -> dict[str, str]:
 def render_in_parallel(tasks: Sequence[AnyTask], template_dir: str = "") -> dict[str, str]:
     """Returns what `render` does, and uses several cores. That pays for thousands of operators."""
     # The large files go first, each alone. The small per-operator headers then keep every core busy to the end.
-    batches = [[task] for task in tasks if not task.root_name]
-    headers = [task for task in tasks if task.root_name]
-    batches += [headers[start : start + _HEADERS_IN_A_BATCH] for start in range(0, len(headers), _HEADERS_IN_A_BATCH)]
+    batches = in_batches([task for task in tasks if not task.root_name], 1)
+    batches += in_batches([task for task in tasks if task.root_name], _HEADERS_IN_A_BATCH)
     files: dict[str, str] = {}
     try:
         for rendered in parallel_map(lambda batch: render(batch, template_dir), batches):

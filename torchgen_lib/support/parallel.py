@@ -31,6 +31,7 @@ class Background(Generic[T]):
         self._process: int | None = None
         self._answer = -1
         """The pipe from which the copy's result is read."""
+        self._has_answered = False
 
     def __enter__(self) -> Background[T]:
         if _spare_cores():
@@ -40,9 +41,11 @@ class Background(Generic[T]):
 
     def __exit__(self, *_: object) -> None:
         if self._process is not None:
-            with suppress(ProcessLookupError):
-                os.kill(self._process, signal.SIGKILL)
-            self._has_succeeded()
+            # The copy is gone already if whoever started us has set SIGCHLD to be ignored.
+            with suppress(ProcessLookupError, ChildProcessError):
+                if not self._has_answered:
+                    os.kill(self._process, signal.SIGKILL)
+                os.waitpid(self._process, 0)
         if self._answer >= 0:
             os.close(self._answer)
 
@@ -51,14 +54,14 @@ class Background(Generic[T]):
         if self._process is not None:
             with open(self._answer, "rb", closefd=False) as pipe:
                 data = pipe.read()
-            if self._has_succeeded():
+            self._has_answered = True
+            with suppress(EOFError):  # A copy that has failed leaves nothing, or a part.
                 value: T = marshal.loads(data)
                 return value
         return self._function()
 
     def _start(self) -> None:
         parent = os.getpid()
-        status = 1
         self._answer, to_parent = os.pipe()
         try:
             self._process = os.fork()
@@ -66,21 +69,11 @@ class Background(Generic[T]):
                 os.close(self._answer)
                 with open(to_parent, "wb") as pipe:
                     pipe.write(marshal.dumps(self._function()))  # type: ignore[arg-type]
-                status = 0
         finally:
             # Whatever happens, the copy must not go on with the caller's code.
             if os.getpid() != parent:
-                os._exit(status)
+                os._exit(0)
             os.close(to_parent)
-
-    def _has_succeeded(self) -> bool:
-        """Waits for the copy to end."""
-        assert self._process is not None
-        process, self._process = self._process, None
-        try:
-            return os.waitpid(process, 0)[1] == 0
-        except ChildProcessError:  # Whoever started us has set SIGCHLD to be ignored.
-            return False
 
 
 def parallel_map(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
@@ -108,6 +101,11 @@ def parallel_map(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
         for other in others:
             results.update(other.result())
     return [results[number] if number in results else function(item) for number, item in enumerate(items)]
+
+
+def in_batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """Returns the items in runs of `size`, for work that is too quick to be handed out item by item."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _spare_cores() -> int:

@@ -1,7 +1,5 @@
 """Runs `python -m torchgen_lib`, which is the same as `torchgen-lib`."""
 
-import sys
+from torchgen_lib.cli.main import run_program
 
-from torchgen_lib.cli.main import main
-
-sys.exit(main())
+run_program()

@@ -35,7 +35,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(checkout):
     with zipfile.ZipFile(build_wheel(checkout, "--no-build-isolation", "--no-index")) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
         scripts = wheel.read(f"torchgen_lib-{__version__}.dist-info/entry_points.txt")
-    assert b"torchgen-lib = torchgen_lib.cli.main:main" in scripts
+    assert b"torchgen-lib = torchgen_lib.cli.main:run_program" in scripts
 
 
 def git_url(checkout):

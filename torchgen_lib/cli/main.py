@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from torchgen_lib import __version__
 from torchgen_lib.cli.flags import HelpFormatter, StoreWithoutLoss
@@ -33,6 +34,8 @@ COMMANDS = {
     "explain": "follow an operator from its declaration to the code that runs",
     "schema": "print the JSON Schema of an operator file, for an editor",
 }
+# The commands that load ATen, and leave nothing for Python to close. `lazy` may run the user's subclasses, which could.
+_QUICK_TO_EXIT = ("aten", "autograd", "bindings", "generate-code", "backend", "executorch")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,6 +43,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     flags = argparse.Namespace(format="text")
     # Parsing is part of the run, since it imports the command, which takes long enough to be interrupted.
     return exit_status(lambda: _run(arguments, flags), lambda: flags.format)
+
+
+def run_program() -> NoReturn:
+    """Runs the command line, and ends the process."""
+    status = main()
+    # An ordinary exit frees ATen's model object by object. A profiler or a debugger still needs that exit.
+    if status == 0 and sys.argv[1] in _QUICK_TO_EXIT and not (sys.getprofile() or sys.gettrace()):
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 def command_module(name: str) -> ModuleType:

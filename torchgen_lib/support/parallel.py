@@ -78,7 +78,7 @@ class Background(Generic[T]):
 
 def parallel_map(function: Callable[[T], U], items: Sequence[T]) -> list[U]:
     """Returns `function(item)` for each item. Each core takes the next item when it is free, so put slow ones first."""
-    copies = min(_spare_cores(), len(items) - 1)
+    copies = min(_spare_cores(), len(items) - 1) if len(items) > 1 else 0
     if copies < 1:
         return [function(item) for item in items]
 

@@ -6,10 +6,8 @@ import errno
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-
-from torchgen_lib.support.parallel import in_batches, parallel_map
 
 _BINARY = getattr(os, "O_BINARY", 0)
 _NO_LINK = getattr(os, "O_NOFOLLOW", 0)
@@ -18,8 +16,6 @@ _WRITE = os.O_WRONLY | os.O_CREAT | _BINARY
 _READ = os.O_RDONLY | _BINARY | _NO_LINK | getattr(os, "O_NONBLOCK", 0)
 # The names that `_temporary_name` gives.
 _TEMPORARY = r"\.(.+)\.[0-9]+\.tmp"
-# Fewer files than this are written sooner than another process is started.
-_FILES_IN_A_BATCH = 500
 
 
 class NotAPlainFile(FileExistsError):
@@ -133,14 +129,10 @@ def _create_whole(folder: str, files: Mapping[str, bytes]) -> bool:
     Returns False if that fails. Writing file by file then succeeds, or fails under a name that the user knows.
     """
     temporary = _temporary_name(folder)
-
-    def write_all(names: Iterable[str]) -> None:
-        for name in names:
-            _write(f"{temporary}/{name}", os.O_TRUNC, files[name])
-
     try:
         os.makedirs(temporary)
-        parallel_map(write_all, in_batches(list(files), _FILES_IN_A_BATCH))
+        for name, data in files.items():
+            _write(f"{temporary}/{name}", os.O_TRUNC, data)
         os.rename(temporary, folder)
     except BaseException as error:
         _remove(temporary)

@@ -30,10 +30,15 @@ def plan_bindings(
     operators: OperatorSet, derivatives: AtenDerivatives, deprecated: Sequence[Deprecated], version: TorchVersion
 ) -> Plan:
     """Returns a task for each `python_*` file of `torch/csrc/autograd/generated`."""
+    plan = plan_functions(operators, deprecated, version)
+    return Plan([*plan.tasks, *node_tasks(derivatives)], plan.warnings)
+
+
+def plan_functions(operators: OperatorSet, deprecated: Sequence[Deprecated], version: TorchVersion) -> Plan:
+    """Returns the part of `plan_bindings` that depends on no derivative."""
     tasks: list[AnyTask] = []
     for namespace, bindings in find_bindings(operators.native_functions, deprecated, version).items():
         tasks += _function_tasks(namespace, bindings)
-    tasks += _node_tasks(derivatives)
     tasks += _return_type_tasks(operators.native_functions)
     tasks.append(Task(layout.TAGS_SOURCE, tags_source, sorted(operators.tags)))
     return Plan(tasks, unknown_module_warnings(operators.native_functions))
@@ -95,7 +100,8 @@ def _root_name(binding: Binding) -> str:
     return binding.overloads[0].plain.function.root_name
 
 
-def _node_tasks(derivatives: AtenDerivatives) -> list[AnyTask]:
+def node_tasks(derivatives: AtenDerivatives) -> list[AnyTask]:
+    """Returns the tasks of the files that bind the backward nodes."""
     count = layout.NODE_SHARD_COUNT
     first, *others = [f"{name}.cpp" for name in shard_names(layout.NODES, count, always_numbered=True)]
     nodes = [derivative for derivative in derivatives.with_nodes if has_python_class(derivative, derivatives)]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from torchgen_lib.backend import user_code
 from torchgen_lib.backend.model import Backend, BackendKernel
 from torchgen_lib.backend.outputs.declarations import member_signature
 from torchgen_lib.cpp.conventions import backend_signature, native_signature
@@ -68,6 +67,8 @@ def missing_kernels(
     """
     if not paths:
         return []
+    from torchgen_lib.backend import user_code  # The lexer is slow to import.
+
     code = user_code.read_code(paths)
     defined_members, defined_others = user_code.count_definitions(code, backend.class_name)
     defined_structured = user_code.structured_kernels(code)

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from torchgen_lib.load.dialect import NATIVE_FUNCTIONS
-from torchgen_lib.load.failed_operators import stem_of
+from torchgen_lib.load.failed_operators import stem_of, stem_of_word
 from torchgen_lib.load.operators import parse_native_yaml, read_operators
 from torchgen_lib.load.tags import parse_tags_yaml
 from torchgen_lib.load.yaml.document import Document
@@ -77,7 +77,7 @@ class OperatorsInFile:
         kept = [self._pieces[0]]
         for entry in self._pieces[1:]:
             name = _NAME.match(entry)
-            if name is None or stem_of(name[0]) in stems:
+            if name is None or stem_of_word(name[0]) in stems:
                 kept.append(_ENTRY_START + entry)
             else:
                 kept.append("\n" * (entry.count("\n") + 1))  # The other entries keep their line numbers.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from string import ascii_lowercase
 
 from torchgen_lib.load.entry import Entry
 from torchgen_lib.load.families import Family
@@ -12,7 +11,7 @@ from torchgen_lib.load.yaml.node import Fault
 from torchgen_lib.model.dispatch import EXPLICIT, BackendMetadata
 from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.model.schema import FUNCTIONAL_SUFFIX, Argument, FunctionSchema, OperatorName, Return, SchemaKind
-from torchgen_lib.model.types import TENSOR, Annotation
+from torchgen_lib.model.types import ALIAS_LETTERS, TENSOR, Annotation
 
 _INHERITED_TAGS = ("nondeterministic_seeded", "pt2_compliant_tag", "view_copy")
 # The forms to derive from, best first: those that say most about which arguments are written.
@@ -132,7 +131,7 @@ def _out_form_of_inplace(base: FunctionSchema) -> FunctionSchema:
 def _out_form_of_returns(base: FunctionSchema) -> FunctionSchema:
     """Returns the form that has an out argument for each return."""
     used_aliases = base.alias_names
-    free_aliases = [letter for letter in ascii_lowercase if letter not in used_aliases]
+    free_aliases = [letter for letter in ALIAS_LETTERS if letter not in used_aliases]
 
     out = []
     for index, (result, alias) in enumerate(zip(base.returns, free_aliases, strict=False)):

@@ -60,9 +60,10 @@ def stem_of(name: Node | str | None) -> str | None:
     if not isinstance(text, str):
         return None
     found = _NAME.match(text)
-    return _stem_of_word(found[1]) if found else None
+    return stem_of_word(found[1]) if found else None
 
 
 @cache
-def _stem_of_word(name: str) -> str:
+def stem_of_word(name: str) -> str:
+    """Returns the stem of a name that has no namespace and no overload."""
     return _VIEW_SUFFIX.sub("", OperatorName.parse(name).root)

@@ -31,7 +31,6 @@ from torchgen_lib.model.dispatch import (
 )
 from torchgen_lib.model.schema import FunctionSchema
 from torchgen_lib.model.ufunc import UFUNC_DISPATCH_KEYS
-from torchgen_lib.support.cpp_lexer import without_template_arguments
 
 _NAME = r"[A-Za-z_]\w*"
 # Group 1 is the kernel's namespace, if it has one, and group 2 the function.
@@ -76,6 +75,8 @@ def _starts_at_global_namespace(node: Node) -> bool:
 
 def _existing_function(node: Node) -> BackendMetadata:
     """Returns the kernel that a value such as `::ns::f<true>` names."""
+    from torchgen_lib.support.cpp_lexer import without_template_arguments  # Slow to import, and ATen has none.
+
     word = as_word(node)
     outside = without_template_arguments(word.text)
     if not _EXISTING.fullmatch(word.text) or not re.fullmatch(rf"(?:::{_NAME} *)+", outside, re.A):

@@ -9,10 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from string import ascii_lowercase
 
 from torchgen_lib.model.schema import Argument, FunctionSchema, Return
-from torchgen_lib.model.types import TENSOR, WRITTEN_ALONE, Annotation, annotated, optional_of
+from torchgen_lib.model.types import ALIAS_LETTERS, TENSOR, WRITTEN_ALONE, Annotation, annotated, optional_of
 
 ATEN_WRITTEN_TYPES = ("Tensor", "Tensor?", "Tensor[]")
 """The types of the arguments that an operator of ATen can write."""
@@ -23,7 +22,7 @@ def with_alias_letters(func: FunctionSchema) -> FunctionSchema:
     if WRITTEN_ALONE not in [a.annotation for a in func.mutations]:
         return func
     used = func.alias_names
-    unused = iter([letter for letter in ascii_lowercase if letter not in used])
+    unused = iter([letter for letter in ALIAS_LETTERS if letter not in used])
     return replace(
         func,
         positional=_take_letters(func.positional, unused),

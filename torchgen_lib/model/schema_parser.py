@@ -13,14 +13,13 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from string import ascii_lowercase
 
 from torchgen_lib.model.schema import Argument, FunctionSchema, OperatorName, Return
 from torchgen_lib.model.schema_error import SchemaError as SchemaError
 from torchgen_lib.model.schema_error import expected, unexpected
 from torchgen_lib.model.schema_forms import interpreted, with_alias_letters
 from torchgen_lib.model.type_parser import NAME, WORD, parse_type
-from torchgen_lib.model.types import BASE_TYPES, WRITTEN_ALONE
+from torchgen_lib.model.types import ALIAS_LETTERS, BASE_TYPES, WRITTEN_ALONE
 
 STRING = r"""(?:"(?:\\.|[^"\\\r\n])*"|'(?:\\.|[^'\\\r\n])*')"""
 """The pattern of a string in single or double quotes."""
@@ -61,7 +60,7 @@ def parse_aten_schema(text: str) -> FunctionSchema:
     """Does what `parse_schema` does, but takes only ATen's grammar, and assumes that its conventions hold."""
     func = _parse(text, in_aten=True)
     if func.mutations and WRITTEN_ALONE in [a.annotation for a in func.mutations]:
-        raise SchemaError(f"a schema has at most {len(ascii_lowercase)} alias sets", text.rindex("!"))
+        raise SchemaError(f"a schema has at most {len(ALIAS_LETTERS)} alias sets", text.rindex("!"))
     return func
 
 

@@ -51,6 +51,8 @@ TUPLE = "tuple"
 """The base of a tuple, such as `(Tensor, int)`."""
 CLASS_PREFIX = "__torch__.torch.classes."
 """The start of a custom class's name."""
+ALIAS_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+"""The names that an alias set can have in ATen."""
 FLAT_SYMINT = re.compile(r"SymInt(\[\d*\])?\??")
 """Matches the types of SymInt that C++ can pass unboxed."""
 

@@ -30,8 +30,8 @@ def outputs_of(product):
     return found
 
 
-@pytest.mark.parametrize(("product", "renderer"), [("aten", "render_in_parallel"), ("library", "render")])
-def test_every_output_gives_its_golden_text_from_a_slice_of_its_own(product, renderer, monkeypatch):
+@pytest.mark.parametrize("product", ["aten", "library"])
+def test_every_output_gives_its_golden_text_from_a_slice_of_its_own(product, monkeypatch):
     rendered = set()
 
     def render_from_slices(tasks, *template_dir):
@@ -39,7 +39,8 @@ def test_every_output_gives_its_golden_text_from_a_slice_of_its_own(product, ren
         rendered.update(task.output for task in tasks)
         return render(tasks, *template_dir)
 
-    monkeypatch.setattr(f"torchgen_lib.cli.{product}.{renderer}", render_from_slices)
+    monkeypatch.setattr(f"torchgen_lib.cli.{product}.render", render_from_slices)
+    monkeypatch.setattr("torchgen_lib.cli.aten.render_in_parallel", render_from_slices)
     for command in sorted(TESTS.glob(f"{product}/golden/*/command")):
         assert generate(command.parent) == read_files(command.parent / EXPECTED)
     unreached = [f"{output.emit.__module__}.{output.emit.__name__}" for output in outputs_of(product) - rendered]

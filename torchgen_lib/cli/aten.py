@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import argparse
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from torchgen_lib.aten.cmake_groups import paths_by_list_prefix
 from torchgen_lib.aten.layout import HEADERS_PART, PARTS, TAG_ENUM, part_of
@@ -17,7 +17,7 @@ from torchgen_lib.cli import aten_flags, aten_paths, aten_shims
 from torchgen_lib.cli.cmake_lists import cmake_lists
 from torchgen_lib.cli.running import warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.output import AnyTask, render_in_parallel
+from torchgen_lib.emit.output import AnyTask, render, render_in_parallel
 from torchgen_lib.load.aten_inputs import AtenInputs
 from torchgen_lib.load.version import detect_version
 
@@ -48,7 +48,9 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     warn(*plan.warnings)
     lists = _lists(list_path, plan.tasks, flags)
     # Everything is rendered before anything is written, so a fault in a template leaves the folder as it was.
-    parts = _rendered_parts(plan.tasks, flags.generate, inputs.templates)
+    # CMake's build runs its calls side by side, so there a call for one part keeps to one core.
+    renderer = render if list_path else render_in_parallel
+    parts = _by_part(renderer(plan.tasks, inputs.templates), flags.generate)
     generated = _by_owner(parts, flags.install_dir, flags.headeronly_install_dir)
     if shim_folder is None:
         write_generated(*generated, cmake_lists=lists)
@@ -68,10 +70,10 @@ def _lists(path: str | None, tasks: Iterable[AnyTask], flags: argparse.Namespace
     return cmake_lists(path, paths_by_list_prefix(tasks, flags.xpu), flags.install_dir)
 
 
-def _rendered_parts(tasks: Sequence[AnyTask], wanted: Iterable[str], template_dir: str) -> dict[str, dict[str, str]]:
+def _by_part(files: dict[str, str], wanted: Iterable[str]) -> dict[str, dict[str, str]]:
     """Returns the files of each wanted part, by the part's name."""
     files_by_part: dict[str, dict[str, str]] = {part: {} for part in PARTS if part in wanted}
-    for path, text in render_in_parallel(tasks, template_dir).items():
+    for path, text in files.items():
         files_by_part[part_of(path)][path] = text
     return files_by_part
 

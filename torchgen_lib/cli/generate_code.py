@@ -25,7 +25,7 @@ from torchgen_lib.cli.flags import add_flag, add_switch
 from torchgen_lib.cli.lazy_torchscript import torchscript_backend
 from torchgen_lib.cli.running import fault_without_location, warn
 from torchgen_lib.cli.writing import Generated, write_generated
-from torchgen_lib.emit.output import render, render_in_parallel
+from torchgen_lib.emit.output import render
 from torchgen_lib.load.operator_list import parse_operator_list
 from torchgen_lib.load.operators import parse_native_yaml
 from torchgen_lib.load.selection import parse_selection_yaml
@@ -81,11 +81,11 @@ def run(flags: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
     if "libtorch" in subsets:
         with_kernels = not flags.disable_autograd
         plan = plan_aten_autograd(functions, derivatives, version, AutogradLayout(), trained, with_kernels)
-        parts.append(Generated(autograd_out, "autograd", render_in_parallel(plan.tasks, folder.templates)))
+        parts.append(Generated(autograd_out, "autograd", render(plan.tasks, folder.templates)))
     if "pybindings" in subsets:
         plan = plan_bindings(operators, derivatives, parse_deprecated(folder.deprecated, functions), version)
         warn(*plan.warnings)
-        parts.append(Generated(autograd_out, "bindings", render_in_parallel(plan.tasks, folder.templates)))
+        parts.append(Generated(autograd_out, "bindings", render(plan.tasks, folder.templates)))
     if "python" in subsets:
         out = flags.install_dir or os.path.join(flags.gen_dir, "torch/testing/_internal/generated")
         plan = plan_annotated_arguments(operators, version)

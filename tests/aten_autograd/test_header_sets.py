@@ -4,6 +4,7 @@
 """
 
 import re
+import shutil
 import subprocess
 from collections import Counter
 
@@ -59,10 +60,10 @@ for number in range(30):
     DERIVATIVES += f"- name: more{number}(Tensor(a) self) -> Tensor(a)\n  self: grad\n"
 
 
-def autograd(folder, operators, derivatives):
+def autograd(folder, operators, derivatives, templates=AUTOGRAD / "templates"):
     folder.mkdir(exist_ok=True)
     (folder / "derivatives.yaml").write_text(derivatives)
-    flags = ["--derivatives", folder / "derivatives.yaml", "--autograd-templates", AUTOGRAD / "templates"]
+    flags = ["--derivatives", folder / "derivatives.yaml", "--autograd-templates", templates]
     return run_step("autograd", folder, operators, *flags, *AUTOGRAD_PLAN.arguments)
 
 
@@ -115,6 +116,15 @@ def test_a_formula_gets_the_header_of_what_it_calls(call, header, before, tmp_pa
     assert f"ATen/ops/{header}" in added
     umbrellas = [task for path, task in headers_in(after, source).items() if "/ops/" not in path]
     assert any(f"ATen/ops/{header}" in task.includes for task in umbrellas)
+
+
+def test_a_template_can_ask_for_a_header_that_hand_written_code_needs(before, tmp_path):
+    templates = shutil.copytree(AUTOGRAD / "templates", tmp_path / "templates")
+    template = templates / "Functions.cpp"
+    template.write_text("#include <ATen/ops/helper.h>\n" + template.read_text())
+    after = autograd(tmp_path, OPERATORS, DERIVATIVES, templates)
+    added = headers_in(after, "Functions_0").keys() - headers_in(before, "Functions_0").keys()
+    assert added == {"ATen/ops/helper.h", "ATen/ops/helper_ops.h"}
 
 
 def test_a_member_a_variable_a_comment_and_a_string_are_no_calls():

@@ -20,8 +20,6 @@
 #include <c10/util/Half.h>
 #include <torchgen_lib/detail/dense_loops.h>
 
-#if defined(CPU_CAPABILITY_AVX512) || defined(CPU_CAPABILITY_AVX2) || defined(__aarch64__)
-
 namespace torchgen_lib::cpu_loops::inline CPU_CAPABILITY {
 
 template <>
@@ -46,7 +44,7 @@ struct BatchConversion<c10::Half> {
   static void write(const float* from, c10::Half* to) {
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm256_cvtps_ph(_mm256_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
   }
-#else
+#elif defined(__aarch64__)
   static constexpr int64_t kSize = 4;
 
   static void read(const c10::Half* from, float* to) {
@@ -56,9 +54,14 @@ struct BatchConversion<c10::Half> {
   static void write(const float* from, c10::Half* to) {
     vst1_u16(&to->x, vreinterpret_u16_f16(vcvt_f16_f32(vld1q_f32(from))));
   }
+#else
+  // Apart from the user's function, these loops can be vectorised even if that cannot.
+  static constexpr int64_t kSize = 8;
+
+  static void read(const c10::Half* from, float* to) { std::copy_n(from, kSize, to); }
+
+  static void write(const float* from, c10::Half* to) { std::copy_n(from, kSize, to); }
 #endif
 };
 
 } // namespace torchgen_lib::cpu_loops::inline CPU_CAPABILITY
-
-#endif

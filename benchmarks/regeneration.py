@@ -36,7 +36,8 @@ def main() -> None:
     options = parser.parse_args()
     with aten_workspace(_BUILD) as workspace:
         # `aten_library` also needs the header set of each compile, which `aten_sources` declares but leaves out.
-        everything = ["//:ours", *workspace.bazel("query", "kind(header_directories, //:all)").split()]
+        header_sets = workspace.bazel("query", "filter(':ours/generate_headers/', //:all)").split()
+        everything = ["//:ours", *header_sets]
         workspace.build(*everything)  # Starts the server, and fetches the repositories.
         _compare(workspace, everything, options.rounds)
         _check_series(workspace, everything, options.seed, options.edits)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import importlib
 import os
 import sys
@@ -48,12 +49,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run_program() -> NoReturn:
     """Runs the command line, and ends the process."""
     status = main()
-    # An ordinary exit frees ATen's model object by object. A profiler or a debugger still needs that exit.
-    if status == 0 and sys.argv[1] in _QUICK_TO_EXIT and not (sys.getprofile() or sys.gettrace()):
+    # An ordinary exit frees ATen's model object by object.
+    if status == 0 and sys.argv[1] in _QUICK_TO_EXIT and not _needs_ordinary_exit():
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
         os._exit(status)
     sys.exit(status)
+
+
+def _needs_ordinary_exit() -> bool:
+    """True under a profiler or a debugger, or if there is an exit handler, such as one that an `aot.py` has set."""
+    if atexit._ncallbacks() or sys.getprofile() or sys.gettrace():
+        return True
+    if sys.version_info >= (3, 12):  # Here cProfile is one of up to six monitoring tools.
+        return any(sys.monitoring.get_tool(number) for number in range(6))
+    return False
 
 
 def command_module(name: str) -> ModuleType:

@@ -143,10 +143,11 @@ C10_NOINLINE Kept<std::array<at::Tensor, count>> read_outs(PythonArgs& r, int i)
   return {r.tensorlist_n<count>(i)};
 }
 
-// An operator's result as a value. A reference would point into the arguments.
+// An operator's result, as it is kept until Python gets it. A single reference stays one: it points at an argument,
+// which lives that long, and a copy would have to take the GIL.
 template <class Result>
 struct Owned {
-  using type = std::decay_t<Result>;
+  using type = Result;
 };
 
 template <class... Results>
@@ -184,13 +185,13 @@ C10_NOINLINE PyObject* to_python(Kept<T>&& result) {
   if constexpr (std::is_null_pointer_v<T>) {
     Py_RETURN_NONE;
   } else {
-    return torch::autograd::utils::wrap(std::move(result.value));
+    return torch::autograd::utils::wrap(std::forward<T>(result.value));
   }
 }
 
 template <class T>
 C10_NOINLINE PyObject* to_python(PyTypeObject* named_tuple, Kept<T>&& result) {
-  return torch::autograd::utils::wrap(named_tuple, std::move(result.value));
+  return torch::autograd::utils::wrap(named_tuple, std::forward<T>(result.value));
 }
 
 template <class Result, class... Parameters, class... Sources>
@@ -218,10 +219,10 @@ class Signatures {
   constexpr Signatures(c10::ArrayRef<const char*> texts, bool traceable) : texts_(texts), traceable_(traceable) {}
 
   // Finds the signature that fits the arguments, and hands them to `run` or to `__torch_function__`.
-  template <class Run>
+  template <int argument_slots, class Run>
   C10_NOINLINE PyObject* parse_and_run(Run* run, PyObject* self, PyObject* args, PyObject* kwargs) {
     HANDLE_TH_ERRORS
-    ParsedArgs<${most_arguments}> storage;
+    ParsedArgs<argument_slots> storage;
     PythonArgs r = parser().parse(self, args, kwargs, storage);
     if (r.has_torch_function()) {
       return handle_torch_function(r, self, args, kwargs, ${module_object}, "${module_name}");

@@ -54,13 +54,18 @@ C10_NOINLINE PyObject* call_factory(
   return to_python(run_factory(requires_grad, function, read_source<Parameters>(r, sources).value...));
 }
 
+template <class T>
+PyObject* set_requires_grad_and_wrap(bool requires_grad, Kept<T>&& result) {
+  result.value.set_requires_grad(requires_grad);
+  return to_python(std::move(result));
+}
+
 // Calls a factory's out= form, or a method such as `new_zeros`.
 template <class Result, class... Parameters, class... Sources>
 C10_NOINLINE PyObject* call_and_set_requires_grad(
     PythonArgs& r, bool requires_grad, Result (*function)(Parameters...), Sources... sources) {
-  Kept<at::Tensor> result = run_operator(function, read_source<Parameters>(r, sources).value...);
-  result.value.set_requires_grad(requires_grad);
-  return to_python(std::move(result));
+  return set_requires_grad_and_wrap(
+      requires_grad, run_operator(function, read_source<Parameters>(r, sources).value...));
 }
 
 } // namespace

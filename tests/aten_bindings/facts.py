@@ -204,7 +204,7 @@ def our_functions(folder, pattern):
                 functions[name] = Function([], None, told, [_our_call(0, None, paragraph, paragraph)])
                 continue
             assert f"signatures(signatures_of_{name}," in paragraph
-            assert f"parse_and_run(run_{name}," in paragraph
+            assert f">(run_{name}," in paragraph
             calls = []
             body = re.search(rf"run_{name}\(.*?\{{\n(.*?)\n\}}", paragraph, re.S)[1]
             cases = re.findall(r"^  if \(r.idx == (\d+)\) \{\n(.*?)\n  \}$", body, re.S | re.M)

@@ -5,6 +5,7 @@ Each has the Python functions of one namespace, and the table that lists them.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from torchgen_lib.aten_autograd.model import is_traced
 from torchgen_lib.aten_bindings.calls import callee, named_tuple_getter, overload_statements
 from torchgen_lib.aten_bindings.layout import TORCH, Namespace
 from torchgen_lib.aten_bindings.model import Binding, result_names
-from torchgen_lib.aten_bindings.signatures import FACTORY_OPTIONS
 from torchgen_lib.cpp.literals import string_literal
 from torchgen_lib.emit import reads
 from torchgen_lib.emit.includes import headers_of
@@ -74,11 +74,7 @@ def _helpers(shard: Shard, functions: Iterable[NativeFunction]) -> list[str]:
     """Returns the hand-written C++ of the bindings. It is pasted in, as PyTorch's build knows no header of ours."""
     if not shard.bindings:
         return []
-    most_parameters = 0
-    for binding in shard.bindings:
-        most_parameters = max(most_parameters, *[len(overload.parameters) for overload in binding.overloads])
     calls = own_template("aten_bindings/calls.inc").substitute(
-        most_arguments=most_parameters + len(["out", *FACTORY_OPTIONS]),
         module_object=shard.namespace.cpp_object,
         module_name=shard.namespace.name,
     )
@@ -139,8 +135,17 @@ static constexpr const char* signatures_of_{name}[] = {{
 {function(f"static PyObject* run_{name}({run_parameters})", _run_statements(binding, is_method))}
 {head} {{
   static Signatures signatures(signatures_of_{name}, /*traceable=*/{traceable});
-  return signatures.parse_and_run(run_{name}, {self_object}, args, kwargs);
+  return signatures.parse_and_run<{_argument_slots(binding)}>(run_{name}, {self_object}, args, kwargs);
 }}"""
+
+
+def _argument_slots(binding: Binding) -> int:
+    """Returns how many arguments the parser needs room for, at most.
+
+    Each call clears that room, so it is kept small. Each size is compiled anew, so it is rounded up.
+    """
+    most_commas = max(overload.signature.count(",") for overload in binding.overloads)
+    return 4 * math.ceil((most_commas + 1) / 4)
 
 
 def _run_statements(binding: Binding, is_method: bool) -> list[str]:

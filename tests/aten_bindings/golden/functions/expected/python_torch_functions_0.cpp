@@ -158,10 +158,11 @@ C10_NOINLINE Kept<std::array<at::Tensor, count>> read_outs(PythonArgs& r, int i)
   return {r.tensorlist_n<count>(i)};
 }
 
-// An operator's result as a value. A reference would point into the arguments.
+// An operator's result, as it is kept until Python gets it. A single reference stays one: it points at an argument,
+// which lives that long, and a copy would have to take the GIL.
 template <class Result>
 struct Owned {
-  using type = std::decay_t<Result>;
+  using type = Result;
 };
 
 template <class... Results>
@@ -199,13 +200,13 @@ C10_NOINLINE PyObject* to_python(Kept<T>&& result) {
   if constexpr (std::is_null_pointer_v<T>) {
     Py_RETURN_NONE;
   } else {
-    return torch::autograd::utils::wrap(std::move(result.value));
+    return torch::autograd::utils::wrap(std::forward<T>(result.value));
   }
 }
 
 template <class T>
 C10_NOINLINE PyObject* to_python(PyTypeObject* named_tuple, Kept<T>&& result) {
-  return torch::autograd::utils::wrap(named_tuple, std::move(result.value));
+  return torch::autograd::utils::wrap(named_tuple, std::forward<T>(result.value));
 }
 
 template <class Result, class... Parameters, class... Sources>
@@ -233,10 +234,10 @@ class Signatures {
   constexpr Signatures(c10::ArrayRef<const char*> texts, bool traceable) : texts_(texts), traceable_(traceable) {}
 
   // Finds the signature that fits the arguments, and hands them to `run` or to `__torch_function__`.
-  template <class Run>
+  template <int argument_slots, class Run>
   C10_NOINLINE PyObject* parse_and_run(Run* run, PyObject* self, PyObject* args, PyObject* kwargs) {
     HANDLE_TH_ERRORS
-    ParsedArgs<7> storage;
+    ParsedArgs<argument_slots> storage;
     PythonArgs r = parser().parse(self, args, kwargs, storage);
     if (r.has_torch_function()) {
       return handle_torch_function(r, self, args, kwargs, THPVariableFunctionsModule, "torch");
@@ -343,13 +344,18 @@ C10_NOINLINE PyObject* call_factory(
   return to_python(run_factory(requires_grad, function, read_source<Parameters>(r, sources).value...));
 }
 
+template <class T>
+PyObject* set_requires_grad_and_wrap(bool requires_grad, Kept<T>&& result) {
+  result.value.set_requires_grad(requires_grad);
+  return to_python(std::move(result));
+}
+
 // Calls a factory's out= form, or a method such as `new_zeros`.
 template <class Result, class... Parameters, class... Sources>
 C10_NOINLINE PyObject* call_and_set_requires_grad(
     PythonArgs& r, bool requires_grad, Result (*function)(Parameters...), Sources... sources) {
-  Kept<at::Tensor> result = run_operator(function, read_source<Parameters>(r, sources).value...);
-  result.value.set_requires_grad(requires_grad);
-  return to_python(std::move(result));
+  return set_requires_grad_and_wrap(
+      requires_grad, run_operator(function, read_source<Parameters>(r, sources).value...));
 }
 
 } // namespace
@@ -371,5 +377,5 @@ static PyObject* run_steps(PythonArgs& r) {
 }
 static PyObject* THPVariable_steps(PyObject*, PyObject* args, PyObject* kwargs) {
   static Signatures signatures(signatures_of_steps, /*traceable=*/true);
-  return signatures.parse_and_run(run_steps, nullptr, args, kwargs);
+  return signatures.parse_and_run<8>(run_steps, nullptr, args, kwargs);
 }

@@ -164,10 +164,11 @@ C10_NOINLINE Kept<std::array<at::Tensor, count>> read_outs(PythonArgs& r, int i)
   return {r.tensorlist_n<count>(i)};
 }
 
-// An operator's result as a value. A reference would point into the arguments.
+// An operator's result, as it is kept until Python gets it. A single reference stays one: it points at an argument,
+// which lives that long, and a copy would have to take the GIL.
 template <class Result>
 struct Owned {
-  using type = std::decay_t<Result>;
+  using type = Result;
 };
 
 template <class... Results>
@@ -205,13 +206,13 @@ C10_NOINLINE PyObject* to_python(Kept<T>&& result) {
   if constexpr (std::is_null_pointer_v<T>) {
     Py_RETURN_NONE;
   } else {
-    return torch::autograd::utils::wrap(std::move(result.value));
+    return torch::autograd::utils::wrap(std::forward<T>(result.value));
   }
 }
 
 template <class T>
 C10_NOINLINE PyObject* to_python(PyTypeObject* named_tuple, Kept<T>&& result) {
-  return torch::autograd::utils::wrap(named_tuple, std::move(result.value));
+  return torch::autograd::utils::wrap(named_tuple, std::forward<T>(result.value));
 }
 
 template <class Result, class... Parameters, class... Sources>
@@ -239,10 +240,10 @@ class Signatures {
   constexpr Signatures(c10::ArrayRef<const char*> texts, bool traceable) : texts_(texts), traceable_(traceable) {}
 
   // Finds the signature that fits the arguments, and hands them to `run` or to `__torch_function__`.
-  template <class Run>
+  template <int argument_slots, class Run>
   C10_NOINLINE PyObject* parse_and_run(Run* run, PyObject* self, PyObject* args, PyObject* kwargs) {
     HANDLE_TH_ERRORS
-    ParsedArgs<9> storage;
+    ParsedArgs<argument_slots> storage;
     PythonArgs r = parser().parse(self, args, kwargs, storage);
     if (r.has_torch_function()) {
       return handle_torch_function(r, self, args, kwargs, THPVariableFunctionsModule, "torch");
@@ -302,7 +303,7 @@ static PyObject* run__foreach_blend_(PythonArgs& r) {
 }
 static PyObject* THPVariable__foreach_blend_(PyObject*, PyObject* args, PyObject* kwargs) {
   static Signatures signatures(signatures_of__foreach_blend_, /*traceable=*/false);
-  return signatures.parse_and_run(run__foreach_blend_, nullptr, args, kwargs);
+  return signatures.parse_and_run<4>(run__foreach_blend_, nullptr, args, kwargs);
 }
 
 static constexpr const char* signatures_of_blend[] = {
@@ -333,7 +334,7 @@ static PyObject* run_blend(PythonArgs& r) {
 }
 static PyObject* THPVariable_blend(PyObject*, PyObject* args, PyObject* kwargs) {
   static Signatures signatures(signatures_of_blend, /*traceable=*/true);
-  return signatures.parse_and_run(run_blend, nullptr, args, kwargs);
+  return signatures.parse_and_run<8>(run_blend, nullptr, args, kwargs);
 }
 
 static constexpr const char* signatures_of_weave[] = {
@@ -345,5 +346,5 @@ static PyObject* run_weave(PythonArgs& r) {
 }
 static PyObject* THPVariable_weave(PyObject*, PyObject* args, PyObject* kwargs) {
   static Signatures signatures(signatures_of_weave, /*traceable=*/true);
-  return signatures.parse_and_run(run_weave, nullptr, args, kwargs);
+  return signatures.parse_and_run<4>(run_weave, nullptr, args, kwargs);
 }

@@ -92,6 +92,7 @@ def _imported(path):
     """Imports a file. Only meanwhile is this module `pytest`, since other packages look for the real one."""
     spec = importlib.util.spec_from_file_location(path.stem, path)
     module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module  # Or Dynamo would import it again, to look at its globals.
     real = sys.modules.get("pytest")
     sys.modules["pytest"] = sys.modules[__name__]
     sys.path.insert(0, str(path.parent))

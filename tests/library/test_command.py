@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from tests.support.compiler import STRICT, compile_cpp
 from tests.support.libraries import FEATURES, run_command, write_files
 from tests.support.trees import ROOT, TAGS, contents
 from torchgen_lib.cli.build_steps import main as build
@@ -75,7 +76,8 @@ def test_a_source_includes_only_the_headers_that_it_needs(tmp_path):
     ("formula", "needs"),
     [
         ("grad * (1 - self.square()) / static_cast<double>(self.numel()) // at::cos", []),
-        ("myops::relu(grad, {}, sizes)", ["ops.h"]),
+        ("myops::relu_(grad)", ["ops.h"]),
+        ("myops::relu(grad, {}, sizes)", ["any_formulas.h", "ops.h"]),
         ("relu_(grad)", ["ops.h", "ATen/ops/relu.h", "any_formulas.h"]),
         ("at::relu(grad)", ["any_formulas.h", "ops.h"]),
         ("cos(grad)", ["any_formulas.h", "ops.h"]),
@@ -96,6 +98,38 @@ def test_only_a_formula_that_may_need_atens_functions_gets_them(formula, needs, 
     included = [name.removeprefix("torchgen_lib/detail/") for name in re.findall(r'include[ (][<"](.+?)[>"]', text)]
     assert [name for name in included if name != "plain_formulas.h"] == needs
     assert (included[0] == "plain_formulas.h") == (needs[:1] != ["any_formulas.h"])
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize(
+    ("formula", "is_plain"),
+    [
+        ("(grad * 2 + self - 1 / self % 2) * (((self < 0) | (self > 1)) ^ ((self <= 2) & (self >= 3)))", True),
+        ("at::GradMode::is_enabled() ? myops::pick({grad, self}) : myops::join({grad, self})", False),
+    ],
+)
+def test_a_formula_compiles_beside_operators_and_lists_of_the_library(formula, is_plain, tmp_path):
+    ops = """
+        - func: f(Tensor self) -> Tensor
+          dispatch: {CPU: f_cpu}
+        - func: pick(Tensor?[] parts) -> Tensor
+        - func: join(Tensor[] parts) -> Tensor
+          structured_delegate: join.out
+        - func: join.out(Tensor[] parts, *, Tensor(a!) out) -> Tensor(a!)
+          structured: True
+          dispatch: {CPU: join_cpu}
+    """
+    symbols = ("+", "-", "*", "/", "%", "&", "|", "^", "<", ">", "<=", ">=")
+    operators = "".join(f"Dual operator{symbol}(Dual a, Dual b);\n" for symbol in symbols)
+    files = {
+        "ops.yaml": ops,
+        "derivatives.yaml": f"- name: f\n  self: '{formula}'",
+        "dual.h": f"namespace myops {{\nstruct Dual {{}};\n{operators}}}",
+    }
+    folder, output = write_files(tmp_path / "in", files), tmp_path / "out"
+    assert (b"plain_formulas.h" in generate(folder, output)["ops_autograd.cpp"]) == is_plain
+    flags = [*STRICT, "-I", output / "include", "-iquote", folder]
+    compile_cpp(output / "ops_autograd.cpp", "-fsyntax-only", *flags)
 
 
 @pytest.mark.cpp

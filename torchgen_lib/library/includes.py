@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from torchgen_lib.cpp.conventions import api_overloads
 from torchgen_lib.library.autograd.formulas import names_in_scope, written_formulas
-from torchgen_lib.library.autograd.plain_formulas import has_plain_formulas
+from torchgen_lib.library.autograd.plain_formulas import has_plain_formulas, is_plain_to_call
 from torchgen_lib.library.operator_file import OperatorFile, Shard
 from torchgen_lib.library.plain_headers import PlainHeaders
 from torchgen_lib.library.user_headers import UserHeaders, own_names
@@ -36,6 +36,8 @@ class IncludeChooser:
         self._plain_headers = PlainHeaders(user_headers.paths)
         self._api_headers: dict[str, str] = {}
         """The generated header that declares each of the library's C++ functions, by the function's name."""
+        self._plain_to_call: dict[str, bool] = {}
+        """Whether a plain formula may call each of those functions, with all its overloads."""
         self._kernel_headers: set[str] = set()
         """The user's headers that declare an existing function."""
         self._kernel_names: set[str] = set()
@@ -53,6 +55,8 @@ class IncludeChooser:
         for f in shard.functions:
             for overload in api_overloads(f):
                 self._api_headers[overload.name] = header
+                others_are_plain = self._plain_to_call.get(overload.name, True)
+                self._plain_to_call[overload.name] = others_are_plain and is_plain_to_call(f)
 
     def for_formulas(self, shard: Shard, infos: Sequence[DifferentiabilityInfo]) -> FormulaIncludes:
         """Returns the generated headers and the user's that these entries' formulas need."""
@@ -65,7 +69,7 @@ class IncludeChooser:
         # If a kernel is named like its operator, a formula means the operator, and the kernel's header would hide it.
         names -= {name for name in names if name in self._kernel_names and name in self._api_headers}
         users = self._user_headers.for_formulas(names, self._kernel_headers)
-        if self.are_plain(users) and all(has_plain_formulas(info, self._api_headers) for info in infos):
+        if self.are_plain(users) and all(has_plain_formulas(info, self._plain_to_call) for info in infos):
             return FormulaIncludes([*sorted(generated), *users], are_plain=True)
         # The user's headers may rely on the shard's own.
         return FormulaIncludes([shard.header, *sorted(generated - {shard.header}), *users], are_plain=False)

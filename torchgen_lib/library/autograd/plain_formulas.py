@@ -7,12 +7,13 @@ Any doubt makes it not plain, which costs only time.
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Mapping
 
 from torchgen_lib.library.autograd.formulas import Formula, written_formulas
 from torchgen_lib.load.reserved import CPP_KEYWORDS
 from torchgen_lib.model.derivative import DifferentiabilityInfo
 from torchgen_lib.model.formula import Name, names_in
+from torchgen_lib.model.operator import NativeFunction
 from torchgen_lib.support.cpp_lexer import blanked
 
 # `ATen/core/Tensor.h` defines the C++ types of these, and only declares those of some others.
@@ -23,15 +24,20 @@ _METHODS_THAT_NEED_MORE = re.compile(r"\.\s*(index|index_put_?|grad_fn|quantizer
 _FORM_SUFFIX = re.compile(r"(_symint)?(_outf?|_)?$")
 
 
-def has_plain_formulas(info: DifferentiabilityInfo, own_functions: Container[str]) -> bool:
-    """True if all the entry's formulas are plain. `own_functions` are the names of the library's C++ functions."""
+def is_plain_to_call(f: NativeFunction) -> bool:
+    """False if the operator takes a list of tensors: `ATen/core/Tensor.h` only declares some classes of such lists."""
+    return not any(a.type.holds_tensors and "[" in a.type.text for a in f.func.arguments)
+
+
+def has_plain_formulas(info: DifferentiabilityInfo, plain_to_call: Mapping[str, bool]) -> bool:
+    """True if all the entry's formulas are plain. `plain_to_call` has the library's C++ functions, by name."""
     for formula in written_formulas(info):
         if _METHODS_THAT_NEED_MORE.search(blanked(formula.text)):
             return False
         if any(variable.type and not _PLAIN_TYPES.fullmatch(variable.type.text) for variable in formula.variables):
             return False
         for name in _functions_and_types(formula):
-            is_own = name.text in own_functions and name.path.strip(":") in ("", info.function.namespace)
+            is_own = plain_to_call.get(name.text) and name.path.strip(":") in ("", info.function.namespace)
             if not is_own:
                 return False
     return True

@@ -3,6 +3,9 @@
 
 #include <ATen/ATen.h>
 #include <ATen/ExpandUtils.h>
+#include <ATen/MemoryOverlap.h>
+#include <ATen/core/IListRef.h>
 #include <ATen/core/List.h>
+#include <ATen/core/grad_mode.h>
 #include <torchgen_lib/detail/formula_values.h>
 #include <torchgen_lib/formulas.h>

@@ -49,3 +49,13 @@ TORCHGEN_LIB_OPERATOR(%, remainder, filled_like(tensor, number).remainder_(tenso
 #undef TORCHGEN_LIB_OPERATOR
 
 } // namespace torchgen_lib::formulas
+
+// An operator in the library's namespace hides these, but C++ also looks in the namespace of `Tensor`.
+namespace at {
+using torchgen_lib::formulas::operator==, torchgen_lib::formulas::operator!=;
+using torchgen_lib::formulas::operator<, torchgen_lib::formulas::operator>;
+using torchgen_lib::formulas::operator<=, torchgen_lib::formulas::operator>=;
+using torchgen_lib::formulas::operator+, torchgen_lib::formulas::operator-;
+using torchgen_lib::formulas::operator*, torchgen_lib::formulas::operator/, torchgen_lib::formulas::operator%;
+using torchgen_lib::formulas::operator&, torchgen_lib::formulas::operator|, torchgen_lib::formulas::operator^;
+} // namespace at

@@ -14,20 +14,14 @@
 // An `int` is a position in the Python signature. A pointer is a tensor that was read already, such as `self`. Any other
 // value is passed as it is.
 //
-// The work is done by templates that depend on the operator's C++ type alone, and that are never inlined. So each is
-// compiled once for all the operators of that type, which is what makes this file quick to compile.
+// `call` depends on the operator's C++ type alone, and is never inlined. So it is compiled once for all the operators of
+// that type, which is what makes this file quick to compile.
 namespace {
 
-// Owns a value, and keeps the code of its destructor out of every function that has one.
-template <class T, bool = std::is_trivially_destructible_v<T>>
+// Holds an argument or a result until the end of the statement that calls the operator.
+template <class T>
 struct Kept {
   T value;
-};
-
-template <class T>
-struct Kept<T, false> {
-  T value;
-  C10_NOINLINE ~Kept() {}
 };
 
 template <class T>
@@ -47,7 +41,7 @@ struct TensorArgument {
 
 // Converts the parsed argument at position `i` for a parameter of the type `Parameter`.
 template <class Parameter>
-C10_NOINLINE auto read_position(PythonArgs& r, int i) {
+auto read_position(PythonArgs& r, int i) {
   using T = std::decay_t<Parameter>;
   if constexpr (std::is_same_v<T, at::Tensor>) {
     return Kept<TensorArgument>{{r.tensor(i)}};
@@ -190,7 +184,7 @@ Kept<typename Owned<Result>::type> run_operator(Result (*function)(Parameters...
 }
 
 template <class T>
-C10_NOINLINE PyObject* to_python(Kept<T>&& result) {
+PyObject* to_python(Kept<T>&& result) {
   if constexpr (std::is_null_pointer_v<T>) {
     Py_RETURN_NONE;
   } else {
@@ -199,7 +193,7 @@ C10_NOINLINE PyObject* to_python(Kept<T>&& result) {
 }
 
 template <class T>
-C10_NOINLINE PyObject* to_python(PyTypeObject* named_tuple, Kept<T>&& result) {
+PyObject* to_python(PyTypeObject* named_tuple, Kept<T>&& result) {
   return torch::autograd::utils::wrap(named_tuple, std::forward<T>(result.value));
 }
 

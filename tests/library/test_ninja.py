@@ -2,6 +2,8 @@
 
 import platform
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -90,6 +92,33 @@ def test_an_operator_that_is_defined_already_is_an_import_error(built):
     assert status == 1
     assert "another library has defined it already" in message
     assert python(built[1], "import torch; torch.ops.load_library('libmyops.so'); import myops; print(1)") == (0, "1")
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize(
+    ("exported", "status", "printed"),
+    [("", 1, "add `global: torchgen_lib_*;` to that"), ("global: torchgen_lib_*;", 0, "imported, and 0.0")],
+)
+def test_a_version_script_must_export_what_the_module_calls(built, tmp_path, exported, status, printed):
+    build = built[1]
+    script = tmp_path / "exports.map"
+    script.write_text(f"{{ {exported} local: *; }};")
+    link = shlex.split(ninja(build, "-t", "commands", "libmyops.so").splitlines()[-1])
+    link[link.index("-o") + 1] = tmp_path / "libmyops.so"
+    subprocess.run([*link, f"-Wl,--version-script={script}"], cwd=build, check=True)
+    shutil.copy(build / "myops.py", tmp_path)
+    result = python(tmp_path, "import myops, torch; print('imported, and', myops.softclip(torch.zeros(())).item())")
+    assert result[0] == status
+    assert printed in result[1]
+
+
+@pytest.mark.cpp
+@pytest.mark.parametrize("flags", [[], ["--stable-abi", "2.11"]])
+def test_a_library_with_no_operators_yet_can_be_imported(tmp_path, flags):
+    source = write_files(tmp_path / "in", {"ops.yaml": "[]\n"})
+    assert run_command("ninja", source, tmp_path / "build", *flags) == 0
+    ninja(tmp_path / "build")
+    assert python(tmp_path / "build", "import myops; print(myops.__all__)") == (0, "[]")
 
 
 @pytest.mark.cpp

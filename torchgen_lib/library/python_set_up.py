@@ -25,14 +25,15 @@ def set_up_parts(
     optional_libraries: Sequence[str] | None = None,
 ) -> str:
     """Returns the parts that these operators need."""
+    listed = "None" if optional_libraries is None else f"[{list_items(optional_libraries)}]"
+    load = _part("load", optional_libraries=listed)
+    if not functions:
+        return load  # The other parts call generated C++, and such a library has none.
     writing_lists = [f for f in functions if _writes_a_list(f)]
     needing_a_function = [*with_renamed_parameters, *(f.func.name.name for f in writing_lists)]
-    # A library for the stable ABI cannot reach the dispatcher, and one with no operators has no code.
-    direct_calls = [_part("direct_calls")] if functions and not stable else []
+    # A library for the stable ABI cannot reach the dispatcher.
+    direct_calls = [] if stable else [_part("direct_calls")]
     parts = [
-        _part(
-            "load", optional_libraries="None" if optional_libraries is None else f"[{list_items(optional_libraries)}]"
-        ),
         _part("script", needing_a_function=list_items(needing_a_function)),
         *direct_calls,
         _part("once"),
@@ -44,9 +45,10 @@ def set_up_parts(
     if fakes := fake_kernels(functions):
         parts.append(fakes + "\n")
     if stable:
-        load, *others = parts
-        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), *others]
+        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), *parts]
         parts.append(stable_parts.without_glue(stable))
+    else:
+        parts = [load, *parts]
     if any(f.func.mutations for f in functions):
         parts.append(_part("regions"))
     names_by_part = {

@@ -270,6 +270,13 @@ def _set_up(module, namespace, functions):
                 if schema.overload_name == overload:
                     raise ImportError(f"{__name__} defines {schema}, but another library has defined it already")
 
+    def check_exports(path):
+        if operators and not hasattr(find_loaded(path), "torchgen_lib_withdraw"):
+            raise ImportError(
+                f"{path} hides the functions that {__name__} calls. "
+                "If it is linked with a version script, add `global: torchgen_lib_*;` to that."
+            )
+
     def is_of_this_build(path):
         # Bazel cannot remove the libraries of an earlier build, so it lists the current ones. Other builds give None.
         current = None
@@ -281,6 +288,7 @@ def _set_up(module, namespace, functions):
             check_version(library)
             check_undefined()
         _torch.ops.load_library(library)
+        check_exports(library)
         if not _torch.version.cuda or not is_of_this_build(cuda_library):
             return [library]
         check_version(cuda_library)

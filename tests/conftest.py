@@ -11,8 +11,13 @@ from torchgen_lib.building import cuda_architectures
 
 
 def pytest_sessionstart():
-    """Writes the generator's bytecode. Under PYTHONDONTWRITEBYTECODE, each test's processes would compile it anew."""
+    """Saves the tests time that checks nothing."""
+    # Under PYTHONDONTWRITEBYTECODE, each test's processes would compile the generator anew.
     compileall.compile_dir(ROOT / "torchgen_lib", quiet=2)
+    # By default, the collector walks all of ATen's model again and again.
+    gc.set_threshold(100_000)
+    # Inductor's own loops need not be vectorised, and each process would take seconds to find out if they can be.
+    os.environ.setdefault("TORCHINDUCTOR_VEC_ISA_OK", "0")
 
 
 @pytest.fixture(scope="session", autouse=True)

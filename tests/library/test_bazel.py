@@ -43,6 +43,7 @@ torch_op_library(
     namespace = "myops",
     ops = ["ops.yaml"],
     srcs = select({":missing": [], ":wrong": ["wrong.cpp"], "//conditions:default": ["twice.cpp"]}),
+    copts = ["-O0"],
     deps = ["//counter"],
     visibility = ["//visibility:public"],
 )
@@ -69,7 +70,14 @@ int main() {
     "outer/script.py": "import ops, torch\nprint(ops.fourfold(torch.ones(())), torch.ops.myops.twice(torch.ones(())))",
     "outer/BUILD": LOADS
     + """
-torch_op_library(name = "ops", namespace = "myops", ops = ["ops.yaml"], srcs = ["fourfold.cpp"], deps = ["//inner:ops"])
+torch_op_library(
+    name = "ops",
+    namespace = "myops",
+    ops = ["ops.yaml"],
+    srcs = ["fourfold.cpp"],
+    copts = ["-O0"],
+    deps = ["//inner:ops"],
+)
 cc_binary(
     name = "main",
     srcs = ["main.cpp"],
@@ -240,7 +248,8 @@ def test_only_the_kernels_of_the_stable_abi_are_limited_to_it(workspace):
 
 @pytest.mark.parametrize(("mode", "optimized"), [("fastbuild", True), ("opt", True), ("dbg", False)])
 def test_code_is_optimized_unless_it_is_to_be_debugged(workspace, mode, optimized):
-    lines = command_lines(workspace, "CppCompile", "//inner:all", "-c", mode)
+    workspace.add_package("modes", library(srcs=["kernel.cpp"]), TWICE)
+    lines = command_lines(workspace, "CppCompile", "//modes:all", "-c", mode)
     assert {flag in words for words in lines for flag in ("-O2", "-DNDEBUG")} == {optimized}
 
 

@@ -15,6 +15,8 @@ from tests.support.doc_commands import code_blocks
 
 pytestmark = [pytest.mark.cpp, pytest.mark.slow]
 
+WORKERS_DIGEST = "sha256"
+
 # The test module's library and C++ test. Its BUILD file needs the real rules_python.
 LIBRARY_FILES = ["ops.yaml", "derivatives.yaml", "cube_math.h", "total.cpp", "cpp_test.cpp", ".bazelrc"]
 LIBRARY_BUILD = """
@@ -46,7 +48,10 @@ def remote_flags(directory):
 def test_a_library_is_compiled_linked_and_tested_remotely(tmp_path):
     files = {name: (ROOT / "e2e" / name).read_text() for name in LIBRARY_FILES}
     files |= {"MODULE.bazel": MODULE, "BUILD": LIBRARY_BUILD}
-    with workspace_in(tmp_path, files, CUDA_HOME="/nonexistent") as workspace, remote_flags(tmp_path) as flags:
+    with (
+        workspace_in(tmp_path, files, WORKERS_DIGEST, CUDA_HOME="/nonexistent") as workspace,
+        remote_flags(tmp_path) as flags,
+    ):
         hidden = [ROOT / "MODULE.bazel", ROOT / ".venv/pyvenv.cfg", workspace.root / "BUILD"]
         assert all(path.exists() for path in hidden)
         look = f"(ls {shlex.join(map(str, hidden))} || true) > $@"
@@ -71,7 +76,10 @@ def test_a_library_is_compiled_linked_and_tested_remotely(tmp_path):
 def test_bazel_9_generates_the_same_bytes_remotely(tmp_path):
     files = {"MODULE.bazel": MODULE, "aten/BUILD": call("aten_sources", {"name": "ops"})}
     targets = ["//aten:ops", "//small:small"]
-    with workspace_in(tmp_path, files, TORCHGEN_BAZEL_VERSION="9.0.0") as workspace, remote_flags(tmp_path) as flags:
+    with (
+        workspace_in(tmp_path, files, WORKERS_DIGEST, TORCHGEN_BAZEL_VERSION="9.0.0") as workspace,
+        remote_flags(tmp_path) as flags,
+    ):
         add_library(workspace, "small", call("torch_op_sources", SOURCES))
 
         def outputs():

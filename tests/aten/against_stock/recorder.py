@@ -5,6 +5,7 @@ A suite is a module with a function `record(recorder)`. `side_by_side.compare` s
 
 import argparse
 import faulthandler
+import gc
 import importlib
 import json
 import os
@@ -71,6 +72,7 @@ def main() -> None:
     parser.add_argument("--library", type=Path)
     options = parser.parse_args()
     faulthandler.enable()
+    gc.set_threshold(100_000)  # By default, the collector walks all of OpInfo again and again.
     warnings.simplefilter("ignore")
     if options.library:
         torch.ops.load_library(str(options.library))  # type: ignore[no-untyped-call]

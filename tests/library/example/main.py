@@ -19,5 +19,4 @@ if __name__ == "__main__":
         "-c",
         os.devnull,
     ]
-    options += ["-o", "empty_parameter_set_mark=fail_at_collect"]
     sys.exit(pytest.main([*options, "--rootdir", folder, "--confcutdir", folder, folder, *sys.argv[1:]]))

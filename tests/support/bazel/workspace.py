@@ -20,6 +20,9 @@ TEMPLATES = metadata.distribution("torch").locate_file("torchgen/packaged/ATen/t
 # For a test of what a build gives, and not of what it runs: a compile that includes torch takes many seconds.
 CACHED = f"--disk_cache={CACHE / 'disk-cache'}"
 
+# A test's server stops before Java's optimising compiler pays off, and shares its cores with compilers.
+_JAVA_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-Xms512m")
+
 MODULE = f"""
 bazel_dep(name = "rules_cc", version = "0.2.14")
 bazel_dep(name = "rules_torchgen")
@@ -81,6 +84,7 @@ def build_file(macro: str = "aten_sources", **overrides: object) -> str:
 @dataclass
 class Workspace:
     directory: Path
+    digest_function: str
     environment: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -102,10 +106,11 @@ class Workspace:
 
     def run(self, command: str, *arguments: str) -> subprocess.CompletedProcess[str]:
         # Without the disk cache, what a test sees does not depend on earlier runs.
-        options = ["--disk_cache=", f"--execution_log_json_file={self._log}"] if command == "build" else []
+        options = ["--disk_cache=", f"--execution_log_json_file={self._log}", "--noexecution_log_sort"]
+        if command != "build":
+            options = []
         startup = ["--nohome_rc", f"--output_user_root={self.directory / 'output'}", "--max_idle_secs=600"]
-        # A test's server stops before Java's optimising compiler pays off. Without it, Bazel takes half the CPU time.
-        startup.append("--host_jvm_args=-XX:TieredStopAtLevel=1")
+        startup += [f"--digest_function={self.digest_function}", *(f"--host_jvm_args={each}" for each in _JAVA_OPTIONS)]
         return subprocess.run(
             [sys.executable, ROOT / "tools/bazel", *startup, command, *options, *arguments],
             cwd=self.root,
@@ -130,7 +135,8 @@ class Workspace:
 
     def executed(self) -> list[dict]:
         """Returns the actions that the last build ran. The log is JSON objects, one after another."""
-        return json.loads("[" + self._log.read_text().replace("\n}{\n", "\n},{\n") + "]")
+        actions = json.loads("[" + self._log.read_text().replace("\n}{\n", "\n},{\n") + "]")
+        return sorted(actions, key=lambda action: action["listedOutputs"])
 
     def generated(self, package: str) -> dict[str, bytes]:
         """Returns the sources and the public headers of a package's `:ops`, by their paths in a flat tree."""
@@ -143,8 +149,11 @@ def read_tree(root: Path) -> Iterator[tuple[str, bytes]]:
 
 
 @contextmanager
-def workspace_in(directory: Path, files: Mapping[str, str], **environment: str) -> Iterator[Workspace]:
-    workspace = Workspace(directory, environment)
+def workspace_in(
+    directory: Path, files: Mapping[str, str], digest_function: str = "blake3", **environment: str
+) -> Iterator[Workspace]:
+    """The digest is not Bazel's default: under `_JAVA_OPTIONS`, SHA-256 takes seconds for torch's libraries."""
+    workspace = Workspace(directory, digest_function, environment)
     for path, text in files.items():
         workspace.write(path, text)
     try:

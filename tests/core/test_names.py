@@ -19,10 +19,12 @@ from tests.support.compiler import compile_cpp
 from tests.support.libraries import write_files
 from tests.support.samples import run
 from tests.support.trees import ATEN, ROOT, SITE, TAGS, contents, run_aten, source_tree
+from torchgen_lib.library.cpp_names import with_free_cpp_names
 from torchgen_lib.library.load import namespace_problem
 from torchgen_lib.load.reserved import CPP_KEYWORDS, why_reserved
 from torchgen_lib.load.schema_checks import read_schema
 from torchgen_lib.load.yaml.node import Fault, Node
+from torchgen_lib.model.schema_parser import parse_schema
 
 INCLUDE = ROOT / "templates/include"
 F = "- func: f(Tensor self) -> Tensor\n"
@@ -137,13 +139,36 @@ def test_every_macro_under_generated_code_is_reserved(is_stable, flag, tmp_path)
     assert [name for name in names if not why_reserved(name)] == []
 
 
+@pytest.mark.parametrize("name", ["NAN", "true", "batch_rule"])
+@pytest.mark.parametrize("line", ["self: grad * {}", "result: self_t * {}", "output_differentiability: [{} > 0]"])
+def test_a_formula_cannot_read_a_macro_in_place_of_an_argument(name, line, tmp_path, capsys):
+    def check(word):
+        operator = f"- func: f(Tensor self, float {name}) -> Tensor\n  dispatch:\n    CPU: f_cpu\n"
+        gradient = "" if line.startswith("self") else "  self: grad\n"
+        write_files(tmp_path, {"a.yaml": operator, "d.yaml": f"- name: f\n{gradient}  {line.format(word)}\n"})
+        return run("check", tmp_path / "a.yaml", "--derivatives", tmp_path / "d.yaml", "--namespace", "myops")
+
+    assert check(f"{name}_") == 0
+    assert check(name) == 1
+    assert f"write `{name}_` for the argument" in capsys.readouterr().err
+
+
+def test_the_out_form_of_a_factory_passes_on_an_argument_named_options(tmp_path):
+    options = "ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None"
+    text = f"- func: f(int options, *, {options}) -> Tensor\n  dispatch:\n    CPU: f_cpu\n  autogen: f.out\n"
+    assert run("library", write_files(tmp_path, {"a.yaml": text}) / "a.yaml", "--namespace", "m", "-d", tmp_path) == 0
+    assert "::f::call(options_, " in (tmp_path / "a_ops.cpp").read_text()
+
+
 def formulas(shape, name, arguments):
     """They read every argument, for the shapes that have one result."""
     if "-> (" in shape or "extent" in shape:
         return ""
-    reads = " ".join(f"(void){argument.split()[1]};" for argument in arguments)
+    func = with_free_cpp_names(parse_schema(f"f({', '.join(arguments)}) -> ()"))
+    reads = " ".join(f"(void){argument.name};" for argument in func.arguments)
+    tangent = "self_t_" if "(void)self_t;" in reads else "self_t"
     lines = [
-        f'  {key}: "[&] {{ {reads} return {value}; }}()"\n' for key, value in (("self", "grad"), ("result", "self_t"))
+        f'  {key}: "[&] {{ {reads} return {value}; }}()"\n' for key, value in (("self", "grad"), ("result", tangent))
     ]
     return f"- name: {name}{'_' * ('F_(' in shape)}\n{''.join(lines)}"
 

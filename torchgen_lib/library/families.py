@@ -79,7 +79,10 @@ def derive_forms(family: Family, tags: Collection[str]) -> list[Entry]:
         _check_needs_no_functional_form(base)
 
     key = EXPLICIT if takes_formulas(base.function) else IMPLICIT
-    derived = [autogen.derived_entry(base, as_declared(func), tags, key) for func in wanted.values()]
+    # A derived kernel passes its arguments on by their C++ names, and `options` has another in a factory.
+    names = {argument.schema_name: argument.name for argument in base.function.func.arguments}
+    schemas = [as_declared(func).with_cpp_names(names) for func in wanted.values()]
+    derived = [autogen.derived_entry(base, func, tags, key) for func in schemas]
     return [with_mutation_tags(entry, tags) for entry in derived]
 
 

@@ -66,9 +66,23 @@ def condition_faults(node: Node, f: NativeFunction) -> Iterator[Fault]:
         if name.text in arguments:
             if fault := _type_fault(node, name, arguments[name.text]):
                 yield fault
+        elif fault := _renamed_argument_fault(node, name, f):
+            yield fault
         elif name.text in others:
             message = f"a condition can read only the arguments, and '{name.text}' is not one"
             yield Fault(node, message, None, name.offset, len(name.text))
+
+
+def _renamed_argument_fault(node: Node, name: Name, f: NativeFunction) -> Fault | None:
+    """Returns the fault for the schema's name of an argument that has another in C++. It could read a macro instead."""
+    # The formula may need such a keyword as it is, and the compiler refuses any other use.
+    if name.text in CPP_KEYWORDS and name.text not in ("true", "false"):
+        return None
+    for argument in f.func.inputs:
+        if argument.renamed_from == name.text:
+            message = f"'{name.text}' is an argument, but means something else in C++"
+            return Fault(node, message, f"write `{argument.name}` for the argument", name.offset, len(name.text))
+    return None
 
 
 def _type_fault(node: Node, name: Name, variable: Variable) -> Fault | None:
@@ -121,6 +135,8 @@ class _NameChecker:
     def _out_of_scope_fault(self, name: Name) -> Fault | None:
         """Returns the fault for a name that is not in scope, or None if it may be the user's own constant."""
         f = self._function
+        if fault := _renamed_argument_fault(self._node, name, f):
+            return fault
         if self._is_forward and name.text in self._backward_names:
             return self._at(name, f"'{name.text}' belongs in a backward formula, and this is a forward one")
         if not self._is_forward and name.text in self._forward_names:

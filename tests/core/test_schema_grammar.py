@@ -49,6 +49,15 @@ def test_pytorch_accepts_and_reads_the_same(seed, count):
     assert count * 0.3 < accepted < count * 0.9
 
 
+def test_a_nested_union_takes_a_default_only_if_it_is_an_optional():
+    assert ours("f(Union(Union(int, None), None) x=None) -> ()")
+    assert not ours("f(Union(Union(int, bool), None) x=None) -> ()")
+
+
+def test_a_written_tensor_gets_no_alias_set_that_another_type_names():
+    assert ours("f(Tensor! x, str(a) text) -> Tensor").text == "f(Tensor(b!) x, str(a) text) -> Tensor"
+
+
 @pytest.mark.reference
 def test_the_dtypes_are_pytorchs():
     import torch

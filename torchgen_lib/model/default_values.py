@@ -131,9 +131,20 @@ def spelt_number(default: str) -> float | complex | None:
 
 def _is_optional_union(type: Type) -> bool:
     """True for `Union(int, None)`, which PyTorch takes for `int?`."""
-    members = {part.text.removesuffix("?") for part in type.parts}
-    has_none = "None" in members or any(part.is_optional for part in type.parts)
-    return has_none and len(members - {"None"}) == 1
+    members = _members(type)
+    return "None" in members and len(members) == 2
+
+
+def _members(type: Type) -> set[str]:
+    """Returns the types that a value may have. PyTorch merges a union or an optional into the union that holds it."""
+    if type.is_optional and type.elem is not None:
+        return {"None", *_members(type.elem)}
+    if type.base != "Union" or type.elem is not None:
+        return {type.text}
+    members = set()
+    for part in type.parts:
+        members.update(_members(part))
+    return members
 
 
 def _list(default: str, element: Type, size: int | None) -> list[Constant]:

@@ -7,6 +7,7 @@ In this schema, `self` and `other` are positional, `alpha` is keyword-only, and 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -268,11 +269,14 @@ class FunctionSchema:
 
     @property
     def alias_names(self) -> set[str]:
-        """Returns the names of all the alias sets in the schema."""
+        """Returns the names that a new alias set in the schema must avoid."""
         names: set[str] = set()
-        for annotation in [a.annotation for a in self.arguments] + [r.annotation for r in self.returns]:
-            if annotation:
-                names.update(annotation.names)
+        parts: list[Argument | Return] = [*self.arguments, *self.returns]
+        for part in parts:
+            if part.annotation:
+                names.update(part.annotation.names)
+            # Only the spelling has the annotation of a type that holds no tensor, as in `str(a)`.
+            names.update(re.findall(r"\w+", part.spelled_type))
         return names
 
     def aliased_by(self, result: Return) -> list[Argument]:

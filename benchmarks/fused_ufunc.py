@@ -6,7 +6,6 @@ import argparse
 import ctypes
 import importlib
 import itertools
-import os
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -31,12 +30,7 @@ def main() -> None:
     parser.add_argument("--layouts", nargs="+", choices=list(_LAYOUTS), default=list(_LAYOUTS))
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--page-faults", action="store_true", help="give each result new pages, as glibc does")
-    parser.add_argument(
-        "--busy", action="store_true", help="time several threads by CPU time; needs OMP_WAIT_POLICY=passive"
-    )
     options = parser.parse_args()
-    if options.busy and os.environ.get("OMP_WAIT_POLICY", "").lower() != "passive":
-        parser.error("--busy needs OMP_WAIT_POLICY=passive, or the time of a waiting thread would count")
     if not options.page_faults:
         _keep_freed_memory()
     example = ROOT / "examples/ops"
@@ -52,7 +46,7 @@ def main() -> None:
         up = torch.randn(_LAYOUTS[layout], dtype=gate.dtype)
         calls = [partial(_compiled(gate, up), gate, up), partial(library.swiglu, gate, up), gate.clone]
         torch.testing.assert_close(calls[1](), calls[0]())
-        peer, ours, copy = _fastest(calls, options.rounds, _clock(threads, options.busy))
+        peer, ours, copy = _fastest(calls, options.rounds, time.thread_time if threads == 1 else time.perf_counter)
         # Each counts the bytes that it must read and write.
         our_rate = (2 * gate.nbytes + up.nbytes) / ours / 1e9
         copy_rate = 2 * gate.nbytes / copy / 1e9
@@ -68,15 +62,6 @@ def _keep_freed_memory() -> None:
     libc = ctypes.CDLL(None)
     if not libc.mallopt(_M_MMAP_MAX, 0) or not libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1):
         raise SystemExit("this allocator cannot be told to keep its memory: pass --page-faults")
-
-
-def _clock(threads: int, is_busy: bool) -> Callable[[], float]:
-    """Returns the wall clock for several threads, unless other work would keep them from running together."""
-    if threads == 1:
-        return time.thread_time
-    if is_busy:
-        return lambda: time.process_time() / threads
-    return time.perf_counter
 
 
 def _compiled(gate: Any, up: Any) -> Any:

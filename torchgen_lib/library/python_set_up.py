@@ -31,11 +31,13 @@ def set_up_parts(
         return load  # The other parts call generated C++, and such a library has none.
     writing_lists = [f for f in functions if _writes_a_list(f)]
     needing_a_function = [*with_renamed_parameters, *(f.func.name.name for f in writing_lists)]
-    # A library for the stable ABI cannot reach the dispatcher.
-    direct_calls = [] if stable else [_part("direct_calls")]
-    parts = [
-        _part("script", needing_a_function=list_items(needing_a_function)),
-        *direct_calls,
+    script = _part("script", needing_a_function=list_items(needing_a_function))
+    if stable:
+        # Such a library cannot reach the dispatcher, so it has no direct calls.
+        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), script]
+    else:
+        parts = [load, script, _part("direct_calls")]
+    parts += [
         _part("once"),
         _part("after_import"),
         _part("fingerprint"),
@@ -45,10 +47,7 @@ def set_up_parts(
     if fakes := fake_kernels(functions):
         parts.append(fakes + "\n")
     if stable:
-        parts = [stable_parts.before_loading(stable), load, stable_parts.after_loading(stable), *parts]
         parts.append(stable_parts.without_glue(stable))
-    else:
-        parts = [load, *parts]
     if any(f.func.mutations for f in functions):
         parts.append(_part("regions"))
     names_by_part = {
